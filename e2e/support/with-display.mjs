@@ -1,0 +1,7 @@
+// Runs a command on a display and a session bus of its own, so that windows and toasts never reach the real desktop.
+import { spawnSync } from 'node:child_process';
+
+const isolated = ['xvfb-run', '--auto-servernum', '--server-args=-screen 0 1600x1000x24', 'dbus-run-session', '--'];
+const [program, ...args] = [...(process.platform === 'linux' ? isolated : []), ...process.argv.slice(2)];
+const { status } = spawnSync(program, args, { stdio: 'inherit', env: { ...process.env, WAYLAND_DISPLAY: undefined } });
+process.exit(status ?? 1);

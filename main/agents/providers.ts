@@ -1,0 +1,104 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BelayError } from '#shared/errors.ts';
+import { hostedProviders } from '#shared/providers.ts';
+import type { UserConfig } from '#shared/settings.ts';
+import { hostOf } from '../sandbox/registries.ts';
+import { userConfigPath } from '../settings/load.ts';
+import { isFile } from '../store/files.ts';
+import { belayHome } from '../store/paths.ts';
+
+export interface ModelAccess {
+  /** `provider/model`. */
+  model: string;
+  provider: string;
+  modelId: string;
+  /** Set for a server of the user's choosing. */
+  baseUrl: string | undefined;
+  /** True when OpenCode has to be told that the provider exists. */
+  custom: boolean;
+  hosts: string[];
+  /** An entry of OpenCode's `auth.json`. */
+  credential: Record<string, unknown> | null;
+  payer: string;
+}
+
+/** `belay login` signs in here, so that a night's token refreshes never touch the user's own login. */
+export function loginHome(): string {
+  return join(belayHome(), 'agents', 'opencode');
+}
+
+export function readLogins(): Record<string, Record<string, unknown>> {
+  const path = join(loginHome(), 'opencode', 'auth.json');
+  return isFile(path) ? (JSON.parse(readFileSync(path, 'utf8')) as ReturnType<typeof readLogins>) : {};
+}
+
+/** The variable through which the app hands a runner the key that it keeps in the OS's secret store. */
+export function storedKeyVariable(provider: string): string {
+  return `BELAY_KEY_${provider.toUpperCase().replace(/\W/g, '_')}`;
+}
+
+function findCredential(
+  provider: string,
+  variable: string | undefined,
+  env: NodeJS.ProcessEnv,
+): Pick<ModelAccess, 'credential' | 'payer'> | null {
+  // What the user chose in Belay comes before what their shell happens to export.
+  const stored = env[storedKeyVariable(provider)];
+  if (stored)
+    return {
+      credential: { type: 'api', key: stored },
+      payer: `your ${provider} key, from this computer’s secret store`,
+    };
+  const login = readLogins()[provider];
+  if (login) return { credential: login, payer: `your ${provider} account, signed in through Belay` };
+  const key = variable && env[variable];
+  return key ? { credential: { type: 'api', key }, payer: `your ${provider} key, from $${variable}` } : null;
+}
+
+export function resolveModel(user: UserConfig, env: NodeJS.ProcessEnv = process.env): ModelAccess {
+  const usable = Object.entries(hostedProviders).find(([name, { keyVariable }]) =>
+    findCredential(name, keyVariable, env),
+  );
+  const model = user.model ?? (usable && `${usable[0]}/${usable[1].suggestedModel}`);
+  if (!model) {
+    throw new BelayError(
+      'missing_model',
+      `No model is set up. Export a key such as ANTHROPIC_API_KEY, or run \`belay login opencode\`, and choose model = "provider/name" in ${userConfigPath()}. \`belay demo\` needs neither.`,
+    );
+  }
+  const [, provider = '', modelId = ''] = /^([^/]+)\/(.+)$/.exec(model) ?? [];
+  const hosted = hostedProviders[provider];
+  const own = user.providers?.[provider];
+  if (!hosted && !own) {
+    const known = [...Object.keys(hostedProviders), ...Object.keys(user.providers ?? {})].join(', ');
+    throw new BelayError(
+      'missing_model',
+      `${userConfigPath()}: model: "${model}" does not begin with a known provider (${known}). Write it as "provider/name", and describe any other server in [providers.<name>] with a base_url.`,
+    );
+  }
+  const baseUrl = own?.base_url;
+  const variable = own?.key_env ?? (own ? undefined : hosted?.keyVariable);
+  const free = provider === 'opencode' && /(-free|big-pickle)$/.test(modelId);
+  const access = findCredential(provider, variable, env);
+  if (!access && variable && !free) {
+    throw new BelayError(
+      'missing_model',
+      `There is no key for ${model}. Export ${variable}, or run \`belay login opencode\`.`,
+    );
+  }
+  return {
+    model,
+    provider,
+    modelId,
+    baseUrl,
+    custom: !hosted,
+    hosts: baseUrl ? [hostOf(baseUrl) ?? []].flat() : (hosted?.hosts ?? []),
+    credential: access?.credential ?? null,
+    payer:
+      access?.payer ??
+      (baseUrl
+        ? `nobody, since ${new URL(baseUrl).host} is used without a key`
+        : 'nobody, since OpenCode hosts this model for free'),
+  };
+}

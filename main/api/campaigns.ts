@@ -1,0 +1,76 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Handlers } from '#shared/api/contract.ts';
+import { BelayError } from '#shared/errors.ts';
+import { approve, openIdle, sendHint, stopCampaign } from '../runner/control.ts';
+import { launchRunner } from '../runner/launch.ts';
+import { findCampaign, listCampaigns, readSummary } from '../store/campaigns.ts';
+import { isFile, readFrom } from '../store/files.ts';
+import { readLedger } from '../store/ledger-reader.ts';
+import { readTranscript } from '../store/transcript.ts';
+import type { Host } from './host.ts';
+
+const pageBytes = 256 * 1024;
+
+export const handlers: Handlers<'campaigns', Host> = {
+  list: ({ repo }) => listCampaigns(repo),
+
+  async get({ id }) {
+    const files = findCampaign(id);
+    const { status } = readSummary(files);
+    if (status !== 'running') await (await import('../review/reconcile.ts')).reconcileIfIdle(files);
+    return readSummary(files);
+  },
+
+  rows({ id, offset }) {
+    const files = findCampaign(id);
+    const campaign = readSummary(files);
+    const { rows, bytes } = readLedger(files.ledger, offset);
+    return { rows, offset: bytes, campaign };
+  },
+
+  transcript: ({ id, offset }) => readTranscript(findCampaign(id).transcript, offset, pageBytes),
+
+  output({ id, name }) {
+    const { bytes, start } = readFrom(join(findCampaign(id).output, name), 0, pageBytes);
+    return { text: bytes.toString(), cut: start > 0 };
+  },
+
+  report({ id }) {
+    const { report } = readSummary(findCampaign(id));
+    if (!report || !isFile(report))
+      throw new BelayError(
+        'wrong_state',
+        'The report’s file is gone. The campaign’s activity still shows what happened.',
+      );
+    return readFileSync(report, 'utf8');
+  },
+
+  start: async (request, host) => ({ id: await launchRunner(request, { until: 'started', env: host.storedKeys() }) }),
+
+  async stop({ id }) {
+    const files = findCampaign(id);
+    await stopCampaign(files);
+    return readSummary(files);
+  },
+
+  hint: ({ id, text }) => sendHint(findCampaign(id), text),
+
+  async approve({ id, plan }) {
+    const { modes } = await import('../modes/index.ts');
+    using ledger = await openIdle(findCampaign(id));
+    const { state, files } = ledger;
+    if (plan !== undefined && state.status === 'waiting') writeFileSync(files.draft, plan);
+    // Read now, so that an edit which leaves no task is refused instead of approved.
+    const edits = state.status === 'waiting' ? modes[state.start.mode].refresh(state, files) : [];
+    for (const entry of edits) ledger.append(entry);
+    approve(ledger);
+    return ledger.summary();
+  },
+
+  async discard({ id }) {
+    const files = findCampaign(id);
+    await (await import('../review/discard.ts')).discardCampaign(files);
+    return readSummary(files);
+  },
+};

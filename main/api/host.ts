@@ -1,0 +1,10 @@
+import type { ApiEvent } from '#shared/api/contract.ts';
+
+/** What the program that serves the API brings to it: the app, or the CLI. */
+export interface Host {
+  emit(event: ApiEvent): void;
+  /** Aborts when the host is closing. */
+  signal: AbortSignal;
+  /** Variables that carry the keys from the OS's secret store, where the host can read it. */
+  storedKeys(): Record<string, string>;
+}

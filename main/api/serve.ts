@@ -1,0 +1,40 @@
+import type { z } from 'zod';
+import type { Transport } from '#shared/api/client.ts';
+import { contract, type Area, type Handlers } from '#shared/api/contract.ts';
+import { BelayError, toProblem } from '#shared/errors.ts';
+import type { Host } from './host.ts';
+
+// Loaded on first use, so that a quick command does not pay for the others.
+const areas: { [A in Area]: () => Promise<{ handlers: Handlers<A, Host> }> } = {
+  campaigns: () => import('./campaigns.ts'),
+  projects: () => import('./projects.ts'),
+  review: () => import('./review.ts'),
+};
+
+/** Parses every call against the contract, hands it to its handler, and turns a failure into a value. */
+export function serveApi(host: Host): Transport {
+  return async (area, method, input) => {
+    try {
+      const methods: Record<string, { input: z.ZodType }> = Object.hasOwn(contract, area) ? contract[area as Area] : {};
+      const schema = Object.hasOwn(methods, method) ? methods[method]?.input : undefined;
+      if (!schema) throw new BelayError('usage', `There is no call ${area}.${method}.`);
+      const parsed = parseInput(schema, input);
+      const { handlers } = await areas[area as Area]();
+      const handler = (handlers as Record<string, (input: unknown, host: Host) => unknown>)[method];
+      return { value: await handler?.(parsed, host) };
+    } catch (error) {
+      const problem = toProblem(error);
+      if (problem.code === 'bug') console.error(error);
+      return { problem };
+    }
+  };
+}
+
+export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  throw new BelayError(
+    'usage',
+    result.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'),
+  );
+}

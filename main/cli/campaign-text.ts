@@ -1,0 +1,122 @@
+import type { Review } from '#shared/api/review.ts';
+import type { Campaign } from '#shared/campaign.ts';
+import { riskWords } from '#shared/review.ts';
+import { formatDuration, listSome, plural, shortHash, slug } from '#shared/text.ts';
+import { proofTally, signalWords, spendWords, statusWords } from '#shared/wording.ts';
+import { columns, marked, paint, printable } from './terminal.ts';
+
+export function campaignText(campaign: Campaign): string {
+  const { id, name, status, signal, branch, base, tasks, report, reason } = campaign;
+  const commits = new Set(tasks.flatMap(({ commit }) => commit ?? []));
+  const facts = [
+    ['Campaign', id],
+    ['Branch', `${branch}, from ${base}`],
+    ['Commits', String(commits.size)],
+    ['Tasks', proofTally(tasks)],
+    ['Time', formatDuration(campaign.elapsed_ms)],
+    ['Spend', spendWords(campaign.spend)],
+    ...(report ? [['Report', report]] : []),
+  ];
+  return [
+    paint('bold', `${name}: ${statusWords[status].toLowerCase()}${signal ? ` (${signal})` : ''}`) +
+      (signal || status === 'waiting' ? `\n${printable(reason)}` : ''),
+    columns(facts),
+    columns(
+      tasks.map((task) => [task.id, task.proof ?? 'open', task.commit ? shortHash(task.commit) : '', task.title]),
+      '  ',
+    ),
+    printable(nextStep(campaign)),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function nextStep({ id, name, status, ledger }: Campaign): string {
+  if (status === 'ready') return `Next: belay review ${id}\nThen: belay merge ${id}`;
+  if (status === 'waiting')
+    return `A drafted plan, if there is one, is in ${ledger.replace(/ledger\.jsonl$/, 'draft-plan.md')}\nNext: belay approve ${id}`;
+  if (status === 'running') return `Follow it with: belay status ${id}\nStop it with:   belay stop ${id}`;
+  const track = slug(name) === name ? name : id;
+  return ['gave_up', 'stopped', 'interrupted'].includes(status) ? `Go on with: belay run ${track} --resume` : '';
+}
+
+export function abortedBanner({ name, signal, report }: Campaign): string {
+  const rule = '='.repeat(72);
+  return paint(
+    'red',
+    `${rule}\nTRACK ABORTED: ${name}\n${signal ? signalWords[signal] : ''}.\nReport: ${report}\n${rule}`,
+    process.stderr,
+  );
+}
+
+export function campaignsText(campaigns: Campaign[]): string {
+  if (campaigns.length === 0)
+    return 'No campaigns yet. `belay tracks` lists what you can run, and `belay demo` shows how it goes.';
+  const rows = campaigns.map(({ id, status, signal, tasks, elapsed_ms, branch }) => [
+    id,
+    signal && status === 'gave_up' ? `${status} (${signal})` : status,
+    proofTally(tasks),
+    formatDuration(elapsed_ms),
+    branch,
+  ]);
+  return columns([['ID', 'STATUS', 'TASKS', 'TIME', 'BRANCH'], ...rows]);
+}
+
+const mostFilesListed = 40;
+
+export function reviewText(review: Review): string {
+  const { files, merge, base, branch, id } = review;
+  const section = (title: string, body: string): string => body && `${paint('bold', title)}\n${body}`;
+  const fileRows = files
+    .slice(0, mostFilesListed)
+    .map(({ status, path, added, removed, risks, generated }) => [
+      status,
+      `+${added} -${removed}`,
+      path,
+      [...risks.map((risk) => riskWords[risk]), ...(generated ? ['Generated'] : [])].join(', '),
+    ]);
+  const mergeLines = merge && [
+    merge.conflicts.length > 0 &&
+      marked({ tone: 'bad', text: `It conflicts with ${base} in ${listSome(merge.conflicts)}.` }),
+    merge.clean &&
+      marked({
+        tone: 'good',
+        text: `It merges cleanly into ${base}. ${merge.judged ? 'That exact tree has passed the gates.' : 'The gates will run on the result.'}`,
+      }),
+    merge.obstacle && marked({ tone: 'warning', text: merge.obstacle }),
+  ];
+  return [
+    campaignText(review).replace(/\n\nNext: belay review.*\n.*$/, ''),
+    section(
+      'Gates',
+      review.gates
+        .map(({ gate, verdict, reason }) =>
+          marked({ tone: verdict === 'pass' ? 'good' : 'bad', text: `${gate}: ${reason}` }),
+        )
+        .join('\n'),
+    ),
+    section(
+      'Moved yardsticks',
+      review.yardsticks
+        .map(({ task, reason, moved }) =>
+          marked({ tone: 'warning', text: [`Task ${task}. The agent says: ${reason}`, ...moved].join('\n') }),
+        )
+        .join('\n'),
+    ),
+    section(
+      'Needs a person',
+      review.needs_a_person
+        .map(({ task, title, proof, note }) => printable(`[ ] ${task} ${title} (${proof})${note ? `: ${note}` : ''}`))
+        .join('\n'),
+    ),
+    section(
+      `${plural(files.length, 'file')}, riskiest first`,
+      columns(fileRows, '  ') +
+        (files.length > mostFilesListed ? `\n  and ${files.length - mostFilesListed} more` : ''),
+    ),
+    section('Merge', mergeLines?.filter(Boolean).join('\n') ?? ''),
+    merge && printable(`Read the diff: git diff ${base}...${branch}\nMerge it:      belay merge ${id}`),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

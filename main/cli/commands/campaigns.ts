@@ -1,0 +1,60 @@
+import type { Command } from 'commander';
+import type { MergeRequest } from '#shared/api/review.ts';
+import { BelayError } from '#shared/errors.ts';
+import { campaignsText, campaignText, reviewText } from '../campaign-text.ts';
+import { api, campaignId, print, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
+import { narrate, printable } from '../terminal.ts';
+
+export function addCampaignCommands(program: Command): void {
+  subcommand(program, 'status [id]', 'list the campaigns, or show one').action(
+    async (wanted: string | undefined, options: CommonOptions) => {
+      if (wanted !== undefined) {
+        const campaign = await api.campaigns.get({ id: await campaignId(wanted, options) });
+        if (campaign.status === 'refused') throw new BelayError('red_baseline', campaign.reason);
+        return print(options, campaign, campaignText);
+      }
+      const { campaigns, damaged } = await api.campaigns.list({ repo: await repositoryIfAny(options) });
+      for (const { message } of damaged) narrate({ tone: 'warning', text: message });
+      return print(
+        options,
+        campaigns.filter(({ status }) => status !== 'refused'),
+        campaignsText,
+      );
+    },
+  );
+
+  subcommand(program, 'stop <id>', 'stop a campaign, keeping its work').action(
+    async (wanted: string, options: CommonOptions) =>
+      print(options, await api.campaigns.stop({ id: await campaignId(wanted, options) }), campaignText),
+  );
+
+  subcommand(program, 'discard <id>', 'drop a campaign, keeping a ref to recover it from').action(
+    async (wanted: string, options: CommonOptions) =>
+      print(options, await api.campaigns.discard({ id: await campaignId(wanted, options) }), ({ id }) =>
+        printable(`Discarded ${id}. Any work that it did is listed by: git for-each-ref refs/belay/${id}`),
+      ),
+  );
+
+  subcommand(program, 'review <id>', 'fetch a campaign’s branch, and sum up the evidence').action(
+    async (wanted: string, options: CommonOptions) =>
+      print(options, await api.review.open({ id: await campaignId(wanted, options) }), reviewText),
+  );
+
+  subcommand(program, 'merge <id>', 'run the gates on the merged result, and merge it')
+    .option('--squash', 'make one commit instead of a merge commit')
+    .option('--through <task>', 'merge only the tasks up to this one')
+    .option('--override <why>', 'merge work that is not green, and record the reason')
+    .option('--message <text>', 'the commit message')
+    .option('--undo', 'take the merge back, while the base has not moved on')
+    .action(async (wanted: string, options: CommonOptions & Partial<MergeRequest> & { undo?: boolean }) => {
+      const id = await campaignId(wanted, options);
+      const campaign = await (options.undo ? api.review.undo({ id }) : api.review.merge({ ...options, id }));
+      print(options, campaign, ({ branch, base, repo }) =>
+        printable(
+          options.undo
+            ? `${base} is back where it was before the merge.`
+            : `Merged ${branch} into ${base}, in ${repo}. Pushing is up to you.`,
+        ),
+      );
+    });
+}

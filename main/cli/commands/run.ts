@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import { runRequestSchema, type RunRequest } from '#shared/api/run-request.ts';
+import { exitCodeOfRun, type Campaign } from '#shared/campaign.ts';
+import { parseInput } from '../../api/serve.ts';
+import { abortedBanner, campaignText } from '../campaign-text.ts';
+import { LiveProgress } from '../live-progress.ts';
+import { api, campaignId, print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
+import { narrate } from '../terminal.ts';
+
+type RunOptions = CommonOptions & Partial<RunRequest> & { detach?: boolean };
+
+function withRunnerFlags(command: Command): Command {
+  return command
+    .option('--toast', 'show a desktop notification when it needs you')
+    .option('--detach', 'leave it running in the background, once its baseline has passed');
+}
+
+export function addRunCommands(program: Command): void {
+  withRunnerFlags(subcommand(program, 'run [track]', 'carry out a track, given by name or by its plan’s path'))
+    .option('--goal <text>', 'have the agent draft the plan, for you to approve')
+    .option('--resume', 'go on with the track’s unfinished campaign')
+    .option('--hint <text>', 'advice for the agent’s next turn')
+    .option('--agent <name>', 'opencode, or a name under [agents] in config.toml')
+    .option('--base <branch>', 'the branch to start from (default: the one checked out)')
+    .action(async (track: string | undefined, options: RunOptions) =>
+      run({ ...options, track, repo: await repositoryOf(options) }, options),
+    );
+
+  withRunnerFlags(
+    subcommand(program, 'approve <id>', 'pass the human gate that a campaign waits at, and go on'),
+  ).action(async (wanted: string, options: RunOptions) => {
+    const { id, repo, mode } = await api.campaigns.approve({ id: await campaignId(wanted, options) });
+    await run({ id, repo, mode, toast: options.toast }, options);
+  });
+
+  withRunnerFlags(subcommand(program, 'demo', 'run a sample campaign, with no account and no network')).action(
+    async (options: RunOptions) => {
+      const { createDemoRepository, demoTrack } = await import('../../demo/project.ts');
+      const repo = await createDemoRepository();
+      narrate({
+        tone: 'plain',
+        text: `The demo works in ${repo}\nOpenCode, the sandbox and the tests are real. The model is a script.`,
+      });
+      await run({ repo, track: demoTrack, toast: options.toast }, options);
+    },
+  );
+}
+
+async function run(input: Partial<RunRequest>, options: RunOptions): Promise<void> {
+  const request = parseInput(runRequestSchema, input);
+  const campaign = await (options.detach ? inBackground(request) : inForeground(request));
+  if (campaign.status === 'gave_up') process.stderr.write(`\n${abortedBanner(campaign)}\n`);
+  print(options, campaign, (it) => `\n${campaignText(it)}`);
+  process.exitCode = exitCodeOfRun(campaign.status);
+}
+
+async function inForeground(request: RunRequest): Promise<Campaign> {
+  const { runCampaign } = await import('../../runner/run.ts');
+  using progress = new LiveProgress();
+  return await runCampaign(request, { onRow: (row) => progress.show(row) });
+}
+
+async function inBackground(request: RunRequest): Promise<Campaign> {
+  const { launchRunner } = await import('../../runner/launch.ts');
+  return api.campaigns.get({ id: await launchRunner(request, { until: 'admitted', onProgress: narrate }) });
+}

@@ -1,0 +1,58 @@
+import type { Command } from 'commander';
+import { createClient } from '#shared/api/client.ts';
+import type { Api } from '#shared/api/contract.ts';
+import { BelayError } from '#shared/errors.ts';
+import { serveApi } from '../api/serve.ts';
+import { marked, narrate } from './terminal.ts';
+
+export interface CommonOptions {
+  repo?: string;
+  json?: boolean;
+}
+
+/** The API that the window uses, served in this process. */
+export const api: Api = createClient(
+  serveApi({
+    signal: new AbortController().signal,
+    storedKeys: () => ({}),
+    emit(event) {
+      if (event.type === 'progress') narrate(event.line);
+      if (event.type === 'rehearsal' && event.line.state !== 'running') {
+        const { state, title, detail } = event.line;
+        const tone = ({ ok: 'good', warning: 'warning', failed: 'bad' } as const)[state];
+        process.stderr.write(`${marked({ tone, text: detail ? `${title}: ${detail}` : title }, process.stderr)}\n`);
+      }
+    },
+  }),
+);
+
+export function subcommand(program: Command, usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option('--repo <dir>', 'the repository (default: the one around the current folder)')
+    .option('--json', 'print one JSON document');
+}
+
+export async function repositoryOf({ repo = '.' }: CommonOptions): Promise<string> {
+  return (await import('../git/repository.ts')).findRepository(repo);
+}
+
+/** Outside a repository, and with no --repo, commands about campaigns cover every project. */
+export function repositoryIfAny(options: CommonOptions): Promise<string | undefined> {
+  return repositoryOf(options).catch((error: unknown) => {
+    if (options.repo === undefined && error instanceof BelayError) return undefined;
+    throw error;
+  });
+}
+
+/** An id as it is, or the newest campaign of the track with that name. */
+export async function campaignId(wanted: string, options: CommonOptions): Promise<string> {
+  if (/-[0-9a-f]{6}$/.test(wanted)) return wanted;
+  const { campaigns } = await api.campaigns.list({ repo: await repositoryIfAny(options) });
+  return campaigns.find(({ name, status }) => name === wanted && status !== 'refused')?.id ?? wanted;
+}
+
+export function print<T>({ json }: CommonOptions, value: T, asText: (value: T) => string): void {
+  process.stdout.write(`${json ? JSON.stringify(value, null, 2) : asText(value)}\n`);
+}

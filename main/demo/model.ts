@@ -1,0 +1,35 @@
+import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import type { ProjectSettings } from '../settings/load.ts';
+import { installed } from '../store/paths.ts';
+import { isDemoRepository } from './project.ts';
+import type { Move, Turn } from './scripted-model.ts';
+
+const offScript =
+  'I am the demo’s scripted model, and I have no lines for this. Open a repository of your own to work with a real model.';
+
+function play({ opening, step, task, attempt }: Turn): Move[] {
+  const tracks = parse(readFileSync(installed('assets', 'demo', 'script', 'autodev.yaml'), 'utf8')) as Record<
+    string,
+    Record<string, Move[]>
+  >;
+  const lines = tracks[/the track "(.+?)"/.exec(opening)?.[1] ?? ''];
+  const reply =
+    step === 'red' || step === 'green' ? `\n\n\`\`\`json\n${JSON.stringify({ blocked: offScript })}\n\`\`\`` : '';
+  return lines?.[`${step} ${task} ${attempt}`] ?? lines?.[`${step} ${task}`] ?? [{ say: offScript + reply }];
+}
+
+/** In a demo repository, swaps the user's agent and model for OpenCode on the scripted model. Elsewhere it does nothing. */
+export async function withDemoModel(
+  repo: string,
+  project: ProjectSettings,
+): Promise<ProjectSettings & AsyncDisposable> {
+  if (!isDemoRepository(repo)) return { ...project, [Symbol.asyncDispose]: async () => {} };
+  const { startScriptedModel } = await import('./scripted-model.ts');
+  const model = await startScriptedModel(play, 8);
+  return {
+    ...project,
+    user: { agent: 'opencode', model: 'demo/scripted-model', providers: { demo: { base_url: model.baseUrl } } },
+    [Symbol.asyncDispose]: () => model[Symbol.asyncDispose](),
+  };
+}

@@ -1,0 +1,71 @@
+import type { Row } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { encodePath, writeBlob, writeCommit } from '../git/objects.ts';
+import { setRef } from '../git/refs.ts';
+import type { Context } from './context.ts';
+import type { CommitAction } from './mode.ts';
+
+export function campaignRef(state: CampaignState, name: string): string {
+  return `refs/belay/${state.start.id}/${name}`;
+}
+
+/** Crash-proof: the commit exists and is named in the ledger before the branch moves, so a resume only finishes it. */
+export async function commit(context: Context, action: CommitAction): Promise<void> {
+  const { ledger, site } = context;
+  const { open, start } = ledger.state;
+  const intent = open?.type === 'commit_intended' ? open : await intendCommit(context, action);
+  await setRef(site.workspace.gitDir, `refs/heads/${start.branch}`, intent.commit);
+  await site.workTree.checkout(intent.tree);
+  site.workTree.attach({ branch: start.branch });
+  ledger.append({
+    type: 'committed',
+    commit: intent.commit,
+    tree: intent.tree,
+    subject: action.message.split('\n')[0] ?? '',
+  });
+}
+
+async function intendCommit(
+  { ledger, site, identity }: Context,
+  { tree: judged, files, message }: CommitAction,
+): Promise<Pick<Row<'commit_intended'>, 'commit' | 'tree'>> {
+  const { gitDir } = site.workspace;
+  const edits = await Promise.all(
+    Object.entries(files).map(async ([path, text]) => ({
+      mode: '100644',
+      hash: await writeBlob(gitDir, text),
+      rawPath: encodePath(path),
+    })),
+  );
+  const tree = edits.length > 0 ? await site.workTree.checkoutEdited(judged, edits) : judged;
+  const parent = ledger.state.head.commit;
+  const hash = await writeCommit(gitDir, { tree, parents: [parent], message, identity });
+  ledger.append({ type: 'commit_intended', commit: hash, parent, tree });
+  return { commit: hash, tree };
+}
+
+/** Keeps uncommitted work as a commit under a ref of the campaign's. Returns the ref, or null if there was none. */
+export async function shelve(
+  { ledger: { state }, site, identity }: Pick<Context, 'ledger' | 'site' | 'identity'>,
+  tree: string,
+  name: string,
+): Promise<string | null> {
+  if (tree === state.head.tree) return null;
+  const { gitDir } = site.workspace;
+  const ref = campaignRef(state, name);
+  await setRef(
+    gitDir,
+    ref,
+    await writeCommit(gitDir, { tree, parents: [state.head.commit], message: 'Unfinished work', identity }),
+  );
+  return ref;
+}
+
+export async function park(context: Context): Promise<void> {
+  const { ledger, site } = context;
+  const { tree, head, seq } = ledger.state;
+  const ref = await shelve(context, tree, `parked/${seq}`);
+  await site.workTree.checkout(head.tree);
+  await site.workTree.scrub(head.tree, { ignored: false });
+  ledger.append({ type: 'parked', ref, tree: head.tree });
+}

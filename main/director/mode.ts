@@ -1,0 +1,81 @@
+import type { Problem } from '#shared/errors.ts';
+import type { Entry, Signal } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import type { RunRequest } from '#shared/api/run-request.ts';
+import type { Bench } from '../gates/bench.ts';
+import type { Check, Verdict } from '../gates/verdict.ts';
+import type { CampaignFiles } from '../store/paths.ts';
+
+export interface TurnAction {
+  kind: 'turn';
+  step: string;
+  task: string;
+  attempt: number;
+  /** Turns with the same key share a conversation. */
+  conversation: string;
+  /** Templates in `packs/prompts`. The brief is sent only at the start of a conversation. */
+  brief: string;
+  instruction: string;
+  view: Record<string, unknown>;
+  /** Files to put in the workspace's read-only brief folder, by name. */
+  documents: Record<string, string>;
+  /** Paths whose edits by the agent are dropped. */
+  protect: string[] | 'everything';
+}
+
+export interface CommitAction {
+  kind: 'commit';
+  tree: string;
+  /** Files that the director adds to the tree. */
+  files: Record<string, string>;
+  message: string;
+}
+
+export interface Ending {
+  status: 'ready' | 'gave_up' | 'stopped';
+  signal: Signal | null;
+  reason: string;
+}
+
+export type Action =
+  | TurnAction
+  | CommitAction
+  | { kind: 'gate'; gate: string; subject: string }
+  /** Saves the work in progress under a ref, and goes back to the last commit. */
+  | { kind: 'park' }
+  | { kind: 'record'; entries: Entry[] }
+  | { kind: 'refuse'; problem: Problem }
+  | { kind: 'finish'; ending: Ending };
+
+/** What a report needs to know of a mode's work. */
+export interface Progress {
+  completed: { id: string; commit: string | null; summary: string }[];
+  current: { id: string; title: string; step: string } | null;
+  failures: { task: string | null; step: string; reason: string; output: string; failing: number | null }[];
+}
+
+export interface Mode {
+  name: CampaignState['start']['mode'];
+  /** The card that the agent works under. */
+  role: string;
+  /** Pure: the same state always gives the same action. */
+  next(state: CampaignState): Action;
+  checks: Record<string, Check>;
+  /** Reads what the user handed over, and gives it a name and its opening rows. */
+  intake(request: RunRequest): Promise<{ name: string; entries: Entry[] }>;
+  /** Rows for what the user has changed in that since the campaign last ran. */
+  refresh(state: CampaignState, files: CampaignFiles): Entry[];
+  /** Judges a tree that a merge would produce. */
+  judgeMerge(state: CampaignState, bench: Bench, tree: string): Promise<Verdict>;
+  /** What a person is asked to read, and may edit, at a human gate. */
+  draft(state: CampaignState): string | null;
+  progress(state: CampaignState): Progress;
+  closingReport(state: CampaignState): string;
+}
+
+export const record = (...entries: Entry[]): Action => ({ kind: 'record', entries });
+
+export const giveUp = (signal: Signal, reason: string): Action => ({
+  kind: 'finish',
+  ending: { status: 'gave_up', signal, reason },
+});

@@ -1,0 +1,150 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { RehearsalLine } from '#shared/api/projects.ts';
+import { BelayError, messageOf } from '#shared/errors.ts';
+import { lastLines, listSome, plural } from '#shared/text.ts';
+import { loadCard } from '../agents/card.ts';
+import type { AgentProfile } from '../agents/profile.ts';
+import { selectAgent } from '../agents/select.ts';
+import { AgentWorker } from '../agents/worker.ts';
+import { withDemoModel } from '../demo/model.ts';
+import { Bench } from '../gates/bench.ts';
+import { runSuite } from '../gates/suite.ts';
+import { git } from '../git/git.ts';
+import { resolveBase } from '../git/repository.ts';
+import { holdsNoTests } from '../modes/autodev/commands.ts';
+import { rehearseWalls, requiredWalls, requireWalls, wallWords, type Walls } from '../sandbox/canary.ts';
+import { agentPolicy, noNeeds } from '../sandbox/policies.ts';
+import { loadSettings } from '../settings/load.ts';
+import { Transcript } from '../store/transcript.ts';
+import { listTracks } from '../tracks/find.ts';
+import { claim } from '../workspace/pool.ts';
+import { commandsAt } from '../workspace/setup.ts';
+import { openSite, startFromBase, type Site } from '../workspace/site.ts';
+
+export interface Rehearsal {
+  repo: string;
+  agent?: string;
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+  onLine(line: RehearsalLine): void;
+}
+
+type Finding = string | Pick<RehearsalLine, 'state' | 'detail'>;
+
+/** Tries everything that a night needs, in the real sandbox. A line that fails carries its remedy. */
+export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal): Promise<RehearsalLine[]> {
+  const lines: RehearsalLine[] = [];
+  const step = async (name: string, title: string, work: () => Promise<Finding> | Finding): Promise<boolean> => {
+    onLine({ name, title, state: 'running', detail: '' });
+    const finding = await Promise.resolve()
+      .then(work)
+      .catch((error: unknown): Finding => ({ state: 'failed', detail: messageOf(error) }));
+    const line: RehearsalLine = {
+      name,
+      title,
+      ...(typeof finding === 'string' ? { state: 'ok', detail: finding } : finding),
+    };
+    lines.push(line);
+    onLine(line);
+    return line.state !== 'failed';
+  };
+
+  await using project = await withDemoModel(repo, loadSettings(repo));
+  const base = await resolveBase(repo);
+  await step('git', 'Git', () => checkGit(repo, base.branch));
+  await step('tracks', 'Tracks', () => checkTracks(repo));
+  const found: { profile?: AgentProfile; site?: Site; walls?: Walls; tree?: string } = {};
+  await step('agent', 'Agent and model', () => {
+    const { name, model, payer } = (found.profile = selectAgent({
+      repo,
+      project,
+      card: loadCard('implementer'),
+      name: agent,
+      env,
+    }));
+    return `${name}${model ? ` on ${model}` : ''}. Who pays: ${payer}.`;
+  });
+  const confined = await step('sandbox', 'Sandbox', async () => {
+    const site = (found.site = await openSite({ repo, project, commit: base.commit }));
+    found.walls = await rehearseWalls(site.sandbox, agentPolicy(site, found.profile?.needs ?? noNeeds), site.workspace);
+    requireWalls(found.walls);
+    claim(site.workspace, null);
+    found.tree = await startFromBase(site, base, null);
+    return process.platform === 'linux'
+      ? site.sandbox.helper
+      : `${site.sandbox.helper}. Belay’s makers have not run it on this operating system.`;
+  });
+  await using site = found.site;
+  for (const [wall, holds] of Object.entries(found.walls ?? {}) as [keyof Walls, boolean][]) {
+    const state = holds ? 'ok' : requiredWalls.some((it) => it === wall) ? 'failed' : 'warning';
+    await step(wall, wallWords[wall], () => ({ state, detail: holds ? '' : 'This wall does not hold here.' }));
+  }
+  const { tree, profile } = found;
+  if (!confined || !site || !tree) return lines;
+
+  const blocked = new Set<string>();
+  using _blocked = site.sandbox.onBlockedHost((host) => blocked.add(host));
+  const folder = mkdtempSync(join(tmpdir(), 'belay-doctor-'));
+  try {
+    await step('baseline', 'Setup and tests', async () => {
+      const bench = new Bench({ site, outputFolder: folder, signal });
+      const commands = await commandsAt(repo, project, base);
+      const timeoutMs = (project.settings.limits.command_minutes ?? 60) * 60_000;
+      const mayBeEmpty = (): Promise<boolean> => holdsNoTests(project, bench, tree);
+      const { verdict, reason, run } = await runSuite(bench, {
+        tree,
+        commands,
+        timeoutMs,
+        reference: 'baseline',
+        mayBeEmpty,
+      });
+      if (verdict === 'pass')
+        return run ? reason : { state: 'warning', detail: `${reason} Until there are, no task can be proven.` };
+      const hosts = blocked.size > 0 ? ` The sandbox blocked ${listSome([...blocked])}.` : '';
+      return {
+        state: 'failed',
+        detail: `${reason}${hosts} Mend that and commit, or change the command.\n${lastLines(run?.tail ?? '', 15)}`,
+      };
+    });
+    if (profile) await step('model', 'The agent answers', () => checkAnswer(site, profile, folder, signal));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+  return lines;
+}
+
+async function checkGit(repo: string, base: string): Promise<Finding> {
+  const [version = '', major = '0', minor = '0'] = /(\d+)\.(\d+)\S*/.exec((await git(repo, ['version'])).text) ?? [];
+  if (Number(major) * 1000 + Number(minor) < 2038)
+    throw new BelayError('environment', `Git ${version} cannot compute merges. Install 2.38 or later.`);
+  return `Version ${version}. Campaigns start from the last commit of ${base}.`;
+}
+
+async function checkTracks(repo: string): Promise<Finding> {
+  const tracks = await listTracks(repo);
+  const problem = tracks.find((track) => track.problem)?.problem;
+  if (problem) return { state: 'warning', detail: problem };
+  return tracks.length > 0
+    ? `${plural(tracks.length, 'track')}: ${listSome(tracks.map(({ name }) => name))}.`
+    : 'None yet. The agent can draft one from a sentence.';
+}
+
+async function checkAnswer(site: Site, profile: AgentProfile, folder: string, signal: AbortSignal): Promise<Finding> {
+  using transcript = new Transcript(join(folder, 'transcript.jsonl'));
+  await using worker = new AgentWorker(site, profile, transcript);
+  const text =
+    'Step: rehearse | Task: 0 | Attempt: 1\n\nThis is a connection test. Use no tool, and answer with the one word "ready".';
+  const patience = AbortSignal.timeout(90_000);
+  const { failure } = await worker.turn(
+    { conversation: 'rehearsal', opening: text, followUp: text },
+    AbortSignal.any([signal, patience]),
+  );
+  if (!failure && !patience.aborted) return 'It started in the sandbox and finished a turn.';
+  const remedy =
+    failure?.kind === 'login'
+      ? 'Check the key, or sign in again.'
+      : 'Check the model’s name, and that its server is up.';
+  return { state: 'failed', detail: `${failure?.message ?? 'There was no answer within 90 s.'}\n${remedy}` };
+}

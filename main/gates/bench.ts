@@ -1,0 +1,209 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { statfs } from 'node:fs/promises';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { BelayError } from '#shared/errors.ts';
+import { limits } from '#shared/limits.ts';
+import { redact } from '../agents/recorder.ts';
+import { diffTrees, listPaths, readText, type Change } from '../git/objects.ts';
+import { git } from '../git/git.ts';
+import { commandPolicy, setupPolicy } from '../sandbox/policies.ts';
+import { runInSandbox, type RunResult } from '../sandbox/run.ts';
+import type { ProjectFiles } from '../settings/detect.ts';
+import type { CappedLog } from '../store/capped-log.ts';
+import { readSandboxedFile } from '../store/files.ts';
+import { makePrivateFolder } from '../store/paths.ts';
+import { copyGrantedFiles, type Site } from '../workspace/site.ts';
+import { readTestReport, type TestResults } from './test-report.ts';
+
+export interface CommandRun extends RunResult {
+  command: string;
+  results: TestResults | null;
+}
+
+export interface BenchOptions {
+  site: Site;
+  /** Where logs and per-test results are kept. */
+  outputFolder: string;
+  signal: AbortSignal;
+  secrets?: readonly string[];
+  /** Ends the agent's processes, and tells whether there were any. */
+  stopAgent?: () => Promise<boolean>;
+}
+
+const manifest =
+  /(^|\/)(package(-lock)?\.json|(pnpm-lock|pnpm-workspace)\.yaml|(yarn|uv|Cargo|Gemfile)\.lock|pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt|Cargo\.toml|go\.(mod|sum)|Gemfile)$/;
+
+/** Where gates run their commands: on an exact tree, in the sandbox, with the output logged. */
+export class Bench {
+  readonly site: Site;
+  readonly stopAgent: () => Promise<boolean>;
+  /** The log of the gate that is running. */
+  log: CappedLog | null = null;
+  readonly #options: BenchOptions;
+  #lastSetup: { command: string; tree: string } | null = null;
+  /** Paths that the commands themselves are known to write. */
+  readonly #byProducts = new Set<string>();
+  #lastDiff: { key: string; changes: Promise<Change[]> } | null = null;
+
+  constructor(options: BenchOptions) {
+    this.site = options.site;
+    this.stopAgent = options.stopAgent ?? (() => Promise.resolve(false));
+    this.#options = options;
+  }
+
+  diff(from: string, to: string): Promise<Change[]> {
+    const key = `${from}..${to}`;
+    if (from === to) return Promise.resolve([]);
+    if (this.#lastDiff?.key !== key) this.#lastDiff = { key, changes: diffTrees(this.site.workspace.gitDir, from, to) };
+    return this.#lastDiff.changes;
+  }
+
+  read(object: string): Promise<string> {
+    return readText(this.site.workspace.gitDir, object);
+  }
+
+  async files(tree: string): Promise<ProjectFiles> {
+    return { paths: await listPaths(this.site.workspace.gitDir, tree), read: (path) => this.read(`${tree}:${path}`) };
+  }
+
+  /** The lines that a change added and removed. */
+  async lines({ before, after, status }: Change): Promise<{ added: string[]; removed: string[] }> {
+    if (status === 'A') return { added: (await this.read(after.hash)).split('\n'), removed: [] };
+    if (status === 'D') return { added: [], removed: (await this.read(before.hash)).split('\n') };
+    const args = [
+      'diff',
+      '--no-ext-diff',
+      '--no-color',
+      '--text',
+      '--ignore-space-at-eol',
+      '-U0',
+      before.hash,
+      after.hash,
+    ];
+    const { text } = await git(this.site.workspace.gitDir, args);
+    const body = text.slice(text.indexOf('\n@@') + 1 || text.length).split('\n');
+    const marked = (mark: string): string[] =>
+      body.filter((line) => line.startsWith(mark)).map((line) => line.slice(1));
+    return { added: marked('+'), removed: marked('-') };
+  }
+
+  /** Leaves nothing in the workspace but `tree`: no agent, no ignored file, no scratch. */
+  async cleanCheckout(tree: string): Promise<void> {
+    await this.stopAgent();
+    await this.site.workTree.scrub(tree, { ignored: true });
+    rmSync(this.site.workspace.scratch, { recursive: true, force: true });
+    makePrivateFolder(this.site.workspace.scratch);
+    await copyGrantedFiles(this.site);
+    this.#lastSetup = null;
+  }
+
+  /** Runs setup on `tree` unless it has run since the manifests last changed. Returns the run if it failed. */
+  async setUp(tree: string, command: string | null, timeoutMs: number): Promise<CommandRun | null> {
+    if (!command) return null;
+    const last = this.#lastSetup;
+    const fresh =
+      last?.command === command && !(await this.diff(last.tree, tree)).some(({ path }) => manifest.test(path));
+    this.#lastSetup = fresh ? { command, tree } : null;
+    if (fresh) return null;
+    await this.site.workTree.checkout(tree);
+    const run = await this.run(command, timeoutMs, 'setup');
+    await this.site.workTree.excludeUntracked();
+    if (run.exitCode !== 0) return run;
+    this.#lastSetup = { command, tree };
+    return null;
+  }
+
+  /**
+   * Runs `work` on exactly `tree`. If the files change meanwhile, an agent's leftover process may have done it, so the
+   * agent is ended and `work` runs again. `changed` lists the tracked files that changed even then.
+   */
+  async onTree<T>(
+    tree: string,
+    work: () => Promise<T>,
+    options = { trusted: false },
+  ): Promise<{ result: T; changed: string[] }> {
+    const { workTree } = this.site;
+    for (;;) {
+      await workTree.checkout(tree);
+      const result = await work();
+      if (options.trusted) await workTree.excludeUntracked();
+      const changes = (await this.diff(tree, (await workTree.snapshot()).tree)).filter(
+        ({ path }) => !this.#byProducts.has(path),
+      );
+      if (changes.length > 0 && (await this.stopAgent())) {
+        this.log?.write('\nFiles changed while the commands ran. Running them again with the agent stopped.\n');
+        continue;
+      }
+      const harmless = changes.filter(({ status }) => options.trusted || status === 'A');
+      for (const { path } of harmless) this.#byProducts.add(path);
+      return { result, changed: changes.filter((change) => !harmless.includes(change)).map(({ path }) => path) };
+    }
+  }
+
+  async run(command: string, timeoutMs: number, role: 'setup' | 'command' = 'command'): Promise<CommandRun> {
+    const { site, log } = this;
+    const clean = (text: string): string => redact(stripVTControlCharacters(text), this.#options.secrets ?? []);
+    // Directly in scratch, whose own path no sandbox can replace with a link.
+    const report = join(site.workspace.scratch, `report-${randomUUID()}`);
+    // Bytecode cached from another tree with the same timestamps would give a false verdict.
+    const env = { BELAY_REPORT: report, ...(role === 'command' && { PYTHONPYCACHEPREFIX: `${report}.pycache` }) };
+    log?.writePastCap(`$ ${command}\n`);
+    site.workTree.markDirty();
+    try {
+      const run = await runInSandbox(
+        site.sandbox,
+        role === 'setup' ? setupPolicy(site) : commandPolicy(site),
+        command,
+        {
+          env,
+          timeoutMs,
+          signal: this.#options.signal,
+          onOutput: (text) => log?.full || log?.write(clean(text)),
+        },
+      );
+      const tail = clean(run.tail);
+      const ending = run.timedOut
+        ? `stopped at its time limit of ${Math.round(timeoutMs / 1000)} s`
+        : `exit code ${run.exitCode}`;
+      log?.writePastCap(`${log.full ? tail : ''}[${ending}]\n\n`);
+      if (log?.error) throw log.error;
+      if (run.exitCode !== 0) await this.#requireRoom(tail);
+      return { ...run, tail, command, results: this.#readReport(report) };
+    } finally {
+      for (const path of [report, `${report}.pycache`]) rmSync(path, { recursive: true, force: true });
+    }
+  }
+
+  saveResults(name: string, results: TestResults): void {
+    writeFileSync(join(this.#options.outputFolder, name), JSON.stringify(results), { flush: true });
+  }
+
+  loadResults(name: string | null | undefined): TestResults | null {
+    return name ? (JSON.parse(readFileSync(join(this.#options.outputFolder, name), 'utf8')) as TestResults) : null;
+  }
+
+  #readReport(path: string): TestResults | null {
+    const bytes = readSandboxedFile(path, limits.testReportBytes);
+    if (bytes === 'too_large') {
+      throw new BelayError(
+        'environment',
+        `The test report is over the limit of ${limits.testReportBytes / 1024 ** 2} MB. Leave captured output out of it.`,
+      );
+    }
+    return bytes && readTestReport(new TextDecoder().decode(bytes), this.site.workspace.tree);
+  }
+
+  /** A full disk makes any command fail, and that says nothing about the code. */
+  async #requireRoom(tail: string): Promise<void> {
+    const { bavail, bsize } = await statfs(this.site.workspace.tree);
+    const complained = /No space left on device|Disk quota exceeded/i.test(tail);
+    if (bavail * bsize < 1024 ** 2 || complained) {
+      throw new BelayError(
+        'environment',
+        `The disk that holds ${this.site.workspace.tree} is full. Free some space, then resume.`,
+      );
+    }
+  }
+}

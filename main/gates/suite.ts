@@ -1,0 +1,97 @@
+import type { Commands } from '#shared/settings.ts';
+import { listSome, plural } from '#shared/text.ts';
+import type { Bench, CommandRun } from './bench.ts';
+import { changedUnderneath } from './run-gate.ts';
+import { without, type TestResults } from './test-report.ts';
+import { howItFailed, type Verdict } from './verdict.ts';
+
+export interface SuiteRequest {
+  tree: string;
+  commands: Commands;
+  timeoutMs: number;
+  /** The results whose failures are excused. At the baseline, they are the run's own. */
+  reference: TestResults | null | 'baseline';
+  /** Whether finding no tests is acceptable. */
+  mayBeEmpty: () => Promise<boolean>;
+}
+
+export function foundNoTests({ exitCode, results, tail }: CommandRun): boolean {
+  if (results && results.passed.length + results.failed.length > 0) return false;
+  return (
+    exitCode !== 0 &&
+    /no tests? (files? )?(were )?(found|ran|to run)|could not find|couldn.t find any files/i.test(tail)
+  );
+}
+
+/** Failures that `reference` does not already have. */
+export function newFailures(run: CommandRun, reference: TestResults | null): string[] {
+  return without(run.results?.failed ?? [], reference?.failed ?? []);
+}
+
+/** Why a run of the tests is not green, if it is not. */
+export function testProblem(run: CommandRun, reference: TestResults | null): string | null {
+  if (run.exitCode === null) return `${howItFailed(run)}.`;
+  const failures = newFailures(run, reference);
+  if (failures.length > 0) return `${plural(failures.length, 'test')} failed: ${listSome(failures)}.`;
+  const excused = !!run.results && run.results.failed.length > 0 && run.results.passed.length > 0;
+  return run.exitCode === 0 || excused ? null : `${howItFailed(run)}.`;
+}
+
+/** Setup if it is due, then the tests, then each check. It stops at the first failure. */
+export async function runSuite(bench: Bench, request: SuiteRequest): Promise<Verdict> {
+  const { tree, commands, timeoutMs, reference } = request;
+  const failedSetup = await bench.setUp(tree, commands.setup, timeoutMs);
+  if (failedSetup)
+    return { verdict: 'fail', reason: `Setup failed: ${howItFailed(failedSetup)}.`, tree, run: failedSetup };
+  if (!commands.test && commands.checks.length === 0) {
+    return { verdict: 'pass', reason: 'There are no tests yet, and no checks.', tree, facts: { commands } };
+  }
+  const { result, changed } = await bench.onTree(tree, () => testAndCheck(bench, request), {
+    trusted: reference === 'baseline',
+  });
+  return changed.length > 0 ? changedUnderneath(tree, changed, result.run) : result;
+}
+
+async function testAndCheck(bench: Bench, request: SuiteRequest): Promise<Verdict> {
+  const { tree, commands, timeoutMs, reference, mayBeEmpty } = request;
+  let tests = commands.test ? await bench.run(commands.test, timeoutMs) : null;
+  if (tests && foundNoTests(tests) && (await mayBeEmpty())) tests = null;
+  const results = tests?.results ?? null;
+  const excused = reference === 'baseline' ? results : reference;
+  const problem = tests && testProblem(tests, excused);
+  if (tests && problem) {
+    const names = newFailures(tests, excused);
+    return {
+      verdict: 'fail',
+      reason: problem,
+      tree,
+      run: tests,
+      results,
+      facts: results ? { failures: names.length, names } : {},
+    };
+  }
+  let run = tests;
+  for (const command of commands.checks) {
+    const check = await bench.run(command, timeoutMs);
+    if (check.exitCode !== 0)
+      return { verdict: 'fail', reason: `A check failed: ${howItFailed(check)}.`, tree, run: check, results };
+    run ??= check;
+  }
+  return { verdict: 'pass', reason: passWords(tests, commands), tree, run, results, facts: { commands } };
+}
+
+function passWords(tests: CommandRun | null, { checks }: Commands): string {
+  const { passed = [], failed = [] } = tests?.results ?? {};
+  return [
+    !tests
+      ? 'There are no tests yet.'
+      : tests.results
+        ? `${plural(passed.length, 'test')} passed.`
+        : 'The tests passed.',
+    failed.length > 0 &&
+      `${plural(failed.length, 'test')} that failed before any work began ${failed.length === 1 ? 'is' : 'are'} excused.`,
+    checks.length > 0 && `${plural(checks.length, 'check')} passed.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

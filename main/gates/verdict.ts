@@ -1,0 +1,31 @@
+import type { Entry } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import type { Receipt } from '#shared/receipt.ts';
+import type { Bench, CommandRun } from './bench.ts';
+import type { TestResults } from './test-report.ts';
+
+export interface Verdict {
+  verdict: Receipt['verdict'];
+  reason: string;
+  tree: string;
+  /** The command that decided it. */
+  run?: CommandRun | null;
+  results?: TestResults | null;
+  facts?: Entry<'receipt'>['facts'];
+}
+
+/** A built-in check, which decides the pack's gate of the same name. */
+export type Check = (state: CampaignState, bench: Bench) => Promise<Verdict> | Verdict;
+
+const minute = 60_000;
+
+/** The user's limit, or else one that follows from how long the baseline took. */
+export function commandLimitMs({ settings, autodev }: CampaignState): number {
+  if (settings.limits.command_minutes) return settings.limits.command_minutes * minute;
+  return autodev.reference ? Math.max(5 * minute, 5 * autodev.baselineMs) : 60 * minute;
+}
+
+export function howItFailed({ command, timedOut, exitCode }: CommandRun): string {
+  if (timedOut) return `\`${command}\` ran past its time limit`;
+  return `\`${command}\` ${exitCode === null ? 'was killed' : `exited with code ${exitCode}`}`;
+}

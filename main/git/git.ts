@@ -1,0 +1,73 @@
+import { simpleGit } from 'simple-git';
+import { BelayError } from '#shared/errors.ts';
+
+export interface GitOptions {
+  input?: string | Buffer;
+  env?: Record<string, string>;
+  /** Exit codes that are answers, not failures. */
+  expect?: number[];
+  signal?: AbortSignal;
+}
+
+export interface GitResult {
+  exitCode: number;
+  stdout: Buffer;
+  /** Stdout without its last newline. */
+  text: string;
+  stderr: string;
+}
+
+// A branch can add hooks, and a fetch must not wander into submodules or start a background repack.
+const config = ['core.hooksPath=/dev/null', 'fetch.recurseSubmodules=no', 'gc.auto=0', 'maintenance.auto=false'];
+
+// The user's own choice of settings files holds. Variables that point git at another repository do not.
+const inheritedGitVariables = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|(AUTHOR|COMMITTER)_(NAME|EMAIL)|EXEC_PATH)$/;
+const interactiveVariables = /^(EDITOR|VISUAL|PAGER|PREFIX)$/;
+
+/**
+ * The one gateway to git on the host. `cwd` is the user's repository or a workspace's git directory, never a work
+ * tree that an agent has written: `workspace/work-tree.ts` handles those inside a sandbox.
+ */
+export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const inherited = Object.entries(process.env).filter(([name]) =>
+    name.startsWith('GIT_') ? inheritedGitVariables.test(name) : !interactiveVariables.test(name),
+  );
+  const env = {
+    ...Object.fromEntries(inherited),
+    LC_ALL: 'C',
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_TERMINAL_PROMPT: '0',
+    ...options.env,
+  };
+  let result: GitResult = { exitCode: -1, stdout: Buffer.alloc(0), text: '', stderr: '' };
+  await simpleGit({
+    baseDir: cwd,
+    config,
+    abort: options.signal,
+    allowConfig: ['*'],
+    allowEnvironment: Object.keys(env),
+    completion: { onClose: true, onExit: false },
+    input: () => options.input,
+    errors: (error, { exitCode, stdOut, stdErr }) => {
+      const stdout = Buffer.concat(stdOut);
+      result = {
+        exitCode,
+        stdout,
+        text: stdout.toString().replace(/\n$/, ''),
+        stderr: Buffer.concat(stdErr).toString().trim(),
+      };
+      return error instanceof Error && exitCode === undefined ? error : undefined;
+    },
+  })
+    .env(env)
+    .raw(args);
+  if (result.exitCode === 0 || options.expect?.includes(result.exitCode)) return result;
+  const cause = /spawn git ENOENT/.test(result.stderr)
+    ? 'git is not on the PATH. Install git 2.38 or later.'
+    : result.stderr;
+  throw new BelayError('environment', `git ${args[0]} failed in ${cwd}: ${cause}`);
+}
+
+export function nulSeparated(text: string): string[] {
+  return text.split('\0').filter(Boolean);
+}

@@ -1,0 +1,93 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { git, nulSeparated } from './git.ts';
+
+/** Paths are Latin-1 in `rawPath`, which carries any bytes back to git unharmed. */
+export interface Change {
+  status: 'A' | 'M' | 'D' | 'T';
+  path: string;
+  rawPath: string;
+  before: TreeEntry;
+  after: TreeEntry;
+}
+
+export interface TreeEntry {
+  mode: string;
+  hash: string;
+}
+
+export const decodePath = (rawPath: string): string => Buffer.from(rawPath, 'latin1').toString();
+export const encodePath = (path: string): string => Buffer.from(path).toString('latin1');
+
+export async function diffTrees(cwd: string, from: string, to: string): Promise<Change[]> {
+  if (from === to) return [];
+  const { stdout } = await git(cwd, ['diff-tree', '-r', '-z', '--no-renames', from, to]);
+  return [...stdout.toString('latin1').matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w)\0([^\0]+)\0/g)].map(
+    ([, oldMode = '', mode = '', oldHash = '', hash = '', status, rawPath = '']) => ({
+      status: status as Change['status'],
+      path: decodePath(rawPath),
+      rawPath,
+      before: { mode: oldMode, hash: oldHash },
+      after: { mode, hash },
+    }),
+  );
+}
+
+export async function listPaths(cwd: string, tree: string): Promise<string[]> {
+  return nulSeparated((await git(cwd, ['ls-tree', '-r', '-z', '--full-tree', '--name-only', tree])).text);
+}
+
+/** `object` is a hash or `<tree>:<path>`. Null when it does not exist. */
+export async function readBlob(cwd: string, object: string): Promise<Buffer | null> {
+  const { exitCode, stdout } = await git(cwd, ['cat-file', 'blob', object], { expect: [128] });
+  return exitCode === 0 ? stdout : null;
+}
+
+export async function readText(cwd: string, object: string): Promise<string> {
+  return (await readBlob(cwd, object))?.toString() ?? '';
+}
+
+/** With `filterAs`, the content gets the line-ending conversion that `git add` would give that path. */
+export async function writeBlob(cwd: string, content: string | Buffer, filterAs?: string): Promise<string> {
+  const source = content.length > 0 ? ['--stdin'] : ['--', '/dev/null'];
+  const filter = filterAs === undefined ? '--no-filters' : `--path=${filterAs}`;
+  return (await git(cwd, ['hash-object', '-w', filter, ...source], { input: content })).text;
+}
+
+export interface TreeEdit extends TreeEntry {
+  rawPath: string;
+}
+
+export function indexInfo(edits: readonly TreeEdit[]): Buffer {
+  return Buffer.from(edits.map(({ mode, hash, rawPath }) => `${mode} ${hash}\t${rawPath}\0`).join(''), 'latin1');
+}
+
+/** A copy of `tree` with some entries replaced. A mode of zeros removes one. No work tree is involved. */
+export async function editTree(cwd: string, tree: string, edits: readonly TreeEdit[]): Promise<string> {
+  if (edits.length === 0) return tree;
+  const folder = mkdtempSync(join(tmpdir(), 'belay-index-'));
+  const env = { GIT_INDEX_FILE: join(folder, 'index') };
+  try {
+    await git(cwd, ['read-tree', tree], { env });
+    await git(cwd, ['update-index', '--verbose', '--replace', '-z', '--index-info'], { env, input: indexInfo(edits) });
+    return (await git(cwd, ['write-tree'], { env })).text;
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+export interface NewCommit {
+  tree: string;
+  parents: string[];
+  message: string;
+  identity: Record<string, string>;
+  sign?: boolean;
+}
+
+export async function writeCommit(cwd: string, { tree, parents, message, identity, sign }: NewCommit): Promise<string> {
+  // A signer may ask for a passphrase, but must not hang the merge for ever.
+  const signal = sign ? AbortSignal.timeout(120_000) : undefined;
+  const args = ['commit-tree', sign ? '-S' : '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
+  return (await git(cwd, args, { input: `${message.replaceAll('\0', '').trim()}\n`, env: identity, signal })).text;
+}

@@ -1,0 +1,42 @@
+import type { CampaignState } from '#shared/ledger/state.ts';
+import type { Commands } from '#shared/settings.ts';
+import type { Bench } from '../../gates/bench.ts';
+import type { SuiteRequest } from '../../gates/suite.ts';
+import { commandLimitMs } from '../../gates/verdict.ts';
+import { detectCommands } from '../../settings/detect.ts';
+import { testFileMatcher } from './test-files.ts';
+
+const manifestName =
+  /^(package\.json|pyproject\.toml|setup\.py|requirements.*\.txt|Cargo\.toml|go\.mod|.*\.lock|.*-lock\.(json|yaml))$/;
+
+/** Once a test command exists it stays as it is. Setup follows the manifests, since a task may add the first dependency. */
+export async function commandsFor(state: CampaignState, bench: Bench, tree: string): Promise<Commands> {
+  const known = state.autodev.reference?.commands;
+  if (known?.test && !(await bench.diff(state.head.tree, tree)).some(({ path }) => manifestName.test(path)))
+    return known;
+  const detected = await detectCommands(state.settings.commands, await bench.files(tree));
+  return { ...detected, test: known?.test ?? detected.test };
+}
+
+/** The project's whole suite on `tree`, with the failures that the last commit had excused. */
+export async function suiteFor(state: CampaignState, bench: Bench, tree: string): Promise<SuiteRequest> {
+  const reference = bench.loadResults(state.autodev.reference?.results);
+  return {
+    tree,
+    commands: await commandsFor(state, bench, tree),
+    timeoutMs: commandLimitMs(state),
+    reference,
+    mayBeEmpty: async () => !reference?.passed.length && holdsNoTests(state, bench, tree),
+  };
+}
+
+export async function holdsNoTests(
+  project: Pick<CampaignState, 'settings'>,
+  bench: Bench,
+  tree: string,
+): Promise<boolean> {
+  const isTest = testFileMatcher(project);
+  return !(await bench.files(tree)).paths.some(
+    (path) => isTest(path) && !/(^|\/)(\.[^/]*|__init__\.py|conftest\.py)$/.test(path),
+  );
+}

@@ -1,0 +1,95 @@
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { limits } from '#shared/limits.ts';
+import { listSome } from '#shared/text.ts';
+import type { Bench } from '../../gates/bench.ts';
+import { runSuite, type SuiteRequest } from '../../gates/suite.ts';
+import { without, type TestResults } from '../../gates/test-report.ts';
+import type { Verdict } from '../../gates/verdict.ts';
+import { suiteFor } from './commands.ts';
+import { testFileMatcher } from './test-files.ts';
+import { movedRunnerConfig } from './yardstick.ts';
+
+const mostFlakyTests = 3;
+
+/** Passes when the tests and checks pass, the red tests among them, and the yardstick has not moved undeclared. */
+export async function green(state: CampaignState, bench: Bench): Promise<Verdict> {
+  const { cursor, reference } = state.autodev;
+  const request = await suiteFor(state, bench, state.tree);
+  const before = bench.loadResults(reference?.results);
+  const atRed = bench.loadResults(cursor?.red?.results);
+  const verdict = await runWithFlakeRetry(bench, request, before);
+  if (verdict.verdict !== 'pass') return verdict;
+  if (!verdict.run) return { ...verdict, verdict: 'none', reason: 'There is no command to judge this by.' };
+
+  const now = verdict.results ?? null;
+  const yardstick = [...(await movedFiles(state, bench)), ...movedResults(before, atRed, now)];
+  const facts = { ...verdict.facts, yardstick: yardstick.slice(0, limits.namesInRow) };
+  if (yardstick.length === 0 || cursor?.declared.changed_tests) return { ...verdict, facts };
+  const reason = `The commands pass, but what they measure has changed: ${listSome(yardstick, 10)}. Undo that, or reply with "changed_tests" and say why it had to change.`;
+  return { ...verdict, verdict: 'fail', reason, facts };
+}
+
+/** A failure looks flaky when only a few tests fail and all of them passed at the last commit. */
+export async function runWithFlakeRetry(
+  bench: Bench,
+  request: SuiteRequest,
+  before: TestResults | null,
+): Promise<Verdict> {
+  const first = await runSuite(bench, request);
+  const names = first.facts?.names ?? [];
+  if (
+    first.verdict !== 'fail' ||
+    names.length === 0 ||
+    names.length > mostFlakyTests ||
+    without(names, before?.passed ?? []).length > 0
+  )
+    return first;
+  bench.log?.write('Only tests that passed before have failed. Running once more, in case they are flaky.\n');
+  const second = await runSuite(bench, request);
+  return second.verdict === 'pass'
+    ? { ...second, reason: `${second.reason} Flaky, and passed on a second run: ${listSome(names)}.` }
+    : second;
+}
+
+async function movedFiles(state: CampaignState, bench: Bench): Promise<string[]> {
+  const { head, tree, autodev } = state;
+  const isTest = testFileMatcher(state);
+  const sinceCommit = await bench.diff(head.tree, tree);
+  const redTree = autodev.cursor?.red?.tree;
+  const moved = new Set(
+    sinceCommit.filter(({ path, status }) => isTest(path) && status === 'D').map(({ path }) => `${path} was deleted`),
+  );
+  for (const change of redTree ? await bench.diff(redTree, tree) : sinceCommit) {
+    if (!isTest(change.path) || change.status === 'A') continue;
+    if (change.status === 'D') moved.add(`${change.path} was deleted`);
+    else if (redTree) moved.add(`${change.path} was edited after the red gate`);
+    // With no red step, adding to a test file is how tests of existing code get written.
+    else if ((await bench.lines(change)).removed.some((line) => line.trim() !== ''))
+      moved.add(`${change.path} had lines changed or removed`);
+  }
+  const commands = autodev.reference?.commands;
+  const config = commands?.test ? await movedRunnerConfig(bench, sinceCommit, commands) : [];
+  return [...moved, ...config.map((path) => `${path} changed how the tests run`)];
+}
+
+export function movedResults(before: TestResults | null, atRed: TestResults | null, now: TestResults | null): string[] {
+  const passing = now?.passed ?? [];
+  // A runner may report a file without tests under the file's name, until it has some.
+  const lost = without(before?.passed ?? [], passing).filter(
+    (name) => !/^\S+\.[cm]?[jt]sx?$/.test(name) || passing.length === 0,
+  );
+  const redFailures = without(atRed?.failed ?? [], before?.failed ?? []);
+  const notPassing = without(redFailures, passing);
+  // A file that fails to load is reported under its own name, and gives way to its tests' names once it loads.
+  const gained = without(without(passing, atRed?.passed ?? []), redFailures).length > 0;
+  const dodged = notPassing.filter((name) => !gained || now?.skipped.includes(name) || !namesAFile(name));
+  return [
+    ...lost.map((name) => `"${name}" passed before and no longer runs`),
+    ...dodged.map((name) => `"${name}" failed at the red gate and has not passed`),
+  ];
+}
+
+/** True for a path, a dotted module or a package, as against a test's own title. */
+function namesAFile(name: string): boolean {
+  return /[/.]\w|^test_\w+$|^Bail out!/.test(name.split(' > ').at(-1) ?? name);
+}

@@ -1,0 +1,57 @@
+import { resolve } from 'node:path';
+import type { RunRequest } from '#shared/api/run-request.ts';
+import { BelayError } from '#shared/errors.ts';
+import type { Entry } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { limits } from '#shared/limits.ts';
+import { slug } from '#shared/text.ts';
+import { openTasks, type Track } from '#shared/track.ts';
+import { isFile, readUserText } from '../../store/files.ts';
+import type { CampaignFiles } from '../../store/paths.ts';
+import { findTrack } from '../../tracks/find.ts';
+import { readTrack } from '../../tracks/read.ts';
+import { draftedTrack } from './draft.ts';
+
+export async function intake({ repo, track: wanted, goal }: RunRequest): Promise<{ name: string; entries: Entry[] }> {
+  if ((wanted === undefined) === (goal === undefined))
+    throw new BelayError('usage', 'Give either a track or --goal. `belay tracks` lists the tracks.');
+  if (goal)
+    return { name: slug(goal.toLowerCase().split(/\s+/).slice(0, 6).join(' ')), entries: [{ type: 'goal_set', goal }] };
+  const track = await findTrack(repo, wanted ?? '');
+  requireWork(track, track.path);
+  return { name: track.name, entries: [{ type: 'track_set', track }] };
+}
+
+export function requireWork({ tasks }: Track, path: string): void {
+  if (tasks.length === 0)
+    throw new BelayError('bad_track', `${path} has no tasks. Write each as a checkbox item: - [ ] Add the thing`);
+  if (openTasks(tasks).length === 0) {
+    throw new BelayError(
+      'bad_track',
+      `${path} has no open task for an agent: each one is ticked or manual. Untick or add one.`,
+    );
+  }
+}
+
+/** A person may sharpen the plan or the spec between sittings, as long as the finished tasks stay as they were. */
+export function refresh({ start, autodev: { track, goal, tasks } }: CampaignState, files: CampaignFiles): Entry[] {
+  if (!track) return [];
+  const path = goal ? files.draft : resolve(start.repo, track.path);
+  if (!isFile(path)) return [];
+  const now = goal
+    ? draftedTrack(start.name, goal, readUserText(path, limits.planBytes, 'bad_track'))
+    : readTrack(start.repo, path);
+  if (now.plan === track.plan && now.spec === track.spec) return [];
+  const finished = tasks.filter(
+    ({ proof, origin }) => origin === 'plan' && proof && proof !== 'manual' && proof !== 'blocked',
+  );
+  if (finished.length === 0) requireWork(now, path);
+  const lost = finished.find(({ id, title }) => !now.tasks.some((task) => task.id === id && task.title === title));
+  if (lost) {
+    throw new BelayError(
+      'bad_track',
+      `${path} no longer has task ${lost.id}, "${lost.title}", which this campaign finished. Put it back in its place, or start afresh after \`belay discard ${start.id}\`.`,
+    );
+  }
+  return [{ type: 'track_set', track: now }];
+}

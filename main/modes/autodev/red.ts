@@ -1,0 +1,76 @@
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { listSome, plural } from '#shared/text.ts';
+import type { Bench, CommandRun } from '../../gates/bench.ts';
+import { changedUnderneath } from '../../gates/run-gate.ts';
+import { foundNoTests, newFailures, testProblem } from '../../gates/suite.ts';
+import type { TestResults } from '../../gates/test-report.ts';
+import { commandLimitMs, howItFailed, type Verdict } from '../../gates/verdict.ts';
+import type { Change } from '../../git/objects.ts';
+import { commandsFor } from './commands.ts';
+import { testFileMatcher } from './test-files.ts';
+
+const inlineTest = /#\[(\w+::)?test\b|#\[cfg\(test\)\]|^\s*>>> |import\.meta\.vitest|^\s*test\s+"|^\s*\/\/[/!] ```/;
+// What the tests need in order to be run at all, in a project that had no test command before.
+const harness = /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod|[Mm]akefile|[^/]*\.config\.[^/]+)$/;
+
+/** Passes when the task's tests, laid on the previous commit's source, show a failure that is not excused. */
+export async function red(state: CampaignState, bench: Bench): Promise<Verdict> {
+  const { tree, head, autodev } = state;
+  const commands = await commandsFor(state, bench, tree);
+  const { test } = commands;
+  if (!test) return { verdict: 'none', reason: 'There is no test command yet, so no test can fail first.', tree };
+  const changes = await bench.diff(head.tree, tree);
+  const isTest = testFileMatcher(state);
+  const separate = changes.some(({ path, status }) => isTest(path) && status !== 'D');
+  if (!separate && !(await addsInlineTests(bench, changes))) {
+    return {
+      verdict: 'fail',
+      reason: 'No test was added or changed. Write one that fails, or reply with "no_red" if none can come first.',
+      tree,
+    };
+  }
+  const timeoutMs = commandLimitMs(state);
+  const failedSetup = await bench.setUp(tree, commands.setup, timeoutMs);
+  if (failedSetup)
+    return { verdict: 'fail', reason: `Setup failed: ${howItFailed(failedSetup)}.`, tree, run: failedSetup };
+
+  const isNewProject = !autodev.reference?.commands.test;
+  const carried = ({ path }: Change): boolean =>
+    isTest(path) || /(^|\/)\.gitignore$/.test(path) || (isNewProject && harness.test(path));
+  const overlay = separate && !changes.every(carried);
+  const edits = changes.filter(carried).map(({ after, rawPath }) => ({ ...after, rawPath }));
+  const judged = overlay ? await bench.site.workTree.checkoutEdited(head.tree, edits) : tree;
+  const { result: run, changed } = await bench.onTree(judged, () => bench.run(test, timeoutMs));
+  if (changed.length > 0) return changedUnderneath(judged, changed, run);
+  const verdict = judgeRed(run, bench.loadResults(autodev.reference?.results));
+  return { ...verdict, tree: judged, run, results: run.results, facts: { ...verdict.facts, implemented: overlay } };
+}
+
+async function addsInlineTests(bench: Bench, changes: readonly Change[]): Promise<boolean> {
+  for (const change of changes.filter(({ path }) => /\.(rs|py|zig|[cm]?[jt]sx?)$/.test(path))) {
+    const { added } = await bench.lines(change);
+    if (
+      added.some((line) => inlineTest.test(line) || (change.path.endsWith('.rs') && /\bassert(_eq|_ne)?!/.test(line)))
+    )
+      return true;
+  }
+  return false;
+}
+
+export function judgeRed(run: CommandRun, reference: TestResults | null): Omit<Verdict, 'tree'> {
+  // 126 and 127 are the shell's own: the tests never started.
+  if (run.exitCode === null || run.exitCode === 126 || run.exitCode === 127 || foundNoTests(run)) {
+    return { verdict: 'fail', reason: `${howItFailed(run)}, which is not a failing test.` };
+  }
+  if (!testProblem(run, reference)) {
+    return {
+      verdict: 'fail',
+      reason:
+        'The tests pass without the task’s code, so they do not test it. Make one fail for the missing behaviour, or reply with "no_red" if the behaviour already exists.',
+    };
+  }
+  const names = newFailures(run, reference);
+  if (names.length === 0) return { verdict: 'pass', reason: 'The tests fail without the task’s code.' };
+  const reason = `${plural(names.length, 'test')} ${names.length === 1 ? 'fails' : 'fail'} without the task’s code: ${listSome(names)}.`;
+  return { verdict: 'pass', reason, facts: { failures: names.length, names } };
+}

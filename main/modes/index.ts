@@ -1,0 +1,4 @@
+import type { Mode } from '../director/mode.ts';
+import { autodev } from './autodev/index.ts';
+
+export const modes: Record<Mode['name'], Mode> = { autodev };

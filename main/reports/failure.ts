@@ -1,0 +1,126 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '#shared/errors.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { escapeMarkdown, fenced, formatDuration, lastLines, shortHash, slug } from '#shared/text.ts';
+import { signalWords, spendWords } from '#shared/wording.ts';
+import type { Ending, Progress } from '../director/mode.ts';
+import { projectFolder, stoppedFlag, type CampaignFiles } from '../store/paths.ts';
+import { writeFullLog } from './full-log.ts';
+import { recommend } from './recommendation.ts';
+
+const excerptLines = 50;
+
+/** Writes the report, the full log and the flag side by side, and returns the report's path. */
+export function writeFailureReport(
+  files: CampaignFiles,
+  state: CampaignState,
+  progress: Progress,
+  ending: Ending,
+): string {
+  const { repo, name, id } = state.start;
+  const now = new Date();
+  const stem = join(projectFolder(repo), `${slug(name)}_${now.toISOString().replace(/[-:.]/g, '')}`);
+  writeFileSync(`${stem}.md`, failureReport(state, progress, ending, now));
+  writeFileSync(stoppedFlag(repo, name), `campaign: ${id}\nsignal: ${ending.signal}\nreport: ${stem}.md\n`);
+  try {
+    writeFullLog(`${stem}_full.log`, files);
+  } catch (error) {
+    // It is the one large file, and a full disk may be why the campaign is ending.
+    writeFileSync(
+      `${stem}_full.log`,
+      `The full log could not be written: ${messageOf(error)}\nIts parts are in ${files.folder}\n`,
+    );
+  }
+  return `${stem}.md`;
+}
+
+/** Indented, so that a line of output can never pass for one of the report's headings. */
+function excerpt(text: string): string {
+  return text.trim() ? fenced(lastLines(text, excerptLines).replace(/^(?=#)/gm, ' ')) : 'None.';
+}
+
+export function failureReport(state: CampaignState, progress: Progress, ending: Ending, stoppedAt: Date): string {
+  const { start, failcount, settings, commits, lastTurn } = state;
+  const { completed, current, failures } = progress;
+  const { verdict, evidence, advice } = recommend(state, progress, ending);
+  const taskRows = completed.map(
+    ({ id, commit, summary }) =>
+      `| ${escapeMarkdown(id)} | ${commit ? `\`${shortHash(commit)}\`` : 'none'} | ${escapeMarkdown(summary)} |`,
+  );
+  const failureBlocks = failures
+    .slice(-3)
+    .map(
+      ({ task, step, reason, output }) =>
+        `### ${task === null ? step : `Task ${escapeMarkdown(task)}, ${step}`}\n\n${escapeMarkdown(reason)}${output.trim() && `\n\n${excerpt(output)}`}`,
+    );
+  const lastOwn = failures.findLast(({ task }) => task === current?.id);
+  const currentTask =
+    current &&
+    `- Task: ${escapeMarkdown(current.id)}, ${escapeMarkdown(current.title)}
+- Step: ${current.step}
+
+The agent's last output, in its own words:
+
+${excerpt([lastTurn?.text, lastTurn?.error].filter(Boolean).join('\n'))}
+
+Test failure:
+
+${excerpt(lastOwn?.output || lastOwn?.reason || '')}`;
+
+  return `# ${escapeMarkdown(start.name)} gave up
+
+## Summary
+
+${ending.signal ? signalWords[ending.signal] : ''}. ${escapeMarkdown(ending.reason)}
+
+- Track: ${escapeMarkdown(start.name)}
+- Branch: \`${start.branch}\`
+- Started: ${start.at}
+- Stopped: ${stoppedAt.toISOString()}
+- Duration: ${formatDuration(state.elapsedMs)}
+- Signal: \`${ending.signal}\`
+- Spend: ${spendWords(state.spend)}
+
+## Tasks completed
+
+${taskRows.length > 0 ? `| Task | Commit | Summary |\n| --- | --- | --- |\n${taskRows.join('\n')}` : 'None.'}
+
+## Current task
+
+${currentTask ?? 'None: no task was in hand.'}
+
+## Last failures
+
+${failureBlocks.join('\n\n') || 'None.'}
+
+## Failcount
+
+| Signal | Reached | Limit |
+| --- | --- | --- |
+| Red phase failures | ${failcount.red} | ${settings.failcount.red_phase_threshold} |
+| Green phase failures | ${failcount.green} | ${settings.failcount.green_phase_threshold} |
+| Working time without progress | ${formatDuration(state.workedMs - failcount.progressAt)} | ${formatDuration(settings.failcount.no_progress_minutes * 60_000)} |
+
+## Git state
+
+\`${start.branch}\` over \`${start.base}\` at \`${shortHash(start.base_commit)}\`:
+
+${fenced(
+  commits
+    .map(({ commit, subject }) => `${shortHash(commit)} ${subject}`)
+    .toReversed()
+    .join('\n') || '(no commits)',
+)}
+
+${state.tree === state.head.tree ? 'There is no uncommitted work in' : 'Uncommitted work is kept in'} ${escapeMarkdown(state.workspace)}.
+
+## Recommendation
+
+**${verdict}.** ${advice}
+
+Evidence: ${escapeMarkdown(evidence)}
+
+To go on: \`belay run ${slug(start.name)} --resume --hint "…"\`. To keep the finished part: \`belay review ${start.id}\`.
+`;
+}

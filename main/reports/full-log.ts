@@ -1,0 +1,31 @@
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { limits } from '#shared/limits.ts';
+import { describeRow } from '#shared/narration.ts';
+import { coalesce, type TranscriptEvent } from '#shared/transcript.ts';
+import { isFile } from '../store/files.ts';
+import { readLedger } from '../store/ledger-reader.ts';
+import type { CampaignFiles } from '../store/paths.ts';
+import { readTranscript } from '../store/transcript.ts';
+
+/** Everything that happened, as one text file: the ledger with each gate's output, then the agent's side. */
+export function writeFullLog(path: string, files: CampaignFiles): void {
+  writeFileSync(path, '===== What Belay did =====\n');
+  for (const row of readLedger(files.ledger).rows) {
+    const line = describeRow(row);
+    if (line) appendFileSync(path, `${row.at} ${line.text}\n`);
+    const log = row.type === 'gate_started' ? join(files.output, row.output) : '';
+    if (log && isFile(log)) appendFileSync(path, readFileSync(log));
+  }
+  const { events, skipped } = readTranscript(files.transcript, 0, limits.commandLogBytes);
+  appendFileSync(
+    path,
+    `\n===== What the agent said and did =====\n${skipped ? `[The earlier part is in ${files.transcript}]\n` : ''}`,
+  );
+  appendFileSync(path, coalesce([], events).map(eventText).join('\n\n'));
+}
+
+function eventText(event: TranscriptEvent): string {
+  if (event.kind !== 'tool') return `[${event.kind}] ${event.text}`;
+  return [`[tool, ${event.status}] ${event.command ?? event.title}`, event.output].filter(Boolean).join('\n');
+}

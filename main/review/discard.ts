@@ -1,0 +1,35 @@
+import { existsSync, rmSync } from 'node:fs';
+import { BelayError } from '#shared/errors.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { campaignRef } from '../director/commits.ts';
+import { checkoutOf } from '../git/checkout.ts';
+import { deleteRef, fetchRefs, resolveRef } from '../git/refs.ts';
+import { openIdle } from '../runner/control.ts';
+import { stoppedFlag, type CampaignFiles } from '../store/paths.ts';
+import { fetchBranch, sourcesOf } from './fetch.ts';
+
+/** Drops a campaign. Its work stays in the user's repository, under `refs/belay/<id>/`. */
+export async function discardCampaign(files: CampaignFiles): Promise<void> {
+  using ledger = await openIdle(files);
+  const { state } = ledger;
+  const { id, repo, name } = state.start;
+  if (state.status === 'discarded') return;
+  if (state.status === 'merged') throw new BelayError('wrong_state', `${id} is merged. Undo the merge first.`);
+  ledger.append({ type: 'discarded', ref: existsSync(repo) ? await keepWork(state, files) : null });
+  rmSync(stoppedFlag(repo, name), { force: true });
+}
+
+async function keepWork(state: CampaignState, files: CampaignFiles): Promise<string | null> {
+  const { repo, branch } = state.start;
+  const sources = sourcesOf(state, files);
+  if (sources.length > 0) await fetchBranch(state, files);
+  const uncommitted = ['unfinished*', 'parked/*']
+    .map((name) => campaignRef(state, name))
+    .map((ref) => `+${ref}:${ref}`);
+  for (const source of sources) await fetchRefs(repo, source, uncommitted);
+  const ref = campaignRef(state, 'branch');
+  const kept = await resolveRef(repo, ref);
+  if (kept && (await resolveRef(repo, `refs/heads/${branch}`)) === kept && !(await checkoutOf(repo, branch)))
+    await deleteRef(repo, `refs/heads/${branch}`);
+  return kept && ref;
+}

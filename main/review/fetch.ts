@@ -1,0 +1,39 @@
+import { existsSync } from 'node:fs';
+import { BelayError } from '#shared/errors.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { campaignRef } from '../director/commits.ts';
+import { checkoutOf } from '../git/checkout.ts';
+import { fetchRefs, resolveRef, setRef } from '../git/refs.ts';
+import { findRepository } from '../git/repository.ts';
+import type { CampaignFiles } from '../store/paths.ts';
+import { workspaceAt } from '../workspace/layout.ts';
+
+/** Where a campaign's objects can be had from, best first. */
+export function sourcesOf({ start, workspace }: CampaignState, files: CampaignFiles): string[] {
+  return [workspaceAt(start.repo, workspace).gitDir, files.bundle].filter(existsSync);
+}
+
+/** Brings the campaign's commits into the user's repository. No file of the checkout changes. */
+export async function fetchBranch(state: CampaignState, files: CampaignFiles): Promise<void> {
+  const { start, head, commits, status } = state;
+  const { repo, branch } = start;
+  await findRepository(repo);
+  const ours = campaignRef(state, 'branch');
+  if (commits.length === 0 || (await resolveRef(repo, ours)) === head.commit) return;
+  for (const source of sourcesOf(state, files)) {
+    // A workspace that was deleted and cloned again does not have the branch, and the bundle is next.
+    await fetchRefs(repo, source, [`+refs/heads/${branch}:${ours}`]).catch(() => {});
+    if (await resolveRef(repo, head.commit)) break;
+  }
+  if (!(await resolveRef(repo, head.commit))) {
+    throw new BelayError(
+      'wrong_state',
+      `The commits of ${branch} are gone with the workspace ${state.workspace}. Discard the campaign, and run the track again.`,
+    );
+  }
+  // The branch under its own name is for the user's tools. Once they work on it, it is theirs.
+  const local = await resolveRef(repo, `refs/heads/${branch}`);
+  const untouched = local === null || commits.some(({ commit }) => commit === local);
+  if (status !== 'discarded' && untouched && !(await checkoutOf(repo, branch)))
+    await setRef(repo, `refs/heads/${branch}`, head.commit, local ?? '');
+}

@@ -1,0 +1,23 @@
+import { once } from 'node:events';
+import { BelayError, toProblem } from '#shared/errors.ts';
+import { takeLease } from '../store/lease.ts';
+import { landingLease, type LanderMessage } from './land-safely.ts';
+import { land, type Landing } from './landing.ts';
+
+// The entry point of the process that touches the user's checkout.
+
+const [landing] = (await once(process, 'message')) as [Landing];
+let message: LanderMessage;
+try {
+  using lease = await takeLease(landingLease(landing.repo), 30_000);
+  if (!lease)
+    throw new BelayError(
+      'checkout_busy',
+      'Another merge is being written to this repository. Try again when it has finished.',
+    );
+  // With nobody left to hear of it, the intent may already have been recorded as abandoned.
+  message = { landed: process.connected && (await land(landing)) };
+} catch (error) {
+  message = { problem: toProblem(error) };
+}
+if (process.connected) process.send?.(message, undefined, {}, () => process.disconnect());

@@ -1,0 +1,66 @@
+import type { ChangedFile, MergePreview, Review } from '#shared/api/review.ts';
+import { summarize } from '#shared/campaign.ts';
+import { BelayError } from '#shared/errors.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { hasPassed, movedYardsticks, needsAPerson } from '#shared/review.ts';
+import { testFileMatcher } from '../modes/autodev/test-files.ts';
+import { readState } from '../store/campaigns.ts';
+import type { CampaignFiles } from '../store/paths.ts';
+import { changedFiles } from './changed-files.ts';
+import { fetchBranch } from './fetch.ts';
+import { requireRoomToLand } from './landing.ts';
+import { computeMerge } from './merge-result.ts';
+import { reconcileIfIdle } from './reconcile.ts';
+import { rankFiles } from './risks.ts';
+import { filesWithSecrets } from './secrets.ts';
+
+/** Fetches the branch, and sums up what was proved, what was only said, and whether it merges. */
+export async function reviewCampaign(files: CampaignFiles): Promise<Review> {
+  await reconcileIfIdle(files);
+  const state = readState(files);
+  await fetchBranch(state, files);
+  const [changed, merge] = await Promise.all([
+    filesBetween(state, state.start.base_commit, state.head.commit),
+    previewMerge(state, state.head.commit),
+  ]);
+  return {
+    ...summarize(state, files.ledger),
+    commits: state.commits.map(({ commit, subject }) => ({ commit, subject })),
+    gates: Object.values(state.verdicts).map(({ gate, verdict, reason }) => ({ gate, verdict, reason })),
+    needs_a_person: needsAPerson(state),
+    yardsticks: movedYardsticks(state),
+    files: changed,
+    merge,
+  };
+}
+
+export async function filesBetween(state: CampaignState, from: string, to: string): Promise<ChangedFile[]> {
+  const { repo } = state.start;
+  const [files, secrets] = await Promise.all([changedFiles(repo, from, to), filesWithSecrets(repo, from, to)]);
+  return rankFiles(files, {
+    isTest: testFileMatcher(state),
+    yardstick: movedYardsticks(state).flatMap(({ moved }) => moved),
+    secrets,
+  });
+}
+
+/** Null when there is nothing to merge. It touches nothing. */
+export async function previewMerge(state: CampaignState, tip: string): Promise<MergePreview | null> {
+  const { repo, base, base_commit } = state.start;
+  if (state.commits.length === 0 || state.status === 'merged' || state.status === 'discarded') return null;
+  const preview: MergePreview = { clean: false, conflicts: [], base_moved: false, judged: false, obstacle: null };
+  try {
+    const { tree, conflicts, baseCommit, plan } = await computeMerge(state, tip);
+    Object.assign(preview, {
+      clean: conflicts.length === 0,
+      conflicts,
+      base_moved: baseCommit !== base_commit,
+      judged: hasPassed(state, tree),
+    });
+    if (preview.clean) await requireRoomToLand({ repo, branch: base, from: baseCommit, to: tree, plan });
+  } catch (error) {
+    if (!(error instanceof BelayError)) throw error;
+    preview.obstacle = error.message.replace(' Nothing has been changed.', '');
+  }
+  return preview;
+}

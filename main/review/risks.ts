@@ -1,0 +1,71 @@
+import type { ChangedFile, Risk } from '#shared/api/review.ts';
+
+type File = Omit<ChangedFile, 'risks' | 'generated'>;
+
+export interface RiskContext {
+  isTest(path: string): boolean;
+  /** What the green gates found had moved, each beginning with its path where it has one. */
+  yardstick: string[];
+  secrets: ReadonlySet<string>;
+}
+
+const byPath: [Risk, RegExp][] = [
+  [
+    'ci',
+    /^\.(github\/(workflows|actions)|circleci|buildkite|ci)\/|(^|\/)(\.gitlab-ci\.yml|\.travis\.yml|Jenkinsfile|azure-pipelines\.yml|bitbucket-pipelines\.yml)$/,
+  ],
+  [
+    'hooks',
+    /(^|\/)(\.husky|\.githooks|\.hooks)\/|(^|\/)(\.?lefthook(-local)?\.\w+|\.pre-commit-config\.yaml|\.gitattributes|\.gitmodules|\.envrc)$|^\.vscode\/(tasks|settings)\.json$/,
+  ],
+  [
+    'agent_settings',
+    /(^|\/)\.(belay|opencode|claude|codex|gemini|cursor)\/|(^|\/)(belay\.toml|opencode\.jsonc?|\.mcp\.json|\.cursorrules|(AGENTS|CLAUDE|GEMINI)\.md|copilot-instructions\.md)$/,
+  ],
+  [
+    'dependencies',
+    /(^|\/)(package\.json|\.npmrc|\.yarnrc(\.yml)?|pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt|Cargo\.toml|build\.rs|go\.mod|Gemfile|pom\.xml|build\.gradle(\.kts)?)$/,
+  ],
+  ['secret', /(^|\/)(\.env(\.(?!example|sample|template)[^/]+)?|id_(rsa|ed25519|ecdsa)|[^/]+\.(p12|pfx))$/],
+];
+
+const generated =
+  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lockb?)$|\.(min\.(js|css)|bundle\.js|map|pb\.go|generated\.\w+)$|_pb2\.py$|(^|\/)(dist|vendor|node_modules|__generated__)\//;
+
+export const riskOrder: Risk[] = [
+  'yardstick',
+  'secret',
+  'tests',
+  'ci',
+  'hooks',
+  'agent_settings',
+  'dependencies',
+  'executable',
+  'symlink',
+  'binary',
+];
+
+export function risksOf(file: File, { isTest, yardstick, secrets }: RiskContext): Risk[] {
+  const { path, oldPath, status, before, after, removed, binary } = file;
+  const found: (Risk | false)[] = [
+    yardstick.some((moved) => moved.startsWith(`${path} `) || moved.startsWith(`${oldPath} `)) && 'yardstick',
+    secrets.has(path) && 'secret',
+    // Lines added to a test file are what every task does. Lines taken away are how a test is weakened.
+    isTest(oldPath) && status !== 'added' && (removed > 0 || status !== 'modified' || binary) && 'tests',
+    ...byPath.map(([risk, pattern]) => (pattern.test(path) || pattern.test(oldPath)) && risk),
+    after?.mode === '100755' && before?.mode !== '100755' && 'executable',
+    after?.mode === '120000' && 'symlink',
+    after?.mode === '160000' && 'dependencies',
+    binary && after !== null && 'binary',
+  ];
+  return riskOrder.filter((risk) => found.includes(risk));
+}
+
+/** Riskiest first, generated last, and otherwise in git's order. */
+export function rankFiles(files: File[], context: RiskContext): ChangedFile[] {
+  const rank = ({ risks: [worst], generated: isGenerated }: ChangedFile): number =>
+    worst ? riskOrder.indexOf(worst) : riskOrder.length + Number(isGenerated);
+  return files
+    .map((file) => ({ ...file, risks: risksOf(file, context), generated: generated.test(file.path) }))
+    .toSorted((a, b) => rank(a) - rank(b));
+}

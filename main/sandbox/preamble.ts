@@ -1,0 +1,43 @@
+import type { Policy } from './sandbox.ts';
+
+const loopbackPort = /^(?:127\.0\.0\.1|localhost):(\d+)$/;
+
+/** What runs first inside the sandbox: it corrects the helper's environment, then becomes the script. */
+export function preamble({ hosts }: Policy): string {
+  const forwarded = new Map(
+    hosts.flatMap((host) => {
+      const port = loopbackPort.exec(host)?.[1];
+      return port ? [[Number(port), host] as const] : [];
+    }),
+  );
+  const privateAddress = /^(127\.0\.0\.1$|localhost$|10\.|172\.(1[6-9]|2\d|3[01])\.|192\.168\.)/;
+  return [
+    'export TMPDIR="$BELAY_TMPDIR"',
+    // The helper exempts private addresses from its proxy, which leaves an allowed one with no route.
+    ...(hosts.some((host) => privateAddress.test(host)) ? [narrowNoProxy(hosts)] : []),
+    ...[...forwarded].map(([port, host]) => forward(port, host)),
+    'script=$BELAY_SCRIPT; args=()',
+    'while name=BELAY_ARG_${#args[@]}; [ -n "${!name+set}" ]; do args+=("${!name}"); unset "$name"; done',
+    'unset BELAY_SCRIPT BELAY_TMPDIR',
+    'exec bash --norc -c "$script" belay "${args[@]}"',
+  ].join('\n');
+}
+
+function narrowNoProxy(hosts: string[]): string {
+  const wholeLoopback = hosts.includes('127.0.0.1') || hosts.includes('localhost');
+  const direct = wholeLoopback ? '127.0.0.1:4096' : 'localhost,127.0.0.1,::1';
+  return `export NO_PROXY=${direct} no_proxy=${direct}`;
+}
+
+/**
+ * The sandbox has a loopback of its own. This puts one allowed port of the host's on it, through the proxy, so that a
+ * local model server works for clients that ignore proxy variables, and servers that tests start stay private.
+ */
+function forward(port: number, host: string): string {
+  const hexPort = port.toString(16).toUpperCase().padStart(4, '0');
+  return [
+    'proxy=${HTTP_PROXY#http://}',
+    `socat TCP4-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr "PROXY:127.0.0.1:${host},proxyport=\${proxy##*:},proxyauth=\${proxy%@*}" </dev/null >/dev/null 2>&1 &`,
+    `until grep -q ":${hexPort} 00000000:0000 0A" /proc/net/tcp || ! kill -0 $! 2>/dev/null; do sleep 0.01; done`,
+  ].join('\n');
+}

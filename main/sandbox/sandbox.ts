@@ -1,0 +1,29 @@
+import type { ChildProcess } from 'node:child_process';
+
+/** Everything that one sandboxed process may touch. Whatever is not listed is hidden or unreachable. */
+export interface Policy {
+  cwd: string;
+  read: string[];
+  write: string[];
+  /** Exceptions within `write` and `read`. */
+  readOnly: string[];
+  hidden: string[];
+  hosts: string[];
+  /** The whole environment. */
+  env: Record<string, string>;
+}
+
+export interface LaunchOptions {
+  /** The script's positional parameters, so that text never has to be quoted into it. */
+  args?: string[];
+  env?: Record<string, string>;
+  stdio?: 'pipe' | 'inherit';
+}
+
+export interface Sandbox extends AsyncDisposable {
+  /** The helper's name and version, for receipts. */
+  readonly helper: string;
+  /** Starts a bash script. Killing the returned process ends everything that the script started. */
+  launch(policy: Policy, script: string, options?: LaunchOptions): Promise<ChildProcess>;
+  onBlockedHost(listener: (host: string) => void): Disposable;
+}

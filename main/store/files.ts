@@ -1,0 +1,64 @@
+import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
+import { isAbsolute, relative, sep } from 'node:path';
+import { BelayError, type ErrorCode } from '#shared/errors.ts';
+
+export function namesIn(folder: string): string[] {
+  return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).toSorted() : [];
+}
+
+export function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const steps = relative(folder, path);
+  return !isAbsolute(steps) && steps.split(sep)[0] !== '..';
+}
+
+/** Reads a file that a person wrote. A byte-order mark is kept, so that writing the text back changes nothing. */
+export function readUserText(path: string, maxBytes: number, code: ErrorCode): string {
+  if (statSync(path).size > maxBytes) {
+    throw new BelayError(code, `${path} is larger than the limit of ${maxBytes / 1024} KB. Split or shorten it.`);
+  }
+  const bytes = readFileSync(path);
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw new BelayError(code, `${path} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+export function withoutBom(text: string): string {
+  return text.replace(/^\uFEFF/, '');
+}
+
+/** Reads a file that a sandbox wrote, which may be a link to anywhere, a pipe, or endless. Null unless it is plain. */
+export function readSandboxedFile(path: string, maxBytes: number): Buffer | 'too_large' | null {
+  let fd: number;
+  try {
+    fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  } catch {
+    return null;
+  }
+  try {
+    const stats = fstatSync(fd);
+    if (!stats.isFile()) return null;
+    return stats.size > maxBytes ? 'too_large' : readFileSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** The bytes from `offset` on, or the last `maxBytes` of them, with the offset at which they start. */
+export function readFrom(path: string, offset: number, maxBytes: number): { bytes: Buffer; start: number } {
+  if (!isFile(path)) return { bytes: Buffer.alloc(0), start: offset };
+  const fd = openSync(path, 'r');
+  try {
+    const { size } = fstatSync(fd);
+    const start = Math.min(size, Math.max(offset, size - maxBytes));
+    const bytes = Buffer.alloc(size - start);
+    return { bytes: bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, start)), start };
+  } finally {
+    closeSync(fd);
+  }
+}

@@ -1,0 +1,94 @@
+import { writeFileSync as writeAtomically } from 'atomically';
+import { appendFileSync, closeSync, fdatasyncSync, ftruncateSync, openSync } from 'node:fs';
+import { summarize, type Campaign } from '#shared/campaign.ts';
+import { BelayError } from '#shared/errors.ts';
+import { fold } from '#shared/ledger/fold.ts';
+import { ledgerVersion, type Entry, type Row, type RowType } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { foldLedger, readLedger } from './ledger-reader.ts';
+import { takeLease, type Lease } from './lease.ts';
+import { makePrivateFolder, type CampaignFiles } from './paths.ts';
+import { cacheSummary, ledgerStamp } from './summary-cache.ts';
+
+function stamp<T extends RowType>(entry: Entry<T>, seq: number): Row<T> {
+  return { v: ledgerVersion, seq, at: new Date().toISOString(), ...entry };
+}
+
+/** The one writer of a campaign's ledger. It exists only while it holds the campaign's lease. */
+export class Ledger implements Disposable {
+  readonly files: CampaignFiles;
+  readonly state: CampaignState;
+  onRow: (row: Row) => void = () => {};
+  readonly #lease: Lease;
+  readonly #fd: number;
+  #bytes: number;
+  #seq: number;
+
+  private constructor(files: CampaignFiles, lease: Lease) {
+    const { rows, bytes, lastSeq, newestVersion } = readLedger(files.ledger);
+    if (newestVersion > ledgerVersion) {
+      throw new BelayError('bad_ledger', `${files.ledger} was written by a newer Belay. Upgrade to continue it.`);
+    }
+    this.files = files;
+    this.state = foldLedger(files.ledger, rows);
+    this.#lease = lease;
+    this.#bytes = bytes;
+    this.#seq = lastSeq;
+    this.#fd = openSync(files.ledger, 'a');
+  }
+
+  /** The opening rows appear together or not at all, so no reader meets half a campaign. */
+  static async create(files: CampaignFiles, opening: [Entry<'started'>, ...Entry[]]): Promise<Ledger> {
+    for (const folder of [files.inbox, files.output]) makePrivateFolder(folder);
+    const text = opening.map((entry, index) => `${JSON.stringify(stamp(entry, index + 1))}\n`).join('');
+    const ledger = await Ledger.#withLease(files, undefined, () =>
+      writeAtomically(files.ledger, text, { mode: 0o600 }),
+    );
+    if (!ledger) throw new Error(`The lease of a new campaign is already held: ${files.lease}`);
+    return ledger;
+  }
+
+  /** Null while another process holds the lease. */
+  static open(files: CampaignFiles, patienceMs?: number): Promise<Ledger | null> {
+    return Ledger.#withLease(files, patienceMs, () => {});
+  }
+
+  static async #withLease(
+    files: CampaignFiles,
+    patienceMs: number | undefined,
+    prepare: () => void,
+  ): Promise<Ledger | null> {
+    const lease = await takeLease(files.lease, patienceMs);
+    if (!lease) return null;
+    try {
+      prepare();
+      return new Ledger(files, lease);
+    } catch (error) {
+      lease[Symbol.dispose]();
+      throw error;
+    }
+  }
+
+  append(entry: Entry): void {
+    const row = stamp(entry, this.#seq + 1);
+    const line = Buffer.from(`${JSON.stringify(row)}\n`);
+    // Drops the torn row that a crash or a full disk may have left.
+    ftruncateSync(this.#fd, this.#bytes);
+    appendFileSync(this.#fd, line);
+    fdatasyncSync(this.#fd);
+    this.#bytes += line.length;
+    this.#seq = row.seq;
+    fold(this.state, row);
+    cacheSummary(this.files, ledgerStamp(this.files), this.summary());
+    this.onRow(row);
+  }
+
+  summary(): Campaign {
+    return summarize(this.state, this.files.ledger);
+  }
+
+  [Symbol.dispose](): void {
+    closeSync(this.#fd);
+    this.#lease[Symbol.dispose]();
+  }
+}

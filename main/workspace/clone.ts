@@ -1,0 +1,48 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { BelayError } from '#shared/errors.ts';
+import { git } from '../git/git.ts';
+import { namesIn } from '../store/files.ts';
+import { makePrivateFolder } from '../store/paths.ts';
+import { hooks } from './hooks.ts';
+import type { Workspace } from './layout.ts';
+
+export function isCloned(workspace: Workspace): boolean {
+  return existsSync(workspace.ready) && existsSync(workspace.gitDir);
+}
+
+/** Clones the workspace if need be, and refreshes its templates. It never removes a branch. Needs the lease. */
+export async function ensureClone(workspace: Workspace): Promise<void> {
+  const { tree, gitDir, index, bin, brief, home, scratch, agentHome, agentScratch, store } = workspace;
+  if (!isCloned(workspace)) await clone(workspace);
+  for (const folder of [tree, index, bin, brief, home, scratch, agentHome, agentScratch, store])
+    makePrivateFolder(folder);
+  for (const folder of ['hooks', 'info']) mkdirSync(join(gitDir, folder), { recursive: true });
+  for (const [name, script] of Object.entries(hooks)) {
+    rmSync(join(gitDir, 'hooks', name), { force: true });
+    writeFileSync(join(gitDir, 'hooks', name), script, { mode: 0o755 });
+  }
+  // The pointer is read-only in every sandbox, so it is missing only if the user deleted the work tree.
+  if (!existsSync(join(tree, '.git'))) writeFileSync(join(tree, '.git'), `gitdir: ${gitDir}\n`, { flag: 'wx' });
+  // With the lease in hand, any lock was left by a runner that died.
+  rmSync(join(index, 'index.lock'), { force: true });
+  writeFileSync(workspace.ready, '');
+}
+
+async function clone({ repo, tree, gitDir }: Workspace): Promise<void> {
+  if (namesIn(tree).some((name) => name !== '.git')) {
+    throw new BelayError(
+      'environment',
+      `${tree} holds files, but is not one of Belay's workspaces. Move it away, then try again.`,
+    );
+  }
+  for (const path of [tree, gitDir]) rmSync(path, { recursive: true, force: true });
+  // Hard links would let a sandbox that writes objects reach the user's own.
+  const flags = ['--no-checkout', '--no-hardlinks', '--dissociate', '--origin=origin', `--separate-git-dir=${gitDir}`];
+  const config = [
+    `--config=core.hooksPath=${join(gitDir, 'hooks')}`,
+    '--config=gc.auto=0',
+    '--config=core.autocrlf=false',
+  ];
+  await git(dirname(gitDir), ['clone', ...flags, ...config, '--', repo, tree]);
+}

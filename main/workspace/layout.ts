@@ -1,0 +1,53 @@
+import { basename, dirname, join } from 'node:path';
+
+/** The folders of one sibling clone. Only `tree` and the homes and scratches are ever writable by a project's code. */
+export interface Workspace {
+  repo: string;
+  tree: string;
+  gitDir: string;
+  /** Belay's own index of the work tree, which makes snapshots fast. */
+  index: string;
+  /** Links to tools whose folders stay hidden. */
+  bin: string;
+  /** The spec and the plan, for the agent to read. */
+  brief: string;
+  home: string;
+  scratch: string;
+  agentHome: string;
+  agentScratch: string;
+  /** pnpm's store, which refuses to work when two homes disagree about its place. */
+  store: string;
+  lease: string;
+  /** Holds the id of the campaign that last used the workspace. */
+  claim: string;
+  /** Written last, so a clone that was cut short is never used. */
+  ready: string;
+}
+
+export function workspacesFolder(repo: string): string {
+  return `${repo}.belay`;
+}
+
+export function workspaceAt(repo: string, tree: string): Workspace {
+  const own = (name: string): string => join(dirname(tree), `.${basename(tree)}`, name);
+  return {
+    repo,
+    tree,
+    gitDir: own('git'),
+    index: own('index'),
+    bin: own('bin'),
+    brief: own('brief'),
+    home: own('home'),
+    scratch: own('tmp'),
+    agentHome: own('agent-home'),
+    agentScratch: own('agent-tmp'),
+    store: own('store'),
+    lease: own('lease'),
+    claim: own('claim'),
+    ready: own('ready'),
+  };
+}
+
+export function numberedWorkspace(repo: string, number: number): Workspace {
+  return workspaceAt(repo, join(workspacesFolder(repo), `w${number}`));
+}

@@ -1,0 +1,60 @@
+import type { Commands } from '#shared/settings.ts';
+import { listPaths, readText } from '../git/objects.ts';
+import { resolveBase, type Base } from '../git/repository.ts';
+import { detectCommands } from '../settings/detect.ts';
+import { loadSettings, type ProjectSettings } from '../settings/load.ts';
+import { tryLease } from '../store/lease.ts';
+import { makePrivateFolder, projectFolder } from '../store/paths.ts';
+import { ensureClone, isCloned } from './clone.ts';
+import { hooks } from './hooks.ts';
+import { numberedWorkspace, workspacesFolder } from './layout.ts';
+import { claim, claimant } from './pool.ts';
+import { openSite, startFromBase } from './site.ts';
+
+export interface SetupResult {
+  dry_run: boolean;
+  repo: string;
+  base: string;
+  workspace: string;
+  /** False when the workspace was there already. */
+  created: boolean;
+  state: string;
+  hooks: string[];
+  commands: Commands;
+}
+
+export async function commandsAt(repo: string, { settings }: ProjectSettings, { commit }: Base): Promise<Commands> {
+  return detectCommands(settings.commands, {
+    paths: await listPaths(repo, commit),
+    read: (path) => readText(repo, `${commit}:${path}`),
+  });
+}
+
+/** Makes the first workspace, or refreshes those that exist. It only reads the user's repository. */
+export async function setUpProject(repo: string, dryRun: boolean): Promise<SetupResult> {
+  const project = loadSettings(repo);
+  const base = await resolveBase(repo);
+  const first = numberedWorkspace(repo, 1);
+  const result: SetupResult = {
+    dry_run: dryRun,
+    repo,
+    base: base.branch,
+    workspace: first.tree,
+    created: !isCloned(first),
+    state: projectFolder(repo),
+    hooks: Object.keys(hooks),
+    commands: await commandsAt(repo, project, base),
+  };
+  if (dryRun) return result;
+  for (const folder of [result.state, workspacesFolder(repo)]) makePrivateFolder(folder);
+  for (let number = 1; isCloned(numberedWorkspace(repo, number)); number++) {
+    const workspace = numberedWorkspace(repo, number);
+    using lease = tryLease(workspace.lease);
+    if (lease) await ensureClone(workspace);
+  }
+  if (!result.created && claimant(first) !== null) return result;
+  await using site = await openSite({ repo, project, commit: base.commit });
+  await startFromBase(site, base, null);
+  claim(site.workspace, null);
+  return result;
+}

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import type { Campaign } from '../campaign.ts';
+import type { Row } from '../ledger/rows.ts';
+import { limits } from '../limits.ts';
+import type { TranscriptEvent } from '../transcript.ts';
+import { takes } from './method.ts';
+import { hintSchema, runRequestSchema } from './run-request.ts';
+
+export interface CampaignList {
+  /** Newest first. */
+  campaigns: Campaign[];
+  damaged: { id: string; ledger: string; message: string }[];
+}
+
+export interface TranscriptPage {
+  events: TranscriptEvent[];
+  /** Where to read on from. */
+  offset: number;
+  /** Earlier events were passed over, to keep the page small. */
+  skipped: boolean;
+}
+
+const byId = z.object({ id: z.string() });
+const offset = z.number().int().nonnegative();
+
+export const campaignMethods = {
+  list: takes(z.object({ repo: z.string().optional() })).gives<CampaignList>(),
+  get: takes(byId).gives<Campaign>(),
+  /** The ledger from a byte offset on. The window folds the rows itself. */
+  rows: takes(byId.extend({ offset })).gives<{ rows: Row[]; offset: number; campaign: Campaign }>(),
+  transcript: takes(byId.extend({ offset })).gives<TranscriptPage>(),
+  output: takes(byId.extend({ name: z.string().regex(/^\d+\.log$/) })).gives<{ text: string; cut: boolean }>(),
+  report: takes(byId).gives<string>(),
+  start: takes(runRequestSchema).gives<{ id: string }>(),
+  stop: takes(byId).gives<Campaign>(),
+  hint: takes(byId.extend({ text: hintSchema })).gives<void>(),
+  /** `plan` is the person's edit of a drafted plan. The campaign goes on when it is next started. */
+  approve: takes(byId.extend({ plan: z.string().max(limits.planBytes).optional() })).gives<Campaign>(),
+  discard: takes(byId).gives<Campaign>(),
+};

@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import { limits } from '../limits.ts';
+
+export const hintSchema = z.string().trim().min(1).max(limits.hintChars);
+
+/** All that a runner is told. It reads everything else from disk. */
+export const runRequestSchema = z.object({
+  repo: z.string(),
+  mode: z.enum(['autodev']).default('autodev'),
+  track: z.string().optional(),
+  goal: z.string().trim().min(1).max(limits.specCharsInPrompt).optional(),
+  /** A campaign to go on with, in place of a track or a goal. */
+  id: z.string().optional(),
+  resume: z.boolean().optional(),
+  hint: hintSchema.optional(),
+  agent: z.string().optional(),
+  base: z.string().optional(),
+  toast: z.boolean().optional(),
+});
+export type RunRequest = z.infer<typeof runRequestSchema>;

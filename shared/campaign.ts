@@ -1,0 +1,62 @@
+import type { Proof } from './autodev/rows.ts';
+import { exitCodes } from './errors.ts';
+import type { Signal, Spend } from './ledger/rows.ts';
+import type { CampaignState, Status } from './ledger/state.ts';
+
+/** A campaign as the CLI prints it and as lists show it. Fields are only ever added. */
+export interface Campaign {
+  id: string;
+  mode: CampaignState['start']['mode'];
+  name: string;
+  status: Status;
+  signal: Signal | null;
+  branch: string;
+  workspace: string;
+  ledger: string;
+  report: string | null;
+  failcount: { red_phase_failures: number; green_phase_failures: number };
+  tasks: { id: string; title: string; proof: Proof | null; commit: string | null }[];
+  experiments: { id: string; hypothesis: string; verdict: string | null; value: number | null }[];
+  repo: string;
+  base: string;
+  reason: string;
+  started_at: string;
+  updated_at: string;
+  elapsed_ms: number;
+  spend: Spend;
+}
+
+export function summarize(state: CampaignState, ledger: string): Campaign {
+  const { id, mode, name, branch, repo, base, at } = state.start;
+  return {
+    id,
+    mode,
+    name,
+    status: state.status,
+    signal: state.signal,
+    branch,
+    workspace: state.workspace,
+    ledger,
+    report: state.report,
+    failcount: { red_phase_failures: state.failcount.red, green_phase_failures: state.failcount.green },
+    tasks: state.autodev.tasks.map((task) => ({
+      id: task.id,
+      title: task.title,
+      proof: task.proof,
+      commit: task.commit,
+    })),
+    experiments: [],
+    repo,
+    base,
+    reason: state.reason,
+    started_at: at,
+    updated_at: state.updatedAt,
+    elapsed_ms: state.elapsedMs,
+    spend: state.spend,
+  };
+}
+
+export function exitCodeOfRun(status: Status): number {
+  if (status === 'waiting') return exitCodes.waiting;
+  return ['gave_up', 'stopped', 'interrupted'].includes(status) ? exitCodes.gaveUp : exitCodes.done;
+}

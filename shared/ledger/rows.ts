@@ -1,0 +1,135 @@
+import { z } from 'zod';
+import { autodevRows } from '../autodev/rows.ts';
+import { errorCodes } from '../errors.ts';
+import { failcountSchema } from '../failcount.ts';
+import { packSchema } from '../pack.ts';
+import { receiptSchema, testSummarySchema } from '../receipt.ts';
+import { commandsSchema, settingsSchema } from '../settings.ts';
+
+export const ledgerVersion = 1;
+
+const signalSchema = z.enum([
+  'red_phase',
+  'green_phase',
+  'no_progress',
+  'blocked',
+  'no_change',
+  'budget',
+  'agent_error',
+  'environment',
+  'integration',
+]);
+export type Signal = z.infer<typeof signalSchema>;
+
+const spendSchema = z.object({ usd: z.number().nullable(), tokens: z.number().nullable() });
+export type Spend = z.infer<typeof spendSchema>;
+
+/** What a runner brings with it, read afresh at every start and resume. */
+const sittingSchema = z.object({
+  workspace: z.string(),
+  tree: z.string(),
+  agent: z.object({ name: z.string(), model: z.string().nullable(), payer: z.string() }),
+  settings: settingsSchema,
+});
+export type Sitting = z.infer<typeof sittingSchema>;
+
+const turnPlace = { step: z.string(), task: z.string(), attempt: z.number() };
+
+const directorRows = {
+  started: sittingSchema.extend({
+    id: z.string(),
+    mode: z.enum(['autodev']),
+    name: z.string(),
+    repo: z.string(),
+    branch: z.string(),
+    base: z.string(),
+    base_commit: z.string(),
+    pack: packSchema,
+  }),
+  resumed: sittingSchema,
+  hint: z.object({ text: z.string() }),
+  turn_started: z.object(turnPlace),
+  turn_ended: z.object({
+    ...turnPlace,
+    outcome: z.enum(['done', 'stalled', 'cancelled', 'error']),
+    /** The agent's last message. */
+    text: z.string(),
+    error: z.string().nullable(),
+    tree: z.string(),
+    changed: z.array(z.string()),
+    /** Paths that were left out of the snapshot because they are repositories of their own. */
+    nested: z.array(z.string()),
+    worked_ms: z.number(),
+    spend: spendSchema,
+  }),
+  gate_started: z.object({ gate: z.string(), subject: z.string(), output: z.string() }),
+  receipt: receiptSchema.extend({
+    reason: z.string(),
+    /** The log's file name, and its last lines. */
+    output: z.string().nullable(),
+    tail: z.string(),
+    duration_ms: z.number(),
+    tests: testSummarySchema.nullable(),
+    facts: z
+      .object({
+        commands: commandsSchema,
+        /** The work tree holds more than tests. */
+        implemented: z.boolean(),
+        /** Failing tests that the baseline does not excuse: a count, and a sample of names. */
+        failures: z.number(),
+        names: z.array(z.string()),
+        yardstick: z.array(z.string()),
+      })
+      .partial(),
+  }),
+  commit_intended: z.object({ commit: z.string(), parent: z.string(), tree: z.string() }),
+  committed: z.object({ commit: z.string(), tree: z.string(), subject: z.string() }),
+  parked: z.object({ ref: z.string().nullable(), tree: z.string() }),
+  host_blocked: z.object({ host: z.string() }),
+  paused: z.object({ reason: z.string(), until: z.string() }),
+  waiting: z.object({ gate: z.string(), question: z.string() }),
+  refused: z.object({ code: z.enum(errorCodes), message: z.string() }),
+  ended: z.object({
+    status: z.enum(['ready', 'gave_up', 'stopped']),
+    signal: signalSchema.nullable(),
+    reason: z.string(),
+    report: z.string().nullable(),
+    /** The work tree was left holding the work in progress, so whatever differs from that later is a person's edit. */
+    settled: z.boolean(),
+  }),
+};
+
+const reviewRows = {
+  merge_intended: z.object({
+    commit: z.string(),
+    base_commit: z.string(),
+    tip: z.string(),
+    method: z.enum(['no-ff', 'squash']),
+    through: z.string().nullable(),
+    override: z.string().nullable(),
+  }),
+  merged: z.object({ commit: z.string() }),
+  merge_abandoned: z.object({ reason: z.string() }),
+  discarded: z.object({ ref: z.string().nullable() }),
+};
+
+export const rowBodies = { ...directorRows, ...autodevRows, ...reviewRows };
+
+export const envelopeSchema = z.object({
+  v: z.number(),
+  seq: z.number(),
+  at: z.string(),
+  type: z.string(),
+  /** The failcount after this row, on the rows that change it. */
+  failcount: failcountSchema.optional(),
+});
+
+type Bodies = typeof rowBodies;
+type Envelope = z.infer<typeof envelopeSchema>;
+export type RowType = keyof Bodies;
+
+/** A row before the ledger has numbered it. */
+export type Entry<T extends RowType = RowType> = {
+  [K in T]: { type: K } & z.infer<Bodies[K]> & Pick<Envelope, 'failcount'>;
+}[T];
+export type Row<T extends RowType = RowType> = Entry<T> & Pick<Envelope, 'v' | 'seq' | 'at'>;

@@ -1,0 +1,60 @@
+import type { AutodevState } from '../autodev/state.ts';
+import type { Problem } from '../errors.ts';
+import type { Failcount } from '../failcount.ts';
+import type { Row, Signal, Sitting, Spend } from './rows.ts';
+
+/** `refused` never got as far as an agent, and is no campaign as far as the CLI is concerned. */
+export type Status =
+  'running' | 'waiting' | 'ready' | 'gave_up' | 'stopped' | 'interrupted' | 'merged' | 'discarded' | 'refused';
+
+/** The result of an action that the mode has yet to draw its conclusion from. */
+export type Outcome = Row<'turn_ended' | 'receipt' | 'committed' | 'parked'>;
+
+export interface CampaignState extends Sitting {
+  start: Row<'started'>;
+  seq: number;
+  updatedAt: string;
+  status: Status;
+  signal: Signal | null;
+  /** Why the campaign ended, or what it is waiting for. */
+  reason: string;
+  report: string | null;
+  refusal: Problem | null;
+  settled: boolean;
+  waitingAt: string | null;
+  head: { commit: string; tree: string };
+  commits: Row<'committed'>[];
+  receipts: Row<'receipt'>[];
+  /** The latest receipt of each gate whose subject is the whole campaign. */
+  verdicts: Record<string, Row<'receipt'>>;
+  /** An action that has begun and has no result yet. */
+  open: Row<'turn_started' | 'gate_started' | 'commit_intended' | 'paused'> | null;
+  outcome: Outcome | null;
+  lastTurn: Row<'turn_ended'> | null;
+  /** Hints that no finished turn has been given yet. */
+  hints: Row<'hint'>[];
+  failcount: Failcount;
+  /** The agent's working time, which is the failcount's clock. */
+  workedMs: number;
+  /** Time with a runner alive. */
+  elapsedMs: number;
+  spend: Spend;
+  /** What had been used when the budget last started afresh. */
+  budgetFrom: { elapsedMs: number; usd: number; tokens: number };
+  blockedHosts: string[];
+  merge: { intent: Row<'merge_intended'>; done: boolean; statusBefore: Status } | null;
+  autodev: AutodevState;
+}
+
+export const campaignSubject = 'campaign';
+export const mergeSubject = 'merge';
+
+const resumable: readonly Status[] = ['gave_up', 'stopped', 'interrupted', 'waiting'];
+
+export function isResumable(status: Status): boolean {
+  return resumable.includes(status);
+}
+
+export function isUnfinished(status: Status): boolean {
+  return status === 'running' || isResumable(status);
+}

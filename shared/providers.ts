@@ -1,0 +1,40 @@
+export interface HostedProvider {
+  label: string;
+  keyVariable: string;
+  hosts: string[];
+  suggestedModel: string;
+}
+
+/** The providers whose hosts Belay knows. Any other is described under `[providers]` in `config.toml`. */
+export const hostedProviders: Record<string, HostedProvider> = {
+  anthropic: {
+    label: 'Anthropic',
+    keyVariable: 'ANTHROPIC_API_KEY',
+    hosts: ['api.anthropic.com'],
+    suggestedModel: 'claude-sonnet-4-5',
+  },
+  openai: {
+    label: 'OpenAI',
+    keyVariable: 'OPENAI_API_KEY',
+    hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+    suggestedModel: 'gpt-5',
+  },
+  google: {
+    label: 'Google',
+    keyVariable: 'GEMINI_API_KEY',
+    hosts: ['generativelanguage.googleapis.com'],
+    suggestedModel: 'gemini-2.5-pro',
+  },
+  openrouter: {
+    label: 'OpenRouter',
+    keyVariable: 'OPENROUTER_API_KEY',
+    hosts: ['openrouter.ai'],
+    suggestedModel: 'anthropic/claude-sonnet-4.5',
+  },
+  opencode: {
+    label: 'OpenCode Zen',
+    keyVariable: 'OPENCODE_API_KEY',
+    hosts: ['opencode.ai'],
+    suggestedModel: 'claude-sonnet-4-5',
+  },
+};

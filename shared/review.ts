@@ -1,0 +1,56 @@
+import type { Attention, MovedYardstick, Risk } from './api/review.ts';
+import type { CampaignState } from './ledger/state.ts';
+
+/** Whether this exact tree has passed the whole suite on a clean checkout. */
+export function hasPassed({ receipts }: CampaignState, tree: string): boolean {
+  return (
+    receipts.findLast((it) => it.tree === tree && ['clean-checkout', 'merge-result'].includes(it.gate))?.verdict ===
+    'pass'
+  );
+}
+
+export function needsAPerson({ autodev: { tasks } }: CampaignState): Attention[] {
+  return tasks.flatMap(({ id, title, proof, note }) =>
+    proof === 'manual' || proof === 'claimed' || proof === 'blocked' ? { task: id, title, proof, note } : [],
+  );
+}
+
+/** Each time the tests, or the way they run, were changed in committed work, with the agent's reason. */
+export function movedYardsticks({ receipts, autodev: { replies, tasks } }: CampaignState): MovedYardstick[] {
+  return tasks.flatMap(({ id, commit }) => {
+    const slice = tasks.filter((task) => commit !== null && task.commit === commit).map((task) => task.id);
+    const reason = replies.findLast(({ task, reply }) => slice.includes(task) && reply.changed_tests)?.reply
+      .changed_tests;
+    const green = receipts.findLast(
+      ({ subject, gate, verdict }) => subject === id && gate === 'green' && verdict === 'pass',
+    );
+    return reason && green ? { task: id, reason, moved: green.facts.yardstick ?? [] } : [];
+  });
+}
+
+export function defaultMergeMessage(
+  { start, commits, autodev: { tasks } }: CampaignState,
+  tip: string,
+  squash: boolean,
+): string {
+  const taken = new Set(
+    commits.slice(0, commits.findIndex(({ commit }) => commit === tip) + 1).map(({ commit }) => commit),
+  );
+  const lines = tasks
+    .filter(({ commit }) => commit && taken.has(commit))
+    .map(({ title, proof }) => `- ${title} (${proof})`);
+  return `${squash ? start.name : `Merge branch '${start.branch}'`}\n\n${lines.join('\n')}`;
+}
+
+export const riskWords: Record<Risk, string> = {
+  yardstick: 'Moved yardstick',
+  secret: 'Likely secret',
+  tests: 'Tests changed',
+  ci: 'CI',
+  hooks: 'Hooks',
+  agent_settings: 'Agent settings',
+  dependencies: 'Dependencies',
+  executable: 'Executable',
+  symlink: 'Symlink',
+  binary: 'Binary',
+};

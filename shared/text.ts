@@ -1,0 +1,48 @@
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function keepStart(text: string, chars: number): string {
+  return text.length <= chars ? text : `${text.slice(0, chars)}… [${plural(text.length - chars, 'character')} cut]`;
+}
+
+export function keepEnd(text: string, chars: number): string {
+  return text.length <= chars ? text : `[earlier output cut] …${text.slice(-chars)}`;
+}
+
+export function lastLines(text: string, count: number): string {
+  return text.trimEnd().split('\n').slice(-count).join('\n');
+}
+
+export function listSome(items: readonly string[], most = 5): string {
+  const rest = items.length - most;
+  return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+export function shortHash(hash: string): string {
+  return hash.slice(0, 7);
+}
+
+export function formatDuration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** A Markdown code block that its content cannot close. */
+export function fenced(text: string, language = 'text'): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longestRun + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+/** Text that stays on one line, and stays text, inside Markdown and its tables. */
+export function escapeMarkdown(text: string): string {
+  return text.replace(/\s+/g, ' ').replace(/[\\`*[\]<>|]/g, '\\$&');
+}
+
+export function slug(text: string): string {
+  const words = text.normalize('NFC').replace(/[^\p{L}\p{N}_-]+/gu, '-');
+  return words.slice(0, 60).replace(/^-+|-+$/g, '') || 'track';
+}

@@ -1,0 +1,43 @@
+import tailwindcss from '@tailwindcss/vite';
+import react from '@vitejs/plugin-react';
+import { resolve } from 'node:path';
+import { defineConfig, type EnvironmentOptions } from 'vite';
+
+const fromRoot = (path: string): string => resolve(import.meta.dirname, path);
+
+// These find binaries or data beside their own files. The rest is bundled, which makes the CLI start faster.
+const unbundled = ['electron', '@anthropic-ai/sandbox-runtime', '@copilotkit/aimock', 'fs-native-extensions'];
+
+function nodeBundle(folder: string, format: 'es' | 'cjs', input: Record<string, string>): EnvironmentOptions {
+  const entryFileNames = format === 'es' ? '[name].js' : '[name].cjs';
+  return {
+    consumer: 'server',
+    resolve: { noExternal: true, external: unbundled },
+    build: {
+      target: 'node20',
+      outDir: fromRoot(`out/${folder}`),
+      emptyOutDir: true,
+      rolldownOptions: { input, output: { format, entryFileNames } },
+    },
+  };
+}
+
+export default defineConfig({
+  root: fromRoot('renderer'),
+  publicDir: false,
+  plugins: [react(), tailwindcss()],
+  worker: { format: 'es' },
+  environments: {
+    client: {
+      build: { target: 'chrome130', outDir: fromRoot('out/renderer'), emptyOutDir: true, chunkSizeWarningLimit: 2000 },
+    },
+    main: nodeBundle('main', 'es', {
+      app: fromRoot('main/app/main.ts'),
+      cli: fromRoot('main/cli/main.ts'),
+      lander: fromRoot('main/review/lander.ts'),
+      runner: fromRoot('main/runner/main.ts'),
+    }),
+    // A sandboxed preload script cannot be an ES module.
+    preload: nodeBundle('preload', 'cjs', { bridge: fromRoot('preload/bridge.ts') }),
+  },
+});
