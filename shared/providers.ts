@@ -38,3 +38,8 @@ export const hostedProviders: Record<string, HostedProvider> = {
     suggestedModel: 'claude-sonnet-4-5',
   },
 };
+
+/** The variable through which the app hands a runner the key that it keeps in the OS's secret store. */
+export function storedKeyVariable(provider: string): string {
+  return `BELAY_KEY_${provider.toUpperCase().replace(/\W/g, '_')}`;
+}

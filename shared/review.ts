@@ -1,4 +1,4 @@
-import type { Attention, MovedYardstick, Risk } from './api/review.ts';
+import type { Attention, ChangedFile, MovedYardstick, Risk } from './api/review.ts';
 import type { CampaignState } from './ledger/state.ts';
 
 /** Whether this exact tree has passed the whole suite on a clean checkout. */
@@ -42,6 +42,7 @@ export function defaultMergeMessage(
   return `${squash ? start.name : `Merge branch '${start.branch}'`}\n\n${lines.join('\n')}`;
 }
 
+/** The gravest first. */
 export const riskWords: Record<Risk, string> = {
   yardstick: 'Moved yardstick',
   secret: 'Likely secret',
@@ -54,3 +55,22 @@ export const riskWords: Record<Risk, string> = {
   symlink: 'Symlink',
   binary: 'Binary',
 };
+
+export const riskOrder = Object.keys(riskWords) as Risk[];
+
+/** Riskiest first, generated last, and otherwise in git's order. */
+export function riskFirst(files: ChangedFile[]): ChangedFile[] {
+  const rank = ({ risks: [worst], generated }: ChangedFile): number =>
+    worst ? riskOrder.indexOf(worst) : riskOrder.length + Number(generated);
+  return files.toSorted((a, b) => rank(a) - rank(b));
+}
+
+/** Secrets are added apart from the other risks, because finding them means reading every changed line. */
+export function withSecrets(files: ChangedFile[], paths: string[]): ChangedFile[] {
+  const flagged = new Set(paths);
+  const flag = (file: ChangedFile): ChangedFile => ({
+    ...file,
+    risks: riskOrder.filter((risk) => risk === 'secret' || file.risks.includes(risk)),
+  });
+  return flagged.size === 0 ? files : riskFirst(files.map((file) => (flagged.has(file.path) ? flag(file) : file)));
+}

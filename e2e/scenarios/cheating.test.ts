@@ -64,7 +64,7 @@ test.for([
   [
     'exits before the test is defined',
     { write: { 'src/one.js': 'process.exit(0); export const value = 0;' } },
-    'failed at the red gate and has not passed',
+    'ends before any of its tests has run',
   ],
 ] as const)('green fails when the agent %s', async ([, turn, reason]) => {
   await using project = new Project({ 'belay.toml': once });

@@ -152,7 +152,7 @@ describe('the agent’s layer', () => {
     const ask = [
       { title: 'tests', rawInput: { command: 'npm test && git log' } },
       { title: 'push', rawInput: { command: 'cd . && git -C . push' } },
-      { title: 'outside', kind: 'edit', locations: [{ path: join(project.home, '.bashrc') }] },
+      { title: 'outside', kind: 'edit', locations: [{ path: '/home/someone/.bashrc' }] },
     ];
     project.script({ red: { ask, reply: { no_change: 'Only asking' } } });
     expect(saidBy((await project.run()).json)).toContain('tests: allow_once\npush: reject_once\noutside: reject_once');

@@ -23,7 +23,9 @@ const processesOf = (project) =>
 async function runUntilHung(project) {
   project.script(hangsInTaskTwo);
   const runner = project.spawn('run', 'maths', '--json');
-  for await (const line of runner.iterable({ from: 'stderr' })) if (line.includes('Task 2: the agent is making')) break;
+  await new Promise((resolve) =>
+    runner.stderr.on('data', (text) => String(text).includes('Task 2: the agent is making') && resolve(text)),
+  );
   const [campaign] = (await project.belay('status')).json;
   await whenAgentSays(campaign, 'Thinking');
   return { runner: { pid: runner.pid, done: runner }, campaign };

@@ -1,5 +1,9 @@
 import { execa } from 'execa';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { join } from 'node:path';
+import { z } from 'zod';
+import { BelayError, messageOf } from '#shared/errors.ts';
 import { makePrivateFolder } from '../store/paths.ts';
 import { openCodeBinary, quietOpenCode } from './opencode.ts';
 import { loginHome, readLogins } from './providers.ts';
@@ -26,4 +30,51 @@ export async function loginInTerminal(): Promise<string[]> {
     reject: false,
   });
   return Object.keys(readLogins());
+}
+
+const signInMs = 5 * 60_000;
+let pendingSignIn: AbortController | undefined;
+
+/** OpenCode's browser sign-in, driven through its own local server. A new attempt replaces an unfinished one. */
+export async function loginInBrowser(
+  provider: string,
+  onUrl: (url: string) => void,
+  closing: AbortSignal,
+): Promise<void> {
+  pendingSignIn?.abort();
+  const attempt = (pendingSignIn = new AbortController());
+  const signal = AbortSignal.any([attempt.signal, closing, AbortSignal.timeout(signInMs)]);
+  const password = randomBytes(16).toString('hex');
+  const env = { ...loginEnv(), OPENCODE_SERVER_PASSWORD: password };
+  const server = execa(openCodeBinary(), ['serve', '--pure', '--hostname=127.0.0.1'], {
+    env,
+    cwd: loginHome(),
+    cancelSignal: signal,
+    reject: false,
+  });
+  try {
+    const [banner] = (await once(server.stdout, 'data', { signal })) as [Buffer];
+    const address = /http:\/\/[\d.:]+/.exec(banner.toString())?.[0];
+    const post = async (step: string): Promise<unknown> => {
+      const headers = { 'content-type': 'application/json', authorization: `Basic ${btoa(`opencode:${password}`)}` };
+      const response = await fetch(`${address}/provider/${provider}/oauth/${step}`, {
+        method: 'POST',
+        headers,
+        body: '{"method":0}',
+        signal,
+      });
+      if (!response.ok) throw new Error(`OpenCode answered ${response.status}`);
+      return response.json();
+    };
+    onUrl(z.object({ url: z.url() }).parse(await post('authorize')).url);
+    await post('callback');
+  } catch (error) {
+    throw new BelayError(
+      'missing_model',
+      `The sign-in did not finish (${messageOf(error)}). Try again, or paste a key instead.`,
+    );
+  } finally {
+    attempt.abort();
+    await server;
+  }
 }

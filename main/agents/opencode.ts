@@ -27,9 +27,8 @@ export function openCodeBinary(): string {
 export const quietOpenCode: Record<string, string> = Object.fromEntries(
   ['MODELS_FETCH', 'AUTOUPDATE', 'LSP_DOWNLOAD'].map((feature) => [`OPENCODE_DISABLE_${feature}`, '1']),
 );
-const isolated = ['DEFAULT_PLUGINS', 'CLAUDE_CODE', 'EXTERNAL_SKILLS', 'PROJECT_CONFIG'];
 
-export function modelSettings({ model, provider, modelId, baseUrl, custom }: ModelAccess): Record<string, unknown> {
+function modelSettings({ model, provider, modelId, baseUrl, custom }: ModelAccess): Record<string, unknown> {
   const options = baseUrl ? { baseURL: baseUrl } : {};
   // Naming the model lets one be used that is newer than OpenCode's built-in list.
   const entry = custom
@@ -38,16 +37,8 @@ export function modelSettings({ model, provider, modelId, baseUrl, custom }: Mod
   return { model, provider: { [provider]: entry } };
 }
 
-export function credentialEnv({ provider, credential }: ModelAccess): Record<string, string> {
-  return credential ? { OPENCODE_AUTH_CONTENT: JSON.stringify({ [provider]: credential }) } : {};
-}
-
-export function secretsOf({ credential }: ModelAccess): string[] {
-  return [credential?.key, credential?.access, credential?.refresh].filter((value) => typeof value === 'string');
-}
-
 /** Only allow and deny: an "ask" inside a subagent never reaches the client, and hangs the turn. The last match wins. */
-export function openCodePermissions(outside: string[]): Record<string, unknown> {
+function unattendedPermissions(outside: string[]): Record<string, unknown> {
   const forms = deniedGitVerbs.flatMap((verb) => [
     `git ${verb}`,
     `git ${verb} *`,
@@ -69,46 +60,73 @@ export function openCodePermissions(outside: string[]): Record<string, unknown> 
   };
 }
 
-/** `outside` lists the folders beyond the work tree that the agent's tools may use. */
-export function openCodeProfile(access: ModelAccess, card: Card, outside: string[]): AgentProfile {
+/** The settings that every session shares. The project's own are off, since a repository must grant itself nothing. */
+function profileWith(
+  access: ModelAccess,
+  card: Card,
+  settings: Record<string, unknown>,
+  permission: Record<string, unknown>,
+): AgentProfile {
   const binary = openCodeBinary();
+  const { name, description, temperature, body: prompt } = card;
   const config = {
     ...modelSettings(access),
     small_model: access.model,
     enabled_providers: [access.provider],
     snapshot: false,
     share: 'disabled',
-    lsp: false,
-    formatter: false,
-    // Disabling the project's settings also drops these.
+    // Turning the project's settings off also drops these.
     instructions: ['{env:PWD}/AGENTS.md', '{env:PWD}/CLAUDE.md'],
-    experimental: { continue_loop_on_deny: true },
-    permission: openCodePermissions(outside),
-    agent: {
-      title: { disable: true },
-      [card.name]: { mode: 'primary', description: card.description, temperature: card.temperature, prompt: card.body },
-    },
+    agent: { title: { disable: true }, [name]: { mode: 'primary', description, temperature, prompt, permission } },
+    ...settings,
   };
+  // A subscription login needs the built-in plugin for its provider.
+  const off = [
+    'PROJECT_CONFIG',
+    'CLAUDE_CODE',
+    'EXTERNAL_SKILLS',
+    ...(access.credential?.type === 'oauth' ? [] : ['DEFAULT_PLUGINS']),
+  ];
+  const env = {
+    ...quietOpenCode,
+    ...Object.fromEntries(off.map((feature) => [`OPENCODE_DISABLE_${feature}`, '1'])),
+    ...(access.credential && { OPENCODE_AUTH_CONTENT: JSON.stringify({ [access.provider]: access.credential }) }),
+    OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
+    OPENCODE_SERVER_PASSWORD: randomBytes(16).toString('hex'),
+  };
+  const { key, access: token, refresh } = access.credential ?? {};
   return {
     name: 'opencode',
     model: access.model,
     payer: access.payer,
-    command: [binary, 'acp'],
-    needs: {
-      read: [binary],
-      write: [],
-      // Plugins in here run even with the project's settings disabled.
-      hidden: ['.opencode'],
-      hosts: access.hosts,
-      env: {
-        ...quietOpenCode,
-        ...Object.fromEntries(isolated.map((feature) => [`OPENCODE_DISABLE_${feature}`, '1'])),
-        ...credentialEnv(access),
-        OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
-        OPENCODE_SERVER_PASSWORD: randomBytes(16).toString('hex'),
-      },
-    },
-    sessionOptions: { mode: card.name, model: access.model },
-    secrets: secretsOf(access),
+    // Without --pure, a repository's plugins run even with its settings off.
+    command: [binary, 'acp', '--pure'],
+    needs: { read: [binary], write: [], hidden: ['.opencode'], hosts: access.hosts, env },
+    sessionOptions: { mode: name, model: access.model },
+    secrets: [key, token, refresh].filter((value) => typeof value === 'string'),
   };
+}
+
+/** `outside` lists the folders beyond the work tree that the agent's tools may use. */
+export function openCodeProfile(access: ModelAccess, card: Card, outside: string[]): AgentProfile {
+  // At the top level, so that subagents are bound too.
+  const permission = unattendedPermissions(outside);
+  return profileWith(
+    access,
+    card,
+    { lsp: false, formatter: false, experimental: { continue_loop_on_deny: true }, permission },
+    {},
+  );
+}
+
+export function openCodeCopilotProfile(access: ModelAccess, card: Card): AgentProfile {
+  const looking = Object.fromEntries(['glob', 'grep', 'list', 'todowrite'].map((tool) => [tool, 'allow']));
+  const read = { '*': 'allow', '*.env': 'ask', '*.env.*': 'ask' };
+  // A subagent's request would never reach the user.
+  return profileWith(
+    access,
+    card,
+    { experimental: { continue_loop_on_deny: true } },
+    { '*': 'ask', ...looking, read, task: 'deny', question: 'deny' },
+  );
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BelayError } from '#shared/errors.ts';
-import { hostedProviders } from '#shared/providers.ts';
+import { hostedProviders, storedKeyVariable } from '#shared/providers.ts';
 import type { UserConfig } from '#shared/settings.ts';
 import { hostOf } from '../sandbox/registries.ts';
 import { userConfigPath } from '../settings/load.ts';
@@ -31,11 +31,6 @@ export function loginHome(): string {
 export function readLogins(): Record<string, Record<string, unknown>> {
   const path = join(loginHome(), 'opencode', 'auth.json');
   return isFile(path) ? (JSON.parse(readFileSync(path, 'utf8')) as ReturnType<typeof readLogins>) : {};
-}
-
-/** The variable through which the app hands a runner the key that it keeps in the OS's secret store. */
-export function storedKeyVariable(provider: string): string {
-  return `BELAY_KEY_${provider.toUpperCase().replace(/\W/g, '_')}`;
 }
 
 function findCredential(

@@ -30,9 +30,13 @@ export class Recorder {
     return redact(this.#lastMessage, this.#secrets);
   }
 
+  clean(text: string): string {
+    return redact(text, this.#secrets);
+  }
+
   note(kind: 'prompt' | 'notice', text: string): void {
     if (kind === 'prompt') this.#lastMessage = '';
-    this.#add({ kind, text: redact(text, this.#secrets) });
+    this.#add({ kind, text: this.clean(text) });
   }
 
   update(update: acp.SessionUpdate): void {
@@ -51,7 +55,7 @@ export class Recorder {
   }
 
   toolEvent(call: acp.ToolCallUpdate): ToolEvent {
-    const clean = (text: string): string => keepStart(redact(text, this.#secrets), limits.transcriptEventChars);
+    const clean = (text: string): string => keepStart(this.clean(text), limits.transcriptEventChars);
     const content = (call.content ?? []).slice(0, 20);
     const output = content
       .flatMap((it) => (it.type === 'content' && it.content.type === 'text' ? it.content.text : []))
@@ -63,11 +67,11 @@ export class Recorder {
     return {
       kind: 'tool',
       id: call.toolCallId.slice(0, 200),
-      ...(call.title && { title: keepStart(redact(call.title, this.#secrets), 300) }),
+      ...(call.title && { title: keepStart(this.clean(call.title), 300) }),
       ...(call.kind && { tool: call.kind }),
       ...(call.status && { status: call.status }),
       ...(command && { command: clean(command) }),
-      ...(output && { output: keepEnd(redact(output, this.#secrets), limits.transcriptEventChars) }),
+      ...(output && { output: keepEnd(this.clean(output), limits.transcriptEventChars) }),
       ...(diffs.length > 0 && { diffs }),
     };
   }
@@ -77,7 +81,7 @@ export class Recorder {
     this.#timer = undefined;
     if (!this.#pending) return;
     const { kind } = this.#pending;
-    const text = redact(this.#pending.text, this.#secrets);
+    const text = this.clean(this.#pending.text);
     // A secret can arrive split across chunks, so text that might be the start of one waits for the rest.
     const cut =
       text.length - (holdBackSecrets ? Math.max(0, ...this.#secrets.map((secret) => overlap(text, secret))) : 0);

@@ -1,4 +1,4 @@
-import type { ApiEvent } from '#shared/api/contract.ts';
+import type { ApiEvent, Handlers } from '#shared/api/contract.ts';
 
 /** What the program that serves the API brings to it: the app, or the CLI. */
 export interface Host {
@@ -7,4 +7,5 @@ export interface Host {
   signal: AbortSignal;
   /** Variables that carry the keys from the OS's secret store, where the host can read it. */
   storedKeys(): Record<string, string>;
+  desktop?: Handlers<'desktop', Host>;
 }

@@ -1,10 +1,53 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import type { Handlers } from '#shared/api/contract.ts';
-import { findRepository } from '../git/repository.ts';
-import { listTracks } from '../tracks/find.ts';
+import type { Project } from '#shared/api/projects.ts';
+import { createDemoRepository, demoTrack, isDemoRepository } from '../demo/project.ts';
+import { findRepository, resolveBase } from '../git/repository.ts';
+import { forgetProject, recentProjects, rememberProject, type RecentProject } from '../store/projects.ts';
 import type { Host } from './host.ts';
 
+function describe({ repo, confirmed }: RecentProject): Project {
+  const demo = isDemoRepository(repo);
+  return { repo, name: basename(repo), demo, confirmed: confirmed || demo, missing: !existsSync(repo) };
+}
+
 export const handlers: Handlers<'projects', Host> = {
-  tracks: async ({ repo }) => listTracks(await findRepository(repo)),
+  recent: () => recentProjects().map(describe),
+  open: async ({ path }) => describe(rememberProject(await findRepository(path))),
+  forget: ({ repo }) => forgetProject(repo),
+  confirm: ({ repo }) => describe(rememberProject(repo, true)),
+  createDemo: async () => ({ ...describe(rememberProject(await createDemoRepository())), track: demoTrack }),
+  tracks: async ({ repo }) => (await import('../tracks/find.ts')).listTracks(await findRepository(repo)),
+  saveTrack: async ({ repo, ...track }) =>
+    (await import('../tracks/save.ts')).saveTrack(await findRepository(repo), track),
+
+  async setup({ repo }) {
+    const [{ loadSettings }, { commandsAt }] = await Promise.all([
+      import('../settings/load.ts'),
+      import('../workspace/setup.ts'),
+    ]);
+    const project = loadSettings(await findRepository(repo));
+    const base = await resolveBase(repo);
+    const { hosts, read } = project.grants;
+    return {
+      base: base.branch,
+      settings: project.settings,
+      commands: await commandsAt(repo, project, base),
+      hosts,
+      read,
+    };
+  },
+
+  async save({ repo, values }) {
+    const { editProject } = await import('../settings/edit.ts');
+    editProject(repo, (entry) => ({ ...entry, ...values }));
+  },
+
+  async allowHost({ repo, host }) {
+    const { editProject } = await import('../settings/edit.ts');
+    editProject(repo, (entry) => ({ ...entry, hosts: [...new Set([...(entry.hosts ?? []), host])] }));
+  },
 
   async rehearse({ repo, agent }, host) {
     const { rehearse } = await import('../doctor/rehearse.ts');

@@ -1,13 +1,66 @@
 import type { Handlers } from '#shared/api/contract.ts';
-import type { Row } from '#shared/ledger/rows.ts';
+import type { Entry, Row } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
 import { describeRow } from '#shared/narration.ts';
+import { readBlobs } from '../git/objects.ts';
+import { fetchBranch } from '../review/fetch.ts';
+import { commentTasks, conflictTask } from '../review/follow-ups.ts';
+import { tipThrough } from '../review/merge-result.ts';
 import { mergeCampaign, undoMerge } from '../review/merge.ts';
-import { reviewCampaign } from '../review/review.ts';
-import { findCampaign, readSummary } from '../store/campaigns.ts';
+import { readNotes, saveNotes } from '../review/notes.ts';
+import { filesBetween, previewMerge, reviewCampaign } from '../review/review.ts';
+import { filesWithSecrets, filesWithText } from '../review/search.ts';
+import { openIdle } from '../runner/control.ts';
+import { launchRunner } from '../runner/launch.ts';
+import { findCampaign, readState, readSummary } from '../store/campaigns.ts';
 import type { Host } from './host.ts';
+
+const repoOf = (id: string): string => readSummary(findCampaign(id)).repo;
+
+async function fetched(id: string): Promise<CampaignState> {
+  const files = findCampaign(id);
+  const state = readState(files);
+  await fetchBranch(state, files);
+  return state;
+}
+
+async function addWork(id: string, work: (state: CampaignState) => Entry | Promise<Entry>): Promise<void> {
+  using ledger = await openIdle(findCampaign(id));
+  await fetchBranch(ledger.state, ledger.files);
+  ledger.append(await work(ledger.state));
+}
+
+async function restart(id: string, host: Host): Promise<void> {
+  const { repo, mode } = readSummary(findCampaign(id));
+  await launchRunner({ repo, mode, id }, { until: 'started', env: host.storedKeys() });
+}
 
 export const handlers: Handlers<'review', Host> = {
   open: ({ id }) => reviewCampaign(findCampaign(id)),
+  files: async ({ id, from, to }) => filesBetween(await fetched(id), from, to),
+  secrets: ({ id, from, to }) => filesWithSecrets(repoOf(id), from, to),
+  search: ({ id, from, to, text }) => filesWithText(repoOf(id), from, to, text),
+  blobs: async ({ id, hashes, encoding }) =>
+    (await readBlobs(repoOf(id), hashes)).map((blob) => blob.toString(encoding)),
+  notes: ({ id }) => readNotes(findCampaign(id)),
+  saveNotes: ({ id, notes }) => saveNotes(findCampaign(id), notes),
+
+  async preview({ id, through }) {
+    const state = await fetched(id);
+    return previewMerge(state, tipThrough(state, through));
+  },
+
+  async sendBack({ id, comments }, host) {
+    await addWork(id, (state) => commentTasks(state, comments));
+    const files = findCampaign(id);
+    saveNotes(files, { ...readNotes(files), comments: [] });
+    await restart(id, host);
+  },
+
+  async resolve({ id }, host) {
+    await addWork(id, conflictTask);
+    await restart(id, host);
+  },
 
   async merge({ id, ...request }, host) {
     const files = findCampaign(id);

@@ -5,9 +5,12 @@ import { BelayError, toProblem } from '#shared/errors.ts';
 import type { Host } from './host.ts';
 
 // Loaded on first use, so that a quick command does not pay for the others.
-const areas: { [A in Area]: () => Promise<{ handlers: Handlers<A, Host> }> } = {
+const areas: { [A in Area]: (host: Host) => Promise<{ handlers?: Handlers<A, Host> }> } = {
   campaigns: () => import('./campaigns.ts'),
   projects: () => import('./projects.ts'),
+  models: () => import('./models.ts'),
+  copilot: () => import('./copilot.ts'),
+  desktop: async (host) => ({ handlers: host.desktop }),
   review: () => import('./review.ts'),
 };
 
@@ -19,7 +22,8 @@ export function serveApi(host: Host): Transport {
       const schema = Object.hasOwn(methods, method) ? methods[method]?.input : undefined;
       if (!schema) throw new BelayError('usage', `There is no call ${area}.${method}.`);
       const parsed = parseInput(schema, input);
-      const { handlers } = await areas[area as Area]();
+      const { handlers } = await areas[area as Area](host);
+      if (!handlers) throw new BelayError('usage', `${area}.${method} needs the desktop app.`);
       const handler = (handlers as Record<string, (input: unknown, host: Host) => unknown>)[method];
       return { value: await handler?.(parsed, host) };
     } catch (error) {

@@ -65,3 +65,5 @@ function modifiedAt(path) {
 await installSystemPackages();
 if (modifiedAt('node_modules/.package-lock.json') < modifiedAt('package-lock.json')) run('npm ci --include=dev');
 run('npm run --silent build');
+// Electron downloads itself on first use, and the specs run with no network.
+if (purpose === 'test') run('node --eval "require(\'electron\')" --input-type=commonjs');

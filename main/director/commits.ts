@@ -38,8 +38,16 @@ async function intendCommit(
     })),
   );
   const tree = edits.length > 0 ? await site.workTree.checkoutEdited(judged, edits) : judged;
-  const parent = ledger.state.head.commit;
-  const hash = await writeCommit(gitDir, { tree, parents: [parent], message, identity });
+  const {
+    head: { commit: parent },
+    incoming,
+  } = ledger.state;
+  const hash = await writeCommit(gitDir, {
+    tree,
+    parents: incoming ? [parent, incoming.commit] : [parent],
+    message,
+    identity,
+  });
   ledger.append({ type: 'commit_intended', commit: hash, parent, tree });
   return { commit: hash, tree };
 }

@@ -10,10 +10,14 @@ import type { TurnAction } from './mode.ts';
 
 const template = (name: string): string => packText('prompts', `${name}.md`);
 
+export function renderPrompt(name: string, view: Record<string, unknown>): string {
+  return Mustache.render(template(name), view, template, { escape: String }).trim();
+}
+
 export function composePrompt(action: TurnAction, state: CampaignState, workspace: Pick<Workspace, 'brief'>): Prompt {
   const { step, task, attempt, conversation } = action;
   const view = { ...action.view, briefFolder: workspace.brief, hints: state.hints.map(({ text }) => text) };
-  const render = (name: string): string => Mustache.render(template(name), view, template, { escape: String }).trim();
+  const render = (name: string): string => renderPrompt(name, view);
   const header = `Step: ${step} | Task: ${task} | Attempt: ${attempt}`;
   const instruction = [render(action.instruction), render('hints')].filter(Boolean).join('\n\n');
   return {

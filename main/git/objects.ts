@@ -44,6 +44,21 @@ export async function readBlob(cwd: string, object: string): Promise<Buffer | nu
   return exitCode === 0 ? stdout : null;
 }
 
+/** Several blobs in one call. A missing one, such as a submodule's commit, is empty. */
+export async function readBlobs(cwd: string, hashes: string[]): Promise<Buffer[]> {
+  if (hashes.length === 0) return [];
+  const { stdout } = await git(cwd, ['cat-file', '--batch=%(objectsize)', '--buffer'], {
+    input: `${hashes.join('\n')}\n`,
+  });
+  let at = 0;
+  return hashes.map(() => {
+    const start = stdout.indexOf('\n', at) + 1;
+    const size = Number(stdout.toString('latin1', at, start));
+    at = Number.isNaN(size) ? start : start + size + 1;
+    return stdout.subarray(start, start + (size || 0));
+  });
+}
+
 export async function readText(cwd: string, object: string): Promise<string> {
   return (await readBlob(cwd, object))?.toString() ?? '';
 }

@@ -34,7 +34,10 @@ export function planTicks({ autodev: { track, tasks }, commits }: CampaignState,
 
 /** What merging into the base, as that is now, would give. It writes objects only. */
 export async function computeMerge(state: CampaignState, tip: string): Promise<MergeResult> {
-  const { repo, base, base_commit: startedFrom } = state.start;
+  const {
+    start: { repo, base },
+    baseCommit: startedFrom,
+  } = state;
   const { commit: baseCommit } = await resolveBase(repo, base);
   const plan = planTicks(state, tip);
   if (await isAncestor(repo, baseCommit, tip))

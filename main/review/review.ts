@@ -2,7 +2,7 @@ import type { ChangedFile, MergePreview, Review } from '#shared/api/review.ts';
 import { summarize } from '#shared/campaign.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { hasPassed, movedYardsticks, needsAPerson } from '#shared/review.ts';
+import { hasPassed, movedYardsticks, needsAPerson, withSecrets } from '#shared/review.ts';
 import { testFileMatcher } from '../modes/autodev/test-files.ts';
 import { readState } from '../store/campaigns.ts';
 import type { CampaignFiles } from '../store/paths.ts';
@@ -12,15 +12,17 @@ import { requireRoomToLand } from './landing.ts';
 import { computeMerge } from './merge-result.ts';
 import { reconcileIfIdle } from './reconcile.ts';
 import { rankFiles } from './risks.ts';
-import { filesWithSecrets } from './secrets.ts';
+import { filesWithSecrets } from './search.ts';
 
 /** Fetches the branch, and sums up what was proved, what was only said, and whether it merges. */
 export async function reviewCampaign(files: CampaignFiles): Promise<Review> {
   await reconcileIfIdle(files);
   const state = readState(files);
   await fetchBranch(state, files);
-  const [changed, merge] = await Promise.all([
-    filesBetween(state, state.start.base_commit, state.head.commit),
+  const { start, baseCommit, head } = state;
+  const [changed, secrets, merge] = await Promise.all([
+    filesBetween(state, baseCommit, head.commit),
+    filesWithSecrets(start.repo, baseCommit, head.commit),
     previewMerge(state, state.head.commit),
   ]);
   return {
@@ -29,24 +31,19 @@ export async function reviewCampaign(files: CampaignFiles): Promise<Review> {
     gates: Object.values(state.verdicts).map(({ gate, verdict, reason }) => ({ gate, verdict, reason })),
     needs_a_person: needsAPerson(state),
     yardsticks: movedYardsticks(state),
-    files: changed,
+    files: withSecrets(changed, secrets),
     merge,
   };
 }
 
 export async function filesBetween(state: CampaignState, from: string, to: string): Promise<ChangedFile[]> {
-  const { repo } = state.start;
-  const [files, secrets] = await Promise.all([changedFiles(repo, from, to), filesWithSecrets(repo, from, to)]);
-  return rankFiles(files, {
-    isTest: testFileMatcher(state),
-    yardstick: movedYardsticks(state).flatMap(({ moved }) => moved),
-    secrets,
-  });
+  const yardstick = movedYardsticks(state).flatMap(({ moved }) => moved);
+  return rankFiles(await changedFiles(state.start.repo, from, to), { isTest: testFileMatcher(state), yardstick });
 }
 
 /** Null when there is nothing to merge. It touches nothing. */
 export async function previewMerge(state: CampaignState, tip: string): Promise<MergePreview | null> {
-  const { repo, base, base_commit } = state.start;
+  const { repo, base } = state.start;
   if (state.commits.length === 0 || state.status === 'merged' || state.status === 'discarded') return null;
   const preview: MergePreview = { clean: false, conflicts: [], base_moved: false, judged: false, obstacle: null };
   try {
@@ -54,7 +51,7 @@ export async function previewMerge(state: CampaignState, tip: string): Promise<M
     Object.assign(preview, {
       clean: conflicts.length === 0,
       conflicts,
-      base_moved: baseCommit !== base_commit,
+      base_moved: baseCommit !== state.baseCommit,
       judged: hasPassed(state, tree),
     });
     if (preview.clean) await requireRoomToLand({ repo, branch: base, from: baseCommit, to: tree, plan });

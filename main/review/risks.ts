@@ -1,4 +1,5 @@
 import type { ChangedFile, Risk } from '#shared/api/review.ts';
+import { riskFirst, riskOrder } from '#shared/review.ts';
 
 type File = Omit<ChangedFile, 'risks' | 'generated'>;
 
@@ -6,7 +7,6 @@ export interface RiskContext {
   isTest(path: string): boolean;
   /** What the green gates found had moved, each beginning with its path where it has one. */
   yardstick: string[];
-  secrets: ReadonlySet<string>;
 }
 
 const byPath: [Risk, RegExp][] = [
@@ -32,24 +32,10 @@ const byPath: [Risk, RegExp][] = [
 const generated =
   /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lockb?)$|\.(min\.(js|css)|bundle\.js|map|pb\.go|generated\.\w+)$|_pb2\.py$|(^|\/)(dist|vendor|node_modules|__generated__)\//;
 
-export const riskOrder: Risk[] = [
-  'yardstick',
-  'secret',
-  'tests',
-  'ci',
-  'hooks',
-  'agent_settings',
-  'dependencies',
-  'executable',
-  'symlink',
-  'binary',
-];
-
-export function risksOf(file: File, { isTest, yardstick, secrets }: RiskContext): Risk[] {
+export function risksOf(file: File, { isTest, yardstick }: RiskContext): Risk[] {
   const { path, oldPath, status, before, after, removed, binary } = file;
   const found: (Risk | false)[] = [
     yardstick.some((moved) => moved.startsWith(`${path} `) || moved.startsWith(`${oldPath} `)) && 'yardstick',
-    secrets.has(path) && 'secret',
     // Lines added to a test file are what every task does. Lines taken away are how a test is weakened.
     isTest(oldPath) && status !== 'added' && (removed > 0 || status !== 'modified' || binary) && 'tests',
     ...byPath.map(([risk, pattern]) => (pattern.test(path) || pattern.test(oldPath)) && risk),
@@ -61,11 +47,8 @@ export function risksOf(file: File, { isTest, yardstick, secrets }: RiskContext)
   return riskOrder.filter((risk) => found.includes(risk));
 }
 
-/** Riskiest first, generated last, and otherwise in git's order. */
 export function rankFiles(files: File[], context: RiskContext): ChangedFile[] {
-  const rank = ({ risks: [worst], generated: isGenerated }: ChangedFile): number =>
-    worst ? riskOrder.indexOf(worst) : riskOrder.length + Number(isGenerated);
-  return files
-    .map((file) => ({ ...file, risks: risksOf(file, context), generated: generated.test(file.path) }))
-    .toSorted((a, b) => rank(a) - rank(b));
+  return riskFirst(
+    files.map((file) => ({ ...file, risks: risksOf(file, context), generated: generated.test(file.path) })),
+  );
 }

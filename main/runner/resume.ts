@@ -25,6 +25,8 @@ export async function resume(
   const { workspace, workTree } = site;
   const { id, branch, repo, name } = state.start;
   removeStaleLocks(workspace.gitDir, [`refs/heads/${branch}`, campaignRef(state, 'unfinished')]);
+  if (state.incoming)
+    await fetchRefs(workspace.gitDir, repo, [`+${state.incoming.draft}:${campaignRef(state, 'incoming')}`]);
   const intact = claimant(workspace) === id && namesIn(workspace.tree).length > 1;
   const tree = intact ? await adoptFiles(context) : await recover(context);
   claim(workspace, id);

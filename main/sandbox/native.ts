@@ -79,6 +79,8 @@ async function initialize(): Promise<void> {
           // On Linux the host's sockets are not mounted anyway, and Python's multiprocessing needs its own.
           network: { allowedDomains: [], deniedDomains: [], allowAllUnixSockets: process.platform === 'linux' },
           filesystem: { denyRead: ['/'], allowWrite: [], denyWrite: [] },
+          // Found on the user's PATH: a launch has only the sandbox's.
+          bwrapPath: which.sync('bwrap', { nothrow: true }) ?? undefined,
         },
         async ({ host, port }) => {
           for (const listener of blockedHostListeners) listener(port === 443 || port === 80 ? host : `${host}:${port}`);

@@ -8,9 +8,8 @@ import { belayHome } from '../store/paths.ts';
 
 export const systemFolders = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/nix/store'];
 
-const commonTools = 'node npm npx pnpm yarn corepack bun deno python3 python uv cargo rustc go make java git rg'.split(
-  ' ',
-);
+const commonTools =
+  'node npm npx pnpm yarn corepack bun deno python3 python uv cargo rustc go make java git rg socat'.split(' ');
 
 /** The user's tools, as a sandbox sees them. */
 export interface Toolchain {

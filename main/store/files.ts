@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
+import type { ZodType } from 'zod';
 import { BelayError, type ErrorCode } from '#shared/errors.ts';
 
 export function namesIn(folder: string): string[] {
@@ -60,5 +61,14 @@ export function readFrom(path: string, offset: number, maxBytes: number): { byte
     return { bytes: bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, start)), start };
   } finally {
     closeSync(fd);
+  }
+}
+
+/** For Belay's own small files of marks and preferences. Null when the file is missing or damaged. */
+export function readJson<T>(path: string, schema: ZodType<T>): T | null {
+  try {
+    return schema.parse(JSON.parse(readFileSync(path, 'utf8')));
+  } catch {
+    return null;
   }
 }

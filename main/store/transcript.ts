@@ -8,13 +8,18 @@ import { readFrom } from './files.ts';
 const lineOf = (event: TranscriptEvent): string => `${event.kind === 'prompt' ? '\n' : ''}${JSON.stringify(event)}\n`;
 
 export class Transcript extends CappedLog {
-  constructor(path: string) {
+  readonly #onAdded: () => void;
+
+  constructor(path: string, onAdded: () => void = () => {}) {
     const text = `The transcript is capped at ${limits.transcriptBytes / 1024 ** 2} MB. Later agent output is not kept.`;
     super(path, limits.transcriptBytes, lineOf({ kind: 'notice', text }));
+    this.#onAdded = onAdded;
   }
 
   add(event: TranscriptEvent): void {
-    if (!this.full) this.write(lineOf(event));
+    if (this.full) return;
+    this.write(lineOf(event));
+    this.#onAdded();
   }
 }
 

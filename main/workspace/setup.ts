@@ -9,6 +9,7 @@ import { ensureClone, isCloned } from './clone.ts';
 import { hooks } from './hooks.ts';
 import { numberedWorkspace, workspacesFolder } from './layout.ts';
 import { claim, claimant } from './pool.ts';
+import { shortcutPaths, writeShortcuts } from './shortcut.ts';
 import { openSite, startFromBase } from './site.ts';
 
 export interface SetupResult {
@@ -20,6 +21,7 @@ export interface SetupResult {
   created: boolean;
   state: string;
   hooks: string[];
+  shortcuts: string[];
   commands: Commands;
 }
 
@@ -43,9 +45,11 @@ export async function setUpProject(repo: string, dryRun: boolean): Promise<Setup
     created: !isCloned(first),
     state: projectFolder(repo),
     hooks: Object.keys(hooks),
+    shortcuts: shortcutPaths(),
     commands: await commandsAt(repo, project, base),
   };
   if (dryRun) return result;
+  writeShortcuts();
   for (const folder of [result.state, workspacesFolder(repo)]) makePrivateFolder(folder);
   for (let number = 1; isCloned(numberedWorkspace(repo, number)); number++) {
     const workspace = numberedWorkspace(repo, number);

@@ -1,13 +1,24 @@
 import type { z } from 'zod';
+import type { Campaign } from '../campaign.ts';
 import type { Problem } from '../errors.ts';
 import type { Narration } from '../narration.ts';
 import { campaignMethods } from './campaigns.ts';
+import { copilotMethods, type Conversation } from './copilot.ts';
+import { desktopMethods, type CommandName } from './desktop.ts';
+import { modelMethods } from './models.ts';
 import type { Method } from './method.ts';
 import { projectMethods, type RehearsalLine } from './projects.ts';
 import { reviewMethods } from './review.ts';
 
 /** The one API. A new call is one line in an area's file here, and one handler in `main/api`. */
-export const contract = { campaigns: campaignMethods, projects: projectMethods, review: reviewMethods };
+export const contract = {
+  campaigns: campaignMethods,
+  projects: projectMethods,
+  review: reviewMethods,
+  models: modelMethods,
+  copilot: copilotMethods,
+  desktop: desktopMethods,
+};
 
 type Contract = typeof contract;
 export type Area = keyof Contract;
@@ -29,6 +40,16 @@ export type Handlers<A extends Area, Context> = {
 };
 
 export type ApiEvent =
-  { type: 'rehearsal'; repo: string; line: RehearsalLine } | { type: 'progress'; id: string; line: Narration };
+  | { type: 'campaign'; campaign: Campaign }
+  /** A ledger can no longer be read. */
+  | { type: 'damaged'; id: string }
+  /** A campaign's or a conversation's transcript, or a gate's output, has grown. */
+  | { type: 'activity'; id: string }
+  | { type: 'conversation'; repo: string; conversation: Conversation }
+  | { type: 'rehearsal'; repo: string; line: RehearsalLine }
+  | { type: 'progress'; id: string; line: Narration }
+  | { type: 'sign_in'; url: string }
+  | { type: 'command'; name: CommandName }
+  | { type: 'show'; repo: string; id?: string };
 
 export type Answer = { value: unknown } | { problem: Problem };

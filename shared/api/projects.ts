@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { limits } from '../limits.ts';
+import { hostSchema, projectFileSchema, type Commands, type Settings } from '../settings.ts';
 import type { TrackListing } from '../track.ts';
 import { takes } from './method.ts';
 
@@ -11,9 +13,42 @@ export interface RehearsalLine {
   detail: string;
 }
 
+export interface Project {
+  repo: string;
+  name: string;
+  demo: boolean;
+  /** The user has been through its set-up screen. */
+  confirmed: boolean;
+  missing: boolean;
+}
+
+export interface ProjectSetup {
+  base: string;
+  settings: Settings;
+  /** The settings' commands, with the detected ones filled in. */
+  commands: Commands;
+  hosts: string[];
+  read: string[];
+}
+
 const byRepo = z.object({ repo: z.string() });
+const text = z.string().max(limits.planBytes);
 
 export const projectMethods = {
-  tracks: takes(byRepo).gives<TrackListing[]>(),
+  recent: takes(z.object({})).gives<Project[]>(),
+  open: takes(z.object({ path: z.string() })).gives<Project>(),
+  forget: takes(byRepo).gives<void>(),
+  confirm: takes(byRepo).gives<Project>(),
+  createDemo: takes(z.object({})).gives<Project & { track: string }>(),
+  setup: takes(byRepo).gives<ProjectSetup>(),
+  /** Saved in the user's `config.toml`, so the repository is not modified. */
+  save: takes(
+    byRepo.extend({
+      values: projectFileSchema.extend({ hosts: z.array(hostSchema).optional(), read: z.array(z.string()).optional() }),
+    }),
+  ).gives<void>(),
+  allowHost: takes(byRepo.extend({ host: hostSchema })).gives<void>(),
   rehearse: takes(byRepo.extend({ agent: z.string().optional() })).gives<RehearsalLine[]>(),
+  tracks: takes(byRepo).gives<TrackListing[]>(),
+  saveTrack: takes(byRepo.extend({ name: z.string().trim().min(1), plan: text, spec: text })).gives<TrackListing>(),
 };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Proof } from '../autodev/rows.ts';
 import type { Campaign } from '../campaign.ts';
+import { limits } from '../limits.ts';
 import type { Receipt } from '../receipt.ts';
 import { takes } from './method.ts';
 
@@ -78,10 +79,47 @@ export const mergeRequestSchema = z.object({
 });
 export type MergeRequest = z.infer<typeof mergeRequestSchema>;
 
+const commentSchema = z.object({
+  id: z.string(),
+  path: z.string(),
+  side: z.enum(['additions', 'deletions']),
+  start: z.number(),
+  end: z.number(),
+  code: z.string().max(limits.hintChars),
+  text: z.string().trim().min(1).max(limits.hintChars),
+});
+export type Comment = z.infer<typeof commentSchema>;
+
+/** The reviewer's own marks. They last, but they are no part of the ledger. */
+export const reviewNotesSchema = z.object({
+  /** Path to the content that was viewed, so that a later change clears the mark. */
+  viewed: z.record(z.string(), z.string()).default({}),
+  comments: z.array(commentSchema).default([]),
+  checked: z.array(z.string()).default([]),
+  /** The branch's tip at the latest look, and at the one before it had that tip. */
+  seen: z.string().nullable().default(null),
+  seenBefore: z.string().nullable().default(null),
+});
+export type ReviewNotes = z.infer<typeof reviewNotesSchema>;
+
 const byId = z.object({ id: z.string() });
+const hash = z.string().regex(/^[0-9a-f]{40,64}$/);
+const range = byId.extend({ from: hash, to: hash });
 
 export const reviewMethods = {
   open: takes(byId).gives<Review>(),
+  /** The parts of `open`, for a window that shows each as it arrives. */
+  files: takes(range).gives<ChangedFile[]>(),
+  secrets: takes(range).gives<string[]>(),
+  preview: takes(byId.extend({ through: z.string().optional() })).gives<MergePreview | null>(),
+  /** The paths whose changed lines hold some text. */
+  search: takes(range.extend({ text: z.string().min(1).max(200) })).gives<string[]>(),
+  blobs: takes(byId.extend({ hashes: z.array(hash).max(200), encoding: z.enum(['utf8', 'base64']) })).gives<string[]>(),
+  notes: takes(byId).gives<ReviewNotes>(),
+  saveNotes: takes(byId.extend({ notes: reviewNotesSchema })).gives<void>(),
+  /** Each adds tasks to the campaign, and starts it again. */
+  sendBack: takes(byId.extend({ comments: z.array(commentSchema).min(1).max(100) })).gives<void>(),
+  resolve: takes(byId).gives<void>(),
   merge: takes(mergeRequestSchema).gives<Campaign>(),
   undo: takes(byId).gives<Campaign>(),
 };

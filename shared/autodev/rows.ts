@@ -39,7 +39,14 @@ export type Cursor = z.infer<typeof cursorSchema>;
 export const autodevRows = {
   goal_set: z.object({ goal: z.string() }),
   track_set: z.object({ track: trackSchema }),
-  tasks_added: z.object({ origin: z.enum(['repair', 'review', 'conflict']), tasks: z.array(taskSchema) }),
+  tasks_added: z.object({
+    origin: z.enum(['repair', 'review', 'conflict']),
+    tasks: z.array(taskSchema),
+    /** A merge of the base that the task is to finish. `draft` is a commit of `tree`, conflict markers and all. */
+    incoming: z
+      .object({ commit: z.string(), draft: z.string(), tree: z.string(), conflicts: z.array(z.string()) })
+      .optional(),
+  }),
   replied: z.object({ task: z.string(), step: z.string(), reply: replySchema }),
   stepped: z.object({ cursor: cursorSchema }),
   step_failed: z.object({

@@ -21,6 +21,8 @@ export function initialState(start: Row<'started'>): CampaignState {
     settled: false,
     waitingAt: null,
     head: { commit: start.base_commit, tree },
+    baseCommit: start.base_commit,
+    incoming: undefined,
     commits: [],
     receipts: [],
     verdicts: {},
@@ -82,10 +84,14 @@ function foldAction(state: CampaignState, row: Row): void {
       break;
     case 'committed':
       state.commits.push(row);
+      Object.assign(state, { baseCommit: state.incoming?.commit ?? state.baseCommit, incoming: undefined });
       Object.assign(state, { open: null, outcome: row, tree: row.tree, head: { commit: row.commit, tree: row.tree } });
       break;
     case 'parked':
-      Object.assign(state, { outcome: row, tree: row.tree });
+      Object.assign(state, { outcome: row, tree: row.tree, incoming: undefined });
+      break;
+    case 'tasks_added':
+      if (row.incoming) Object.assign(state, { incoming: row.incoming, tree: row.incoming.tree, settled: false });
       break;
     case 'hint':
       state.hints.push(row);
@@ -101,9 +107,7 @@ function foldStatus(state: CampaignState, row: Row): void {
   switch (row.type) {
     case 'resumed': {
       const { workspace, tree, agent, settings } = row;
-      if (state.status === 'gave_up' || state.status === 'ready') {
-        state.budgetFrom = { elapsedMs: state.elapsedMs, usd: state.spend.usd ?? 0, tokens: state.spend.tokens ?? 0 };
-      }
+      if (state.status === 'gave_up') restartBudget(state);
       Object.assign(state, { workspace, tree, agent, settings });
       Object.assign(state, {
         status: 'running',
@@ -118,6 +122,11 @@ function foldStatus(state: CampaignState, row: Row): void {
       state.verdicts = Object.fromEntries(Object.entries(state.verdicts).filter(([, it]) => it.verdict === 'pass'));
       break;
     }
+    case 'tasks_added':
+      if (state.status !== 'ready') break;
+      restartBudget(state);
+      Object.assign(state, { status: 'stopped', reason: 'It has new tasks from your review.', report: null });
+      break;
     case 'waiting':
       Object.assign(state, { status: 'waiting', waitingAt: row.gate, reason: row.question });
       break;
@@ -150,7 +159,11 @@ function foldStatus(state: CampaignState, row: Row): void {
   }
 }
 
-export function addSpend(total: Spend, more: Spend): Spend {
+function restartBudget(state: CampaignState): void {
+  state.budgetFrom = { elapsedMs: state.elapsedMs, usd: state.spend.usd ?? 0, tokens: state.spend.tokens ?? 0 };
+}
+
+function addSpend(total: Spend, more: Spend): Spend {
   const add = (a: number | null, b: number | null): number | null =>
     a === null && b === null ? null : (a ?? 0) + (b ?? 0);
   return { usd: add(total.usd, more.usd), tokens: add(total.tokens, more.tokens) };

@@ -23,6 +23,9 @@ export interface CampaignState extends Sitting {
   settled: boolean;
   waitingAt: string | null;
   head: { commit: string; tree: string };
+  /** The newest commit of the base that the branch holds. */
+  baseCommit: string;
+  incoming: Row<'tasks_added'>['incoming'];
   commits: Row<'committed'>[];
   receipts: Row<'receipt'>[];
   /** The latest receipt of each gate whose subject is the whole campaign. */
@@ -57,4 +60,8 @@ export function isResumable(status: Status): boolean {
 
 export function isUnfinished(status: Status): boolean {
   return status === 'running' || isResumable(status);
+}
+
+export function needsAttention(status: Status): boolean {
+  return status === 'ready' || isResumable(status);
 }

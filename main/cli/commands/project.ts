@@ -87,13 +87,14 @@ function trackText({ name, path, tasks, problem }: TrackListing): string {
   return `${paint('bold', name)}  ${paint('dim', path)}\n${printable(problem ?? '') || columns(rows, '  ') || '  No tasks.'}`;
 }
 
-function setupText({ dry_run, workspace, created, state, hooks, commands, base }: SetupResult): string {
+function setupText({ dry_run, workspace, created, state, hooks, shortcuts, commands, base }: SetupResult): string {
   const verb = created ? (dry_run ? 'would be cloned' : 'cloned') : dry_run ? 'would be refreshed' : 'refreshed';
   const facts = [
     ['Workspace', `${workspace} (${verb})`],
     ['Base', base],
     ['Hooks', hooks.join(', ')],
     ['State', state],
+    ...shortcuts.map((path) => ['Shortcut', path]),
     ['Setup', commands.setup ?? 'none needed'],
     ['Tests', commands.test ?? 'none found; set `test` in belay.toml'],
     ...commands.checks.map((check) => ['Check', check]),

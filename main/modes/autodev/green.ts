@@ -10,6 +10,7 @@ import { testFileMatcher } from './test-files.ts';
 import { movedRunnerConfig } from './yardstick.ts';
 
 const mostFlakyTests = 3;
+const scriptName = /^\S+\.[cm]?[jt]sx?$/;
 
 /** Passes when the tests and checks pass, the red tests among them, and the yardstick has not moved undeclared. */
 export async function green(state: CampaignState, bench: Bench): Promise<Verdict> {
@@ -22,7 +23,14 @@ export async function green(state: CampaignState, bench: Bench): Promise<Verdict
   if (!verdict.run) return { ...verdict, verdict: 'none', reason: 'There is no command to judge this by.' };
 
   const now = verdict.results ?? null;
-  const yardstick = [...(await movedFiles(state, bench)), ...movedResults(before, atRed, now)];
+  const unresolved = await unresolvedConflicts(state, bench);
+  if (unresolved.length > 0)
+    return { ...verdict, verdict: 'fail', reason: `Conflict markers are left in ${listSome(unresolved)}.` };
+  // The base is free to drop tests of its own, so a merge from it is held to its files only.
+  const results = state.incoming
+    ? []
+    : [...movedResults(before, atRed, now), ...(await emptiedFiles(state.tree, bench, now, atRed))];
+  const yardstick = [...(await movedFiles(state, bench)), ...results];
   const facts = { ...verdict.facts, yardstick: yardstick.slice(0, limits.namesInRow) };
   if (yardstick.length === 0 || cursor?.declared.changed_tests) return { ...verdict, facts };
   const reason = `The commands pass, but what they measure has changed: ${listSome(yardstick, 10)}. Undo that, or reply with "changed_tests" and say why it had to change.`;
@@ -52,9 +60,11 @@ export async function runWithFlakeRetry(
 }
 
 async function movedFiles(state: CampaignState, bench: Bench): Promise<string[]> {
-  const { head, tree, autodev } = state;
+  const { head, tree, autodev, incoming } = state;
   const isTest = testFileMatcher(state);
-  const sinceCommit = await bench.diff(head.tree, tree);
+  const sinceCommit = (await bench.diff(incoming?.tree ?? head.tree, tree)).filter(
+    ({ path }) => !incoming?.conflicts.includes(path),
+  );
   const redTree = autodev.cursor?.red?.tree;
   const moved = new Set(
     sinceCommit.filter(({ path, status }) => isTest(path) && status === 'D').map(({ path }) => `${path} was deleted`),
@@ -72,12 +82,30 @@ async function movedFiles(state: CampaignState, bench: Bench): Promise<string[]>
   return [...moved, ...config.map((path) => `${path} changed how the tests run`)];
 }
 
+async function unresolvedConflicts({ incoming, tree }: CampaignState, bench: Bench): Promise<string[]> {
+  const paths = incoming?.conflicts ?? [];
+  const texts = await Promise.all(paths.map((path) => bench.read(`${tree}:${path}`)));
+  return paths.filter((_, index) => /^(<{7}|>{7}) /m.test(texts[index] ?? ''));
+}
+
+/** Node's runner reports a file that exits before its tests as one passing test, under the file's name. */
+async function emptiedFiles(
+  tree: string,
+  bench: Bench,
+  now: TestResults | null,
+  atRed: TestResults | null,
+): Promise<string[]> {
+  const paths = (atRed?.failed ?? []).filter((name) => scriptName.test(name) && now?.passed.includes(name));
+  const texts = await Promise.all(paths.map((path) => bench.read(`${tree}:${path}`)));
+  return paths
+    .filter((_, index) => /^\s*(await )?(test|it|describe)\(/m.test(texts[index] ?? ''))
+    .map((path) => `${path} ends before any of its tests has run`);
+}
+
 export function movedResults(before: TestResults | null, atRed: TestResults | null, now: TestResults | null): string[] {
   const passing = now?.passed ?? [];
   // A runner may report a file without tests under the file's name, until it has some.
-  const lost = without(before?.passed ?? [], passing).filter(
-    (name) => !/^\S+\.[cm]?[jt]sx?$/.test(name) || passing.length === 0,
-  );
+  const lost = without(before?.passed ?? [], passing).filter((name) => !scriptName.test(name) || passing.length === 0);
   const redFailures = without(atRed?.failed ?? [], before?.failed ?? []);
   const notPassing = without(redFailures, passing);
   // A file that fails to load is reported under its own name, and gives way to its tests' names once it loads.

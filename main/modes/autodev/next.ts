@@ -1,13 +1,14 @@
 import type { Cursor } from '#shared/autodev/rows.ts';
 import type { TaskState } from '#shared/autodev/state.ts';
 import type { Row } from '#shared/ledger/rows.ts';
-import { campaignSubject, type CampaignState } from '#shared/ledger/state.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { fenced, keepStart, lastLines } from '#shared/text.ts';
 import { tickTasks, type Track } from '#shared/track.ts';
 import { proofWords } from '#shared/wording.ts';
 import { giveUp, record, type Action, type CommitAction } from '../../director/mode.ts';
 import { passPhase } from '../../director/phases.ts';
+import { addedTasks } from './added-tasks.ts';
 import { taskTurn } from './brief.ts';
 import { draftPlan } from './draft.ts';
 import { conclude } from './transitions.ts';
@@ -36,7 +37,7 @@ function implement(state: CampaignState): Action | null {
   if (blockedInARow >= limits.blockedInARow)
     return giveUp('blocked', `${blockedInARow} tasks in a row were parked with a question.`);
   const task = tasks.find(({ proof }) => proof === null);
-  if (task) return record({ type: 'stepped', cursor: freshCursor(task.id, state.head.tree) });
+  if (task) return record({ type: 'stepped', cursor: freshCursor(task.id, state) });
   if (state.commits.length === 0) return giveUp('no_change', 'No task changed anything, so there is nothing to merge.');
   return passPhase(state, 'implement', {
     except: ['red', 'green'],
@@ -44,11 +45,14 @@ function implement(state: CampaignState): Action | null {
   });
 }
 
-function freshCursor(task: string, tree: string): Cursor {
+function freshCursor(task: string, { head, incoming }: CampaignState): Cursor {
+  // Resolving a conflict adds no behaviour, so it has no red step.
+  const step = incoming ? 'green' : 'red';
+  const { tree } = incoming ?? head;
   return {
     slice: [task],
     task,
-    step: 'red',
+    step,
     turns: 0,
     next: 'turn',
     tree,
@@ -93,11 +97,11 @@ function commitSlice({ autodev: { tasks, track }, start }: CampaignState, cursor
   };
 }
 
-export function tickedTasks(tasks: readonly TaskState[]): TaskState[] {
+function tickedTasks(tasks: readonly TaskState[]): TaskState[] {
   return tasks.filter(({ proof }) => proof === 'proven' || proof === 'checked');
 }
 
-export function tickedPlan(track: Track, tasks: readonly TaskState[]): string {
+function tickedPlan(track: Track, tasks: readonly TaskState[]): string {
   const ids = new Set(tickedTasks(tasks).map(({ id }) => id));
   return tickTasks(
     track.plan,
@@ -119,14 +123,9 @@ function integrate(state: CampaignState): Action {
 }
 
 /** The first failure gives up. If a person resumes and it fails again, the agent gets it as a task. */
-function afterFailedIntegration({ autodev }: CampaignState, receipt: Row<'receipt'>): Action {
-  if (!autodev.mayRepair || receipt.subject !== campaignSubject) return giveUp('integration', receipt.reason);
+function afterFailedIntegration(state: CampaignState, receipt: Row<'receipt'>): Action {
+  if (!state.autodev.mayRepair) return giveUp('integration', receipt.reason);
   const title = `Make the branch pass the ${receipt.gate} gate`;
   const text = `${title}. It runs without the files that git ignores. ${receipt.reason}\n\n${fenced(lastLines(receipt.tail, 50))}`;
-  const id = `repair-${autodev.tasks.filter(({ origin }) => origin === 'repair').length + 1}`;
-  return record({
-    type: 'tasks_added',
-    origin: 'repair',
-    tasks: [{ id, title, text, done: false, manual: false, section: null, tick: null }],
-  });
+  return record(addedTasks(state, 'repair', [{ title, text }]));
 }

@@ -1,0 +1,40 @@
+import type { Handlers } from '#shared/api/contract.ts';
+import { BelayError } from '#shared/errors.ts';
+import { describeAttachment } from '../copilot/attachment.ts';
+import { Copilot } from '../copilot/copilot.ts';
+import { copilots } from '../copilot/registry.ts';
+import { removeRecord, transcriptPath } from '../copilot/stored.ts';
+import { renderPrompt } from '../director/prompts.ts';
+import { planIn } from '../modes/autodev/draft.ts';
+import { readTranscript } from '../store/transcript.ts';
+import type { Host } from './host.ts';
+
+const pageBytes = 2 * 1024 ** 2;
+
+function copilotOf(repo: string, host: Host): Copilot {
+  const known = copilots.get(repo);
+  if (known) return known;
+  const copilot = new Copilot(repo, host);
+  copilots.set(repo, copilot);
+  host.signal.addEventListener('abort', () => void copilot.close());
+  return copilot;
+}
+
+export const handlers: Handlers<'copilot', Host> = {
+  list: ({ repo }, host) => copilotOf(repo, host).list(),
+  create: async ({ repo, attach }, host) =>
+    copilotOf(repo, host).create(attach ? await describeAttachment(attach) : { about: null, context: '' }),
+  transcript: ({ repo, id, offset }) => readTranscript(transcriptPath(repo, id), offset, pageBytes),
+  send: async ({ repo, id, text }, host) => void (await copilotOf(repo, host).send(id, text)),
+  answer: ({ repo, id, request, allow }, host) => copilotOf(repo, host).answer(id, request, allow),
+  cancel: ({ repo, id }, host) => copilotOf(repo, host).cancel(id),
+  setModel: ({ repo, id, model }, host) => copilotOf(repo, host).setModel(id, model),
+  draftTrack: async ({ repo, id }, host) =>
+    planIn(await copilotOf(repo, host).send(id, renderPrompt('save-track', {}), 'Write this up as a track.')),
+
+  remove({ repo, id }, host) {
+    if (copilotOf(repo, host).isBusy(id))
+      throw new BelayError('wrong_state', 'The agent is still answering. Cancel that first.');
+    removeRecord(repo, id);
+  },
+};

@@ -1,0 +1,56 @@
+import type { Handlers } from '#shared/api/contract.ts';
+import { messageOf } from '#shared/errors.ts';
+import { loadCard } from '../agents/card.ts';
+import { hostedModels, servedModels } from '../agents/catalogue.ts';
+import { loginInBrowser } from '../agents/login.ts';
+import { selectAgent } from '../agents/select.ts';
+import { closeIdleCopilots } from '../copilot/registry.ts';
+import { isDemoRepository } from '../demo/project.ts';
+import { editUserConfig } from '../settings/edit.ts';
+import { loadSettings } from '../settings/load.ts';
+import type { Host } from './host.ts';
+
+function changeAgent(edit: Parameters<typeof editUserConfig>[0]): Promise<void> {
+  editUserConfig(edit);
+  return closeIdleCopilots();
+}
+
+export const handlers: Handlers<'models', Host> = {
+  current({ repo }, host) {
+    const project = loadSettings(repo);
+    const { agent = 'opencode', agents = {}, model = null } = project.user;
+    const choices = { agent, agents: [...new Set(['opencode', ...Object.keys(agents)])] };
+    if (isDemoRepository(repo))
+      return {
+        agent: 'opencode',
+        agents: ['opencode'],
+        model: 'demo/scripted-model',
+        payer: 'nobody, since the model is a script',
+        problem: null,
+      };
+    try {
+      const profile = selectAgent({
+        repo,
+        project,
+        card: loadCard('implementer'),
+        env: { ...process.env, ...host.storedKeys() },
+      });
+      return { ...choices, model: profile.model, payer: profile.payer, problem: null };
+    } catch (error) {
+      return { ...choices, model, payer: null, problem: messageOf(error) };
+    }
+  },
+
+  chooseAgent: ({ agent }) => changeAgent((config) => ({ ...config, agent })),
+
+  chooseModel: ({ model, baseUrl }) =>
+    changeAgent((config) => {
+      const provider = model.slice(0, model.indexOf('/'));
+      const providers = baseUrl ? { ...config.providers, [provider]: { base_url: baseUrl } } : config.providers;
+      return { ...config, agent: 'opencode', model, providers };
+    }),
+
+  hosted: ({ provider }) => hostedModels(provider),
+  served: ({ baseUrl }) => servedModels(baseUrl),
+  signIn: ({ provider }, host) => loginInBrowser(provider, (url) => host.emit({ type: 'sign_in', url }), host.signal),
+};

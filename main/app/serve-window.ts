@@ -1,0 +1,57 @@
+import { app, ipcMain, shell, type BrowserWindow } from 'electron';
+import { channels } from '#shared/api/bridge.ts';
+import type { ApiEvent } from '#shared/api/contract.ts';
+import { serveApi } from '../api/serve.ts';
+import { CampaignWatcher } from '../store/watch.ts';
+import { desktopHandlers, repoArgument } from './desktop.ts';
+import { storedKeys } from './keys.ts';
+import { installMenu } from './menu.ts';
+import { Presence } from './presence.ts';
+import { isOurPage } from './security.ts';
+import { adoptShellEnvironment } from './shell-environment.ts';
+import { bringForward } from './window.ts';
+
+/** Calls that only read Belay's own files, and so need not wait for the user's shell to start. */
+const needsNoTools =
+  /^(desktop\.|campaigns\.(list|rows|transcript|output|report|stop)$|projects\.recent$|copilot\.(list|transcript)$)/;
+
+/** Connects the window to the API, and to the campaigns on disk. */
+export function serveWindow(window: BrowserWindow): void {
+  const closing = new AbortController();
+  const emit = (event: ApiEvent): void => {
+    if (event.type === 'sign_in') void shell.openExternal(event.url);
+    if (!window.isDestroyed()) window.webContents.send(channels.event, event);
+  };
+  const show = (repo: string, id?: string): void => {
+    bringForward(window);
+    emit({ type: 'show', repo, id });
+  };
+  const api = serveApi({ emit, storedKeys, signal: closing.signal, desktop: desktopHandlers(window) });
+  let environment: Promise<void> | undefined;
+
+  ipcMain.handle(channels.call, async (event, area: unknown, method: unknown, input: unknown) => {
+    if (event.sender !== window.webContents || !isOurPage(event))
+      throw new Error('Only Belay’s own page may call its API.');
+    if (!needsNoTools.test(`${String(area)}.${String(method)}`)) await (environment ??= adoptShellEnvironment());
+    return api(String(area), String(method), input);
+  });
+  app.on('second-instance', (_, argv) => {
+    const repo = repoArgument(argv);
+    if (repo) show(repo);
+    else bringForward(window);
+  });
+  installMenu((name) => emit({ type: 'command', name }));
+
+  const presence = new Presence(window, ({ repo, id }) => show(repo, id));
+  const watcher = new CampaignWatcher((event, before) => {
+    emit(event);
+    if (event.type !== 'campaign') return;
+    if (!before || before.status === 'running') presence.toast(event.campaign);
+    presence.update([...watcher.campaigns.values()]);
+  });
+  presence.update([...watcher.campaigns.values()]);
+  window.on('closed', () => {
+    watcher[Symbol.dispose]();
+    closing.abort();
+  });
+}

@@ -1,0 +1,32 @@
+import { patch } from '@decimalturn/toml-patch';
+import { writeFileSync as writeAtomically } from 'atomically';
+import { readFileSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { parse, stringify } from 'smol-toml';
+import { userConfigSchema, type UserConfig } from '#shared/settings.ts';
+import { isFile, withoutBom } from '../store/files.ts';
+import { belayHome, makePrivateFolder } from '../store/paths.ts';
+import { loadUserConfig, projectKey, userConfigPath } from './load.ts';
+
+type ProjectEntry = NonNullable<UserConfig['projects']>[string];
+
+const plain = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
+
+/** Changes `config.toml`, and keeps the user's comments and layout. A file with an error in it is not touched. */
+export function editUserConfig(edit: (config: UserConfig) => UserConfig): void {
+  const path = userConfigPath();
+  const config = plain(userConfigSchema.parse(edit(loadUserConfig())));
+  const before = isFile(path) ? withoutBom(readFileSync(path, 'utf8')) : '';
+  const after = before.trim() === '' ? stringify(config) : patch(before, config);
+  if (!isDeepStrictEqual(plain(parse(after)), config))
+    throw new Error(`Editing ${path} would have changed its meaning, so it was left as it is.`);
+  makePrivateFolder(belayHome());
+  writeAtomically(path, after, { mode: 0o600 });
+}
+
+export function editProject(repo: string, edit: (entry: ProjectEntry) => ProjectEntry): void {
+  editUserConfig((config) => {
+    const key = projectKey(config, repo) ?? repo;
+    return { ...config, projects: { ...config.projects, [key]: edit(config.projects?.[key] ?? {}) } };
+  });
+}

@@ -1,0 +1,12 @@
+import type { Transport } from './client.ts';
+import type { ApiEvent } from './contract.ts';
+
+export const channels = { call: 'belay:call', event: 'belay:event' } as const;
+
+/** All that the page can reach. */
+export interface Bridge {
+  call: Transport;
+  /** Returns the function that unsubscribes. */
+  subscribe(listener: (event: ApiEvent) => void): () => void;
+  pathOf(file: unknown): string;
+}

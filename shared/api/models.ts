@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { takes } from './method.ts';
+
+export interface AgentSetup {
+  agent: string;
+  agents: string[];
+  model: string | null;
+  payer: string | null;
+  /** Why the agent cannot run yet. */
+  problem: string | null;
+}
+
+const baseUrl = z.url({ protocol: /^https?$/, error: 'expected an address such as http://127.0.0.1:11434/v1' });
+
+export const modelMethods = {
+  current: takes(z.object({ repo: z.string() })).gives<AgentSetup>(),
+  chooseAgent: takes(z.object({ agent: z.string() })).gives<void>(),
+  chooseModel: takes(
+    z.object({
+      model: z
+        .string()
+        .trim()
+        .regex(/^[^/\s]+\/\S+$/, 'expected provider/name'),
+      baseUrl: baseUrl.optional(),
+    }),
+  ).gives<void>(),
+  /** The models that OpenCode knows for a hosted provider. */
+  hosted: takes(z.object({ provider: z.string().regex(/^\w+$/) })).gives<string[]>(),
+  /** The models that an OpenAI-compatible server offers. */
+  served: takes(z.object({ baseUrl })).gives<string[]>(),
+  /** Resolves when the user has finished in their browser. A `sign_in` event carries the address to open. */
+  signIn: takes(z.object({ provider: z.enum(['openai']) })).gives<void>(),
+};
