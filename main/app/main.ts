@@ -1,7 +1,8 @@
-import { app } from 'electron';
+import { app, ipcMain } from 'electron';
 import { join } from 'node:path';
+import { channels } from '#shared/api/bridge.ts';
 import { belayHome, makePrivateFolder } from '../store/paths.ts';
-import { lockDownEarly, servePage } from './security.ts';
+import { isOurPage, lockDownEarly, servePage } from './security.ts';
 import { createWindow } from './window.ts';
 
 // The entry point of the desktop app. It puts the window up first, and loads the rest while the page does.
@@ -13,11 +14,15 @@ if (app.requestSingleInstanceLock()) {
   lockDownEarly();
   // Campaigns have runners of their own, so closing the window costs them nothing.
   app.on('window-all-closed', () => app.quit());
-  void app.whenReady().then(async () => {
+  void app.whenReady().then(() => {
     servePage();
     const window = createWindow();
-    const { serveWindow } = await import('./serve-window.ts');
-    serveWindow(window);
+    const api = import('./serve-window.ts').then(({ serveWindow }) => serveWindow(window));
+    ipcMain.handle(channels.call, async (event, area: unknown, method: unknown, input: unknown) => {
+      if (event.sender !== window.webContents || !isOurPage(event))
+        throw new Error('Only Belay’s own page may call its API.');
+      return (await api)(String(area), String(method), input);
+    });
   });
 } else {
   app.quit();

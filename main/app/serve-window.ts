@@ -1,5 +1,6 @@
-import { app, ipcMain, shell, type BrowserWindow } from 'electron';
+import { app, shell, type BrowserWindow } from 'electron';
 import { channels } from '#shared/api/bridge.ts';
+import type { Transport } from '#shared/api/client.ts';
 import type { ApiEvent } from '#shared/api/contract.ts';
 import { serveApi } from '../api/serve.ts';
 import { CampaignWatcher } from '../store/watch.ts';
@@ -7,7 +8,6 @@ import { desktopHandlers, repoArgument } from './desktop.ts';
 import { storedKeys } from './keys.ts';
 import { installMenu } from './menu.ts';
 import { Presence } from './presence.ts';
-import { isOurPage } from './security.ts';
 import { adoptShellEnvironment } from './shell-environment.ts';
 import { bringForward } from './window.ts';
 
@@ -16,7 +16,7 @@ const needsNoTools =
   /^(desktop\.|campaigns\.(list|rows|transcript|output|report|stop)$|projects\.recent$|copilot\.(list|transcript)$)/;
 
 /** Connects the window to the API, and to the campaigns on disk. */
-export function serveWindow(window: BrowserWindow): void {
+export function serveWindow(window: BrowserWindow): Transport {
   const closing = new AbortController();
   const emit = (event: ApiEvent): void => {
     if (event.type === 'sign_in') void shell.openExternal(event.url);
@@ -27,14 +27,6 @@ export function serveWindow(window: BrowserWindow): void {
     emit({ type: 'show', repo, id });
   };
   const api = serveApi({ emit, storedKeys, signal: closing.signal, desktop: desktopHandlers(window) });
-  let environment: Promise<void> | undefined;
-
-  ipcMain.handle(channels.call, async (event, area: unknown, method: unknown, input: unknown) => {
-    if (event.sender !== window.webContents || !isOurPage(event))
-      throw new Error('Only Belay’s own page may call its API.');
-    if (!needsNoTools.test(`${String(area)}.${String(method)}`)) await (environment ??= adoptShellEnvironment());
-    return api(String(area), String(method), input);
-  });
   app.on('second-instance', (_, argv) => {
     const repo = repoArgument(argv);
     if (repo) show(repo);
@@ -54,4 +46,10 @@ export function serveWindow(window: BrowserWindow): void {
     watcher[Symbol.dispose]();
     closing.abort();
   });
+
+  let environment: Promise<void> | undefined;
+  return async (area, method, input) => {
+    if (!needsNoTools.test(`${area}.${method}`)) await (environment ??= adoptShellEnvironment());
+    return api(area, method, input);
+  };
 }

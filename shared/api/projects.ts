@@ -50,5 +50,5 @@ export const projectMethods = {
   allowHost: takes(byRepo.extend({ host: hostSchema })).gives<void>(),
   rehearse: takes(byRepo.extend({ agent: z.string().optional() })).gives<RehearsalLine[]>(),
   tracks: takes(byRepo).gives<TrackListing[]>(),
-  saveTrack: takes(byRepo.extend({ name: z.string().trim().min(1), plan: text, spec: text })).gives<TrackListing>(),
+  saveTrack: takes(byRepo.extend({ name: z.string().trim().min(1), plan: text })).gives<TrackListing>(),
 };

@@ -1,0 +1,110 @@
+import AxeBuilder from '@axe-core/playwright';
+import { _electron as electron, expect } from '@playwright/test';
+import { execa } from 'execa';
+import { createRequire } from 'node:module';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { root, type Project } from './project.ts';
+
+const desktopVariables = ['DISPLAY', 'XAUTHORITY', 'DBUS_SESSION_BUS_ADDRESS'];
+
+export const electronBinary: string = createRequire(import.meta.url)('electron');
+export const electronFlags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+
+export const desktopEnv = (project: Project) => ({
+  ...Object.fromEntries(desktopVariables.map((name) => [name, process.env[name] ?? ''])),
+  SHELL: '/bin/sh',
+  ...project.env,
+});
+
+/** The real app, on the project's throwaway home. With `open`, it is past the project's first run. */
+export async function launch(project: Project, { open = true, env = {}, flags = [] } = {}) {
+  if (open)
+    project.write({
+      [join(project.belayHome, 'recent-projects.json')]: JSON.stringify([{ repo: project.repo, confirmed: true }]),
+    });
+  const app = await electron.launch({
+    executablePath: electronBinary,
+    args: [root, ...electronFlags, ...flags],
+    env: { ...desktopEnv(project), ...env },
+    colorScheme: null,
+  });
+  const page = await app.firstWindow();
+  const errors: string[] = [];
+  page.on('pageerror', (error) => errors.push(error.message));
+  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true });
+  const resize = (width: number, height: number) =>
+    app.evaluate(
+      ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setContentSize(size.width, size.height),
+      { width, height },
+    );
+  const useTheme = async (theme: 'light' | 'dark') => {
+    await app.evaluate(({ nativeTheme }, source) => (nativeTheme.themeSource = source), theme);
+    await page.waitForFunction((dark) => matchMedia('(prefers-color-scheme: dark)').matches === dark, theme === 'dark');
+  };
+  return {
+    app,
+    page,
+    button,
+    resize,
+    useTheme,
+    go: (place: string) => page.getByRole('navigation', { name: 'Modes' }).getByRole('button', { name: place }).click(),
+    status: (words: string) => expect(page.locator('header').getByRole('status')).toContainText(words),
+
+    /** Holds the view to axe in both themes. With BELAY_SHOTS set to a folder, it also saves pictures there, at both sizes. */
+    async inspect(name: string) {
+      const folder = process.env.BELAY_SHOTS;
+      for (const [theme, width, height] of [
+        ['dark', 900, 600],
+        ['light', 1280, 820],
+      ] as const) {
+        await useTheme(theme);
+        await resize(width, height);
+        await page.waitForFunction((wanted) => innerWidth === wanted, width);
+        // Electron cannot open the extra page that axe's default mode needs.
+        const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+        const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+        if (folder) mkdirSync(folder, { recursive: true });
+        if (folder) await page.screenshot({ path: join(folder, `${name}-${theme}.png`) });
+        expect
+          .soft(
+            serious.flatMap(({ id, nodes }) =>
+              nodes.slice(0, 4).map((node) => `${id}: ${node.html.slice(0, 160)} ${node.any[0]?.message ?? ''}`),
+            ),
+            `${name}, ${theme}`,
+          )
+          .toEqual([]);
+      }
+    },
+
+    async [Symbol.asyncDispose]() {
+      await app.close().catch(() => {});
+      expect.soft(errors).toEqual([]);
+    },
+  };
+}
+
+/** A real notification server on the specs' own session bus. */
+export async function startToasts() {
+  const server = execa('stdbuf', ['-oL', 'dunst', '-print', '-conf', '/dev/null'], { reject: false });
+  let printed = '';
+  server.stdout.on('data', (text) => (printed += text));
+  const owned = [
+    '--session',
+    '--print-reply',
+    '--dest=org.freedesktop.DBus',
+    '/',
+    'org.freedesktop.DBus.NameHasOwner',
+    'string:org.freedesktop.Notifications',
+  ];
+  await expect.poll(async () => (await execa('dbus-send', owned)).stdout).toContain('true');
+  return {
+    shown: (title: string) => expect.poll(() => printed).toContain(`summary: '${title}'`),
+    click: () => execa('dunstctl', ['action']),
+    async [Symbol.asyncDispose]() {
+      server.kill();
+      await server;
+    },
+  };
+}

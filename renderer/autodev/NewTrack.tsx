@@ -1,0 +1,33 @@
+import { useState, type ReactNode } from 'react';
+import { Field } from '../ui/layout.tsx';
+import { Modal } from '../ui/Modal.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { startCampaign } from './store.ts';
+
+export default function NewTrack({ repo, onClose }: { repo: string; onClose: () => void }): ReactNode {
+  const [goal, setGoal] = useState('');
+  const action = useAction();
+  return (
+    <Modal
+      title="New track"
+      submit="Draft the plan"
+      action={action}
+      disabled={!goal.trim()}
+      onSubmit={() => startCampaign({ repo, goal })}
+      onClose={onClose}
+    >
+      <Field
+        label="What should be built?"
+        hint="A sentence or a whole spec. The agent reads the code and drafts a plan, and no work starts until you approve it."
+      >
+        <textarea
+          rows={7}
+          value={goal}
+          onChange={({ target }) => setGoal(target.value)}
+          placeholder="Let expenses be split by percentage as well as evenly"
+          className="control resize-none"
+        />
+      </Field>
+    </Modal>
+  );
+}

@@ -1,0 +1,121 @@
+import { ArrowLeft, CircleX, GitBranch } from 'lucide-react';
+import { lazy, Suspense, type ReactNode } from 'react';
+import { statusWords } from '#shared/wording.ts';
+import { api } from '../api.ts';
+import { selectCampaign, startCampaign, type CampaignTab } from '../autodev/store.ts';
+import { goTo } from '../shell/store.ts';
+import { Button } from '../ui/Button.tsx';
+import { Page, PaneHeader } from '../ui/layout.tsx';
+import { Chip, StatusMark } from '../ui/marks.tsx';
+import { Segments } from '../ui/Segments.tsx';
+import { Alert, Failed, Loading } from '../ui/states.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { Approval } from './Approval.tsx';
+import { BlockedHosts } from './BlockedHosts.tsx';
+import { HeaderActions } from './HeaderActions.tsx';
+import { LiveView } from './LiveView.tsx';
+import { ReportView } from './ReportView.tsx';
+import { useCampaign, type LiveCampaign } from './store.ts';
+
+const ReviewView = lazy(() => import('../review/ReviewView.tsx'));
+
+function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode {
+  const { start, autodev, reason } = state;
+  const action = useAction();
+  const again = (): Promise<void> =>
+    startCampaign({ repo: start.repo, ...(autodev.goal ? { goal: autodev.goal } : { track: autodev.track?.path }) });
+  return (
+    <Page>
+      <h2 className="flex items-center gap-2 text-[15px] font-semibold">
+        <CircleX aria-hidden size={16} className="text-bad" /> No agent was started
+      </h2>
+      <Alert problem={action.problem ?? { message: reason }} />
+      <BlockedHosts state={state} />
+      <div className="flex gap-2">
+        <Button look="primary" busy={action.busy} onClick={() => action.run(again)}>
+          Try again
+        </Button>
+        <Button onClick={() => goTo('settings')}>Change the commands</Button>
+      </div>
+    </Page>
+  );
+}
+
+function Body({ campaign, tab }: { campaign: LiveCampaign; tab: CampaignTab }): ReactNode {
+  const { status, report } = campaign.summary;
+  if (tab === 'review') return <ReviewView campaign={campaign} />;
+  if (tab === 'report') return <ReportView key={report} campaign={campaign} />;
+  if (status === 'refused') return <Refusal campaign={campaign} />;
+  return status === 'waiting' ? <Approval campaign={campaign} /> : <LiveView campaign={campaign} />;
+}
+
+export function CampaignView({
+  repo,
+  id,
+  tab: chosen,
+}: {
+  repo: string;
+  id: string;
+  tab: CampaignTab | undefined;
+}): ReactNode {
+  const { campaign, error, retry } = useCampaign(id);
+  if (error) {
+    return (
+      <Failed title="This campaign cannot be read" error={error}>
+        <Button onClick={() => void api.desktop.reveal({ id, what: 'ledger' })}>Show the ledger</Button>
+        <Button onClick={retry}>Try again</Button>
+      </Failed>
+    );
+  }
+  if (!campaign) return <Loading text="Reading the ledger…" />;
+  const { name, status, branch, report } = campaign.summary;
+  const tabs = {
+    activity: 'Activity',
+    ...(report && { report: 'Report' }),
+    ...(campaign.state.commits.length > 0 && { review: 'Review' }),
+  };
+  const tab = chosen && chosen in tabs ? chosen : status === 'gave_up' ? 'report' : 'activity';
+  const title = (
+    <span className="flex items-center gap-1">
+      {tab === 'review' && (
+        <Button
+          look="quiet"
+          icon={ArrowLeft}
+          aria-label="Back to the campaign"
+          onClick={() => selectCampaign(repo, id)}
+        />
+      )}
+      <span className="truncate">{name}</span>
+    </span>
+  );
+  const detail = (
+    <>
+      <span role="status" className="flex min-w-0">
+        <Chip className="text-ink">
+          <StatusMark status={status} /> {statusWords[status]}
+        </Chip>
+      </span>
+      <span className="hidden min-w-0 items-center gap-1 xl:flex">
+        <GitBranch aria-hidden size={13} className="shrink-0" /> <code className="truncate">{branch}</code>
+      </span>
+    </>
+  );
+  return (
+    <>
+      <PaneHeader title={title} detail={detail}>
+        {Object.keys(tabs).length > 1 && (
+          <Segments<CampaignTab>
+            label="View"
+            value={tab}
+            options={tabs}
+            onChange={(next) => selectCampaign(repo, id, next)}
+          />
+        )}
+        <HeaderActions campaign={campaign} />
+      </PaneHeader>
+      <Suspense fallback={<Loading text="Opening the review…" />}>
+        <Body campaign={campaign} tab={tab} />
+      </Suspense>
+    </>
+  );
+}

@@ -1,0 +1,77 @@
+import { useEffect, useState, type ReactNode } from 'react';
+import type { TaskState } from '#shared/autodev/state.ts';
+import type { Row } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { formatDuration, shortHash } from '#shared/text.ts';
+import { api, oneAtATime, onEvent } from '../api.ts';
+import { Disclosure } from '../ui/Disclosure.tsx';
+import { Output } from '../ui/Following.tsx';
+import { ToneMark } from '../ui/marks.tsx';
+import { Sentence } from '../ui/states.tsx';
+
+/** A gate's log, which follows the gate while it runs. */
+export function GateOutput({ id, name }: { id: string; name: string }): ReactNode {
+  const [text, setText] = useState('');
+  useEffect(() => {
+    const read = oneAtATime(async () => {
+      const log = await api.campaigns
+        .output({ id, name })
+        .catch((error: Error) => ({ text: error.message, cut: false }));
+      setText(log.cut ? `[Earlier output is in the log file.]\n${log.text}` : log.text);
+    });
+    read();
+    return onEvent('activity', (event) => event.id === id && read());
+  }, [id, name]);
+  return <Output label="Gate output" text={text || 'Starting…'} />;
+}
+
+export function ReceiptLine({ id, receipt, text }: { id: string; receipt: Row<'receipt'>; text: string }): ReactNode {
+  const { verdict, tree, exit_code, duration_ms, output, sandbox } = receipt;
+  const summary = (
+    <>
+      <ToneMark tone={verdict === 'pass' ? 'good' : verdict === 'fail' ? 'bad' : 'warning'} />
+      <span className="min-w-0 wrap-anywhere">
+        <Sentence text={text} />
+      </span>
+    </>
+  );
+  return (
+    <Disclosure summary={summary}>
+      <p className="text-xs text-soft">
+        Receipt for tree <code>{shortHash(tree)}</code>
+        {output &&
+          sandbox &&
+          `: Belay ran this in the sandbox, in ${formatDuration(duration_ms)}, and the exit code was ${exit_code ?? 'none'}`}
+        .
+      </p>
+      {output && <GateOutput id={id} name={output} />}
+    </Disclosure>
+  );
+}
+
+const gateWords: Record<string, string> = { red: 'Before', green: 'After' };
+
+/** The receipts behind a task's proof, and what the agent said about it. */
+export function TaskEvidence({ state, task }: { state: CampaignState; task: TaskState }): ReactNode {
+  const slice = state.autodev.tasks
+    .filter(({ id, commit }) => id === task.id || (commit && commit === task.commit))
+    .map(({ id }) => id);
+  const receipts = state.receipts.filter(({ subject }) => slice.includes(subject));
+  return (
+    <>
+      {task.note && (
+        <p className="border-l-2 pl-2.5 wrap-anywhere">
+          <span className="text-soft">In the agent’s words:</span> {task.note}
+        </p>
+      )}
+      {receipts.map((receipt) => (
+        <ReceiptLine
+          key={receipt.seq}
+          id={state.start.id}
+          receipt={receipt}
+          text={`${gateWords[receipt.gate] ?? receipt.gate}: ${receipt.reason}`}
+        />
+      ))}
+    </>
+  );
+}

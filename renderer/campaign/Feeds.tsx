@@ -1,0 +1,84 @@
+import type { ReactNode } from 'react';
+import { describeRow, describeStep } from '#shared/narration.ts';
+import { api } from '../api.ts';
+import { TranscriptItems } from '../transcript/TranscriptItems.tsx';
+import { useTranscript } from '../transcript/use-transcript.ts';
+import { Disclosure } from '../ui/Disclosure.tsx';
+import { Following } from '../ui/Following.tsx';
+import { ToneMark } from '../ui/marks.tsx';
+import { Sentence } from '../ui/states.tsx';
+import { GateOutput, ReceiptLine } from './Evidence.tsx';
+import type { LiveCampaign } from './store.ts';
+
+function renderPrompt(text: string): ReactNode {
+  const [, step = '', task, attempt] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/.exec(text) ?? [];
+  const title = `${step === 'plan' ? 'Goal' : `Task ${task}`}: ${describeStep(step)}${attempt === '1' ? '' : `, attempt ${attempt}`}`;
+  return (
+    <div className="pt-2">
+      <Disclosure summary={<span className="text-xs leading-5 font-medium text-accent">{title}</span>}>
+        <p className="text-xs wrap-anywhere whitespace-pre-wrap text-soft">{text}</p>
+      </Disclosure>
+    </div>
+  );
+}
+
+function RunningGate({ campaign: { state, summary } }: { campaign: LiveCampaign }): ReactNode {
+  if (state.open?.type !== 'gate_started' || summary.status !== 'running') return null;
+  return (
+    <div className="space-y-1.5 pt-2">
+      <p className="flex gap-2 font-medium">
+        <ToneMark tone="working" /> Belay is running the {state.open.gate} gate
+      </p>
+      <GateOutput key={state.open.output} id={summary.id} name={state.open.output} />
+    </div>
+  );
+}
+
+export function AgentFeed({ campaign }: { campaign: LiveCampaign }): ReactNode {
+  const { id, workspace, status } = campaign.summary;
+  const transcript = useTranscript(id, (offset) => api.campaigns.transcript({ id, offset }), 60_000);
+  return (
+    <Following label="The agent’s messages and tool calls" className="flex-1">
+      <div className="px-4 pb-3">
+        {transcript.items.length === 0 && (
+          <p className="py-2 text-soft">The agent starts once the project’s tests have had their first run.</p>
+        )}
+        <TranscriptItems
+          transcript={transcript}
+          root={workspace}
+          live={status === 'running'}
+          plainAbove={6000}
+          renderPrompt={renderPrompt}
+        />
+        <RunningGate campaign={campaign} />
+      </div>
+    </Following>
+  );
+}
+
+export function GateFeed({ campaign }: { campaign: LiveCampaign }): ReactNode {
+  return (
+    <Following label="What Belay did" className="flex-1">
+      <div className="space-y-1 px-4 py-2">
+        {campaign.story.map((row) => {
+          const { tone = 'plain', text = '' } = describeRow(row) ?? {};
+          return row.type === 'receipt' ? (
+            <ReceiptLine key={row.seq} id={campaign.summary.id} receipt={row} text={text} />
+          ) : (
+            <p
+              key={row.seq}
+              title={new Date(row.at).toLocaleString()}
+              className={`flex gap-2 py-0.5 ${tone === 'plain' ? 'text-soft' : ''}`}
+            >
+              <ToneMark tone={tone} />
+              <span className="min-w-0 wrap-anywhere">
+                <Sentence text={text} />
+              </span>
+            </p>
+          );
+        })}
+        <RunningGate campaign={campaign} />
+      </div>
+    </Following>
+  );
+}

@@ -1,0 +1,79 @@
+import { Menu } from '@base-ui/react/menu';
+import { Ellipsis, Square } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { needsAttention } from '#shared/ledger/state.ts';
+import { api } from '../api.ts';
+import { startConversation } from '../copilot/store.ts';
+import { reportFailure } from '../shell/store.ts';
+import { Button } from '../ui/Button.tsx';
+import { Modal } from '../ui/Modal.tsx';
+import { useAction } from '../ui/use-action.ts';
+import type { LiveCampaign } from './store.ts';
+
+export function DiscardDialog({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
+  const action = useAction();
+  return (
+    <Modal
+      title="Discard this campaign?"
+      submit="Discard"
+      action={action}
+      onSubmit={() => api.campaigns.discard({ id })}
+      onClose={onClose}
+    >
+      <p className="text-soft">
+        Your checkout does not change, and the track can be started afresh. The work can be recovered from{' '}
+        <code>refs/belay/{id}/</code> in your repository.
+      </p>
+    </Modal>
+  );
+}
+
+export function HeaderActions({ campaign: { summary } }: { campaign: LiveCampaign }): ReactNode {
+  const { id, repo, status } = summary;
+  const [discarding, setDiscarding] = useState(false);
+  const stopping = useAction();
+  return (
+    <>
+      {status === 'running' && (
+        <Button
+          icon={Square}
+          busy={stopping.busy}
+          onClick={() => stopping.run(() => api.campaigns.stop({ id }))}
+          title={stopping.problem?.message}
+        >
+          Stop
+        </Button>
+      )}
+      <Menu.Root>
+        <Menu.Trigger render={<Button look="quiet" icon={Ellipsis} aria-label="More actions" />} />
+        <Menu.Portal>
+          <Menu.Positioner align="end" sideOffset={4} className="z-50">
+            <Menu.Popup className="popup p-1">
+              <Menu.Item className="menu-item" onClick={() => reportFailure(startConversation(repo, { campaign: id }))}>
+                Discuss in copilot
+              </Menu.Item>
+              <Menu.Item
+                className="menu-item"
+                onClick={() => reportFailure(api.desktop.reveal({ id, what: 'workspace' }))}
+              >
+                Show the workspace
+              </Menu.Item>
+              <Menu.Item
+                className="menu-item"
+                onClick={() => reportFailure(api.desktop.reveal({ id, what: 'ledger' }))}
+              >
+                Show the ledger and logs
+              </Menu.Item>
+              {(needsAttention(status) || status === 'refused') && (
+                <Menu.Item className="menu-item" onClick={() => setDiscarding(true)}>
+                  Discard…
+                </Menu.Item>
+              )}
+            </Menu.Popup>
+          </Menu.Positioner>
+        </Menu.Portal>
+      </Menu.Root>
+      {discarding && <DiscardDialog id={id} onClose={() => setDiscarding(false)} />}
+    </>
+  );
+}

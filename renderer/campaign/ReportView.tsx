@@ -1,0 +1,167 @@
+import { GitPullRequestArrow, Lightbulb, MessagesSquare, Play, Trash2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import useSWR from 'swr';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { signalWords } from '#shared/wording.ts';
+import { api } from '../api.ts';
+import { selectCampaign, startCampaign } from '../autodev/store.ts';
+import { startConversation } from '../copilot/store.ts';
+import { Button } from '../ui/Button.tsx';
+import { Disclosure } from '../ui/Disclosure.tsx';
+import { Field, Page, Section } from '../ui/layout.tsx';
+import { Markdown } from '../ui/Markdown.tsx';
+import { Modal } from '../ui/Modal.tsx';
+import { Alert, Loading } from '../ui/states.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { BlockedHosts } from './BlockedHosts.tsx';
+import { DiscardDialog } from './HeaderActions.tsx';
+import type { LiveCampaign } from './store.ts';
+
+function Trend({ state: { autodev } }: { state: CampaignState }): ReactNode {
+  const counts = autodev.failures
+    .flatMap(({ task, failing }) => (task === autodev.cursor?.task && failing !== null ? failing : []))
+    .slice(-16);
+  if (counts.length === 0) return null;
+  const most = Math.max(1, ...counts);
+  return (
+    <figure className="shrink-0">
+      <div
+        role="img"
+        aria-label={`Failing tests by attempt: ${counts.join(', ')}`}
+        className="flex h-16 items-end justify-center gap-1.5 border-b"
+      >
+        {counts.map((count, index) => (
+          <div key={index} className="w-5 text-center text-xs tabular-nums">
+            {count}
+            <div className="rounded-t-sm bg-bad/70" style={{ height: (count / most) * 40 }} />
+          </div>
+        ))}
+      </div>
+      <figcaption className="pt-1 text-xs text-soft">Failing tests by attempt</figcaption>
+    </figure>
+  );
+}
+
+function NextMoves({ campaign: { summary, state } }: { campaign: LiveCampaign }): ReactNode {
+  const { id, repo } = summary;
+  const [dialog, setDialog] = useState<'hint' | 'discard' | null>(null);
+  const [hint, setHint] = useState('');
+  const action = useAction();
+  const hinting = useAction();
+  const close = (): void => setDialog(null);
+  return (
+    <div className="space-y-2">
+      <div className="flex flex-wrap gap-2">
+        <Button
+          look="primary"
+          icon={Play}
+          busy={action.busy}
+          onClick={() => action.run(() => startCampaign({ repo, id }))}
+        >
+          Resume
+        </Button>
+        <Button icon={Lightbulb} onClick={() => setDialog('hint')}>
+          Resume with a hint
+        </Button>
+        <Button icon={MessagesSquare} onClick={() => action.run(() => startConversation(repo, { campaign: id }))}>
+          Discuss in copilot
+        </Button>
+        <Button
+          icon={GitPullRequestArrow}
+          disabled={state.commits.length === 0}
+          onClick={() => selectCampaign(repo, id, 'review')}
+        >
+          Review the finished part
+        </Button>
+        <Button icon={Trash2} onClick={() => setDialog('discard')}>
+          Discard
+        </Button>
+      </div>
+      <Alert problem={action.problem} />
+      {dialog === 'discard' && <DiscardDialog id={id} onClose={close} />}
+      {dialog === 'hint' && (
+        <Modal
+          title="Resume with a hint"
+          submit="Resume"
+          action={hinting}
+          disabled={!hint.trim()}
+          onSubmit={() => startCampaign({ repo, id, hint })}
+          onClose={close}
+        >
+          <Field
+            label="What should the agent know?"
+            hint="It gets this with its next prompt, and the failure counts start from zero."
+          >
+            <textarea
+              rows={5}
+              value={hint}
+              onChange={({ target }) => setHint(target.value)}
+              className="control resize-none"
+            />
+          </Field>
+        </Modal>
+      )}
+    </div>
+  );
+}
+
+/** A report's `##` sections by title, without the closing line of terminal commands, which buttons replace here. */
+function sectionsOf(report: string): Map<string, string> {
+  const parts = report
+    .replace(/^To go on: .*\n?$(?![\s\S])/m, '')
+    .split(/^## (.*)$/m)
+    .slice(1);
+  return new Map(
+    parts.flatMap((title, index) =>
+      index % 2 === 0 && title !== 'Next' ? [[title, parts[index + 1] ?? ''] as const] : [],
+    ),
+  );
+}
+
+export function ReportView({ campaign }: { campaign: LiveCampaign }): ReactNode {
+  const { id, signal, status, report: path } = campaign.summary;
+  const { data: report, error } = useSWR<string, Error>(['report', id, path, campaign.state.commits.length], () =>
+    api.campaigns.report({ id }),
+  );
+  if (!report && !error) return <Loading text="Reading the report…" />;
+  const sections = sectionsOf(report ?? '');
+  const details = [...sections].filter(([title]) => title !== 'Recommendation');
+  return (
+    <Page>
+      {signal && (
+        <div className="space-y-3">
+          <h2 className="text-base font-semibold">{signalWords[signal]}</h2>
+          <section aria-label="Recommendation" className="card flex items-center gap-6 p-3.5">
+            <div className="min-w-0 flex-1">
+              <Markdown text={sections.get('Recommendation') ?? campaign.summary.reason} />
+            </div>
+            <Trend state={campaign.state} />
+          </section>
+          {status === 'gave_up' && <NextMoves campaign={campaign} />}
+        </div>
+      )}
+      <Alert problem={error} />
+      <BlockedHosts state={campaign.state} />
+      {signal ? (
+        <div className="divide-y">
+          {details.map(([title, text]) => (
+            <div key={title} className="py-1.5">
+              <Disclosure
+                summary={<span className="font-medium">{title}</span>}
+                startOpen={title === 'Summary' || title === 'Current task'}
+              >
+                <Markdown text={text} />
+              </Disclosure>
+            </div>
+          ))}
+        </div>
+      ) : (
+        details.map(([title, text]) => (
+          <Section key={title} title={title}>
+            <Markdown text={text} />
+          </Section>
+        ))
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react';
+import type { TaskState } from '#shared/autodev/state.ts';
+import { describeStep } from '#shared/narration.ts';
+import { proofWords } from '#shared/wording.ts';
+import { Disclosure } from '../ui/Disclosure.tsx';
+import { ProofMark, ToneMark } from '../ui/marks.tsx';
+import { Sentence } from '../ui/states.tsx';
+import { TaskEvidence } from './Evidence.tsx';
+import type { LiveCampaign } from './store.ts';
+
+function stepOf({ state: { autodev, open }, summary }: LiveCampaign, task: TaskState): string | null {
+  const { cursor } = autodev;
+  if (!cursor?.slice.includes(task.id)) return null;
+  if (cursor.task !== task.id) return `Judged together with task ${cursor.slice.at(-1)}`;
+  if (summary.status !== 'running') return `Left off at ${describeStep(cursor.step)}`;
+  if (cursor.next === 'gate') return `Belay is running the ${cursor.step} gate`;
+  if (cursor.next !== 'turn') return 'Saving the work';
+  return open?.type === 'paused'
+    ? 'Waiting to try the model again'
+    : `The agent is ${describeStep(cursor.step)}${cursor.turns > 0 ? `, attempt ${cursor.turns + 1}` : ''}`;
+}
+
+export function TaskList({ campaign }: { campaign: LiveCampaign }): ReactNode {
+  const { state, summary } = campaign;
+  if (state.autodev.tasks.length === 0)
+    return <p className="text-soft">There will be tasks once the plan has been drafted.</p>;
+  return (
+    <ol className="space-y-1.5">
+      {state.autodev.tasks.map((task) => {
+        const step = stepOf(campaign, task);
+        const line = (
+          <>
+            {task.proof ? (
+              <ProofMark proof={task.proof} />
+            ) : (
+              <ToneMark tone={step && summary.status === 'running' ? 'working' : 'open'} />
+            )}
+            <span className="min-w-0 wrap-anywhere">
+              <span className="text-soft tabular-nums">{task.id}</span> <Sentence text={task.title} />
+              <span className={`block text-xs ${step ? 'text-accent' : 'text-soft'}`}>
+                {task.proof ? proofWords[task.proof] : step}
+              </span>
+            </span>
+          </>
+        );
+        return (
+          <li key={task.id}>
+            {(task.proof && task.proof !== 'manual') || step ? (
+              <Disclosure summary={line}>
+                <TaskEvidence state={state} task={task} />
+              </Disclosure>
+            ) : (
+              <div className="flex gap-2 py-0.5">{line}</div>
+            )}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}

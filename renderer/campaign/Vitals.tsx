@@ -1,0 +1,96 @@
+import { ChevronRight } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { timeLeft } from '#shared/failcount.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { phaseOfGate } from '#shared/pack.ts';
+import { formatDuration } from '#shared/text.ts';
+import { spendWords } from '#shared/wording.ts';
+import { Meter, ToneMark, type Tone } from '../ui/marks.tsx';
+import { useNow } from '../ui/use-now.ts';
+import type { LiveCampaign } from './store.ts';
+
+function currentPhase({ open, waitingAt, autodev, receipts, start }: CampaignState): number {
+  const gate = open?.type === 'gate_started' ? open.gate : (waitingAt ?? autodev.cursor?.step ?? receipts.at(-1)?.gate);
+  return Math.max(
+    0,
+    start.pack.phases.findIndex(({ name }) => name === phaseOfGate(start.pack, gate ?? '')),
+  );
+}
+
+function Gauge({ label, value, used }: { label: string; value: string; used: number }): ReactNode {
+  return (
+    <div
+      role="meter"
+      aria-label={label}
+      aria-valuenow={Math.round(Math.min(1, used) * 100)}
+      aria-valuetext={value}
+      className="space-y-1"
+    >
+      <div className="flex justify-between gap-2 text-xs whitespace-nowrap">
+        <span className="truncate text-soft">{label}</span>
+        <span className="font-medium tabular-nums">{value}</span>
+      </div>
+      <Meter value={used} colour={used >= 1 ? 'bg-bad' : used > 0.6 ? 'bg-warn' : 'bg-accent'} />
+    </div>
+  );
+}
+
+/** The pack's phases, the three failcount gauges, time and spend. */
+export function Vitals({ campaign: { state, summary } }: { campaign: LiveCampaign }): ReactNode {
+  const { failcount, settings, open, start } = state;
+  const running = summary.status === 'running';
+  const now = useNow(running);
+  const since = (time: string): number => (running ? Math.max(0, now - Date.parse(time)) : 0);
+  const left = timeLeft(
+    failcount,
+    settings.failcount,
+    state.workedMs + (open?.type === 'turn_started' ? since(open.at) : 0),
+  );
+  const seconds = Math.ceil(left / 1000);
+  const {
+    red_phase_threshold: mostRed,
+    green_phase_threshold: mostGreen,
+    no_progress_minutes: minutes,
+  } = settings.failcount;
+  const phase = summary.status === 'ready' || summary.status === 'merged' ? Infinity : currentPhase(state);
+  const toneOf = (index: number): Tone =>
+    index < phase
+      ? 'good'
+      : index > phase
+        ? 'open'
+        : running
+          ? 'working'
+          : summary.status === 'gave_up'
+            ? 'bad'
+            : 'open';
+  return (
+    <div className="space-y-2.5 border-b px-5 py-3">
+      <div className="flex items-center justify-between gap-4">
+        <ol aria-label="Phases" className="flex items-center gap-2">
+          {start.pack.phases.map(({ name }, index) => (
+            <li
+              key={name}
+              aria-current={index === phase && 'step'}
+              className={`flex items-center gap-1.5 capitalize ${index === phase ? 'font-medium' : 'text-soft'}`}
+            >
+              {index > 0 && <ChevronRight aria-hidden size={12} className="text-soft" />}
+              <ToneMark tone={toneOf(index)} /> {name}
+            </li>
+          ))}
+        </ol>
+        <p className="truncate text-xs text-soft tabular-nums" title={`Who pays: ${state.agent.payer}`}>
+          {formatDuration(state.elapsedMs + since(state.updatedAt))} · {spendWords(state.spend)}
+        </p>
+      </div>
+      <div className="grid grid-cols-3 gap-5">
+        <Gauge label="Red failures" value={`${failcount.red} of ${mostRed}`} used={failcount.red / mostRed} />
+        <Gauge label="Green failures" value={`${failcount.green} of ${mostGreen}`} used={failcount.green / mostGreen} />
+        <Gauge
+          label="Time to progress"
+          value={`${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`}
+          used={1 - left / (minutes * 60_000)}
+        />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+import { useEffect, useState } from 'react';
+import type { Campaign } from '#shared/campaign.ts';
+import { fold, initialState } from '#shared/ledger/fold.ts';
+import type { Row } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { describeRow } from '#shared/narration.ts';
+import { api, oneAtATime, onEvent } from '../api.ts';
+
+export interface LiveCampaign {
+  /** Only this knows whether the runner is alive. */
+  summary: Campaign;
+  state: CampaignState;
+  /** The latest rows that mean something to a person. */
+  story: Row[];
+}
+
+const longestStory = 500;
+
+/** Folds a campaign's ledger as it grows. Mount it under a key, one per campaign. */
+export function useCampaign(id: string): { campaign?: LiveCampaign; error?: unknown; retry: () => void } {
+  const [result, setResult] = useState<{ campaign?: LiveCampaign; error?: unknown }>({});
+  const [attempt, setAttempt] = useState(0);
+  useEffect(() => {
+    let offset = 0;
+    let state: CampaignState | undefined;
+    let story: Row[] = [];
+    const catchUp = oneAtATime(async () => {
+      try {
+        const page = await api.campaigns.rows({ id, offset });
+        offset = page.offset;
+        for (const row of page.rows) {
+          if (state) fold(state, row);
+          else if (row.type === 'started') state = initialState(row);
+        }
+        story = [...story, ...page.rows.filter(describeRow)].slice(-longestStory);
+        if (state) setResult({ campaign: { summary: page.campaign, state: { ...state }, story } });
+      } catch (error) {
+        setResult({ error });
+      }
+    });
+    catchUp();
+    const subscriptions = [
+      onEvent('campaign', ({ campaign }) => campaign.id === id && catchUp()),
+      onEvent('damaged', (event) => event.id === id && catchUp()),
+    ];
+    return () => subscriptions.forEach((unsubscribe) => unsubscribe());
+  }, [id, attempt]);
+  return { ...result, retry: () => setAttempt(attempt + 1) };
+}

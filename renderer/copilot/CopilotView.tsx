@@ -1,0 +1,75 @@
+import { MessagesSquare, Plus } from 'lucide-react';
+import { lazy, Suspense, type ReactNode } from 'react';
+import type { Project } from '#shared/api/projects.ts';
+import { api } from '../api.ts';
+import { Sidebar } from '../shell/Sidebar.tsx';
+import { Button } from '../ui/Button.tsx';
+import { Composer } from '../ui/Composer.tsx';
+import { ListGroup, ListRow, PaneHeader } from '../ui/layout.tsx';
+import { ToneMark } from '../ui/marks.tsx';
+import { Empty, PaneBoundary } from '../ui/states.tsx';
+import { formatWhen } from '../ui/use-now.ts';
+import { selectConversation, startConversation, useConversations, useCopilot } from './store.ts';
+
+const ConversationView = lazy(() => import('./ConversationView.tsx'));
+
+function NewConversation({ project: { repo, name, demo } }: { project: Project }): ReactNode {
+  const text = `Copilot works in your own checkout, and asks before every edit and command.${demo ? ' In the demo, its model is a script.' : ''}`;
+  return (
+    <>
+      <PaneHeader title="New conversation" />
+      <Empty icon={MessagesSquare} title={`Talk about ${name}`} text={text} />
+      <div className="mx-auto w-full max-w-3xl px-5 pb-4">
+        <Composer
+          label="Ask about the code, or describe a change"
+          rows={2}
+          autoFocus
+          onSend={async (message) => api.copilot.send({ repo, id: await startConversation(repo), text: message })}
+        />
+      </div>
+    </>
+  );
+}
+
+export function CopilotView({ project }: { project: Project }): ReactNode {
+  const { repo } = project;
+  const conversations = useConversations(repo);
+  const selected = useCopilot((store) => store.selected[repo]);
+  const current = selected === undefined ? conversations[0] : conversations.find(({ id }) => id === selected);
+  return (
+    <>
+      <Sidebar project={project}>
+        <ListGroup
+          title="Conversations"
+          action={
+            <Button
+              look="quiet"
+              icon={Plus}
+              aria-label="New conversation"
+              onClick={() => selectConversation(repo, null)}
+            />
+          }
+        >
+          {conversations.length === 0 && <p className="px-2 text-soft">None yet.</p>}
+          {conversations.map(({ id, title, about, busy, requests, updated_at }) => (
+            <ListRow
+              key={id}
+              mark={busy && <ToneMark tone={requests.length > 0 ? 'warning' : 'working'} />}
+              title={title || about || 'New conversation'}
+              detail={requests.length > 0 ? 'Waiting for your answer' : formatWhen(updated_at)}
+              selected={id === current?.id}
+              onClick={() => selectConversation(repo, id)}
+            />
+          ))}
+        </ListGroup>
+      </Sidebar>
+      <div className="flex min-w-0 flex-1 flex-col">
+        <PaneBoundary key={current?.id}>
+          <Suspense>
+            {current ? <ConversationView repo={repo} conversation={current} /> : <NewConversation project={project} />}
+          </Suspense>
+        </PaneBoundary>
+      </div>
+    </>
+  );
+}

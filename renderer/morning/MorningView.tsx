@@ -1,0 +1,100 @@
+import { Sunrise } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Campaign } from '#shared/campaign.ts';
+import type { Status } from '#shared/ledger/state.ts';
+import { formatDuration } from '#shared/text.ts';
+import { proofTally, signalWords, spendWords, statusWords } from '#shared/wording.ts';
+import { useCampaigns, withoutOldRefusals } from '../shell/campaigns.ts';
+import { showCampaign } from '../shell/commands.ts';
+import { goTo, reportFailure } from '../shell/store.ts';
+import { Button } from '../ui/Button.tsx';
+import { Page, PaneHeader, Section } from '../ui/layout.tsx';
+import { StatusMark } from '../ui/marks.tsx';
+import { Alert, Empty } from '../ui/states.tsx';
+import { formatWhen } from '../ui/use-now.ts';
+
+const groups: [title: string, statuses: Status[], most: number][] = [
+  ['Ready for review', ['ready'], Infinity],
+  ['Stuck', ['gave_up', 'interrupted', 'stopped', 'refused'], Infinity],
+  ['Waiting for you', ['waiting'], Infinity],
+  ['Running', ['running'], Infinity],
+  ['Merged lately', ['merged'], 5],
+];
+
+function Row({ campaign }: { campaign: Campaign }): ReactNode {
+  const { id, repo, name, status, signal, tasks, elapsed_ms, updated_at, spend } = campaign;
+  const cause =
+    status === 'gave_up' && signal
+      ? `${signalWords[signal]}. `
+      : ['interrupted', 'stopped', 'refused'].includes(status)
+        ? `${statusWords[status]}. `
+        : '';
+  return (
+    <li className="[contain-intrinsic-size:auto_56px] [content-visibility:auto]">
+      <button
+        type="button"
+        onClick={() => reportFailure(showCampaign(repo, id))}
+        className="flex w-full gap-2.5 px-3.5 py-2.5 text-left hover:bg-side"
+      >
+        <StatusMark status={status} />
+        <span className="min-w-0 flex-1">
+          <span className="block truncate">
+            <span className="font-medium">{name}</span>{' '}
+            <span className="text-soft">in {repo.split(/[\\/]/).at(-1)}</span>
+          </span>
+          <span className="block truncate text-xs text-soft">
+            {cause}Tasks: {proofTally(tasks)}
+          </span>
+        </span>
+        <span className="shrink-0 text-right text-soft tabular-nums">
+          <span className="block">
+            {formatDuration(elapsed_ms)} · {formatWhen(updated_at)}
+          </span>
+          <span className="block text-xs">{spendWords(spend)}</span>
+        </span>
+      </button>
+    </li>
+  );
+}
+
+export function MorningView(): ReactNode {
+  const { campaigns, damaged } = useCampaigns();
+  const current = withoutOldRefusals(campaigns);
+  const filled = groups
+    .map(([title, statuses, most]) => ({
+      title,
+      members: current.filter(({ status }) => statuses.includes(status)).slice(0, most),
+    }))
+    .filter(({ members }) => members.length > 0);
+  return (
+    <div className="flex min-w-0 flex-1 flex-col">
+      <PaneHeader title="Morning" detail="Every project’s campaigns" />
+      {filled.length === 0 && damaged.length === 0 ? (
+        <Empty
+          icon={Sunrise}
+          title="Nothing needs you"
+          text="Start a track in the evening, and what became of it will be here."
+        >
+          <Button look="primary" onClick={() => goTo('autodev')}>
+            Start a track
+          </Button>
+        </Empty>
+      ) : (
+        <Page>
+          {damaged.map((problem) => (
+            <Alert key={problem.id} problem={problem} />
+          ))}
+          {filled.map(({ title, members }) => (
+            <Section key={title} title={title}>
+              <ul className="card divide-y overflow-hidden">
+                {members.map((campaign) => (
+                  <Row key={campaign.id} campaign={campaign} />
+                ))}
+              </ul>
+            </Section>
+          ))}
+        </Page>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import type { ChangedFile } from '#shared/api/review.ts';
+import { riskWords } from '#shared/review.ts';
+import { Button } from '../ui/Button.tsx';
+import { Chip } from '../ui/marks.tsx';
+import type { Content } from './contents.ts';
+import { isViewed, toggleViewed, type Notes } from './store.ts';
+
+/** The right end of a file's header. */
+export function FileControls({
+  file,
+  content,
+  notes,
+  onLoad,
+}: {
+  file: ChangedFile;
+  content: Content;
+  notes: Notes;
+  onLoad: () => void;
+}): ReactNode {
+  return (
+    <div className="flex items-center gap-2 font-sans text-xs whitespace-nowrap text-soft">
+      {file.risks.map((risk) => (
+        <Chip key={risk} className="text-warn">
+          {riskWords[risk]}
+        </Chip>
+      ))}
+      {file.generated && <Chip>Generated</Chip>}
+      {content.kind === 'note' && content.text}
+      {content.kind === 'note' && content.loadable && (
+        <Button className="h-6! text-ink" aria-label={`Load the diff of ${file.path}`} onClick={onLoad}>
+          Load the diff
+        </Button>
+      )}
+      <label className="flex h-6 items-center gap-1.5">
+        <input
+          type="checkbox"
+          aria-label={`Viewed ${file.path}`}
+          checked={isViewed(notes, file)}
+          onChange={() => toggleViewed(notes, file)}
+        />{' '}
+        Viewed
+      </label>
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+import { GitMerge, Reply, Undo2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { MergePreview } from '#shared/api/review.ts';
+import { needsAttention } from '#shared/ledger/state.ts';
+import { listSome, plural, shortHash } from '#shared/text.ts';
+import { api } from '../api.ts';
+import { selectCampaign } from '../autodev/store.ts';
+import type { LiveCampaign } from '../campaign/store.ts';
+import { Button } from '../ui/Button.tsx';
+import { ToneMark, type Tone } from '../ui/marks.tsx';
+import { Alert, Sentence } from '../ui/states.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { MergeDialog } from './MergeDialog.tsx';
+import { useMergePreview, type Notes } from './store.ts';
+
+function standing(
+  { state: { merge }, summary: { status, base } }: LiveCampaign,
+  preview: MergePreview | null | undefined,
+): [Tone, string] {
+  if (status === 'merged')
+    return [
+      'good',
+      `Merged into \`${base}\`${merge ? ` as \`${shortHash(merge.intent.commit)}\`` : ''}. Pushing is up to you.`,
+    ];
+  if (status === 'discarded') return ['plain', 'This campaign was discarded.'];
+  if (status === 'running') return ['working', 'The campaign is still running. These are its commits so far.'];
+  if (!preview) return ['working', `Checking against \`${base}\`…`];
+  if (preview.conflicts.length > 0) return ['bad', `Conflicts with \`${base}\` in ${listSome(preview.conflicts, 4)}.`];
+  if (preview.obstacle) return ['warning', preview.obstacle];
+  return ['good', `Merges cleanly into \`${base}\`${preview.base_moved ? ', which has moved since' : ''}.`];
+}
+
+/** Whether the branch merges into the base as that is now, and what can be done about it. */
+export function MergeBar({ campaign, notes }: { campaign: LiveCampaign; notes: Notes }): ReactNode {
+  const { state, summary } = campaign;
+  const { id, repo, status } = summary;
+  const { data: preview, error } = useMergePreview(state);
+  const [merging, setMerging] = useState(false);
+  const action = useAction();
+  const [tone, text] = standing(campaign, preview);
+  const handBack = (work: Promise<void>): void => action.run(() => work.then(() => selectCampaign(repo, id)));
+  const open = needsAttention(status);
+  return (
+    <div className="space-y-2 border-b px-5 py-2">
+      <div className="flex min-h-7 items-center gap-2">
+        <p role="status" className="flex min-w-0 flex-1 gap-2">
+          <ToneMark tone={tone} />
+          <span className="min-w-0 wrap-anywhere">
+            <Sentence text={text} />
+          </span>
+        </p>
+        {open && notes.comments.length > 0 && (
+          <Button
+            icon={Reply}
+            busy={action.busy}
+            onClick={() => handBack(api.review.sendBack({ id, comments: notes.comments }))}
+          >
+            Send back {plural(notes.comments.length, 'comment')}
+          </Button>
+        )}
+        {open && !!preview?.conflicts.length && (
+          <Button look="primary" busy={action.busy} onClick={() => handBack(api.review.resolve({ id }))}>
+            Resolve with the agent
+          </Button>
+        )}
+        {open && (
+          <Button
+            look={preview?.conflicts.length ? 'plain' : 'primary'}
+            icon={GitMerge}
+            onClick={() => setMerging(true)}
+          >
+            Merge…
+          </Button>
+        )}
+        {status === 'merged' && state.merge && (
+          <Button icon={Undo2} busy={action.busy} onClick={() => action.run(() => api.review.undo({ id }))}>
+            Undo the merge
+          </Button>
+        )}
+      </div>
+      <Alert problem={action.problem ?? error} />
+      {merging && <MergeDialog state={state} onClose={() => setMerging(false)} />}
+    </div>
+  );
+}

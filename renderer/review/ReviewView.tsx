@@ -1,0 +1,174 @@
+import { WorkerPoolContextProvider } from '@pierre/diffs/react';
+import HighlightWorker from '@pierre/diffs/worker/worker.js?worker';
+import { Columns2, Rows2 } from 'lucide-react';
+import { useDeferredValue, useMemo, useRef, useState, type ReactNode } from 'react';
+import useSWR from 'swr';
+import useSWRImmutable from 'swr/immutable';
+import type { ChangedFile } from '#shared/api/review.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { plural } from '#shared/text.ts';
+import { api } from '../api.ts';
+import type { LiveCampaign } from '../campaign/store.ts';
+import { startConversation } from '../copilot/store.ts';
+import { reportFailure } from '../shell/store.ts';
+import { Button } from '../ui/Button.tsx';
+import { Failed, Loading } from '../ui/states.tsx';
+import { linesOf, type Draft } from './Annotations.tsx';
+import { diffLook } from './diff-look.ts';
+import { DiffPane, type DiffPaneHandle } from './DiffPane.tsx';
+import { FileTree } from './FileTree.tsx';
+import { MergeBar } from './MergeBar.tsx';
+import { isViewed, rangeOf, useChangedFiles, useNotes } from './store.ts';
+import { BranchSummary, CommitSummary } from './Summary.tsx';
+
+const pool = { workerFactory: () => new HighlightWorker(), poolSize: 1 };
+
+function ScopePicker({
+  state,
+  scope,
+  hasNew,
+  onChange,
+}: {
+  state: CampaignState;
+  scope: string;
+  hasNew: boolean;
+  onChange: (scope: string) => void;
+}): ReactNode {
+  const idsOf = (commit: string): string =>
+    state.autodev.tasks.flatMap((task) => (task.commit === commit ? task.id : [])).join(', ');
+  return (
+    <select
+      aria-label="What to review"
+      value={scope}
+      onChange={({ target }) => onChange(target.value)}
+      className="control truncate"
+    >
+      <option value="branch">The whole branch</option>
+      <option value="new" disabled={!hasNew}>
+        New since your last look
+      </option>
+      {state.commits.map(({ commit, subject }) => (
+        <option key={commit} value={commit}>
+          Task {idsOf(commit)}: {subject}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export default function ReviewView({ campaign }: { campaign: LiveCampaign }): ReactNode {
+  const { state } = campaign;
+  const { id, repo } = state.start;
+  const notes = useNotes(id, state.head.commit);
+  const pane = useRef<DiffPaneHandle>(null);
+  const [scope, setScope] = useState('branch');
+  const [style, setStyle] = useState<'split' | 'unified'>(() =>
+    localStorage.getItem('diff style') === 'split' ? 'split' : 'unified',
+  );
+  const [typed, setTyped] = useState('');
+  const [search, setSearch] = useState('');
+  const [current, setCurrent] = useState<ChangedFile>();
+  const [shown, setShown] = useState(false);
+  const filter = useDeferredValue(typed).toLowerCase();
+  const range = rangeOf(state, scope, notes?.seenBefore);
+  const { files: all, error, settled, retry } = useChangedFiles(range, shown);
+  const { data: matches } = useSWRImmutable(search && ['search', range, search], () =>
+    api.review.search({ ...range, text: search }),
+  );
+  // This makes the ledger agree with git, if the user has merged or reset by hand.
+  useSWR(['reconcile', id], () => api.campaigns.get({ id }));
+  const files = useMemo(() => {
+    const found = matches && new Set(matches);
+    return all?.filter(({ path }) => path.toLowerCase().includes(filter) && (!found || found.has(path)));
+  }, [all, filter, matches]);
+
+  if (error) {
+    return (
+      <Failed title="The branch could not be fetched" error={error}>
+        <Button onClick={retry}>Try again</Button>
+      </Failed>
+    );
+  }
+  if (!notes) return <Loading text="Fetching the branch…" />;
+  const ask = (draft: Draft): void =>
+    reportFailure(
+      startConversation(repo, {
+        campaign: id,
+        selection: { path: draft.path, lines: linesOf(draft), code: draft.code },
+      }),
+    );
+  const toggleStyle = (): void => {
+    localStorage.setItem('diff style', style === 'split' ? 'unified' : 'split');
+    setStyle(style === 'split' ? 'unified' : 'split');
+  };
+  const header =
+    range.to === scope ? <CommitSummary state={state} commit={scope} /> : <BranchSummary state={state} notes={notes} />;
+  return (
+    <WorkerPoolContextProvider poolOptions={pool} highlighterOptions={diffLook}>
+      <MergeBar campaign={campaign} notes={notes} />
+      <div className="flex min-h-0 flex-1">
+        <div className="flex w-56 shrink-0 flex-col border-r bg-side xl:w-64">
+          <div className="space-y-1.5 p-2">
+            <div className="flex gap-1.5">
+              <ScopePicker state={state} scope={scope} hasNew={notes.seenBefore !== null} onChange={setScope} />
+              <Button
+                icon={style === 'split' ? Rows2 : Columns2}
+                aria-label={style === 'split' ? 'Show unified diffs' : 'Show split diffs'}
+                onClick={toggleStyle}
+              />
+            </div>
+            <input
+              type="search"
+              aria-label="Filter by file name"
+              placeholder="Filter by file name"
+              value={typed}
+              onChange={({ target }) => setTyped(target.value)}
+              className="control"
+            />
+            <input
+              type="search"
+              aria-label="Search the changes"
+              placeholder="Search the changes ↵"
+              maxLength={200}
+              className="control"
+              onChange={({ target }) => target.value || setSearch('')}
+              onKeyDown={({ key, currentTarget }) => key === 'Enter' && setSearch(currentTarget.value)}
+            />
+          </div>
+          {files ? (
+            <FileTree files={files} notes={notes} current={current} onChoose={(file) => pane.current?.showFile(file)} />
+          ) : (
+            <span className="flex-1" />
+          )}
+          <div className="border-t px-4 py-2 text-xs text-soft">
+            <p>
+              {all &&
+                (settled || all.length === 0
+                  ? `${all.filter((file) => isViewed(notes, file)).length} of ${plural(all.length, 'file')} viewed`
+                  : 'Looking for secrets…')}
+            </p>
+            <p>J, K: files · V: viewed · C: comment</p>
+          </div>
+        </div>
+        {files ? (
+          <DiffPane
+            key={`${range.from} ${range.to} ${filter} ${matches && search}`}
+            ref={pane}
+            id={id}
+            files={files}
+            notes={notes}
+            style={style}
+            search={matches ? search : ''}
+            header={filter || matches ? null : header}
+            current={current}
+            onCurrent={setCurrent}
+            onAsk={ask}
+            onShown={() => setShown(true)}
+          />
+        ) : (
+          <Loading text="Fetching the branch…" />
+        )}
+      </div>
+    </WorkerPoolContextProvider>
+  );
+}

@@ -1,0 +1,56 @@
+import type { CodeViewItem, FileDiffMetadata, SelectedLineRange } from '@pierre/diffs';
+import type { ChangedFile, Comment } from '#shared/api/review.ts';
+import { limits } from '#shared/limits.ts';
+import type { Draft } from './Annotations.tsx';
+import { contentKey, type Content } from './contents.ts';
+
+export type Annotation =
+  { kind: 'comment'; comment: Comment } | { kind: 'draft'; draft: Draft } | (Content & { kind: 'image' });
+export type Item = CodeViewItem<Annotation>;
+
+let nextVersion = 0;
+const built = new WeakMap<Content, { key: string; item: Item }>();
+
+/** The viewer's item for a file. It is the same object for as long as nothing about it changes, so it is not laid out again. */
+export function itemFor(file: ChangedFile, content: Content, viewed: boolean, remarks: (Comment | Draft)[]): Item {
+  const key = `${viewed} ${remarks.map((remark) => `${remark.id}${'text' in remark}`).join()}`;
+  const known = built.get(content);
+  if (known?.key === key) return known.item;
+  const common = { id: contentKey(file), version: nextVersion++, collapsed: viewed || content.kind === 'note' };
+  const annotations = remarks.map((remark) => ({
+    side: remark.side,
+    lineNumber: remark.end,
+    metadata:
+      'text' in remark ? { kind: 'comment' as const, comment: remark } : { kind: 'draft' as const, draft: remark },
+  }));
+  const item: Item =
+    content.kind === 'diff'
+      ? { ...common, type: 'diff', fileDiff: content.diff, annotations }
+      : {
+          ...common,
+          type: 'file',
+          file: { name: file.path, contents: '', lang: 'text' },
+          annotations: content.kind === 'image' ? [{ lineNumber: 0, metadata: content }] : [],
+        };
+  built.set(content, { key, item });
+  return item;
+}
+
+export function draftFor(path: string, diff: FileDiffMetadata, range: SelectedLineRange): Draft {
+  const side = range.endSide ?? range.side ?? 'additions';
+  // A selection that crosses from one side to the other has line numbers of both files.
+  const other = (range.side ?? side) === side ? range.start : range.end;
+  const [start, end] = [Math.min(other, range.end), Math.max(other, range.end)];
+  const code = (side === 'additions' ? diff.additionLines : diff.deletionLines)
+    .slice(start - 1, end)
+    .join('')
+    .trimEnd();
+  return { id: crypto.randomUUID(), path, side, start, end, code: code.slice(0, limits.hintChars) };
+}
+
+/** Where a comment goes when it is asked for from the keyboard, with no line selected. */
+export function firstChange({ hunks: [hunk], type }: FileDiffMetadata): SelectedLineRange {
+  const [opening] = hunk?.hunkContent ?? [];
+  const line = (hunk?.additionStart ?? 1) + (opening?.type === 'context' ? opening.lines : 0);
+  return type === 'deleted' ? { start: 1, end: 1, side: 'deletions' } : { start: line, end: line, side: 'additions' };
+}

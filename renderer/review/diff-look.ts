@@ -1,0 +1,10 @@
+/** Shared by the review and by the edits in a transcript. These two themes keep their contrast on tinted lines. */
+export const diffLook = {
+  theme: { light: 'github-light-high-contrast', dark: 'github-dark-high-contrast' },
+  lineDiffType: 'word-alt',
+  // WebAssembly would need a looser content security policy.
+  preferredHighlighter: 'shiki-js',
+  unsafeCSS: `
+    :host { --diffs-light-bg: #ffffff !important; --diffs-dark-bg: #141518 !important; }
+    [data-diffs-header] { background: light-dark(#f8f8fa, #191a1e); }`,
+} as const;

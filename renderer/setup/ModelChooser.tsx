@@ -1,0 +1,215 @@
+import { useId, useState, type ReactNode } from 'react';
+import useSWRImmutable from 'swr/immutable';
+import { hostedProviders } from '#shared/providers.ts';
+import { api } from '../api.ts';
+import { Button } from '../ui/Button.tsx';
+import { Field } from '../ui/layout.tsx';
+import { Segments } from '../ui/Segments.tsx';
+import { Alert } from '../ui/states.tsx';
+import { useAction } from '../ui/use-action.ts';
+
+/** `note` is something the user should know about how their choice was kept. */
+type Props = { onChosen: (note?: string) => Promise<unknown> };
+
+function Way({
+  submit,
+  ready,
+  onSubmit,
+  children,
+}: {
+  submit: string;
+  ready: boolean;
+  onSubmit: () => Promise<unknown>;
+  children: ReactNode;
+}): ReactNode {
+  const action = useAction();
+  return (
+    <form
+      className="space-y-3"
+      onSubmit={(event) => {
+        event.preventDefault();
+        action.run(onSubmit);
+      }}
+    >
+      {children}
+      <Alert problem={action.problem} />
+      <Button type="submit" look="primary" busy={action.busy} disabled={!ready}>
+        {submit}
+      </Button>
+    </form>
+  );
+}
+
+function ModelField({
+  value,
+  options,
+  onChange,
+}: {
+  value: string;
+  options: string[] | undefined;
+  onChange: (value: string) => void;
+}): ReactNode {
+  const list = useId();
+  return (
+    <Field label="Model">
+      <input list={list} value={value} onChange={({ target }) => onChange(target.value)} className="control" />
+      <datalist id={list}>
+        {options?.map((option) => (
+          <option key={option} value={option} />
+        ))}
+      </datalist>
+    </Field>
+  );
+}
+
+const useHostedModels = (provider: string): string[] | undefined =>
+  useSWRImmutable(['hosted', provider], () => api.models.hosted({ provider })).data;
+
+function PasteKey({ onChosen }: Props): ReactNode {
+  const [provider, setProvider] = useState('anthropic');
+  const [typed, setTyped] = useState<string>();
+  const [key, setKey] = useState('');
+  const model = typed ?? hostedProviders[provider]?.suggestedModel ?? '';
+  const save = async (): Promise<void> => {
+    const kept = key.trim() ? await api.desktop.saveKey({ provider, key }) : 'stored';
+    await api.models.chooseModel({ model: `${provider}/${model}` });
+    await onChosen(
+      kept === 'session'
+        ? 'This computer has no secret store that Belay can use, so the key is kept only until you quit. Campaigns that are running keep it.'
+        : undefined,
+    );
+  };
+  return (
+    <Way submit="Use this model" ready={!!model} onSubmit={save}>
+      <div className="flex gap-3">
+        <Field label="Provider">
+          <select
+            value={provider}
+            className="control"
+            onChange={({ target }) => {
+              setProvider(target.value);
+              setTyped(undefined);
+            }}
+          >
+            {Object.entries(hostedProviders).map(([name, { label }]) => (
+              <option key={name} value={name}>
+                {label}
+              </option>
+            ))}
+          </select>
+        </Field>
+        <ModelField value={model} options={useHostedModels(provider)} onChange={setTyped} />
+      </div>
+      <Field
+        label="API key"
+        hint="Kept in this computer’s secret store, and given only to the agent. Leave it empty to keep the key that Belay already has."
+      >
+        <input
+          type="password"
+          autoComplete="off"
+          value={key}
+          onChange={({ target }) => setKey(target.value)}
+          className="control"
+        />
+      </Field>
+    </Way>
+  );
+}
+
+function SignIn({ onChosen }: Props): ReactNode {
+  const [model, setModel] = useState(hostedProviders.openai?.suggestedModel ?? '');
+  const signIn = async (): Promise<void> => {
+    await api.models.signIn({ provider: 'openai' });
+    await api.models.chooseModel({ model: `openai/${model}` });
+    await onChosen();
+  };
+  return (
+    <Way submit="Sign in with ChatGPT" ready={!!model} onSubmit={signIn}>
+      <p className="text-soft">
+        Uses a ChatGPT Plus or Pro subscription. Your browser opens for the sign-in, which is kept apart from your own
+        tools’ logins.
+      </p>
+      <ModelField value={model} options={useHostedModels('openai')} onChange={setModel} />
+    </Way>
+  );
+}
+
+function LocalServer({ onChosen }: Props): ReactNode {
+  const [baseUrl, setBaseUrl] = useState('http://127.0.0.1:11434/v1');
+  const [models, setModels] = useState<string[]>();
+  const [model, setModel] = useState('');
+  const lookup = useAction();
+  const findModels = async (): Promise<void> => {
+    const found = await api.models.served({ baseUrl });
+    setModels(found);
+    setModel(found[0] ?? '');
+  };
+  return (
+    <Way
+      submit="Use this model"
+      ready={!!model}
+      onSubmit={() => api.models.chooseModel({ model: `local/${model}`, baseUrl }).then(() => onChosen())}
+    >
+      <p className="text-soft">
+        Any server with an OpenAI-compatible API, such as Ollama, LM Studio, llama.cpp or vLLM. The model must be able
+        to call tools.
+      </p>
+      <div className="flex items-end gap-3">
+        <Field label="Address">
+          <input
+            value={baseUrl}
+            onChange={({ target }) => setBaseUrl(target.value)}
+            className="control font-mono text-xs"
+          />
+        </Field>
+        <Button busy={lookup.busy} onClick={() => lookup.run(findModels)}>
+          Find models
+        </Button>
+        <ModelField value={model} options={models} onChange={setModel} />
+      </div>
+      <Alert problem={lookup.problem} />
+    </Way>
+  );
+}
+
+function FreeModel({ onChosen }: Props): ReactNode {
+  const models = useHostedModels('opencode')?.filter((name) => name.endsWith('-free'));
+  const [picked, setPicked] = useState<string>();
+  const [understood, setUnderstood] = useState(false);
+  const model = picked ?? models?.[0];
+  return (
+    <Way
+      submit="Use this model"
+      ready={understood && !!model}
+      onSubmit={() => api.models.chooseModel({ model: `opencode/${model}` }).then(() => onChosen())}
+    >
+      <Field label="Model" hint="OpenCode hosts these at no charge. They come and go, and may be rate limited.">
+        <select value={model} onChange={({ target }) => setPicked(target.value)} className="control">
+          {models ? models.map((name) => <option key={name}>{name}</option>) : <option>Reading the list…</option>}
+        </select>
+      </Field>
+      <label className="flex items-center gap-2">
+        <input type="checkbox" checked={understood} onChange={({ target }) => setUnderstood(target.checked)} />I
+        understand that my code is sent to OpenCode and the model’s provider, who may keep it and train on it.
+      </label>
+    </Way>
+  );
+}
+
+const ways = { key: PasteKey, signIn: SignIn, local: LocalServer, free: FreeModel };
+
+export function ModelChooser({ onChosen }: Props): ReactNode {
+  const [way, setWay] = useState<keyof typeof ways>('key');
+  const Chosen = ways[way];
+  return (
+    <div className="space-y-3">
+      <Segments
+        label="How to get a model"
+        value={way}
+        options={{ key: 'Paste a key', signIn: 'Sign in', local: 'Local server', free: 'Free hosted model' }}
+        onChange={setWay}
+      />
+      <Chosen onChosen={onChosen} />
+    </div>
+  );
+}

@@ -1,0 +1,68 @@
+import { useState, type ReactNode } from 'react';
+import type { RehearsalLine } from '#shared/api/projects.ts';
+import { api, useApiEvent } from '../api.ts';
+import { Button } from '../ui/Button.tsx';
+import { Section } from '../ui/layout.tsx';
+import { ToneMark } from '../ui/marks.tsx';
+import { Alert, Sentence } from '../ui/states.tsx';
+import { useAction } from '../ui/use-action.ts';
+
+const tones = { running: 'working', ok: 'good', warning: 'warning', failed: 'bad' } as const;
+
+export function Rehearsal({ repo }: { repo: string }): ReactNode {
+  const [lines, setLines] = useState<RehearsalLine[]>([]);
+  const action = useAction();
+  useApiEvent('rehearsal', (event) => {
+    if (event.repo === repo)
+      setLines((before) => [...before.filter(({ name }) => name !== event.line.name), event.line]);
+  });
+  const rehearse = async (): Promise<void> => {
+    setLines([]);
+    setLines(await api.projects.rehearse({ repo }));
+  };
+  const failed = lines.some(({ state }) => state === 'failed');
+  const verdict = action.busy
+    ? 'Rehearsing…'
+    : lines.length === 0
+      ? 'Not rehearsed yet'
+      : failed
+        ? 'Not ready yet'
+        : 'Ready for a night’s work';
+  return (
+    <Section title="Rehearsal">
+      <div className="card divide-y">
+        <div className="flex items-center justify-between gap-3 p-3.5">
+          <div>
+            <p role="status" className="font-medium">
+              {verdict}
+            </p>
+            <p className="text-xs text-soft">
+              Tries the walls, your commands and one short turn of the model, in the real sandbox.
+            </p>
+          </div>
+          <Button
+            look={lines.length === 0 ? 'primary' : 'plain'}
+            busy={action.busy}
+            onClick={() => action.run(rehearse)}
+          >
+            Rehearse
+          </Button>
+        </div>
+        <ul className="space-y-1.5 p-3.5 empty:hidden">
+          {lines.map(({ name, title, state, detail }) => (
+            <li key={name} className="flex gap-2">
+              <ToneMark tone={tones[state]} />
+              <div className="min-w-0">
+                {title}
+                <p className="text-xs wrap-anywhere whitespace-pre-wrap text-soft">
+                  <Sentence text={detail} />
+                </p>
+              </div>
+            </li>
+          ))}
+        </ul>
+      </div>
+      <Alert problem={action.problem} />
+    </Section>
+  );
+}

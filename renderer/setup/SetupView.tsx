@@ -1,0 +1,84 @@
+import type { ReactNode } from 'react';
+import useSWR from 'swr';
+import type { Project, ProjectSetup } from '#shared/api/projects.ts';
+import { listSome } from '#shared/text.ts';
+import { api } from '../api.ts';
+import { useTracks } from '../autodev/store.ts';
+import { runCommand } from '../shell/commands.ts';
+import { adoptProject, forgetProject, goTo, reportFailure, setTheme, useShell } from '../shell/store.ts';
+import { Button } from '../ui/Button.tsx';
+import { Page, PaneHeader, Section } from '../ui/layout.tsx';
+import { Segments } from '../ui/Segments.tsx';
+import { Alert } from '../ui/states.tsx';
+import { AgentSection } from './AgentSection.tsx';
+import { ProjectForm } from './ProjectForm.tsx';
+import { Rehearsal } from './Rehearsal.tsx';
+
+export default function SetupView({ project }: { project: Project }): ReactNode {
+  const { repo, name, confirmed } = project;
+  const {
+    data: setup,
+    error,
+    mutate,
+  } = useSWR<ProjectSetup, Error>(['setup', repo], () => api.projects.setup({ repo }));
+  const { data: tracks } = useTracks(repo);
+  const theme = useShell((shell) => shell.theme);
+  const finish = async (): Promise<void> => {
+    adoptProject(await api.projects.confirm({ repo }));
+    goTo('copilot');
+  };
+  return (
+    <div className="flex min-w-0 flex-1 flex-col">
+      <PaneHeader
+        title={confirmed ? `Settings for ${name}` : `Set up ${name}`}
+        detail={<code className="truncate">{repo}</code>}
+      >
+        <Button look={confirmed ? 'plain' : 'primary'} onClick={() => reportFailure(finish())}>
+          Done
+        </Button>
+      </PaneHeader>
+      <Page>
+        {!confirmed && (
+          <p className="text-soft">
+            This is what Belay found. Change whatever is wrong, then rehearse. Nothing here is written to your
+            repository.
+          </p>
+        )}
+        <Alert problem={error}>
+          <Button onClick={() => void mutate()}>Try again</Button>
+        </Alert>
+        <AgentSection project={project} />
+        {setup && (
+          <ProjectForm setup={setup} onSave={(values) => api.projects.save({ repo, values }).then(() => mutate())} />
+        )}
+        {tracks && (
+          <Section title="Tracks">
+            <div className="card flex items-center justify-between gap-3 p-3.5">
+              <p className="min-w-0">
+                {listSome(
+                  tracks.map((track) => track.name),
+                  8,
+                ) || 'None found. The agent can draft one from a sentence.'}
+              </p>
+              <Button onClick={() => runCommand('newTrack')}>New track</Button>
+            </div>
+          </Section>
+        )}
+        <Rehearsal repo={repo} />
+        <Section title="This window">
+          <div className="flex justify-between">
+            <Segments
+              label="Theme"
+              value={theme}
+              options={{ system: 'System', light: 'Light', dark: 'Dark' }}
+              onChange={(next) => reportFailure(setTheme(next))}
+            />
+            <Button look="quiet" onClick={() => reportFailure(forgetProject(repo))}>
+              Remove from recent projects
+            </Button>
+          </div>
+        </Section>
+      </Page>
+    </div>
+  );
+}

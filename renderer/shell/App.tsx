@@ -1,0 +1,54 @@
+import { lazy, Suspense, useLayoutEffect, type ReactNode } from 'react';
+import type { Project } from '#shared/api/projects.ts';
+import { AutoresearchView } from '../autoresearch/AutoresearchView.tsx';
+import { CopilotView } from '../copilot/CopilotView.tsx';
+import { MorningView } from '../morning/MorningView.tsx';
+import { PaneBoundary } from '../ui/states.tsx';
+import { Banners } from './Banners.tsx';
+import { Rail } from './Rail.tsx';
+import { useProject, useShell, type Place } from './store.ts';
+import { Welcome } from './Welcome.tsx';
+
+const AutodevView = lazy(() => import('../autodev/AutodevView.tsx'));
+const SetupView = lazy(() => import('../setup/SetupView.tsx'));
+const NewTrack = lazy(() => import('../autodev/NewTrack.tsx'));
+const Palette = lazy(() => import('./Palette.tsx'));
+
+function PlaceView({ place, project }: { place: Place; project: Project | undefined }): ReactNode {
+  if (place === 'morning') return <MorningView />;
+  if (!project) return <Welcome />;
+  const View = { copilot: CopilotView, autoresearch: AutoresearchView, autodev: AutodevView, settings: SetupView }[
+    place
+  ];
+  return <View project={project} />;
+}
+
+export function App(): ReactNode {
+  const { loaded, place, dialog } = useShell();
+  const project = useProject();
+  useLayoutEffect(() => {
+    document.documentElement.dataset.place = place;
+    document.title = project ? `${project.name} – Belay` : 'Belay';
+  }, [place, project]);
+  if (!loaded) return null;
+  const close = (): void => useShell.setState({ dialog: null });
+  return (
+    <div className="flex h-screen">
+      <Rail />
+      <main className="flex min-w-0 flex-1 flex-col">
+        <Banners />
+        <div className="flex min-h-0 flex-1">
+          <PaneBoundary key={`${place} ${project?.repo}`}>
+            <Suspense>
+              <PlaceView place={place} project={project} />
+            </Suspense>
+          </PaneBoundary>
+        </div>
+      </main>
+      <Suspense>
+        {dialog === 'palette' && <Palette onClose={close} />}
+        {dialog === 'newTrack' && project && <NewTrack repo={project.repo} onClose={close} />}
+      </Suspense>
+    </div>
+  );
+}

@@ -1,0 +1,68 @@
+import { CircleAlert, X } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { listSome } from '#shared/text.ts';
+import { Button } from '../ui/Button.tsx';
+import { Sentence } from '../ui/states.tsx';
+import { useCampaigns } from './campaigns.ts';
+import { runCommand, showCampaign } from './commands.ts';
+import { forgetProject, goTo, reportFailure, useProject, useShell } from './store.ts';
+
+function Banner({
+  text,
+  onDismiss,
+  children,
+}: {
+  text: string;
+  onDismiss?: () => void;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <div role="alert" className="flex shrink-0 items-center gap-2 border-b bg-side py-1.5 pr-2 pl-4">
+      <CircleAlert aria-hidden size={14} className="shrink-0 text-bad" />
+      <p className="min-w-0 flex-1 wrap-anywhere">
+        <Sentence text={text} />
+      </p>
+      {children}
+      {onDismiss && <Button look="quiet" icon={X} aria-label="Dismiss" onClick={onDismiss} />}
+    </div>
+  );
+}
+
+export function Banners(): ReactNode {
+  const { notice, place } = useShell();
+  const project = useProject();
+  const campaigns = useCampaigns((list) => list.campaigns);
+  // A campaign has a `.STOPPED` flag for as long as its status is `gave_up`. Those found at start are announced once.
+  const [atStart, setAtStart] = useState(() =>
+    campaigns.filter(({ status }) => status === 'gave_up').map(({ id }) => id),
+  );
+  const stuck = campaigns.filter(({ id, status }) => status === 'gave_up' && atStart.includes(id));
+  const [first] = stuck;
+  const look = (): void => {
+    setAtStart([]);
+    if (first && stuck.length === 1) reportFailure(showCampaign(first.repo, first.id));
+    else goTo('morning');
+  };
+  return (
+    <>
+      {notice && <Banner text={notice} onDismiss={() => useShell.setState({ notice: null })} />}
+      {first && (
+        <Banner
+          text={`Stopped while you were away: ${listSome(
+            stuck.map(({ name }) => name),
+            3,
+          )}.`}
+          onDismiss={() => setAtStart([])}
+        >
+          <Button onClick={look}>{stuck.length === 1 ? 'Read the report' : 'See them all'}</Button>
+        </Banner>
+      )}
+      {project?.missing && place !== 'morning' && (
+        <Banner text={`\`${project.repo}\` has been moved or deleted. Its reports can still be read.`}>
+          <Button onClick={() => runCommand('open')}>Open it from its new place</Button>
+          <Button onClick={() => reportFailure(forgetProject(project.repo))}>Forget it</Button>
+        </Banner>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,68 @@
+import { FlaskConical, ListChecks, MessagesSquare, Search, Settings, Sunrise, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { commands, type CommandName } from '#shared/api/desktop.ts';
+import { needsAttention } from '#shared/ledger/state.ts';
+import { useConversations } from '../copilot/store.ts';
+import { useCampaigns } from './campaigns.ts';
+import { runCommand } from './commands.ts';
+import { useShell } from './store.ts';
+
+export function keysOf(name: CommandName): string {
+  return commands[name].keys?.replace('CmdOrCtrl+', navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl+') ?? '';
+}
+
+function RailButton({
+  name,
+  label,
+  icon: Icon,
+  count = 0,
+}: {
+  name: CommandName;
+  label: string;
+  icon: LucideIcon;
+  count?: number;
+}): ReactNode {
+  const current = useShell(({ place }) => place === name);
+  return (
+    <button
+      type="button"
+      aria-current={current && 'page'}
+      aria-label={count > 0 ? `${label}, ${count} running or waiting for you` : label}
+      title={`${label} (${keysOf(name)})`}
+      onClick={() => runCommand(name)}
+      className={`group flex w-full flex-col items-center gap-0.5 rounded-lg py-1 text-[10px] font-medium ${current ? 'text-accent' : 'text-soft hover:text-ink'}`}
+    >
+      <span className={`relative rounded-lg px-2.5 py-1.5 ${current ? 'bg-accent/12' : 'group-hover:bg-hover'}`}>
+        <Icon aria-hidden size={18} />
+        {count > 0 && (
+          <span className="absolute -top-1 -right-1 min-w-4 rounded-full bg-ink px-1 leading-4 text-page tabular-nums">
+            {count}
+          </span>
+        )}
+      </span>
+      {label}
+    </button>
+  );
+}
+
+export function Rail(): ReactNode {
+  const repo = useShell((shell) => shell.repo);
+  const live = useCampaigns(({ campaigns }) => campaigns).filter(
+    ({ status }) => status === 'running' || needsAttention(status),
+  );
+  const here = (mode: string): number =>
+    live.filter((campaign) => campaign.repo === repo && campaign.mode === mode).length;
+  const talking = useConversations(repo).filter(({ busy }) => busy).length;
+  return (
+    <nav aria-label="Modes" className="flex w-[76px] shrink-0 flex-col gap-1 border-r bg-rail px-1 py-2">
+      <RailButton name="morning" label="Morning" icon={Sunrise} count={live.length} />
+      <hr className="mx-3 my-1" />
+      <RailButton name="copilot" label="Copilot" icon={MessagesSquare} count={talking} />
+      <RailButton name="autoresearch" label="Autoresearch" icon={FlaskConical} count={here('autoresearch')} />
+      <RailButton name="autodev" label="Autodev" icon={ListChecks} count={here('autodev')} />
+      <span className="flex-1" />
+      <RailButton name="palette" label="Commands" icon={Search} />
+      <RailButton name="settings" label="Settings" icon={Settings} />
+    </nav>
+  );
+}

@@ -1,0 +1,37 @@
+import { create } from 'zustand';
+import type { CampaignList } from '#shared/api/campaigns.ts';
+import type { Campaign } from '#shared/campaign.ts';
+import { api, onEvent } from '../api.ts';
+
+/** Every project's campaigns, newest first, kept current by events. */
+export const useCampaigns = create<CampaignList>(() => ({ campaigns: [], damaged: [] }));
+
+async function readAll(): Promise<void> {
+  useCampaigns.setState(await api.campaigns.list({}));
+}
+
+function upsert(campaign: Campaign): void {
+  useCampaigns.setState(({ campaigns, damaged }) => {
+    const index = campaigns.findIndex(({ id }) => id === campaign.id);
+    return {
+      campaigns: index === -1 ? [campaign, ...campaigns] : campaigns.with(index, campaign),
+      damaged: damaged.filter(({ id }) => id !== campaign.id),
+    };
+  });
+}
+
+export function followCampaigns(): Promise<void> {
+  onEvent('campaign', ({ campaign }) => upsert(campaign));
+  onEvent('damaged', () => void readAll());
+  return readAll();
+}
+
+/** A refusal matters only until the track is tried again. */
+export function withoutOldRefusals(campaigns: Campaign[]): Campaign[] {
+  const seen = new Set<string>();
+  return campaigns.filter(({ repo, name, status }) => {
+    const isNewest = !seen.has(`${repo}\0${name}`);
+    seen.add(`${repo}\0${name}`);
+    return isNewest || status !== 'refused';
+  });
+}

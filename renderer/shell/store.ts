@@ -1,0 +1,71 @@
+import { create } from 'zustand';
+import type { Theme } from '#shared/api/desktop.ts';
+import type { Project } from '#shared/api/projects.ts';
+import { api } from '../api.ts';
+
+export type Mode = 'copilot' | 'autoresearch' | 'autodev';
+export type Place = Mode | 'morning' | 'settings';
+
+interface Shell {
+  loaded: boolean;
+  place: Place;
+  projects: Project[];
+  repo: string | null;
+  theme: Theme;
+  dialog: 'palette' | 'newTrack' | null;
+  /** A failure of a command that has no pane of its own to show it in. */
+  notice: string | null;
+}
+
+export const useShell = create<Shell>(() => ({
+  loaded: false,
+  place: 'copilot',
+  projects: [],
+  repo: null,
+  theme: 'system',
+  dialog: null,
+  notice: null,
+}));
+
+export function useProject(): Project | undefined {
+  return useShell(({ projects, repo }) => projects.find((project) => project.repo === repo));
+}
+
+export function goTo(place: Place): void {
+  useShell.setState({ place });
+}
+
+export function adoptProject(project: Project): void {
+  useShell.setState(({ projects }) => ({
+    repo: project.repo,
+    projects: [project, ...projects.filter(({ repo }) => repo !== project.repo)],
+  }));
+}
+
+export async function openProject(path: string): Promise<void> {
+  const known = useShell.getState().projects.find(({ repo }) => repo === path);
+  // A repository that has been moved still has its campaigns and conversations to show.
+  const project = await api.projects
+    .open({ path })
+    .catch((error: unknown) => (known ? { ...known, missing: true } : Promise.reject(error)));
+  adoptProject(project);
+  useShell.setState(({ place }) => ({
+    notice: null,
+    place: !project.confirmed ? 'settings' : place === 'settings' || place === 'morning' ? 'copilot' : place,
+  }));
+}
+
+export async function forgetProject(repo: string): Promise<void> {
+  await api.projects.forget({ repo });
+  const projects = useShell.getState().projects.filter((project) => project.repo !== repo);
+  useShell.setState({ projects, repo: projects[0]?.repo ?? null });
+}
+
+export async function setTheme(theme: Theme): Promise<void> {
+  useShell.setState({ theme });
+  await api.desktop.setTheme({ theme });
+}
+
+export function reportFailure(work: Promise<unknown>): void {
+  work.catch((error: Error) => useShell.setState({ notice: error.message }));
+}

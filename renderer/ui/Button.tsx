@@ -1,0 +1,30 @@
+import { LoaderCircle, type LucideIcon } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
+
+const looks = {
+  primary: 'bg-accent text-on-accent hover:opacity-90 focus-visible:outline-offset-2',
+  plain: 'border bg-raised hover:bg-hover',
+  quiet: 'text-soft hover:bg-hover hover:text-ink',
+};
+
+interface Props extends ComponentProps<'button'> {
+  look?: keyof typeof looks;
+  icon?: LucideIcon;
+  busy?: boolean;
+}
+
+export function Button({ look = 'plain', icon, busy, disabled, children, className = '', ...rest }: Props): ReactNode {
+  const Icon = busy ? LoaderCircle : icon;
+  return (
+    <button
+      type="button"
+      title={rest['aria-label']}
+      disabled={disabled || busy}
+      className={`inline-flex h-7 shrink-0 items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap disabled:opacity-50 ${children ? 'px-2.5' : 'w-7'} ${looks[look]} ${className}`}
+      {...rest}
+    >
+      {Icon && <Icon aria-hidden size={14} className={busy ? 'animate-spin' : ''} />}
+      {children}
+    </button>
+  );
+}

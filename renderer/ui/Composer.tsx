@@ -1,0 +1,59 @@
+import { ArrowUp, Square } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { Button } from './Button.tsx';
+import { Alert } from './states.tsx';
+import { useAction } from './use-action.ts';
+
+interface Props {
+  label: string;
+  /** If this fails, the text comes back. */
+  onSend: (text: string) => Promise<unknown>;
+  /** Set while an answer is on its way. */
+  onCancel?: () => void;
+  rows?: number;
+  autoFocus?: boolean;
+  children?: ReactNode;
+}
+
+export function Composer({ label, onSend, onCancel, rows = 1, autoFocus, children }: Props): ReactNode {
+  const [text, setText] = useState('');
+  const action = useAction();
+  const send = (): void => {
+    if (onCancel || !text.trim()) return;
+    setText('');
+    action.run(() =>
+      onSend(text).catch((error: unknown) => {
+        setText(text);
+        throw error;
+      }),
+    );
+  };
+  return (
+    <div className="space-y-2">
+      <Alert problem={action.problem} />
+      <div className="card flex items-end gap-2 p-1.5 focus-within:border-accent">
+        <textarea
+          aria-label={label}
+          placeholder={label}
+          autoFocus={autoFocus}
+          value={text}
+          style={{ minHeight: rows * 20 + 8 }}
+          className="field-sizing-content max-h-40 min-w-0 flex-1 resize-none px-1.5 py-1 outline-none placeholder:text-soft"
+          onChange={({ target }) => setText(target.value)}
+          onKeyDown={(event) => {
+            if (event.key === 'Escape') onCancel?.();
+            if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+            event.preventDefault();
+            send();
+          }}
+        />
+        {children}
+        {onCancel ? (
+          <Button icon={Square} aria-label="Cancel" onClick={onCancel} />
+        ) : (
+          <Button look="primary" icon={ArrowUp} aria-label="Send" disabled={!text.trim()} onClick={send} />
+        )}
+      </div>
+    </div>
+  );
+}

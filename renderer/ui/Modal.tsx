@@ -1,0 +1,66 @@
+import { Dialog } from '@base-ui/react/dialog';
+import type { ReactNode } from 'react';
+import { Button } from './Button.tsx';
+import { Alert } from './states.tsx';
+import type { Action } from './use-action.ts';
+
+export function Overlay({
+  onClose,
+  children,
+  label,
+}: {
+  onClose: () => void;
+  label?: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <Dialog.Root open onOpenChange={(open) => open || onClose()} disablePointerDismissal={label === undefined}>
+      <Dialog.Portal>
+        <Dialog.Backdrop className="fixed inset-0 z-40 bg-black/30" />
+        <Dialog.Popup
+          aria-label={label}
+          className="popup fixed top-[9vh] left-1/2 z-50 flex max-h-[84vh] w-[600px] -translate-x-1/2 flex-col"
+        >
+          {children}
+        </Dialog.Popup>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}
+
+interface Props {
+  title: string;
+  submit: string;
+  action: Action;
+  disabled?: boolean;
+  onSubmit: () => Promise<unknown>;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** A form in a dialog. It closes when its work has succeeded, and shows why if that fails. */
+export function Modal({ title, submit, action, disabled, onSubmit, onClose, children }: Props): ReactNode {
+  return (
+    <Overlay onClose={onClose}>
+      <form
+        className="flex min-h-0 flex-col"
+        onSubmit={(event) => {
+          event.preventDefault();
+          action.run(() => onSubmit().then(onClose));
+        }}
+      >
+        <Dialog.Title className="px-5 pt-4 text-[15px] font-semibold">{title}</Dialog.Title>
+        <div className="space-y-3 overflow-y-auto px-5 py-3">{children}</div>
+        <div className="space-y-3 px-5 pb-4">
+          <Alert problem={action.problem} />
+          <div className="flex justify-end gap-2">
+            <Button onClick={onClose}>{action.busy ? 'Close' : 'Cancel'}</Button>
+            <Button type="submit" look="primary" busy={action.busy} disabled={disabled}>
+              {submit}
+            </Button>
+          </div>
+        </div>
+      </form>
+    </Overlay>
+  );
+}

@@ -1,0 +1,84 @@
+import { CircleAlert, LoaderCircle, type LucideIcon } from 'lucide-react';
+import { Component, type ReactNode } from 'react';
+import { messageOf } from '#shared/errors.ts';
+import { Button } from './Button.tsx';
+
+/** A message from the back end, with the commands in it set as code. */
+export function Sentence({ text }: { text: string }): ReactNode {
+  return text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
+interface EmptyProps {
+  icon: LucideIcon;
+  title: string;
+  text: string;
+  children?: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, text, children }: EmptyProps): ReactNode {
+  return (
+    <div className="m-auto flex max-h-full max-w-lg flex-col items-center gap-2 overflow-y-auto p-8 text-center">
+      <span className="mb-1 shrink-0 rounded-xl border bg-side p-3 text-accent">
+        <Icon aria-hidden size={20} />
+      </span>
+      <h2 className="text-[15px] font-semibold">{title}</h2>
+      <p className="wrap-anywhere whitespace-pre-line text-soft">
+        <Sentence text={text} />
+      </p>
+      {children && <div className="mt-2 flex flex-wrap justify-center gap-2">{children}</div>}
+    </div>
+  );
+}
+
+export function Failed({ title, error, children }: { title: string; error: unknown; children: ReactNode }): ReactNode {
+  return (
+    <Empty icon={CircleAlert} title={title} text={messageOf(error)}>
+      {children}
+    </Empty>
+  );
+}
+
+export function Loading({ text }: { text: string }): ReactNode {
+  return (
+    <p role="status" className="m-auto flex items-center gap-2 p-6 text-soft">
+      <LoaderCircle aria-hidden size={14} className="animate-spin" /> {text}
+    </p>
+  );
+}
+
+export function Alert({
+  problem,
+  children,
+}: {
+  problem: { message: string } | null | undefined;
+  children?: ReactNode;
+}): ReactNode {
+  if (!problem) return null;
+  return (
+    <div role="alert" className="flex items-start gap-2 rounded-lg border border-bad/30 bg-bad/5 px-3 py-2">
+      <CircleAlert aria-hidden size={14} className="mt-[3px] shrink-0 text-bad" />
+      <p tabIndex={0} className="max-h-44 min-w-0 flex-1 overflow-y-auto wrap-anywhere whitespace-pre-wrap">
+        <Sentence text={problem.message} />
+      </p>
+      {children}
+    </div>
+  );
+}
+
+/** Keeps a fault in one pane from blanking the window. */
+export class PaneBoundary extends Component<{ children: ReactNode }, { error?: unknown }> {
+  override state: { error?: unknown } = {};
+
+  static getDerivedStateFromError(error: unknown): { error: unknown } {
+    return { error };
+  }
+
+  override render(): ReactNode {
+    if (!this.state.error) return this.props.children;
+    return (
+      <Failed title="This view could not be shown" error={this.state.error}>
+        <Button onClick={() => this.setState({ error: undefined })}>Try again</Button>
+      </Failed>
+    );
+  }
+}
