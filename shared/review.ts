@@ -1,12 +1,18 @@
 import type { Attention, ChangedFile, MovedYardstick, Risk } from './api/review.ts';
 import type { CampaignState } from './ledger/state.ts';
 
-/** Whether this exact tree has passed the whole suite on a clean checkout. */
-export function hasPassed({ receipts }: CampaignState, tree: string): boolean {
-  return (
-    receipts.findLast((it) => it.tree === tree && ['clean-checkout', 'merge-result'].includes(it.gate))?.verdict ===
-    'pass'
-  );
+/** The commands that a project's pack adds as gates on the work. Those of the first phase judge only its start. */
+export function projectGates({ start: { pack } }: CampaignState): { name: string; command: string }[] {
+  return pack.phases
+    .slice(1)
+    .flatMap(({ gates }) => gates.flatMap(({ name, command }) => (command ? { name, command } : [])));
+}
+
+/** Whether this exact tree has passed the whole suite on a clean checkout, and the project's own gates. */
+export function hasPassed(state: CampaignState, tree: string): boolean {
+  const passed = (gate: string): boolean =>
+    state.receipts.findLast((it) => it.tree === tree && [gate, 'merge-result'].includes(it.gate))?.verdict === 'pass';
+  return passed('clean-checkout') && projectGates(state).every(({ name }) => passed(name));
 }
 
 export function needsAPerson({ autodev: { tasks } }: CampaignState): Attention[] {

@@ -8,6 +8,7 @@ import { commentTasks, conflictTask } from '../review/follow-ups.ts';
 import { tipThrough } from '../review/merge-result.ts';
 import { mergeCampaign, undoMerge } from '../review/merge.ts';
 import { readNotes, saveNotes } from '../review/notes.ts';
+import { reconcileIfIdle, reconcileMerge } from '../review/reconcile.ts';
 import { filesBetween, previewMerge, reviewCampaign } from '../review/review.ts';
 import { filesWithSecrets, filesWithText } from '../review/search.ts';
 import { openIdle } from '../runner/control.ts';
@@ -26,6 +27,7 @@ async function fetched(id: string): Promise<CampaignState> {
 
 async function addWork(id: string, work: (state: CampaignState) => Entry | Promise<Entry>): Promise<void> {
   using ledger = await openIdle(findCampaign(id));
+  await reconcileMerge(ledger);
   await fetchBranch(ledger.state, ledger.files);
   ledger.append(await work(ledger.state));
 }
@@ -38,14 +40,15 @@ async function restart(id: string, host: Host): Promise<void> {
 export const handlers: Handlers<'review', Host> = {
   open: ({ id }) => reviewCampaign(findCampaign(id)),
   files: async ({ id, from, to }) => filesBetween(await fetched(id), from, to),
-  secrets: ({ id, from, to }) => filesWithSecrets(repoOf(id), from, to),
-  search: ({ id, from, to, text }) => filesWithText(repoOf(id), from, to, text),
+  secrets: async ({ id, from, to }) => filesWithSecrets((await fetched(id)).start.repo, from, to),
+  search: async ({ id, from, to, text }) => filesWithText((await fetched(id)).start.repo, from, to, text),
   blobs: async ({ id, hashes, encoding }) =>
     (await readBlobs(repoOf(id), hashes)).map((blob) => blob.toString(encoding)),
   notes: ({ id }) => readNotes(findCampaign(id)),
   saveNotes: ({ id, notes }) => saveNotes(findCampaign(id), notes),
 
   async preview({ id, through }) {
+    await reconcileIfIdle(findCampaign(id));
     const state = await fetched(id);
     return previewMerge(state, tipThrough(state, through));
   },

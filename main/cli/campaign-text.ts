@@ -115,7 +115,10 @@ export function reviewText(review: Review): string {
         (files.length > mostFilesListed ? `\n  and ${files.length - mostFilesListed} more` : ''),
     ),
     section('Merge', mergeLines?.filter(Boolean).join('\n') ?? ''),
-    merge && printable(`Read the diff: git diff ${base}...${branch}\nMerge it:      belay merge ${id}`),
+    merge &&
+      printable(
+        `Read the diff: git diff ${base}...${branch}${merge.clean ? `\nMerge it:      belay merge ${id}` : ''}`,
+      ),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,15 +1,36 @@
-import { existsSync, lstatSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { git, nulSeparated } from './git.ts';
-import { diffTrees } from './objects.ts';
+import { lockedWords } from './index-lock.ts';
+import { diffTrees, type Change } from './objects.ts';
+
+async function listWorktrees(repo: string): Promise<string[][]> {
+  return (await git(repo, ['worktree', 'list', '--porcelain', '-z'])).text.split('\0\0').map(nulSeparated);
+}
+
+function folderOf(repo: string, records: string[][], record: string[]): string | null {
+  const folder = record[0]?.replace(/^worktree /, '') ?? '';
+  // Git lists a main worktree whose git directory is kept elsewhere under that directory's path.
+  return existsSync(join(folder, '.git')) ? folder : record === records[0] ? repo : null;
+}
 
 /** The folder in which a branch is checked out, among all of a repository's worktrees. */
 export async function checkoutOf(repo: string, branch: string): Promise<string | null> {
-  const records = (await git(repo, ['worktree', 'list', '--porcelain', '-z'])).text.split('\0\0').map(nulSeparated);
+  const records = await listWorktrees(repo);
   const record = records.find((fields) => fields.includes(`branch refs/heads/${branch}`));
-  const folder = record?.[0]?.replace(/^worktree /, '');
-  // Git lists a main worktree whose git directory is kept elsewhere under that directory's path.
-  return folder === undefined ? null : existsSync(join(folder, '.git')) ? folder : record === records[0] ? repo : null;
+  return record ? folderOf(repo, records, record) : null;
+}
+
+export async function detachedCheckouts(repo: string): Promise<string[]> {
+  const records = await listWorktrees(repo);
+  return records.flatMap((record) => (record.includes('detached') && folderOf(repo, records, record)) || []);
+}
+
+/** A linked worktree has an index and a HEAD of its own, and shares its branches. */
+export async function gitPaths(checkout: string): Promise<{ gitDir: string; commonDir: string }> {
+  const { text } = await git(checkout, ['rev-parse', '--absolute-git-dir', '--git-common-dir']);
+  const [gitDir = '', commonDir = ''] = text.split('\n');
+  return { gitDir, commonDir: resolve(checkout, commonDir) };
 }
 
 const markers: Record<string, string> = {
@@ -23,9 +44,9 @@ const markers: Record<string, string> = {
 
 /** Why git cannot be used in this checkout just now, if it cannot. */
 export async function whyBusy(checkout: string): Promise<string | null> {
-  const gitDir = (await git(checkout, ['rev-parse', '--absolute-git-dir'])).text;
+  const { gitDir } = await gitPaths(checkout);
   const lock = join(gitDir, 'index.lock');
-  if (existsSync(lock)) return `${lock} exists. If no other git command is running, delete it.`;
+  if (existsSync(lock)) return lockedWords(lock);
   const message = Object.entries(markers).find(([name]) => existsSync(join(gitDir, name)))?.[1];
   return message?.replace('%s', () => checkout) ?? null;
 }
@@ -44,26 +65,48 @@ export async function endangeredPaths(checkout: string, from: string, to: string
       '--ignore-submodules=all',
     ]),
   ]);
-  const edited = new Set(nulSeparated(status.stdout.toString('latin1')).map((entry) => entry.slice(3)));
+  const [, ...entries] = nulSeparated(status.stdout.toString('latin1'));
+  const edited = new Set(entries.map((entry) => entry.slice(3)));
+  const aboveEdited = new Set([...edited].flatMap(foldersAbove));
+  const clashes = (rawPath: string): boolean =>
+    aboveEdited.has(rawPath) || [...foldersAbove(rawPath), rawPath].some((path) => edited.has(path));
   const removed = new Set(changes.filter(({ status: kind }) => kind === 'D').map(({ rawPath }) => rawPath));
+  // Git takes ignored files for expendable, and would remove a whole folder of them to make room.
+  const holdsWork = (rawPath: string): boolean =>
+    statAt(checkout, rawPath)?.isDirectory()
+      ? readdirSync(onDisk(checkout, rawPath), 'latin1').some((name) => holdsWork(`${rawPath}/${name}`))
+      : !removed.has(rawPath);
   const inTheWay = (rawPath: string): boolean => {
-    for (let path = rawPath; path !== '.'; path = dirname(path)) {
-      const kind = kindAt(checkout, path);
-      if (kind) return kind === 'file' && !removed.has(path);
-    }
-    return false;
+    const obstacle = obstacleAt(checkout, rawPath);
+    return obstacle !== null && holdsWork(obstacle);
   };
+  const needsRoom = ({ status: kind, before }: Change): boolean =>
+    kind === 'A' || (kind === 'T' && before.mode === '160000');
   return changes
-    .filter(({ status: kind, rawPath }) => edited.has(rawPath) || (kind === 'A' && inTheWay(rawPath)))
+    .filter((change) => clashes(change.rawPath) || (needsRoom(change) && inTheWay(change.rawPath)))
     .map(({ path }) => path);
 }
 
-function kindAt(checkout: string, rawPath: string): 'file' | 'folder' | null {
-  try {
-    return lstatSync(Buffer.concat([Buffer.from(`${checkout}/`), Buffer.from(rawPath, 'latin1')])).isDirectory()
-      ? 'folder'
-      : 'file';
-  } catch {
-    return null;
+export function onDisk(checkout: string, rawPath: string): Buffer {
+  return Buffer.concat([Buffer.from(`${checkout}/`), Buffer.from(rawPath, 'latin1')]);
+}
+
+/** The outermost first. */
+export function foldersAbove(rawPath: string): string[] {
+  return [...rawPath.matchAll(/\//g)].map(({ index }) => rawPath.slice(0, index));
+}
+
+/** What is at a path, or else the file or link that stands where one of its folders should be. */
+export function obstacleAt(checkout: string, rawPath: string): string | null {
+  for (const path of [...foldersAbove(rawPath), rawPath]) {
+    const stats = lstatSync(onDisk(checkout, path), { throwIfNoEntry: false });
+    if (!stats) break;
+    if (!stats.isDirectory() || path === rawPath) return path;
   }
+  return null;
+}
+
+/** Follows no link, as git does not. */
+export function statAt(checkout: string, rawPath: string): Stats | null {
+  return obstacleAt(checkout, rawPath) === rawPath ? lstatSync(onDisk(checkout, rawPath)) : null;
 }

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { simpleGit } from 'simple-git';
 import { BelayError } from '#shared/errors.ts';
 
@@ -60,11 +61,16 @@ export async function git(cwd: string, args: string[], options: GitOptions = {})
     },
   })
     .env(env)
+    .outputHandler((_, stdout, stderr) => {
+      // A program that git started, such as a signer, outlives an abort and would hold these open.
+      for (const stream of [stdout, stderr] as Readable[])
+        options.signal?.addEventListener('abort', () => stream.destroy(), { once: true });
+    })
     .raw(args);
   if (result.exitCode === 0 || options.expect?.includes(result.exitCode)) return result;
   const cause = /spawn git ENOENT/.test(result.stderr)
     ? 'git is not on the PATH. Install git 2.38 or later.'
-    : result.stderr;
+    : result.stderr || 'it was cut short.';
   throw new BelayError('environment', `git ${args[0]} failed in ${cwd}: ${cause}`);
 }
 

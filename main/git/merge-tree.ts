@@ -1,4 +1,5 @@
 import { git, nulSeparated } from './git.ts';
+import { mergeBase, treeOf } from './refs.ts';
 
 export interface MergedTree {
   /** With conflict markers in the files that `conflicts` lists. */
@@ -11,4 +12,12 @@ export async function mergeTree(cwd: string, ours: string, theirs: string): Prom
   const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
   const [tree = '', ...conflicts] = nulSeparated((await git(cwd, args, { expect: [1] })).text);
   return { tree, conflicts };
+}
+
+/** Whether `branch` has the work of `from..to` under other hashes, as it does after a rebase. */
+export async function holdsChanges(cwd: string, branch: string, from: string, to: string): Promise<boolean> {
+  if (branch === from || !(await mergeBase(cwd, branch, to))) return false;
+  if (!/^\+/m.test((await git(cwd, ['cherry', branch, to, from])).text)) return true;
+  const { tree, conflicts } = await mergeTree(cwd, branch, to);
+  return conflicts.length === 0 && tree === (await treeOf(cwd, branch));
 }

@@ -78,18 +78,34 @@ export function indexInfo(edits: readonly TreeEdit[]): Buffer {
   return Buffer.from(edits.map(({ mode, hash, rawPath }) => `${mode} ${hash}\t${rawPath}\0`).join(''), 'latin1');
 }
 
-/** A copy of `tree` with some entries replaced. A mode of zeros removes one. No work tree is involved. */
-export async function editTree(cwd: string, tree: string, edits: readonly TreeEdit[]): Promise<string> {
-  if (edits.length === 0) return tree;
+/** Runs `work` with a throwaway index that holds `tree`, if there is one, with `edits` made to it. */
+export async function withIndexOf<T>(
+  cwd: string,
+  tree: string | null,
+  edits: readonly TreeEdit[],
+  work: (env: Record<string, string>) => Promise<T>,
+): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), 'belay-index-'));
   const env = { GIT_INDEX_FILE: join(folder, 'index') };
   try {
-    await git(cwd, ['read-tree', tree], { env });
+    if (tree) await git(cwd, ['read-tree', tree], { env });
     await git(cwd, ['update-index', '--verbose', '--replace', '-z', '--index-info'], { env, input: indexInfo(edits) });
-    return (await git(cwd, ['write-tree'], { env })).text;
+    return await work(env);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** A copy of `tree` with some entries replaced. A mode of zeros removes one. No work tree is involved. */
+export async function editTree(cwd: string, tree: string, edits: readonly TreeEdit[]): Promise<string> {
+  if (edits.length === 0) return tree;
+  return (await withIndexOf(cwd, tree, edits, (env) => git(cwd, ['write-tree'], { env }))).text;
+}
+
+/** A copy of `tree` in which one file is as `source` has it, or is gone if `source` lacks it. */
+export async function withFileOf(cwd: string, tree: string, path: string, source: string): Promise<string> {
+  const change = (await diffTrees(cwd, tree, source)).find((it) => it.path === path);
+  return editTree(cwd, tree, change ? [{ ...change.after, rawPath: change.rawPath }] : []);
 }
 
 export interface NewCommit {
@@ -98,11 +114,11 @@ export interface NewCommit {
   message: string;
   identity: Record<string, string>;
   sign?: boolean;
+  signal?: AbortSignal;
 }
 
-export async function writeCommit(cwd: string, { tree, parents, message, identity, sign }: NewCommit): Promise<string> {
-  // A signer may ask for a passphrase, but must not hang the merge for ever.
-  const signal = sign ? AbortSignal.timeout(120_000) : undefined;
+export async function writeCommit(cwd: string, commit: NewCommit): Promise<string> {
+  const { tree, parents, message, identity, sign, signal } = commit;
   const args = ['commit-tree', sign ? '-S' : '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
   return (await git(cwd, args, { input: `${message.replaceAll('\0', '').trim()}\n`, env: identity, signal })).text;
 }

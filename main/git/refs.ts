@@ -11,8 +11,10 @@ export async function treeOf(cwd: string, commit: string): Promise<string> {
 }
 
 /** With `from`, the move happens only if the ref still points there. */
-export async function setRef(cwd: string, ref: string, to: string, from = ''): Promise<void> {
-  await git(cwd, ['update-ref', '-z', '--stdin'], { input: `start\0update ${ref}\0${to}\0${from}\0commit\0` });
+export async function setRef(cwd: string, ref: string, to: string, from = '', why = 'belay'): Promise<void> {
+  await git(cwd, ['update-ref', '-m', why, '-z', '--stdin'], {
+    input: `start\0update ${ref}\0${to}\0${from}\0commit\0`,
+  });
 }
 
 export async function deleteRef(cwd: string, ref: string): Promise<void> {
@@ -23,8 +25,14 @@ export async function listBranches(cwd: string): Promise<string[]> {
   return (await git(cwd, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads'])).text.split('\n');
 }
 
+/** Null when the two share no history, or one of them does not exist. */
+export async function mergeBase(cwd: string, one: string, other: string): Promise<string | null> {
+  return (await git(cwd, ['merge-base', one, other], { expect: [1, 128] })).text || null;
+}
+
+/** `ancestor` is a full hash. */
 export async function isAncestor(cwd: string, ancestor: string, descendant: string): Promise<boolean> {
-  return (await git(cwd, ['merge-base', ancestor, descendant], { expect: [1, 128] })).text === ancestor;
+  return (await mergeBase(cwd, ancestor, descendant)) === ancestor;
 }
 
 /** `source` is the path of a repository or a bundle. */

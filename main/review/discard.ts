@@ -7,10 +7,12 @@ import { deleteRef, fetchRefs, resolveRef } from '../git/refs.ts';
 import { openIdle } from '../runner/control.ts';
 import { stoppedFlag, type CampaignFiles } from '../store/paths.ts';
 import { fetchBranch, sourcesOf } from './fetch.ts';
+import { reconcileMerge } from './reconcile.ts';
 
 /** Drops a campaign. Its work stays in the user's repository, under `refs/belay/<id>/`. */
 export async function discardCampaign(files: CampaignFiles): Promise<void> {
   using ledger = await openIdle(files);
+  await reconcileMerge(ledger);
   const { state } = ledger;
   const { id, repo, name } = state.start;
   if (state.status === 'discarded') return;
@@ -21,12 +23,15 @@ export async function discardCampaign(files: CampaignFiles): Promise<void> {
 
 async function keepWork(state: CampaignState, files: CampaignFiles): Promise<string | null> {
   const { repo, branch } = state.start;
-  const sources = sourcesOf(state, files);
-  if (sources.length > 0) await fetchBranch(state, files);
+  await fetchBranch(state, files).catch((error: unknown) => {
+    // Commits that are gone for good must not keep the track taken.
+    if (!(error instanceof BelayError && error.code === 'wrong_state')) throw error;
+  });
   const uncommitted = ['unfinished*', 'parked/*']
     .map((name) => campaignRef(state, name))
     .map((ref) => `+${ref}:${ref}`);
-  for (const source of sources) await fetchRefs(repo, source, uncommitted);
+  // The best source comes last, so that its refs win.
+  for (const source of sourcesOf(state, files).toReversed()) await fetchRefs(repo, source, uncommitted);
   const ref = campaignRef(state, 'branch');
   const kept = await resolveRef(repo, ref);
   if (kept && (await resolveRef(repo, `refs/heads/${branch}`)) === kept && !(await checkoutOf(repo, branch)))

@@ -13,8 +13,18 @@ export function sourcesOf({ start, workspace }: CampaignState, files: CampaignFi
   return [workspaceAt(start.repo, workspace).gitDir, files.bundle].filter(existsSync);
 }
 
+const underWay = new Map<string, Promise<void>>();
+
 /** Brings the campaign's commits into the user's repository. No file of the checkout changes. */
-export async function fetchBranch(state: CampaignState, files: CampaignFiles): Promise<void> {
+export function fetchBranch(state: CampaignState, files: CampaignFiles): Promise<void> {
+  // A window asks for the parts of a review all at once.
+  const key = `${files.folder} ${state.head.commit}`;
+  const fetching = underWay.get(key) ?? fetchOnce(state, files).finally(() => underWay.delete(key));
+  underWay.set(key, fetching);
+  return fetching;
+}
+
+async function fetchOnce(state: CampaignState, files: CampaignFiles): Promise<void> {
   const { start, head, commits, status } = state;
   const { repo, branch } = start;
   await findRepository(repo);
@@ -31,9 +41,11 @@ export async function fetchBranch(state: CampaignState, files: CampaignFiles): P
       `The commits of ${branch} are gone with the workspace ${state.workspace}. Discard the campaign, and run the track again.`,
     );
   }
-  // The branch under its own name is for the user's tools. Once they work on it, it is theirs.
+  await setRef(repo, ours, head.commit);
+  // The branch under its own name is for the user's tools. Once they work on it, it is theirs. Nothing here needs it,
+  // so a name that git cannot take, as beside a branch called `autodev`, is no reason to fail.
   const local = await resolveRef(repo, `refs/heads/${branch}`);
   const untouched = local === null || commits.some(({ commit }) => commit === local);
   if (status !== 'discarded' && untouched && !(await checkoutOf(repo, branch)))
-    await setRef(repo, `refs/heads/${branch}`, head.commit, local ?? '');
+    await setRef(repo, `refs/heads/${branch}`, head.commit, local ?? '').catch(() => {});
 }

@@ -14,15 +14,28 @@ export function landingLease(repo: string): string {
 export function landSafely(landing: Landing): Promise<boolean> {
   const child = spawnDetached('lander');
   return new Promise((resolve, reject) => {
-    child.once('message', (message: LanderMessage) =>
-      'landed' in message
-        ? resolve(message.landed)
-        : reject(new BelayError(message.problem.code, message.problem.message)),
-    );
+    const onDeath = (): void => {
+      endGroup(child.pid);
+      reject(
+        new BelayError('environment', 'The merge was cut short before it landed, and has been taken back. Try again.'),
+      );
+    };
+    child.once('message', (message: LanderMessage) => {
+      child.off('disconnect', onDeath);
+      if ('landed' in message) resolve(message.landed);
+      else reject(new BelayError(message.problem.code, message.problem.message));
+    });
     child.once('error', reject);
-    child.once('disconnect', () =>
-      reject(new BelayError('environment', 'The merge was cut short. Open the review again to see where it stands.')),
-    );
+    child.once('disconnect', onDeath);
     child.send(landing);
   });
+}
+
+/** A git that outlived the lander must not go on writing while its work is taken back. */
+function endGroup(leader: number | undefined): void {
+  try {
+    if (leader) process.kill(-leader, 'SIGKILL');
+  } catch {
+    // The lander left nothing running.
+  }
 }

@@ -6,6 +6,10 @@ import { land, type Landing } from './landing.ts';
 
 // The entry point of the process that touches the user's checkout.
 
+// With nobody left to hear of it, the intent may already have been recorded as abandoned.
+const orphaned = new AbortController();
+process.once('disconnect', () => orphaned.abort());
+
 const [landing] = (await once(process, 'message')) as [Landing];
 let message: LanderMessage;
 try {
@@ -15,8 +19,7 @@ try {
       'checkout_busy',
       'Another merge is being written to this repository. Try again when it has finished.',
     );
-  // With nobody left to hear of it, the intent may already have been recorded as abandoned.
-  message = { landed: process.connected && (await land(landing)) };
+  message = { landed: await land(landing, orphaned.signal) };
 } catch (error) {
   message = { problem: toProblem(error) };
 }

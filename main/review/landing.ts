@@ -1,14 +1,15 @@
 import { writeFileSync as writeAtomically } from 'atomically';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { BelayError } from '#shared/errors.ts';
 import { listSome } from '#shared/text.ts';
-import { checkoutOf, endangeredPaths, whyBusy } from '../git/checkout.ts';
-import { git } from '../git/git.ts';
-import { readBlob, writeBlob } from '../git/objects.ts';
+import { checkoutOf, detachedCheckouts, endangeredPaths, gitPaths, whyBusy } from '../git/checkout.ts';
+import { IndexLock } from '../git/index-lock.ts';
+import { withFileOf } from '../git/objects.ts';
 import { resolveRef, setRef } from '../git/refs.ts';
-import { isFile } from '../store/files.ts';
-import { retick, type PlanTicks } from './plan-ticks.ts';
+import { currentBranch } from '../git/repository.ts';
+import { closeJournal, openJournal, settleJournal, type Journal } from './journal.ts';
+import type { PlanTicks } from './plan-ticks.ts';
+import { decidePlanEdit, editPlan, isPlainOrAbsent } from './user-plan.ts';
 
 /** A move of the base branch, and of its checkout if it has one: forward to a merge, or back from it. */
 export interface Landing {
@@ -18,118 +19,95 @@ export interface Landing {
   to: string;
   direction: 'merge' | 'undo';
   plan: PlanTicks | null;
-  /** Where the user's version of the plan is kept while it is out of git's way, and afterwards for an undo. */
+  /** Where a merge keeps the user's version of the plan, for an undo to give back. */
   planBackup: string;
 }
 
+type Move = Omit<Landing, 'direction' | 'planBackup'>;
+
 /** Refuses a landing that would disturb the user's work. Returns the checkout that it would update. */
-export async function requireRoomToLand({
+export async function requireRoomToLand(move: Move): Promise<string | null> {
+  return (await findRoom(move)).checkout;
+}
+
+async function findRoom({
   repo,
   branch,
   from,
   to,
   plan,
-}: Omit<Landing, 'direction' | 'planBackup'>): Promise<string | null> {
+}: Move): Promise<{ checkout: string | null; ownPlan: boolean }> {
   const checkout = await checkoutOf(repo, branch);
-  const busy = await whyBusy(checkout ?? repo);
-  if (busy) throw new BelayError('checkout_busy', `${busy} Nothing has been changed.`);
-  const endangered = checkout ? (await endangeredPaths(checkout, from, to)).filter((path) => path !== plan?.path) : [];
-  if (endangered.length > 0) {
+  // A branch that is being rebased or bisected shows as a detached HEAD.
+  for (const folder of checkout ? [checkout] : await detachedCheckouts(repo)) {
+    const busy = await whyBusy(folder);
+    if (busy) throw new BelayError('checkout_busy', `${busy} Nothing has been changed.`);
+  }
+  if (!checkout) return { checkout, ownPlan: false };
+  const endangered = await endangeredPaths(checkout, from, to);
+  const others = endangered.filter((path) => path !== plan?.path || !isPlainOrAbsent(checkout, path));
+  if (others.length > 0) {
     throw new BelayError(
       'would_overwrite',
-      `This would overwrite your uncommitted work in ${listSome(endangered)}. Commit, stash or move it, then try again. Nothing has been changed.`,
+      `This would overwrite your uncommitted work in ${listSome(others)}. Commit, stash or move it, then try again. Nothing has been changed.`,
     );
   }
-  return checkout;
+  return { checkout, ownPlan: endangered.length > 0 };
 }
 
-/** False if the base is no longer where the landing starts. */
-export async function land(landing: Landing): Promise<boolean> {
-  const { repo, branch, from, to, direction } = landing;
+/** False if the base is no longer where the landing starts. `signal` counts only until the first write. */
+export async function land(landing: Landing, signal?: AbortSignal): Promise<boolean> {
+  const { repo, branch, from, to, direction, planBackup } = landing;
+  await settleJournal(repo);
   if ((await resolveRef(repo, `refs/heads/${branch}`)) !== from) return false;
-  const checkout = await requireRoomToLand(landing);
+  const { checkout, ownPlan } = await findRoom(landing);
+  const plan = checkout ? await decidePlanEdit(checkout, landing, ownPlan) : null;
+  signal?.throwIfAborted();
+  if (direction === 'merge' && plan) writeAtomically(planBackup, JSON.stringify(plan), { mode: 0o600 });
+  else if (direction === 'merge') rmSync(planBackup, { force: true });
   if (!checkout) {
-    await setRef(repo, `refs/heads/${branch}`, to, from);
+    await setRef(repo, `refs/heads/${branch}`, to, from, `belay: ${direction}`);
     return true;
   }
-  const putPlanBack = await setPlanAside(checkout, landing);
-  let landed = false;
+  const tree = plan ? await withFileOf(repo, to, plan.path, from) : to;
   try {
-    await (direction === 'merge' ? fastForward(checkout, to) : stepBack(checkout, landing));
-    landed = true;
-  } finally {
-    await putPlanBack(landed);
+    return await updateCheckout(repo, { checkout, branch, from, to, direction, tree, plan });
+  } catch (error) {
+    await settleJournal(repo);
+    throw error;
   }
-  return true;
 }
 
-async function fastForward(checkout: string, to: string): Promise<void> {
-  const flags = [
-    '--ff-only',
-    '--no-autostash',
-    '--no-overwrite-ignore',
-    '--no-verify-signatures',
-    '--no-squash',
-    '--no-stat',
-  ];
-  refuseOnFailure(await git(checkout, ['merge', ...flags, to], { expect: [1, 2, 128] }));
+async function updateCheckout(repo: string, journal: Journal): Promise<boolean> {
+  const { checkout, branch, from, to, direction, tree, plan } = journal;
+  const { gitDir } = await gitPaths(checkout);
+  // Until git has agreed there is nothing to take back, except the lock.
+  openJournal(repo, { ...journal, tree: from, plan: null });
+  let landed = false;
+  {
+    using index = new IndexLock(checkout, gitDir);
+    if ((await currentBranch(checkout)) === branch && (await resolveRef(checkout, 'HEAD')) === from) {
+      await index.git(['update-index', '-q', '--refresh'], { expect: [1] });
+      await readTree(index, ['--dry-run', from, tree]);
+      openJournal(repo, journal);
+      await readTree(index, [from, tree]);
+      if (plan) await editPlan(index, plan);
+      index.publish();
+      await setRef(checkout, `refs/heads/${branch}`, to, from, `belay: ${direction}`);
+      landed = true;
+    }
+  }
+  closeJournal(repo);
+  return landed;
 }
 
-async function stepBack(checkout: string, { branch, from, to }: Landing): Promise<void> {
-  await git(checkout, ['update-index', '-q', '--refresh'], { expect: [1] });
-  refuseOnFailure(await git(checkout, ['read-tree', '-m', '-u', from, to], { expect: [128] }));
-  await setRef(checkout, `refs/heads/${branch}`, to, from);
-}
-
-function refuseOnFailure({ exitCode, stderr }: { exitCode: number; stderr: string }): void {
+async function readTree(index: IndexLock, args: string[]): Promise<void> {
+  const { exitCode, stderr } = await index.git(['read-tree', '-m', '-u', '--no-recurse-submodules', ...args], {
+    expect: [128],
+  });
   if (exitCode !== 0)
     throw new BelayError(
       'would_overwrite',
       `Git would not update your checkout, and nothing has been changed:\n${stderr}`,
     );
-}
-
-/**
- * The plan is the one file that both the user and the branch are expected to have changed. Their staged and unstaged
- * versions are taken out of git's way, and the returned function puts them back, ticked if the merge landed.
- */
-async function setPlanAside(
-  checkout: string,
-  { plan, planBackup, from, to, direction }: Landing,
-): Promise<(landed: boolean) => Promise<void>> {
-  const nothing = async (): Promise<void> => {};
-  if (direction === 'merge') rmSync(planBackup, { force: true });
-  if (!plan) return nothing;
-  const [committed, coming, staged] = await Promise.all(
-    [`${from}:`, `${to}:`, ':0:'].map((place) => resolveRef(checkout, place + plan.path)),
-  );
-  const file = join(checkout, plan.path);
-  const beforeMerge = direction === 'undo' && existsSync(planBackup) ? readFileSync(planBackup) : null;
-  const endangered = (await endangeredPaths(checkout, from, to)).includes(plan.path);
-  if (committed === coming || !(endangered || beforeMerge)) return nothing;
-
-  const working = isFile(file) ? readFileSync(file) : null;
-  if (working) writeAtomically(direction === 'merge' ? planBackup : `${planBackup}.undo`, working);
-  const stage = (hash: string | null | undefined): Promise<unknown> =>
-    git(checkout, [
-      'update-index',
-      '--verbose',
-      ...(hash ? ['--add', '--cacheinfo', `100644,${hash},${plan.path}`] : ['--force-remove', '--', plan.path]),
-    ]);
-  await stage(committed);
-  if (committed) await git(checkout, ['checkout-index', '--force', '--index', '--', plan.path]);
-  else rmSync(file, { force: true });
-
-  return async (landed) => {
-    const update = (version: Buffer): Buffer => {
-      if (!landed) return version;
-      if (direction === 'merge') return retick(version, plan);
-      return beforeMerge && retick(beforeMerge, plan).equals(version) ? beforeMerge : version;
-    };
-    if (working) writeAtomically(file, update(working));
-    else if (committed) rmSync(file, { force: true });
-    if (staged === committed) return;
-    const stagedVersion = staged ? await readBlob(checkout, staged) : null;
-    await stage(stagedVersion && (await writeBlob(checkout, update(stagedVersion))));
-  };
 }

@@ -1,6 +1,7 @@
-import { mergeSubject } from '#shared/ledger/state.ts';
+import { mergeSubject, type CampaignState } from '#shared/ledger/state.ts';
+import { projectGates } from '#shared/review.ts';
 import { Bench } from '../gates/bench.ts';
-import { runGate } from '../gates/run-gate.ts';
+import { commandCheck, runGate } from '../gates/run-gate.ts';
 import type { Verdict } from '../gates/verdict.ts';
 import { fetchRefs } from '../git/refs.ts';
 import { modes } from '../modes/index.ts';
@@ -27,6 +28,16 @@ export async function judgeInSandbox(ledger: Ledger, commit: string, signal: Abo
     sandbox: { helper: site.sandbox.helper, walls },
     gate: 'merge-result',
     subject: mergeSubject,
-    check: (state, bench) => modes[start.mode].judgeMerge(state, bench, tree),
+    check: (state, bench) => judge(state, bench, tree),
   });
+}
+
+async function judge(state: CampaignState, bench: Bench, tree: string): Promise<Verdict> {
+  const verdict = await modes[state.start.mode].judgeMerge(state, bench, tree);
+  if (verdict.verdict !== 'pass') return verdict;
+  for (const { name, command } of projectGates(state)) {
+    const added = await commandCheck(command, tree)(state, bench);
+    if (added.verdict !== 'pass') return { ...added, reason: `Gate ${name}: ${added.reason}` };
+  }
+  return verdict;
 }

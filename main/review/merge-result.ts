@@ -1,10 +1,10 @@
 import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { mergeTree, type MergedTree } from '../git/merge-tree.ts';
-import { editTree, encodePath, readBlob, writeBlob, writeCommit } from '../git/objects.ts';
-import { isAncestor, resolveRef, treeOf } from '../git/refs.ts';
+import { editTree, encodePath, readBlob, withFileOf, writeBlob, writeCommit } from '../git/objects.ts';
+import { mergeBase, resolveRef, treeOf } from '../git/refs.ts';
 import { commitIdentity, resolveBase } from '../git/repository.ts';
-import { retick, type PlanTicks } from './plan-ticks.ts';
+import { retick, taskKey, type PlanTicks } from './plan-ticks.ts';
 
 export interface MergeResult extends MergedTree {
   baseCommit: string;
@@ -29,38 +29,37 @@ export function planTicks({ autodev: { track, tasks }, commits }: CampaignState,
   const ticked = tasks.filter(
     ({ proof, commit }) => (proof === 'proven' || proof === 'checked') && commit && taken.includes(commit),
   );
-  return track?.inRepository ? { path: track.path, titles: ticked.map(({ title }) => title) } : null;
+  if (!track?.inRepository) return null;
+  const ids = new Set(ticked.map(({ id }) => id));
+  return {
+    path: track.path,
+    tasks: track.tasks.flatMap(({ id }, index) => (ids.has(id) ? taskKey(track.tasks, index) : [])),
+  };
 }
 
 /** What merging into the base, as that is now, would give. It writes objects only. */
 export async function computeMerge(state: CampaignState, tip: string): Promise<MergeResult> {
-  const {
-    start: { repo, base },
-    baseCommit: startedFrom,
-  } = state;
+  const { repo, base, branch, base_commit: startedFrom } = state.start;
   const { commit: baseCommit } = await resolveBase(repo, base);
   const plan = planTicks(state, tip);
-  if (await isAncestor(repo, baseCommit, tip))
-    return { tree: await treeOf(repo, tip), conflicts: [], baseCommit, tip, plan };
+  const fork = await mergeBase(repo, baseCommit, tip);
+  if (!fork) throw new BelayError('conflict', `${base} no longer shares any history with ${branch}.`);
+  if (fork === tip) throw new BelayError('wrong_state', `${base} already holds this work.`);
   const [then, now] = plan
     ? await Promise.all([startedFrom, baseCommit].map((commit) => resolveRef(repo, `${commit}:${plan.path}`)))
     : [];
   if (!plan || then === now) return { ...(await mergeTree(repo, baseCommit, tip)), baseCommit, tip, plan };
 
   // The user has committed their own version of the plan. Ticks are no reason for a conflict: theirs wins, and gets them.
-  const withPlan = (tree: string, hash: string | null | undefined): Promise<string> =>
-    editTree(repo, tree, [
-      { mode: hash ? '100644' : '000000', hash: hash ?? '0'.repeat(tip.length), rawPath: encodePath(plan.path) },
-    ]);
-  const identity = await commitIdentity(repo);
-  const agreeing = await writeCommit(repo, {
-    tree: await withPlan(tip, now),
+  const unticked = await writeCommit(repo, {
+    tree: await treeOf(repo, await withFileOf(repo, tip, plan.path, fork)),
     parents: [tip],
-    message: 'Take the base’s plan',
-    identity,
+    message: 'Leave the plan to the base',
+    identity: await commitIdentity(repo),
   });
-  const merged = await mergeTree(repo, baseCommit, agreeing);
+  const merged = await mergeTree(repo, baseCommit, unticked);
   const theirs = now ? await readBlob(repo, now) : null;
-  const tree = theirs ? await withPlan(merged.tree, await writeBlob(repo, retick(theirs, plan))) : merged.tree;
-  return { ...merged, tree, baseCommit, tip, plan };
+  const hash = theirs && (await writeBlob(repo, retick(theirs, plan)));
+  const edits = hash && hash !== now ? [{ mode: '100644', hash, rawPath: encodePath(plan.path) }] : [];
+  return { ...merged, tree: await editTree(repo, merged.tree, edits), baseCommit, tip, plan };
 }

@@ -6,15 +6,17 @@ import { isResumable, type CampaignState } from '#shared/ledger/state.ts';
 import { defaultMergeMessage, hasPassed } from '#shared/review.ts';
 import { lastLines, listSome } from '#shared/text.ts';
 import { statusWords } from '#shared/wording.ts';
+import { campaignRef } from '../director/commits.ts';
 import { git } from '../git/git.ts';
-import { writeCommit } from '../git/objects.ts';
+import { writeCommit, type NewCommit } from '../git/objects.ts';
+import { setRef } from '../git/refs.ts';
 import { commitIdentity } from '../git/repository.ts';
 import { openIdle } from '../runner/control.ts';
 import type { Ledger } from '../store/ledger.ts';
 import { stoppedFlag, type CampaignFiles } from '../store/paths.ts';
 import { fetchBranch } from './fetch.ts';
 import { landSafely } from './land-safely.ts';
-import { requireRoomToLand } from './landing.ts';
+import { requireRoomToLand, type Landing } from './landing.ts';
 import { computeMerge, planTicks, tipThrough, type MergeResult } from './merge-result.ts';
 import { planBackup, reconcileMerge } from './reconcile.ts';
 
@@ -24,6 +26,7 @@ export interface MergeObserver {
 }
 
 const mostRestarts = 5;
+const signerMinutes = 2;
 
 /** Computes the merge away from the checkout, judges exactly that tree, and fast-forwards the base to it. */
 export async function mergeCampaign(
@@ -103,10 +106,10 @@ async function attempt(
       );
     }
   }
-  const commit = (await wantsSigning(repo))
-    ? await writeCommit(repo, { ...draft, sign: true }).catch(signingFailed)
-    : unsigned;
+  const commit = (await wantsSigning(repo)) ? await signed(repo, draft, signal) : unsigned;
   signal.throwIfAborted();
+  // It outlives a rebase or an undo, so that git can still be asked whether the base holds its work.
+  await setRef(repo, campaignRef(state, 'merge'), commit);
   const method = request.squash ? 'squash' : 'no-ff';
   ledger.append({
     type: 'merge_intended',
@@ -117,22 +120,34 @@ async function attempt(
     through: request.through ?? null,
     override: request.override ?? null,
   });
-  try {
-    return await landSafely({ ...move, to: commit, direction: 'merge', planBackup: planBackup(files) });
-  } finally {
-    await reconcileMerge(ledger);
-  }
+  return landAndRecord(ledger, { ...move, to: commit, direction: 'merge', planBackup: planBackup(files) });
+}
+
+/** Git has the last word: a lander that was killed after the branch moved has still landed. */
+async function landAndRecord(ledger: Ledger, landing: Landing): Promise<boolean> {
+  const [outcome] = await Promise.allSettled([landSafely(landing)]);
+  await reconcileMerge(ledger);
+  if (outcome.status === 'fulfilled') return outcome.value;
+  if ((ledger.state.status === 'merged') === (landing.direction === 'merge')) return true;
+  throw outcome.reason;
 }
 
 async function wantsSigning(repo: string): Promise<boolean> {
   return (await git(repo, ['config', '--type=bool', '--default=false', '--get', 'commit.gpgSign'])).text === 'true';
 }
 
-function signingFailed(error: unknown): never {
-  throw new BelayError(
-    'signing_failed',
-    `The merge commit could not be signed, so nothing was merged. Unlock or mend your signer, then merge again.\n${messageOf(error)}`,
-  );
+async function signed(repo: string, draft: NewCommit, stop: AbortSignal): Promise<string> {
+  // A signer may ask for a passphrase, but must not hang the merge for ever.
+  const patience = AbortSignal.timeout(signerMinutes * 60_000);
+  try {
+    return await writeCommit(repo, { ...draft, sign: true, signal: AbortSignal.any([stop, patience]) });
+  } catch (error) {
+    const cause = patience.aborted ? `It gave no answer in ${signerMinutes} minutes.` : messageOf(error);
+    throw new BelayError(
+      'signing_failed',
+      `The merge commit could not be signed, so nothing was merged. Unlock or mend your signer, then merge again.\n${cause}`,
+    );
+  }
 }
 
 /** Takes the merge back, as long as the base has not moved on. */
@@ -141,7 +156,7 @@ export async function undoMerge(files: CampaignFiles): Promise<void> {
   await reconcileMerge(ledger);
   const { merge, start } = ledger.state;
   if (!merge?.done) throw new BelayError('wrong_state', `${start.id} has no merge of Belay’s to undo.`);
-  const { commit, base_commit, tip } = merge.intent;
+  const { commit, base_commit, tip, method } = merge.intent;
   const move = {
     repo: start.repo,
     branch: start.base,
@@ -149,11 +164,10 @@ export async function undoMerge(files: CampaignFiles): Promise<void> {
     to: base_commit,
     plan: planTicks(ledger.state, tip),
   };
-  const undone = await landSafely({ ...move, direction: 'undo', planBackup: planBackup(files) });
+  const undone = await landAndRecord(ledger, { ...move, direction: 'undo', planBackup: planBackup(files) });
   if (!undone)
     throw new BelayError(
       'wrong_state',
-      `${start.base} has moved on since the merge. Use \`git revert\` on ${commit} instead.`,
+      `${start.base} has moved on since the merge. Use \`git revert ${method === 'squash' ? '' : '-m 1 '}${commit}\` instead.`,
     );
-  await reconcileMerge(ledger);
 }

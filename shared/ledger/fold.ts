@@ -56,10 +56,20 @@ export function fold(state: CampaignState, row: Row): void {
 
 /** The gap before these rows can be time with no runner. */
 function mayFollowDeath(row: Row): boolean {
-  return ['resumed', 'hint', 'discarded'].includes(row.type) || (row.type === 'ended' && row.status === 'stopped');
+  const byAPerson = ['resumed', 'hint', 'discarded', 'tasks_added', 'merge_intended', 'merged', 'merge_abandoned'];
+  return byAPerson.includes(row.type) || isMergeGate(row) || (row.type === 'ended' && row.status === 'stopped');
+}
+
+function isMergeGate(row: Row): boolean {
+  return (row.type === 'gate_started' || row.type === 'receipt') && row.subject === mergeSubject;
 }
 
 function foldAction(state: CampaignState, row: Row): void {
+  // Judging a merge must not make an interrupted campaign forget the turn or the commit that a resume has to finish.
+  if (isMergeGate(row) && state.open && state.open.type !== 'gate_started') {
+    if (row.type === 'receipt') state.receipts.push(row);
+    return;
+  }
   switch (row.type) {
     case 'turn_started':
     case 'gate_started':
@@ -142,18 +152,20 @@ function foldStatus(state: CampaignState, row: Row): void {
       state.settled = row.settled;
       break;
     case 'merge_intended':
-      state.merge = { intent: row, done: false, statusBefore: state.status };
+      state.merge = { intent: row, done: false, statusBefore: state.status, signalBefore: state.signal };
       break;
     case 'merged':
-      state.status = 'merged';
+      Object.assign(state, { status: 'merged', signal: null });
       if (state.merge) state.merge.done = true;
       break;
     case 'merge_abandoned':
-      state.status = state.merge?.statusBefore ?? state.status;
+      // A merge by hand has no intent, and is noticed only for a campaign that was ready.
+      state.status = state.merge?.statusBefore ?? 'ready';
+      state.signal = state.merge?.signalBefore ?? null;
       state.merge = null;
       break;
     case 'discarded':
-      state.status = 'discarded';
+      Object.assign(state, { status: 'discarded', signal: null });
       break;
     default:
   }

@@ -45,7 +45,7 @@ export interface CampaignState extends Sitting {
   /** What had been used when the budget last started afresh. */
   budgetFrom: { elapsedMs: number; usd: number; tokens: number };
   blockedHosts: string[];
-  merge: { intent: Row<'merge_intended'>; done: boolean; statusBefore: Status } | null;
+  merge: { intent: Row<'merge_intended'>; done: boolean; statusBefore: Status; signalBefore: Signal | null } | null;
   autodev: AutodevState;
 }
 

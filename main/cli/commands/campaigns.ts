@@ -15,11 +15,8 @@ export function addCampaignCommands(program: Command): void {
       }
       const { campaigns, damaged } = await api.campaigns.list({ repo: await repositoryIfAny(options) });
       for (const { message } of damaged) narrate({ tone: 'warning', text: message });
-      return print(
-        options,
-        campaigns.filter(({ status }) => status !== 'refused'),
-        campaignsText,
-      );
+      const { reconcileAll } = await import('../../review/reconcile.ts');
+      return print(options, await reconcileAll(campaigns.filter(({ status }) => status !== 'refused')), campaignsText);
     },
   );
 

@@ -1,0 +1,89 @@
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { afterEach, expect, test, vi } from 'vitest';
+import { serveApi } from '#main/api/serve.ts';
+import { createClient } from '#shared/api/client.ts';
+import { honest, planOf, planPath, Project, promptsOf, readLines, sourceFor, whenTrue } from '../support/project.ts';
+
+afterEach(() => vi.unstubAllEnvs());
+
+function apiOf(project: Project) {
+  for (const [name, value] of Object.entries(project.env)) vi.stubEnv(name, value);
+  return createClient(serveApi({ signal: new AbortController().signal, storedKeys: () => ({}), emit() {} }));
+}
+
+async function whenEnded(project: Project, { id, ledger }) {
+  await whenTrue(dirname(ledger), () => readLines(ledger).at(-1).type === 'ended');
+  return (await project.belay('status', id)).json;
+}
+
+const comment = (text: string) =>
+  ({ id: 'c', path: 'src/one.js', side: 'additions', start: 1, end: 1, code: 'export const value', text }) as const;
+
+test('a conflict is refused, resolved under the gates, and then merges', async () => {
+  await using project = new Project({ 'notes.txt': 'first\n' });
+  const api = apiOf(project);
+  project.script({
+    ...honest(1, 'one'),
+    'green 1': { write: { 'src/one.js': sourceFor('one'), 'notes.txt': 'the branch\n' } },
+    'green conflict-1 1': { write: { 'other.txt': 'The markers are still there.\n' } },
+    'green conflict-1 2': { write: { 'notes.txt': 'both\n' } },
+  });
+  const { json: campaign } = await project.run();
+  const { id } = campaign;
+  await expect(api.review.resolve({ id })).rejects.toThrow('There is no conflict');
+  project.commit({ 'notes.txt': 'the base\n', [planPath]: `${planOf('Add one')}\nA note.\n` });
+  const base = project.git('rev-parse', 'trunk');
+
+  expect(await project.belay('merge', id, '--override', 'I insist')).toMatchObject({
+    exitCode: 4,
+    json: { error: { code: 'conflict', message: expect.stringContaining('notes.txt') } },
+  });
+  expect([project.git('rev-parse', 'trunk'), project.git('status', '--porcelain')]).toEqual([base, '']);
+  expect(await api.review.preview({ id })).toMatchObject({ clean: false, conflicts: ['notes.txt'], base_moved: true });
+
+  await api.review.resolve({ id });
+  expect(await whenEnded(project, campaign)).toMatchObject({
+    status: 'ready',
+    tasks: [{ proof: 'proven' }, { id: 'conflict-1', proof: 'checked' }],
+  });
+  expect(readLines(campaign.ledger).flatMap((row) => (row.type === 'step_failed' ? row.reason : []))).toEqual([
+    'Conflict markers are left in notes.txt.',
+  ]);
+  expect(await api.review.preview({ id })).toMatchObject({ clean: true, base_moved: false });
+  expect(await api.review.merge({ id })).toMatchObject({ status: 'merged' });
+  expect([project.read('notes.txt'), project.read(planPath)]).toEqual([
+    'both\n',
+    '# Maths\n\n- [x] Add one\n\nA note.\n',
+  ]);
+  expect(await api.review.undo({ id })).toMatchObject({ status: 'ready' });
+  expect([project.git('rev-parse', 'trunk'), project.git('status', '--porcelain')]).toEqual([base, '']);
+});
+
+test('comments become tasks on the same branch, also after the workspace was reused or deleted', async () => {
+  await using project = new Project();
+  const api = apiOf(project);
+  project.script({ ...honest(1, 'one'), ...honest('review-1', 'two'), ...honest('review-2', 'three') });
+  const { json: campaign } = await project.run();
+  const { id } = campaign;
+
+  // The gates on a moved base borrow the idle workspace.
+  project.commit({ 'moved.txt': 'on\n' });
+  expect((await project.belay('merge', id)).json).toMatchObject({ status: 'merged' });
+  await api.review.undo({ id });
+  await api.review.saveNotes({ id, notes: { ...(await api.review.notes({ id })), comments: [comment('Add two')] } });
+  await api.review.sendBack({ id, comments: [comment('Add two\nIt is missing.')] });
+  expect(await whenEnded(project, campaign)).toMatchObject({ status: 'ready' });
+  expect(promptsOf(campaign).at(-1)).toMatch(/src\/one\.js, line 1[^]*It is missing/);
+  expect((await api.review.notes({ id })).comments).toEqual([]);
+
+  rmSync(`${project.repo}.belay`, { recursive: true });
+  await api.review.sendBack({ id, comments: [comment('Add three')] });
+  const { tasks, branch } = await whenEnded(project, campaign);
+  expect(tasks.map((task) => [task.id, task.proof])).toEqual(['1', 'review-1', 'review-2'].map((it) => [it, 'proven']));
+  await api.review.open({ id });
+  expect(project.git('log', '--format=%s', `trunk..${branch}`)).toBe('Add three\nAdd two\nAdd one');
+  expect(await api.review.merge({ id })).toMatchObject({ status: 'merged' });
+  expect(project.git('ls-files', 'src')).toBe('src/one.js\nsrc/three.js\nsrc/two.js\nsrc/zero.js');
+  await expect(api.review.sendBack({ id, comments: [comment('More')] })).rejects.toThrow('cannot take more work');
+});

@@ -1,0 +1,58 @@
+import {
+  copyFileSync,
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { BelayError } from '#shared/errors.ts';
+import { git, type GitOptions, type GitResult } from './git.ts';
+
+// Git's own locks are anonymous, so one that a kill leaves behind could be anybody's. This one says whose it is.
+const signature = 'Belay is merging. If it was cut short, `belay status` puts things right.\n';
+
+/** Git's lock on a checkout's index, held across several commands that work on a copy. Needs the landing lease. */
+export class IndexLock implements Disposable {
+  readonly checkout: string;
+  readonly #index: string;
+  readonly #copy: string;
+
+  constructor(checkout: string, gitDir: string) {
+    this.checkout = checkout;
+    this.#index = join(gitDir, 'index');
+    this.#copy = join(gitDir, 'index.belay');
+    const lock = `${this.#index}.lock`;
+    if (!existsSync(lock)) writeFileSync(lock, signature, { flag: 'wx' });
+    else if (readFileSync(lock, 'utf8') !== signature) throw new BelayError('checkout_busy', lockedWords(lock));
+    this.#removeCopy();
+    if (!existsSync(this.#index)) return;
+    copyFileSync(this.#index, this.#copy);
+    // Git trusts an entry's timestamp only if it is older than the index's own.
+    const seconds = Math.floor(statSync(this.#index).mtimeMs / 1000);
+    utimesSync(this.#copy, seconds, seconds);
+  }
+
+  git(args: string[], options: GitOptions = {}): Promise<GitResult> {
+    return git(this.checkout, args, { ...options, env: { GIT_INDEX_FILE: this.#copy } });
+  }
+
+  /** Makes the copy the real index. The lock is still held. */
+  publish(): void {
+    renameSync(this.#copy, this.#index);
+  }
+
+  #removeCopy(): void {
+    for (const path of [this.#copy, `${this.#copy}.lock`]) rmSync(path, { force: true });
+  }
+
+  [Symbol.dispose](): void {
+    this.#removeCopy();
+    rmSync(`${this.#index}.lock`, { force: true });
+  }
+}
+
+export const lockedWords = (lock: string): string => `${lock} exists. If no other git command is running, delete it.`;
