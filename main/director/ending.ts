@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { git } from '../git/git.ts';
 import { writeFailureReport } from '../reports/failure.ts';
-import { shelve } from './commits.ts';
+import { campaignRef, shelve } from './commits.ts';
 import type { Context } from './context.ts';
 import type { Ending } from './mode.ts';
 
@@ -28,18 +28,13 @@ async function settleWorkspace(context: Context): Promise<void> {
   const { ledger, site } = context;
   const { tree, head, start } = ledger.state;
   await site.workTree.checkout(tree);
-  const unfinished = await shelve(context, tree, 'unfinished');
-  const refs = [
-    ...(head.commit === start.base_commit ? [] : [`refs/heads/${start.branch}`]),
-    ...(unfinished ? [unfinished] : []),
-  ];
-  if (refs.length > 0)
-    await git(site.workspace.gitDir, [
-      'bundle',
-      'create',
-      '--progress',
-      ledger.files.bundle,
-      ...refs,
-      `^${start.base_commit}`,
-    ]);
+  await shelve(context, tree, 'unfinished');
+  const { gitDir } = site.workspace;
+  // Every ref of the campaign's: parked work is there, and the snapshot that a green gate compares the tests with.
+  const { text: own } = await git(gitDir, ['for-each-ref', '--format=%(refname)', campaignRef(ledger.state, '')]);
+  const refs = [own, head.commit !== start.base_commit && `refs/heads/${start.branch}`].filter(Boolean);
+  if (refs.length === 0) return;
+  await git(gitDir, ['bundle', 'create', '--progress', ledger.files.bundle, '--stdin'], {
+    input: `${[...refs, `^${start.base_commit}`].join('\n')}\n`,
+  });
 }

@@ -107,7 +107,7 @@ async function captureWork(
   const dropped = (await bench.diff(ledger.state.head.tree, snapshot.tree)).filter(isProtected);
   const undo = dropped.map((change) => ({ ...change.before, rawPath: change.rawPath }));
   const tree = undo.length > 0 ? await site.workTree.checkoutEdited(snapshot.tree, undo) : snapshot.tree;
-  if (tree !== before)
+  if (tree !== ledger.state.head.tree)
     await setRef(site.workspace.gitDir, campaignRef(ledger.state, `turns/${ledger.state.seq}`), tree);
   const changed = (await bench.diff(before, tree)).map(({ path }) => path);
   return { tree, changed: changed.slice(0, limits.pathsInRow), nested: snapshot.nested.slice(0, limits.namesInRow) };
