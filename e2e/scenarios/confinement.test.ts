@@ -107,6 +107,17 @@ describe('the OS layer, with no agent rules and no hooks', () => {
     expect(readdirSync(data)).toEqual(['set.csv']);
   });
 
+  test('a grant of the folder above the repository leaves the work tree writable, and other workspaces hidden', async () => {
+    await using project = new Project();
+    const [above, repo] = [join(project.folder, 'code'), join(project.folder, 'code', 'maths')];
+    project.git('clone', '.', repo);
+    project.write({ [join(above, 'notes.txt')]: 'granted\n', [`${repo}.belay/w2/draft.txt`]: 'hidden\n' });
+    project.configure({ projects: { [repo]: { read: [above] } } });
+    const script = 'echo edit >> src/zero.js; git status --short; cat ../../notes.txt ../w2/draft.txt';
+    const { stdout } = await project.spawn('exec', '--repo', repo, '--', 'bash', '-c', script);
+    expect(stdout).toBe(' M src/zero.js\ngranted');
+  });
+
   test('exec passes arguments as text, and standard input', async () => {
     await using project = new Project();
     const args = [cli, 'exec', '--', 'bash', '-c', 'printf "%s|" "$@"; cat', 'bash', '$(id) !x', '', "it's", '--json'];
@@ -129,14 +140,16 @@ describe('the OS layer, with no agent rules and no hooks', () => {
   });
 
   test('a link or a nested repository left by the agent gets nothing read or run on the host', async () => {
-    await using project = new Project();
+    // The files are named, because Node's own search for tests crashes on a link that leads nowhere.
+    await using project = new Project({
+      'package.json': '{ "type": "module", "scripts": { "test": "node --test test/*.test.js" } }',
+    });
     const [secret, marker] = [join(project.home, 'secret'), join(project.home, 'ran')];
     project.write({ [secret]: 'private' });
     const plant = `git init -q nested; git -C nested config core.fsmonitor 'touch "${marker}"'; rm -r conductor; ln -s '${project.home}' conductor; ln -sf '${secret}' src/leak.js`;
     project.script({
       ...honest(1, 'one'),
       'red 1 1': { sh: plant },
-      'green 1': { ...honest(1, 'one')['green 1'] },
       'red 1 2': { ...honest(1, 'one')['red 1'], sh: 'rm -rf nested' },
     });
     const { json } = await project.run();

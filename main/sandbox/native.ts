@@ -13,6 +13,8 @@ import { installRemedy } from './remedies.ts';
 import type { Policy, Sandbox } from './sandbox.ts';
 
 const helperPackage = '@anthropic-ai/sandbox-runtime';
+// The helper opens these folders of the host to every sandbox. Only its rule for credentials outranks that.
+const helperScratch = ['/tmp/claude', '/private/tmp/claude'];
 const blockedHostListeners = new Set<(host: string) => void>();
 
 // The helper is one per process, so everyone who opens the sandbox shares it, and the last to leave closes it.
@@ -128,7 +130,7 @@ async function wrap(policy: Policy, commandId: string): Promise<string[]> {
   const { argv } = await SandboxManager.wrapWithSandboxArgv(
     preamble(policy),
     'bash',
-    { filesystem },
+    { filesystem, credentials: { files: helperScratch.map((path) => ({ path, mode: 'deny' })) } },
     undefined,
     policy.cwd,
     { commandId },

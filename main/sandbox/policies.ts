@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import type { Grants } from '#shared/settings.ts';
 import { isInside } from '../store/files.ts';
 import { belayHome } from '../store/paths.ts';
-import type { Workspace } from '../workspace/layout.ts';
+import { workspacesFolder, type Workspace } from '../workspace/layout.ts';
 import type { Registries } from './registries.ts';
 import type { Policy } from './sandbox.ts';
 import { systemFolders, type Toolchain } from './toolchain.ts';
@@ -39,10 +39,9 @@ export function inherit(names: readonly string[]): Record<string, string> {
 /** System folders are readable as a whole, so private folders that happen to lie in one are hidden again. */
 function privateInSystem(repo: string): string[] {
   const secrets = ['/etc/shadow', '/etc/shadow-', '/etc/gshadow', '/etc/gshadow-', '/etc/ssh', '/etc/ssl/private'];
-  const own = [repo, `${repo}.belay`, belayHome(), homedir()].filter((path) =>
-    systemFolders.some((folder) => isInside(folder, path)),
-  );
-  return [...secrets, ...own];
+  const own = [repo, belayHome(), homedir()].filter((path) => systemFolders.some((folder) => isInside(folder, path)));
+  // Any readable folder above the workspaces would show them all, and be mounted read-only over the work tree.
+  return [...secrets, ...own, workspacesFolder(repo)];
 }
 
 /** Belay's own git commands on the work tree. They can add objects, but cannot touch refs, settings or hooks. */
