@@ -44,9 +44,10 @@ test('OpenCode works under our card and our deny rules, whatever the repositoryâ
       subagent,
     ];
   });
-  const { json, proofs } = await project.run();
+  const { json, proofs, rows } = await project.run();
 
   expect(proofs).toEqual(['proven']);
+  expect(rows.filter(({ type }) => type === 'host_blocked')).toEqual([]);
   const [first] = model.requests;
   expect(first.temperature).toBe(0.4);
   expect(JSON.stringify(first.messages[0])).toMatch(/senior software engineer.*House rule/);

@@ -107,16 +107,23 @@ function profileWith(
   };
 }
 
+// At every start OpenCode would download its plugin kit, which --pure never uses, unless it seems to be installed.
+const withoutPluginKit = `
+mkdir -p ~/.config/opencode/node_modules
+echo '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}' >~/.config/opencode/package-lock.json
+exec "$@"`;
+
 /** `outside` lists the folders beyond the work tree that the agent's tools may use. */
 export function openCodeProfile(access: ModelAccess, card: Card, outside: string[]): AgentProfile {
   // At the top level, so that subagents are bound too.
   const permission = unattendedPermissions(outside);
-  return profileWith(
+  const profile = profileWith(
     access,
     card,
     { lsp: false, formatter: false, experimental: { continue_loop_on_deny: true }, permission },
     {},
   );
+  return { ...profile, command: ['bash', '-c', withoutPluginKit, 'opencode', ...profile.command] };
 }
 
 export function openCodeCopilotProfile(access: ModelAccess, card: Card): AgentProfile {
