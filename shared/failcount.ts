@@ -27,11 +27,11 @@ export function redFailed(state: Failcount): Failcount {
   return { ...state, red: state.red + 1 };
 }
 
-/** `passing` is null when there is no per-test report to show progress by. */
+/** `passing` is null when the step failed before its gate, which sets no mark for a later attempt to beat. */
 export function greenFailed(state: Failcount, passing: number | null, now: number): Failcount {
   const improved = passing !== null && state.bestPassing !== null && passing > state.bestPassing;
   if (improved) return { ...state, bestPassing: passing, progressAt: now };
-  return { ...state, green: state.green + 1, bestPassing: state.bestPassing ?? passing ?? 0 };
+  return { ...state, green: state.green + 1, bestPassing: state.bestPassing ?? passing };
 }
 
 export function greenPassed(now: number): Failcount {

@@ -42,8 +42,8 @@ function failed(state: CampaignState, cursor: Cursor, reason: string, receipt?: 
   const { failcount: before, workedMs, lastTurn } = state;
   // A turn that the clock cut short is judged once, but it is the clock that gives up.
   const stalled = lastTurn?.outcome === 'stalled';
-  const after =
-    cursor.step === 'red' ? redFailed(before) : greenFailed(before, receipt?.tests?.passed ?? null, workedMs);
+  const passing = receipt ? (receipt.tests?.passed ?? 0) : null;
+  const after = cursor.step === 'red' ? redFailed(before) : greenFailed(before, passing, workedMs);
   const counted = after.red + after.green > before.red + before.green;
   const output = receipt?.tail ?? cursor.feedback?.output ?? '';
   return {
