@@ -31,7 +31,7 @@ const formats: [RegExp, (text: string, collect: Collect) => void][] = [
   [/^\s*\{/, readJestJson],
   [/^running \d+ tests?\r?$/m, readLibtest],
   [/^=== RUN\s/m, readGoTest],
-  [/^(TAP version \d+|1\.\.\d+|(not )?ok\b)/m, readTap],
+  [/^(TAP version \d+|1\.\.\d+|(not )?ok\b(?! *\t))/m, readTap],
 ];
 
 interface XmlNode {
@@ -44,6 +44,9 @@ interface XmlNode {
 }
 
 function readJUnit(text: string, collect: Collect): void {
+  // The parser accepts a report that a crashed runner left half written, and its missing failures would go unseen.
+  const root = /<(testsuites?)\b/.exec(text)?.[1];
+  if (text.includes('<testcase') && !text.includes(`</${root}>`)) throw new Error('The report is cut short.');
   const parser = new XMLParser({
     ignoreAttributes: false,
     parseTagValue: false,
