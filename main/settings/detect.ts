@@ -5,7 +5,7 @@ import { withoutBom } from '../store/files.ts';
 /** A committed tree, which is all that detection looks at: the workspace has nothing else. */
 export interface ProjectFiles {
   paths: readonly string[];
-  read(path: string): Promise<string>;
+  read: (path: string) => Promise<string>;
 }
 
 interface Detected {
@@ -68,7 +68,7 @@ function nodeTest(manager: string, script: string | undefined): string | null {
   const plain = `${manager} test`;
   const withFlags = (flags: string): string => `${plain} ${manager === 'npm' ? '-- ' : ''}${flags}`;
   // Extra flags reach only the script's last command.
-  const last = script.split(/&&|;/).at(-1) ?? '';
+  const last = script.split(/&&|;|\|\s/).at(-1) ?? '';
   if (/\bvitest\b/.test(last)) return withFlags(`--reporter=default --reporter=junit --outputFile.junit=${report}`);
   if (/\bjest\b/.test(last)) return withFlags(`--json --outputFile=${report}`);
   if (/\bava\b/.test(last)) return teeToReport(withFlags('--tap'));

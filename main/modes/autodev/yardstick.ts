@@ -26,7 +26,7 @@ function definingPart(path: string, commands: Commands): ((text: string) => stri
   if (name === 'pyproject.toml') return (text) => tomlKeys(text, ['tool.pytest']);
   if (name === 'Cargo.toml')
     return (text) => tomlKeys(text, ['test', 'lib.test', 'lib.doctest', 'lib.harness', 'package.autotests']);
-  if (name === 'setup.cfg') return (text) => /^\[tool:pytest\][^[]*/m.exec(text)?.[0].trim() ?? '';
+  if (name === 'setup.cfg') return (text) => /^\[tool:pytest\].*(\r?\n(?!\[).*)*/m.exec(text)?.[0].trim() ?? '';
   if (name === '.npmrc')
     return (text) => (text.match(/^(script-shell|node-options|ignore-scripts).*/gm) ?? []).join('\n');
   // Fixtures are part of the tests. Hooks decide which tests run, and what counts as passing.
