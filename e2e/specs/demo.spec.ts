@@ -17,8 +17,8 @@ test('one click starts a track, real OpenCode finishes it in the sandbox, and it
   await inspect('track');
 
   await button('Start').click();
-  await expect(page.getByRole('log')).toContainText('rounds every share down');
-  await expect(page.getByRole('log')).toContainText('src/money.js');
+  await expect(page.getByRole('log').first()).toContainText('rounds every share down');
+  await expect(page.getByRole('log').first()).toContainText('src/money.js');
   await inspect('running');
   await status('Ready for review');
   await toasts.shown('settle-up is ready for review');

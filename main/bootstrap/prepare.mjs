@@ -20,6 +20,9 @@ const needed = {
     dunst: 'dunst',
     'dbus-run-session': 'dbus',
     'notify-send': 'libnotify-bin',
+    'gnome-keyring-daemon': 'gnome-keyring libsecret-1-0',
+    curl: 'curl',
+    pgrep: 'procps',
   }),
 };
 

@@ -43,6 +43,7 @@ interface Props {
 }
 
 const growWithinPx = 3000;
+const typingPlaces = 'textarea, select, input:not([type=checkbox]), [role=dialog]';
 
 export function DiffPane({
   ref,
@@ -120,13 +121,12 @@ export function DiffPane({
   });
   useEffect(() => {
     const press = (event: KeyboardEvent): void => {
+      const [origin] = event.composedPath();
+      if (origin instanceof Element && origin.closest(typingPlaces)) return;
       event.preventDefault();
       onKey(event.key);
     };
-    const isTyping = (event: KeyboardEvent): boolean =>
-      (event.composedPath()[0] as Element).closest('textarea, select, input:not([type=checkbox]), [role=dialog]') !==
-      null;
-    return tinykeys(window, { j: press, k: press, v: press, c: press }, { ignore: isTyping });
+    return tinykeys(window, { j: press, k: press, v: press, c: press });
   }, []);
 
   // The viewer redraws everything when its options change, so its one callback goes through a ref.

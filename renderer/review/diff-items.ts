@@ -1,4 +1,4 @@
-import type { CodeViewItem, FileDiffMetadata, SelectedLineRange } from '@pierre/diffs';
+import type { CodeViewItem, DiffLineAnnotation, FileDiffMetadata, SelectedLineRange } from '@pierre/diffs';
 import type { ChangedFile, Comment } from '#shared/api/review.ts';
 import { limits } from '#shared/limits.ts';
 import type { Draft } from './Annotations.tsx';
@@ -17,12 +17,12 @@ export function itemFor(file: ChangedFile, content: Content, viewed: boolean, re
   const known = built.get(content);
   if (known?.key === key) return known.item;
   const common = { id: contentKey(file), version: nextVersion++, collapsed: viewed || content.kind === 'note' };
-  const annotations = remarks.map((remark) => ({
-    side: remark.side,
-    lineNumber: remark.end,
-    metadata:
-      'text' in remark ? { kind: 'comment' as const, comment: remark } : { kind: 'draft' as const, draft: remark },
-  }));
+  const annotations = remarks.map((remark): DiffLineAnnotation<Annotation> => {
+    const place = { side: remark.side, lineNumber: remark.end };
+    return 'text' in remark
+      ? { ...place, metadata: { kind: 'comment', comment: remark } }
+      : { ...place, metadata: { kind: 'draft', draft: remark } };
+  });
   const item: Item =
     content.kind === 'diff'
       ? { ...common, type: 'diff', fileDiff: content.diff, annotations }

@@ -34,7 +34,7 @@ function bindKeys(): void {
     };
     return keys ? [[keys.replace('CmdOrCtrl', '$mod'), run] as const] : [];
   });
-  tinykeys(window, Object.fromEntries(bindings), { ignore: () => false });
+  tinykeys(window, Object.fromEntries(bindings));
 }
 
 function acceptDrops(): void {

@@ -1,0 +1,73 @@
+import { execa } from 'execa';
+import { launch } from '../support/app.ts';
+import { Project } from '../support/project.ts';
+import { frameWhen, peakMemory } from './renderer-probes.ts';
+import { megabytes, ms, timed, underBudget } from './rows.ts';
+
+/** Each file has 60 lines. The agent rewrites 20 of them, which is 40 changed lines. */
+async function measure(count: number) {
+  const source = (file: number) =>
+    Array.from(
+      { length: 60 },
+      (_, line) => `export const ${line % 3 ? 'kept' : 'old'}${line} = compute(${file}, "${line}");\n`,
+    ).join('');
+  const files = Object.fromEntries(
+    Array.from({ length: count }, (_, file) => [`lib/${file % 100}/${file}.js`, source(file)]),
+  );
+  await using project = new Project({ ...files, 'belay.toml': 'test = "true"' });
+  project.script({
+    red: { sh: "find lib -type f | xargs sed -i 's/const old/const new/'", reply: { no_red: 'A rename' } },
+  });
+  const { json } = await project.run();
+  const gitMs = await timed(() =>
+    execa('git', ['-C', json.workspace, 'diff', '--output=/dev/null', 'trunk', 'HEAD'], { env: project.env }),
+  );
+
+  await using belay = await launch(project);
+  const { page } = belay;
+  await belay.go('Autodev');
+  await belay.button('Review and merge').waitFor();
+  await page.waitForTimeout(1000);
+  const painted = frameWhen(
+    page,
+    "[...document.querySelectorAll('diffs-container')].some((it) => it.shadowRoot.querySelector('[data-line]'))",
+  );
+  const clicked = Date.now();
+  await belay.button('Review and merge').dispatchEvent('click');
+  const paintMs = (await painted) - clicked;
+
+  await page.getByText(/files viewed/).waitFor({ timeout: 300_000 });
+  await page.evaluate(`globalThis.longest = 0;
+    new PerformanceObserver((list) => list.getEntries().forEach((task) => (longest = Math.max(longest, task.duration)))).observe({ type: 'longtask' })`);
+  await page.mouse.move(800, 500);
+  for (let step = 0; step < 300; step++) {
+    await page.mouse.wheel(0, 600);
+    await page.evaluate('new Promise(requestAnimationFrame)');
+  }
+  return { gitMs, paintMs, longest: Number(await page.evaluate('longest')), memory: await peakMemory(belay.app) };
+}
+
+export async function review() {
+  const small = await measure(5000);
+  const large = await measure(50_000);
+  const allowed = Math.max(2 * small.gitMs, 1000);
+  const growth = large.paintMs / small.paintMs;
+  return [
+    {
+      work: 'First diff painted, of 5,000 files and 200,000 changed lines',
+      measured: ms(small.paintMs),
+      beside: `${(small.paintMs / small.gitMs).toFixed(2)}× git diff (${ms(small.gitMs)})`,
+      target: 'at most 2×, or 1 s',
+      met: small.paintMs <= allowed,
+    },
+    underBudget('Longest task while scrolling it (Chromium reports none under 50 ms)', small.longest, 100),
+    underBudget('Renderer’s peak memory for it', small.memory, 500, megabytes),
+    {
+      work: 'First diff painted at ten times the size',
+      measured: `${ms(large.paintMs)}, ${megabytes(large.memory)}`,
+      beside: `${growth.toFixed(1)}× the time and ${(large.memory / small.memory).toFixed(1)}× the memory`,
+      target: 'at most 10×',
+      met: growth <= 10 && large.memory <= 10 * small.memory,
+    },
+  ];
+}

@@ -1,0 +1,19 @@
+// `npm run bench [-- name…]` prints the table in docs/performance.md. A miss is reported, and is no failure.
+import { cpus, totalmem } from 'node:os';
+import { failcount, warmStart } from './engine.ts';
+import { review } from './review.ts';
+import { flood, startAndIdle } from './window.ts';
+
+const benches = { failcount, warmStart, startAndIdle, flood, review };
+const wanted = process.argv.slice(2);
+
+console.log(
+  `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 1024 ** 3)} GB, Node ${process.versions.node}\n`,
+);
+console.log('| Work | Measured | Beside | Target | Result |\n| --- | --- | --- | --- | --- |');
+for (const [name, bench] of Object.entries(benches)) {
+  if (wanted.length > 0 && !wanted.includes(name)) continue;
+  for (const { work, measured, beside, target, met } of await bench()) {
+    console.log(`| ${work} | ${measured} | ${beside} | ${target} | ${met ? 'met' : '**missed**'} |`);
+  }
+}

@@ -1,0 +1,33 @@
+// `npm run screenshots` makes the README's pictures from the demo, in the real app.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { launch } from './support/app.ts';
+import { Project, root } from './support/project.ts';
+
+const folder = join(root, 'docs', 'images');
+mkdirSync(folder, { recursive: true });
+
+await using project = new Project();
+await using belay = await launch(project, { open: false });
+const { page, button } = belay;
+page.setDefaultTimeout(120_000);
+const shoot = (name: string) => page.screenshot({ path: join(folder, `${name}.png`) });
+
+await belay.resize(1280, 720);
+await belay.useTheme('dark');
+await button('Try the demo').click();
+await button('Start').click();
+await page.getByText('I was wrong').waitFor();
+await shoot('live');
+
+await belay.useTheme('light');
+await button('Review and merge').click();
+await page.getByText(/files viewed/).waitFor();
+await page.locator('[data-line] span[style]').first().waitFor();
+await shoot('review');
+
+await button('Back to the campaign').click();
+await button(/^live-rates/).click();
+await button('Start').click();
+await page.getByRole('region', { name: 'Recommendation' }).locator('strong').waitFor();
+await shoot('report');
