@@ -69,10 +69,10 @@ export function reviewText(review: Review): string {
   const section = (title: string, body: string): string => body && `${paint('bold', title)}\n${body}`;
   const fileRows = files
     .slice(0, mostFilesListed)
-    .map(({ status, path, added, removed, risks, generated }) => [
+    .map(({ status, path, oldPath, added, removed, risks, generated }) => [
       status,
       `+${added} -${removed}`,
-      path,
+      status === 'renamed' ? `${oldPath} → ${path}` : path,
       [...risks.map((risk) => riskWords[risk]), ...(generated ? ['Generated'] : [])].join(', '),
     ]);
   const mergeLines = merge && [

@@ -4,7 +4,7 @@ import { riskFirst, riskOrder } from '#shared/review.ts';
 type File = Omit<ChangedFile, 'risks' | 'generated'>;
 
 export interface RiskContext {
-  isTest(path: string): boolean;
+  isTest: (path: string) => boolean;
   /** What the green gates found had moved, each beginning with its path where it has one. */
   yardstick: string[];
 }
