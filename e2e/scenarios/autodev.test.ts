@@ -190,6 +190,20 @@ test('what setup, the tests and `copy` leave behind never reaches a commit', asy
   ]);
 });
 
+test('a tracked file that the tests always rewrite stops neither a resume nor the merge', async () => {
+  await using project = new Project({
+    'timings.txt': '',
+    'belay.toml': 'test = "date +%N > timings.txt; node --test"\n[failcount]\ngreen_phase_threshold = 1',
+  });
+  project.script({ ...honest(1, 'one'), 'green 1': {} });
+  expect((await project.run()).json.signal).toBe('green_phase');
+  project.script(honest(1, 'one'));
+  const { json, proofs } = await project.run('--resume');
+  expect(proofs).toEqual(['proven']);
+  expect((await project.belay('merge', json.id)).json.status).toBe('merged');
+  expect(project.read('timings.txt')).toBe('');
+});
+
 test('a goal is drafted into a plan, which waits for a person’s edit and approval', async () => {
   await using project = new Project();
   project.script({

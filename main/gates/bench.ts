@@ -3,6 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { z } from 'zod';
 import { BelayError } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
 import { redact } from '../agents/recorder.ts';
@@ -12,7 +13,7 @@ import { commandPolicy, setupPolicy } from '../sandbox/policies.ts';
 import { runInSandbox, type RunResult } from '../sandbox/run.ts';
 import type { ProjectFiles } from '../settings/detect.ts';
 import type { CappedLog } from '../store/capped-log.ts';
-import { readSandboxedFile } from '../store/files.ts';
+import { readJson, readSandboxedFile } from '../store/files.ts';
 import { makePrivateFolder } from '../store/paths.ts';
 import { copyGrantedFiles, type Site } from '../workspace/site.ts';
 import { readTestReport, type TestResults } from './test-report.ts';
@@ -43,14 +44,17 @@ export class Bench {
   log: CappedLog | null = null;
   readonly #options: BenchOptions;
   #lastSetup: { command: string; tree: string } | null = null;
-  /** Paths that the commands themselves are known to write. */
-  readonly #byProducts = new Set<string>();
+  /** Paths that the commands themselves are known to write. The baseline's are saved, for a resume or a merge. */
+  readonly #byProducts: Set<string>;
+  readonly #byProductsFile: string;
   #lastDiff: { key: string; changes: Promise<Change[]> } | null = null;
 
   constructor(options: BenchOptions) {
     this.site = options.site;
     this.stopAgent = options.stopAgent ?? (() => Promise.resolve(false));
     this.#options = options;
+    this.#byProductsFile = join(options.outputFolder, 'by-products.json');
+    this.#byProducts = new Set(readJson(this.#byProductsFile, z.array(z.string())));
   }
 
   diff(from: string, to: string): Promise<Change[]> {
@@ -138,6 +142,8 @@ export class Bench {
       }
       const harmless = changes.filter(({ status }) => options.trusted || status === 'A');
       for (const { path } of harmless) this.#byProducts.add(path);
+      if (options.trusted && harmless.length > 0)
+        writeFileSync(this.#byProductsFile, JSON.stringify([...this.#byProducts]));
       return { result, changed: changes.filter((change) => !harmless.includes(change)).map(({ path }) => path) };
     }
   }
