@@ -14,13 +14,19 @@ import { closingReport, progress } from './reports.ts';
 async function baseline(state: CampaignState, bench: Bench): Promise<Verdict> {
   const verdict = await runSuite(bench, { ...(await suiteFor(state, bench, state.head.tree)), reference: 'baseline' });
   if (verdict.verdict === 'pass') return verdict;
-  const blocked =
-    state.blockedHosts.length > 0
-      ? ` The sandbox blocked ${state.blockedHosts.join(', ')}; \`hosts\` in config.toml allows a host.`
-      : '';
+  const blocked = networkNote(state.blockedHosts, verdict.run?.tail ?? '');
   const remedy =
     'Mend that and commit, or set `setup` and `test` in belay.toml. Failing tests are excused only when a report in $BELAY_REPORT names them and others pass.';
   return { ...verdict, reason: `The project is red before any work. ${verdict.reason}${blocked} ${remedy}` };
+}
+
+function networkNote(blockedHosts: readonly string[], output: string): string {
+  if (blockedHosts.length > 0)
+    return ` The sandbox blocked ${blockedHosts.join(', ')}; \`hosts\` in config.toml allows a host.`;
+  // A program that ignores the proxy is never seen to be blocked: it just cannot look a name up.
+  return /EAI_AGAIN|Temporary failure in name resolution/.test(output)
+    ? ' Something tried to reach the network directly. The sandbox offers only $HTTPS_PROXY, to the `hosts` in config.toml.'
+    : '';
 }
 
 async function cleanCheckout(state: CampaignState, bench: Bench): Promise<Verdict> {
