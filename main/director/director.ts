@@ -56,8 +56,11 @@ async function decideGate({ mode, ledger, bench, sandbox }: Context, gate: strin
   const { command, procedure = gate } = findGate(ledger.state.start.pack, gate) ?? {};
   const builtIn = Object.hasOwn(mode.checks, gate) ? mode.checks[gate] : undefined;
   const check = builtIn ?? (command ? commandCheck(command, ledger.state.head.tree) : undefined);
-  if (check) return void (await runGate({ ledger, bench, sandbox, gate, subject, check }));
+  if (check) {
+    await runGate({ ledger, bench, sandbox, gate, subject, check });
+    return;
+  }
   const draft = mode.draft(ledger.state);
   if (draft) writeFileSync(ledger.files.draft, draft);
-  return ledger.append({ type: 'waiting', gate, question: procedure });
+  ledger.append({ type: 'waiting', gate, question: procedure });
 }

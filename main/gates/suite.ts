@@ -17,10 +17,9 @@ export interface SuiteRequest {
 
 export function foundNoTests({ exitCode, results, tail }: CommandRun): boolean {
   if (results && results.passed.length + results.failed.length > 0) return false;
-  return (
-    exitCode !== 0 &&
-    /no tests? (files? )?(were )?(found|ran|to run)|could not find|couldn.t find any files/i.test(tail)
-  );
+  // Node's "Could not find" is matched narrowly, since a compiler says the same of code that is not written yet.
+  const saysSo = /no tests? (files? )?(were )?(found|ran|to run)|^could not find '|couldn.t find any files/im;
+  return exitCode !== 0 && saysSo.test(tail);
 }
 
 /** Failures that `reference` does not already have. */

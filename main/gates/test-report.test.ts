@@ -110,9 +110,9 @@ test('Go’s output, with a package that fails to build', () => {
       '    --- PASS: TestAdd/zero (0.00s)',
       '--- SKIP: TestSlow (0.00s)',
       'FAIL\texample/sums\t0.002s',
-      'FAIL\texample/other [build failed]',
+      'FAIL\texample [build failed]',
     ),
-  ).toEqual({ passed: ['TestAdd/zero'], failed: ['TestAdd', 'example/other'], skipped: ['TestSlow'] });
+  ).toEqual({ passed: ['TestAdd/zero'], failed: ['TestAdd', 'example.test'], skipped: ['TestSlow'] });
 });
 
 test.for(['', 'All good', '{"testResults": 3}', '{"testRes', 'ok  \texample/sums\t0.002s'])(

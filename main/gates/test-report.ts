@@ -122,7 +122,7 @@ function readGoTest(text: string, collect: Collect): void {
   for (const [, word, name, broken] of text.matchAll(
     /^[ \t]*--- (PASS|FAIL|SKIP): (\S+)|^FAIL\t(\S+) \[\w+ failed\]/gm,
   )) {
-    collect(name ?? broken ?? '', word === 'PASS' ? 'passed' : word === 'SKIP' ? 'skipped' : 'failed');
+    collect(name ?? `${broken}.test`, word === 'PASS' ? 'passed' : word === 'SKIP' ? 'skipped' : 'failed');
   }
 }
 

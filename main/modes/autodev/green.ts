@@ -119,5 +119,5 @@ export function movedResults(before: TestResults | null, atRed: TestResults | nu
 
 /** True for a path, a dotted module or a package, as against a test's own title. */
 function namesAFile(name: string): boolean {
-  return /[/.]\w|^test_\w+$|^Bail out!/.test(name.split(' > ').at(-1) ?? name);
+  return /[/.]\w|^(test_\w+|\w+_test)$|^Bail out!/.test(name.split(' > ').at(-1) ?? name);
 }

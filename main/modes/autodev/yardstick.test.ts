@@ -48,6 +48,7 @@ const before = results(['old']);
 test.for([
   ['the red test passes', ['new'], results(['old', 'new']), []],
   ['a file that did not load gives way to its tests', ['test/a.js'], results(['old', 'new']), []],
+  ['so does a Python module', ['sums_test'], results(['old', 'sums_test > test_new']), []],
   ['an old test is gone', ['new'], results(['new']), ['"old" passed before']],
   ['the red test is skipped', ['new'], results(['old', 'other'], [], ['new']), ['"new" failed at the red gate']],
   ['the red file runs nothing', ['test/a.js'], results(['old']), ['"test/a.js" failed at the red gate']],
