@@ -14,13 +14,13 @@ page.setDefaultTimeout(120_000);
 const shoot = (name: string) => page.screenshot({ path: join(folder, `${name}.png`) });
 
 await belay.resize(1280, 720);
-await belay.useTheme('dark');
+await belay.setTheme('dark');
 await button('Try the demo').click();
 await button('Start').click();
 await page.getByText('I was wrong').waitFor();
 await shoot('live');
 
-await belay.useTheme('light');
+await belay.setTheme('light');
 await button('Review and merge').click();
 await page.getByText(/files viewed/).waitFor();
 await page.locator('[data-line] span[style]').first().waitFor();

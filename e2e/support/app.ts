@@ -39,7 +39,7 @@ export async function launch(project: Project, { open = true, env = {}, flags = 
       ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setContentSize(size.width, size.height),
       { width, height },
     );
-  const useTheme = async (theme: 'light' | 'dark') => {
+  const setTheme = async (theme: 'light' | 'dark') => {
     await app.evaluate(({ nativeTheme }, source) => (nativeTheme.themeSource = source), theme);
     await page.waitForFunction((dark) => matchMedia('(prefers-color-scheme: dark)').matches === dark, theme === 'dark');
   };
@@ -48,18 +48,18 @@ export async function launch(project: Project, { open = true, env = {}, flags = 
     page,
     button,
     resize,
-    useTheme,
+    setTheme,
     go: (place: string) => page.getByRole('navigation', { name: 'Modes' }).getByRole('button', { name: place }).click(),
     status: (words: string) => expect(page.locator('header').getByRole('status')).toContainText(words),
 
     /** Holds the view to axe in both themes. With BELAY_SHOTS set to a folder, it also saves pictures there, at both sizes. */
-    async inspect(name: string) {
+    inspect: async (name: string) => {
       const folder = process.env.BELAY_SHOTS;
       for (const [theme, width, height] of [
         ['dark', 900, 600],
         ['light', 1280, 820],
       ] as const) {
-        await useTheme(theme);
+        await setTheme(theme);
         await resize(width, height);
         await page.waitForFunction((wanted) => innerWidth === wanted, width);
         // Electron cannot open the extra page that axe's default mode needs.

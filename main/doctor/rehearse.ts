@@ -28,7 +28,7 @@ export interface Rehearsal {
   agent?: string;
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
-  onLine(line: RehearsalLine): void;
+  onLine: (line: RehearsalLine) => void;
 }
 
 type Finding = string | Pick<RehearsalLine, 'state' | 'detail'>;
