@@ -70,6 +70,8 @@ function snapshot() {
   };
 }
 
+type Snapshot = ReturnType<typeof snapshot>;
+
 function move(direction: Landing['direction'], path = 'tracked.md'): Landing {
   const [from, to] = direction === 'merge' ? [base, merged] : [merged, base];
   const planBackup = join(folder, 'state', 'plan');
@@ -135,6 +137,20 @@ const touched = [...Object.keys({ ...files.base, ...files.merged }), 'new', 'was
 const places = fc.oneof(fc.constantFrom(...touched), fc.constantFrom('kept', 'mine', 'new/mine'), fc.constant('plan'));
 const edits = fc.array(fc.tuple(fc.constantFrom(...Object.keys(deeds)), places), { maxLength: 3, size: 'max' });
 
+/** Clean files move, and the user's stay. So does a plan that they wrote in, give or take its ticks. */
+function expectedAfter(before: Snapshot, direction: Landing['direction'], planPath: string, after: Snapshot) {
+  const [from, to] = direction === 'merge' ? [files.base, files.merged] : [files.merged, files.base];
+  const moved = (place: 'working' | 'staged') => {
+    const expected = (path: string) => {
+      const [was, is] = [before[place][path], after[place][path]];
+      if (path !== planPath) return was === from[path] ? to[path] : was;
+      return !was?.includes('mine') || tick(is ?? '') === tick(was) ? is : was;
+    };
+    return Object.fromEntries(Object.keys({ ...before[place], ...from, ...to }).map((path) => [path, expected(path)]));
+  };
+  return { head: move(direction).to, working: moved('working'), staged: moved('staged'), leftovers: [] };
+}
+
 test('no merge or undo, refused or made, loses a byte of the user’s', async () => {
   const seen = new Set<string>();
   const property = fc.asyncProperty(
@@ -153,17 +169,8 @@ test('no merge or undo, refused or made, loses a byte of the user’s', async ()
         });
         const after = snapshot();
         seen.add(`${direction} ${landed}`);
-        if (!landed) return void expect(after).toEqual(before);
-
-        const [from, to] = direction === 'merge' ? [files.base, files.merged] : [files.merged, files.base];
-        expect(after).toMatchObject({ head: move(direction).to, leftovers: [] });
-        for (const place of ['working', 'staged'] as const) {
-          for (const path of Object.keys({ ...before[place], ...after[place], ...from, ...to })) {
-            const [was, is] = [before[place][path], after[place][path]];
-            if (path !== planPath) expect(is, path).toBe(was === from[path] ? to[path] : was);
-            else if (was?.includes('mine')) expect(is && tick(is)).toBe(tick(was));
-          }
-        }
+        expect(after).toEqual(landed ? expectedAfter(before, direction, planPath, after) : before);
+        if (!landed) return;
       }
     },
   );

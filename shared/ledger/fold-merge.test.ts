@@ -3,7 +3,7 @@ import { fold, initialState } from './fold.ts';
 import type { Row } from './rows.ts';
 
 const row = (hour: number, body: object) =>
-  ({ v: 1, seq: hour, at: new Date(hour * 3_600_000).toISOString(), ...body }) as Row<any>;
+  ({ v: 1, seq: hour, at: new Date(hour * 3_600_000).toISOString(), ...body }) as Row<'started'>;
 
 test('judging a merge leaves an interrupted campaign its open turn, and costs it no time', () => {
   const state = initialState(row(1, { type: 'started' }));
