@@ -20,7 +20,7 @@ export const handlers: Handlers<'projects', Host> = {
   createDemo: async () => ({ ...describe(rememberProject(await createDemoRepository())), track: demoTrack }),
   tracks: async ({ repo }) => (await import('../tracks/find.ts')).listTracks(await findRepository(repo)),
   saveTrack: async ({ repo, ...track }) =>
-    (await import('../tracks/save.ts')).saveTrack(await findRepository(repo), { ...track, spec: '' }),
+    (await import('../tracks/save.ts')).saveTrack(await findRepository(repo), track),
 
   async setup({ repo }) {
     const [{ loadSettings }, { commandsAt }] = await Promise.all([

@@ -7,6 +7,7 @@ import { plural } from '#shared/text.ts';
 import type { AgentFailure } from '../agents/worker.ts';
 import type { Change } from '../git/objects.ts';
 import { setRef } from '../git/refs.ts';
+import { refreshHosts } from '../workspace/site.ts';
 import { budgetProblem, hoursLeftMs } from './budget.ts';
 import { WorkClock } from './clock.ts';
 import { campaignRef } from './commits.ts';
@@ -67,6 +68,8 @@ async function attempt(context: Context, action: TurnAction): Promise<AgentFailu
   const { state } = ledger;
   const place = { step: action.step, task: action.task, attempt: action.attempt };
   const before = state.tree;
+  // The agent's allow-list is fixed as it starts.
+  if (refreshHosts(site)) await agent.stop();
   await site.workTree.checkout(before);
   layDocuments(site.workspace, action.documents);
   const prompt = composePrompt(action, state, site.workspace);

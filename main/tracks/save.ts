@@ -6,14 +6,13 @@ import { openTasks, type Track } from '#shared/track.ts';
 import { readTasks, readTrack } from './read.ts';
 
 /** Writes a new track into the checkout, as `specs/<name>/tasks.md`. It never replaces one. */
-export function saveTrack(repo: string, { name, plan, spec }: { name: string; plan: string; spec: string }): Track {
+export function saveTrack(repo: string, { name, plan }: { name: string; plan: string }): Track {
   const folder = join(repo, 'specs', slug(name.toLowerCase()));
   const path = join(folder, 'tasks.md');
   if (existsSync(folder)) throw new BelayError('usage', `${folder} exists already. Choose another name.`);
   if (openTasks(readTasks(plan, path)).length === 0)
     throw new BelayError('bad_track', 'The plan has no open task. Write each as a checkbox item: - [ ] Add the thing');
   mkdirSync(folder, { recursive: true });
-  if (spec.trim()) writeFileSync(join(folder, 'spec.md'), spec);
   writeFileSync(path, plan);
   return readTrack(repo, path);
 }

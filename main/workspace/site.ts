@@ -8,7 +8,7 @@ import type { Surroundings } from '../sandbox/policies.ts';
 import { findRegistries } from '../sandbox/registries.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { findToolchain } from '../sandbox/toolchain.ts';
-import type { ProjectSettings } from '../settings/load.ts';
+import { loadSettings, type ProjectSettings } from '../settings/load.ts';
 import { isInside } from '../store/files.ts';
 import { makePrivateFolder } from '../store/paths.ts';
 import { acquireWorkspace } from './pool.ts';
@@ -81,4 +81,17 @@ export async function copyGrantedFiles({ workspace: { repo }, grants, workTree }
   const plain = paths.filter((path) => lstatSync(realpathSync(join(repo, path))).isFile());
   workTree.exclude(plain);
   for (const path of plain) await workTree.place(path, readFileSync(join(repo, path)));
+}
+
+/** Takes in the hosts that the user has allowed or withdrawn since the site was opened. True if there are any. */
+export function refreshHosts(site: Site): boolean {
+  try {
+    const { hosts } = loadSettings(site.workspace.repo).grants;
+    const changed = hosts.join() !== site.grants.hosts.join();
+    site.grants = { ...site.grants, hosts };
+    return changed;
+  } catch {
+    // A settings file that is being edited must not end the night.
+    return false;
+  }
 }
