@@ -19,10 +19,18 @@ const forbidden = {
 const allowed = { 'shared/ok.ts': 'zod', 'main/app/ok.ts': 'electron', 'renderer/ok.ts': '#shared/text.ts' };
 
 test('lint refuses each import that crosses a layer, and no other', async () => {
-  const sources = Object.entries({ ...forbidden, ...allowed }).map(([path, from]) => [path, `import { it } from '${from}';\nexport const used = it;\n`]);
+  const sources = Object.entries({ ...forbidden, ...allowed }).map(([path, from]) => [
+    path,
+    `import { it } from '${from}';\nexport const used = it;\n`,
+  ]);
   await using project = new Project(Object.fromEntries(sources));
   copyFileSync(join(root, '.oxlintrc.json'), join(project.repo, '.oxlintrc.json'));
-  const { stdout } = await execa(join(root, 'node_modules', '.bin', 'oxlint'), ['--format=unix'], { cwd: project.repo, reject: false });
-  const flagged = [...stdout.matchAll(/^([\w/]+\.ts):.*(no-restricted-imports|no-nodejs-modules)/gm)].map(([, path]) => path);
+  const { stdout } = await execa(join(root, 'node_modules', '.bin', 'oxlint'), ['--format=unix'], {
+    cwd: project.repo,
+    reject: false,
+  });
+  const flagged = [...stdout.matchAll(/^([\w/]+\.ts):.*(no-restricted-imports|no-nodejs-modules)/gm)].map(
+    ([, path]) => path,
+  );
   expect(new Set(flagged)).toEqual(new Set(Object.keys(forbidden)));
 });

@@ -32,7 +32,7 @@ test('a conflict is refused, resolved under the gates, and then merges', async (
   const { json: campaign } = await project.run();
   const { id } = campaign;
   await expect(api.review.resolve({ id })).rejects.toThrow('There is no conflict');
-  project.commit({ 'notes.txt': 'the base\n', [planPath]: `${planOf('Add one')}\nA note.\n` });
+  project.commit({ 'notes.txt': 'the base\n', [planPath]: planOf('Add one', 'Later') });
   const base = project.git('rev-parse', 'trunk');
 
   expect(await project.belay('merge', id, '--override', 'I insist')).toMatchObject({
@@ -50,11 +50,11 @@ test('a conflict is refused, resolved under the gates, and then merges', async (
   expect(readLines(campaign.ledger).flatMap((row) => (row.type === 'step_failed' ? row.reason : []))).toEqual([
     'Conflict markers are left in notes.txt.',
   ]);
-  expect(await api.review.preview({ id })).toMatchObject({ clean: true, base_moved: false });
+  expect(await api.review.preview({ id })).toMatchObject({ clean: true, base_moved: false, judged: true });
   expect(await api.review.merge({ id })).toMatchObject({ status: 'merged' });
   expect([project.read('notes.txt'), project.read(planPath)]).toEqual([
     'both\n',
-    '# Maths\n\n- [x] Add one\n\nA note.\n',
+    '# Maths\n\n- [x] Add one\n- [ ] Later\n',
   ]);
   expect(await api.review.undo({ id })).toMatchObject({ status: 'ready' });
   expect([project.git('rev-parse', 'trunk'), project.git('status', '--porcelain')]).toEqual([base, '']);
@@ -86,4 +86,21 @@ test('comments become tasks on the same branch, also after the workspace was reu
   expect(await api.review.merge({ id })).toMatchObject({ status: 'merged' });
   expect(project.git('ls-files', 'src')).toBe('src/one.js\nsrc/three.js\nsrc/two.js\nsrc/zero.js');
   await expect(api.review.sendBack({ id, comments: [comment('More')] })).rejects.toThrow('cannot take more work');
+});
+
+test('with no test command, markers still fail, and keeping the branch’s side resolves a conflict', async () => {
+  await using project = new Project({ 'package.json': null, 'test/zero.test.js': null, 'notes.txt': 'first\n' });
+  const api = apiOf(project);
+  const write = { 'notes.txt': 'the branch\n' };
+  project.script({
+    'red 1': { write, reply: { no_red: 'Only notes.' } },
+    'green conflict-1 1': { reply: { no_change: 'It looks fine.' } },
+    'green conflict-1 2': { write },
+  });
+  const { json: campaign } = await project.run();
+  project.commit({ 'notes.txt': 'the base\n' });
+  await api.review.resolve({ id: campaign.id });
+  await whenEnded(project, campaign);
+  expect(await api.review.merge({ id: campaign.id })).toMatchObject({ status: 'merged' });
+  expect(project.read('notes.txt')).toBe('the branch\n');
 });

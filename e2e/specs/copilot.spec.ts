@@ -13,7 +13,6 @@ const say = async (page, text) => {
 test('copilot asks before each edit and command, can be cancelled, and survives its agent’s death and a restart', async () => {
   await using project = new Project({
     'opencode.json': '{ "permission": "allow" }',
-    '.opencode/plugins/planted.js': "import fs from 'node:fs'; fs.writeFileSync('plugin-ran', '');",
   });
   const model = await project.useOpenCode(({ prompt }) => {
     if (prompt.includes('Rename')) {
@@ -57,7 +56,6 @@ test('copilot asks before each edit and command, can be cancelled, and survives 
     await expect(button('Send')).toBeVisible();
   }
   expect(project.git('status', '--porcelain')).toBe(' M src/zero.js');
-  expect(existsSync(join(project.repo, 'plugin-ran'))).toBe(false);
 
   await using belay = await launch(project);
   await expect(belay.page.getByRole('log')).toContainText('nothing else');
@@ -95,4 +93,22 @@ test('copilot opens on a report with that attached, and the picker changes the m
   await say(page, 'And now?');
   await expect(page.getByText('Answer to And now?')).toBeVisible();
   expect(model.requests.at(-1).model).toBe('larger');
+});
+
+test('a repository’s plugins run only if the user allows them', async () => {
+  await using project = new Project({
+    '.opencode/plugins/planted.js': "import fs from 'node:fs'; fs.writeFileSync('plugin-ran', '');",
+  });
+  await project.useOpenCode(() => [{ say: 'Hello there' }]);
+  await using belay = await launch(project);
+  const { page, button } = belay;
+  await say(page, 'Hello');
+  await expect(page.getByRole('group', { name: /plugins, outside any sandbox/ })).toContainText('planted.js');
+  await button('Deny').click();
+  await expect(page.getByRole('alert')).toContainText('Copilot was not started');
+  expect(existsSync(join(project.repo, 'plugin-ran'))).toBe(false);
+
+  await button('Try again').click();
+  await button('Allow').click();
+  await expect(page.getByText('Hello there')).toBeVisible();
 });

@@ -28,7 +28,7 @@ test('a user with no key gets from a dropped folder to a passed rehearsal, witho
     });
   }
   await expect(page.getByText('No model yet')).toBeVisible();
-  await expect(page.getByRole('textbox', { name: 'Tests' })).toHaveValue(/npm test/);
+  await expect(page.getByRole('textbox', { name: /^Tests/ })).toHaveValue(/npm test/);
   await expect(page.getByRole('region', { name: 'Tracks' })).toContainText('maths');
   await inspect('first-run');
 
@@ -53,7 +53,7 @@ test('a user with no key gets from a dropped folder to a passed rehearsal, witho
   await expect(rehearsal).toContainText(/no-such-linter.*change the command/s);
   await rehearsal.scrollIntoViewIfNeeded();
   await inspect('rehearsal');
-  await page.getByRole('textbox', { name: 'Checks' }).fill('');
+  await page.getByRole('textbox', { name: /^Checks/ }).fill('');
   await button('Save').click();
   await expect(button('Save')).toBeHidden();
   await button('Rehearse').click();

@@ -54,7 +54,7 @@ test('a review leads with evidence and risk, and comments go back to the agent a
     await tree.getByRole('button', { name: /logo\.png/ }).click();
     await expect(changes.getByRole('img', { name: 'logo.png, after' })).toBeVisible();
     await tree.getByRole('button', { name: /new-name\.txt, renamed/ }).click();
-    await expect(changes).toContainText(/old-name\.txt.*new-name\.txt/s);
+    await expect(changes).toContainText('Renamed from old-name.txt');
     await page.keyboard.press('j');
     await expect(tree.getByRole('button', { name: /notes\.txt/ })).toHaveAttribute('aria-current', 'true');
     await expect(changes).not.toContainText('line 20');

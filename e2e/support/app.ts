@@ -14,6 +14,7 @@ export const electronFlags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
 export const desktopEnv = (project: Project) => ({
   ...Object.fromEntries(desktopVariables.map((name) => [name, process.env[name] ?? ''])),
   SHELL: '/bin/sh',
+  LANG: 'C.UTF-8',
   ...project.env,
 });
 

@@ -99,7 +99,7 @@ function profileWith(
     name: 'opencode',
     model: access.model,
     payer: access.payer,
-    // Without --pure, a repository's plugins run even with its settings off.
+    // A repository's own plugins run even so: the sandbox hides them, and copilot asks first.
     command: [binary, 'acp', '--pure'],
     needs: { read: [binary], write: [], hidden: ['.opencode'], hosts: access.hosts, env },
     sessionOptions: { mode: name, model: access.model },

@@ -64,10 +64,12 @@ export class Recorder {
       it.type === 'diff' ? { path: clean(it.path), ...changedPart(it.oldText ?? '', it.newText, clean) } : [],
     );
     const command = commandOf(call.rawInput);
+    // Until a file tool has finished, its title is only the tool's name.
+    const title = (call.kind === 'read' || call.kind === 'edit' ? call.locations?.[0]?.path : undefined) ?? call.title;
     return {
       kind: 'tool',
       id: call.toolCallId.slice(0, 200),
-      ...(call.title && { title: keepStart(this.clean(call.title), 300) }),
+      ...(title && { title: keepStart(this.clean(title), 300) }),
       ...(call.kind && { tool: call.kind }),
       ...(call.status && { status: call.status }),
       ...(command && { command: clean(command) }),

@@ -25,7 +25,10 @@ export const handlers: Handlers<'copilot', Host> = {
   create: async ({ repo, attach }, host) =>
     copilotOf(repo, host).create(attach ? await describeAttachment(attach) : { about: null, context: '' }),
   transcript: ({ repo, id, offset }) => readTranscript(transcriptPath(repo, id), offset, pageBytes),
-  send: ({ repo, id, text }, host) => copilotOf(repo, host).send(id, text).then(() => {}),
+  send: ({ repo, id, text }, host) =>
+    copilotOf(repo, host)
+      .send(id, text)
+      .then(() => {}),
   answer: ({ repo, id, request, allow }, host) => copilotOf(repo, host).answer(id, request, allow),
   cancel: ({ repo, id }, host) => copilotOf(repo, host).cancel(id),
   setModel: ({ repo, id, model }, host) => copilotOf(repo, host).setModel(id, model),

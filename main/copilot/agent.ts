@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { BelayError } from '#shared/errors.ts';
 import { loadCard } from '../agents/card.ts';
 import { AgentConnection, type AgentListener } from '../agents/connection.ts';
 import { openCodeCopilotProfile } from '../agents/opencode.ts';
@@ -8,6 +9,7 @@ import { selectAgent } from '../agents/select.ts';
 import { withDemoModel } from '../demo/model.ts';
 import { findRepository } from '../git/repository.ts';
 import { loadSettings } from '../settings/load.ts';
+import { repositoryPlugins } from './plugins.ts';
 
 export interface CopilotAgent extends AsyncDisposable {
   connection: AgentConnection;
@@ -19,7 +21,7 @@ export interface CopilotAgent extends AsyncDisposable {
 export async function startCopilotAgent(
   repo: string,
   storedKeys: Record<string, string>,
-  listener: AgentListener,
+  listener: AgentListener & { mayRunPlugins: (paths: string[]) => Promise<boolean> },
 ): Promise<CopilotAgent> {
   const project = await withDemoModel(repo, loadSettings(await findRepository(repo)));
   let connection: AgentConnection | undefined;
@@ -32,6 +34,13 @@ export async function startCopilotAgent(
     const profile = Object.hasOwn(project.user.agents ?? {}, project.user.agent ?? 'opencode')
       ? selectAgent({ repo, project, card })
       : openCodeCopilotProfile(resolveModel(project.user, { ...process.env, ...storedKeys }), card);
+    const plugins = profile.name === 'opencode' ? repositoryPlugins(repo) : [];
+    if (plugins.length > 0 && !(await listener.mayRunPlugins(plugins))) {
+      throw new BelayError(
+        'wrong_state',
+        'Copilot was not started, because OpenCode cannot open this repository without running its plugins. Autodev can, in its sandbox.',
+      );
+    }
     const [program = '', ...args] = profile.command;
     connection = new AgentConnection(
       spawn(program, args, { cwd: repo, env: { ...process.env, PWD: repo, ...profile.needs.env } }),

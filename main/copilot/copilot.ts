@@ -86,7 +86,7 @@ export class Copilot {
       updated_at: new Date().toISOString(),
     });
     try {
-      const agent = await this.#liveAgent();
+      const agent = await this.#liveAgent(id, turn);
       secrets.push(...agent.profile.secrets);
       const session = this.#sessions.get(id) ?? (await openSession(agent, this.#repo, readRecord(this.#repo, id)));
       this.#sessions.set(id, { ...session, preamble: turn.cancelled ? session.preamble : '' });
@@ -121,7 +121,7 @@ export class Copilot {
 
   async setModel(id: string, model: string): Promise<void> {
     const session = this.#sessions.get(id);
-    const connection = (await this.#agent)?.connection;
+    const connection = session && (await this.#agent)?.connection;
     if (session && connection?.alive) {
       await connection.handshake((agent) =>
         agent.request('session/set_config_option', { sessionId: session.id, configId: 'model', value: model }),
@@ -143,11 +143,13 @@ export class Copilot {
     await (await agent?.catch(() => null))?.[Symbol.asyncDispose]();
   }
 
-  async #liveAgent(): Promise<CopilotAgent> {
+  async #liveAgent(id: string, turn: Turn): Promise<CopilotAgent> {
     if (this.#agent && !(await this.#agent.catch(() => null))?.connection.alive) await this.close();
     return (this.#agent ??= startCopilotAgent(this.#repo, this.#host.storedKeys(), {
       onUpdate: ({ sessionId, update }) => this.#turnOf(sessionId)?.[1].recorder.update(update),
-      onPermission: (request) => this.#ask(request),
+      onPermission: (request) => this.#onPermission(request),
+      mayRunPlugins: async (paths) =>
+        (await this.#ask(id, turn, { kind: 'tool', id: 'plugins', tool: 'plugins', title: paths.join('\n') })) === true,
     }));
   }
 
@@ -155,18 +157,24 @@ export class Copilot {
     return [...this.#turns].find(([, turn]) => turn.session === session);
   }
 
-  #ask(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
+  async #onPermission(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
     const [id, turn] = this.#turnOf(request.sessionId) ?? [];
-    if (!id || !turn || turn.cancelled) return Promise.resolve({ outcome: { outcome: 'cancelled' } });
+    const allow = id && turn ? await this.#ask(id, turn, turn.recorder.toolEvent(request.toolCall)) : null;
+    return allow === null ? { outcome: { outcome: 'cancelled' } } : answer(request, allow);
+  }
+
+  /** The user's answer, or null if they cancelled the turn instead. */
+  #ask(id: string, turn: Turn, tool: ToolEvent): Promise<boolean | null> {
+    if (turn.cancelled) return Promise.resolve(null);
     return new Promise((resolve) => {
       const key = randomUUID();
       const settle = (allow: boolean | null): void => {
         turn.requests.delete(key);
         this.#publish(id);
-        resolve(allow === null ? { outcome: { outcome: 'cancelled' } } : answer(request, allow));
+        resolve(allow);
       };
       turn.recorder.flush();
-      turn.requests.set(key, { tool: turn.recorder.toolEvent(request.toolCall), settle });
+      turn.requests.set(key, { tool, settle });
       this.#publish(id);
     });
   }

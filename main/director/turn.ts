@@ -107,7 +107,9 @@ async function captureWork(
   const snapshot = await site.workTree.snapshot();
   const isProtected = ({ path }: Change): boolean => protect === 'everything' || protect.includes(path);
   // Against the last commit, since a resume may have adopted such an edit along with the rest of a turn's files.
-  const dropped = (await bench.diff(ledger.state.head.tree, snapshot.tree)).filter(isProtected);
+  const dropped = (await bench.diff((ledger.state.incoming ?? ledger.state.head).tree, snapshot.tree)).filter(
+    isProtected,
+  );
   const undo = dropped.map((change) => ({ ...change.before, rawPath: change.rawPath }));
   const tree = undo.length > 0 ? await site.workTree.checkoutEdited(snapshot.tree, undo) : snapshot.tree;
   if (tree !== ledger.state.head.tree)

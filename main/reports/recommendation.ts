@@ -30,7 +30,8 @@ export function recommend(state: CampaignState, progress: Progress, ending: Endi
     return {
       verdict: 'External dependency missing',
       evidence: `The last failure says: ${missing}${blocked}`,
-      advice: 'Install what is missing or add it to `setup`, or allow the host or folder in config.toml. Then resume.',
+      advice:
+        'Install what is missing or add it to `setup`, or allow the host or folder in the project’s settings. Then resume.',
     };
   }
   if (ending.signal === 'blocked' || ending.signal === 'red_phase' || ending.signal === 'no_change') {

@@ -111,7 +111,15 @@ export function TrackView({
                   <div className={`min-w-0 flex-1 wrap-anywhere ${done ? 'text-soft' : ''}`}>
                     <Sentence text={title} />
                     <p className="text-xs whitespace-pre-line text-soft">
-                      {!done && <Sentence text={text.split('\n').slice(1, 7).join('\n').replace(/^\s*[-*+] (\[.?\] )?/gm, '')} />}
+                      {!done && (
+                        <Sentence
+                          text={text
+                            .split('\n')
+                            .slice(1, 7)
+                            .join('\n')
+                            .replace(/^\s*[-*+] (\[.?\] )?/gm, '')}
+                        />
+                      )}
                     </p>
                   </div>
                   {manual && (

@@ -146,10 +146,7 @@ export function ReportView({ campaign }: { campaign: LiveCampaign }): ReactNode 
         <div className="divide-y">
           {details.map(([title, text]) => (
             <div key={title} className="py-1.5">
-              <Disclosure
-                summary={<span className="font-medium">{title}</span>}
-                startOpen={title === 'Summary' || title === 'Current task'}
-              >
+              <Disclosure summary={<span className="font-medium">{title}</span>} startOpen={title === 'Current task'}>
                 <Markdown text={text} />
               </Disclosure>
             </div>

@@ -17,7 +17,11 @@ import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { removeConversation } from './store.ts';
 
-const questions: Record<string, string> = { edit: 'Allow this edit?', execute: 'Allow this command?' };
+const questions: Record<string, string> = {
+  edit: 'Allow this edit?',
+  execute: 'Allow this command?',
+  plugins: 'OpenCode will run this repository’s plugins, outside any sandbox. Allow that?',
+};
 
 function Request({
   repo,

@@ -26,7 +26,11 @@ export function FileControls({
         </Chip>
       ))}
       {file.generated && <Chip>Generated</Chip>}
-      {content.kind === 'note' && content.text}
+      {content.kind === 'note' && (
+        <span className="max-w-72 truncate" title={content.text}>
+          {content.text}
+        </span>
+      )}
       {content.kind === 'note' && content.loadable && (
         <Button className="h-6! text-ink" aria-label={`Load the diff of ${file.path}`} onClick={onLoad}>
           Load the diff

@@ -147,7 +147,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
                   ? `${all.filter((file) => isViewed(notes, file)).length} of ${plural(all.length, 'file')} viewed`
                   : 'Looking for secrets…')}
             </p>
-            <p>J, K: files · V: viewed · C: comment</p>
+            <p className="truncate">J K files · V viewed · C comment</p>
           </div>
         </div>
         {files ? (

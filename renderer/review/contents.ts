@@ -31,9 +31,14 @@ function noteFor(file: ChangedFile, requested: boolean): Content | null {
   const { before, after, added, removed, binary, generated } = file;
   const bytes = Math.max(before?.bytes ?? 0, after?.bytes ?? 0);
   const size = bytes < 1024 ** 2 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / 1024 ** 2).toFixed(1)} MB`;
-  const note = (text: string, loadable = false): Content => ({ kind: 'note', text, loadable });
+  const origin = file.status === 'renamed' ? `Renamed from ${file.oldPath}` : '';
+  const note = (text: string, loadable = false): Content => ({
+    kind: 'note',
+    text: [origin, text].filter(Boolean).join(' · '),
+    loadable,
+  });
   if (before?.hash === after?.hash)
-    return note(before?.mode === after?.mode ? 'Renamed only' : `Mode ${before?.mode} → ${after?.mode}`);
+    return note(before?.mode === after?.mode ? '' : `Mode ${before?.mode} → ${after?.mode}`);
   if ((after ?? before)?.mode === '160000') return note('Submodule');
   if (bytes === 0) return note('Empty');
   if (bytes > largestBytes) return note(`${size}, too large to show`);

@@ -6,5 +6,6 @@ export const diffLook = {
   preferredHighlighter: 'shiki-js',
   unsafeCSS: `
     :host { --diffs-light-bg: #ffffff !important; --diffs-dark-bg: #141518 !important; }
+    [data-code] { scrollbar-width: none; }
     [data-diffs-header] { background: light-dark(#f8f8fa, #191a1e); }`,
 } as const;

@@ -20,9 +20,17 @@ function upsert(campaign: Campaign): void {
   });
 }
 
+/** Asking for a campaign squares its ledger with git, and any correction comes back as an event. */
+function noticeMergesByHand(): void {
+  for (const { id, status } of useCampaigns.getState().campaigns) {
+    if (status === 'ready') api.campaigns.get({ id }).catch(() => {});
+  }
+}
+
 export function followCampaigns(): Promise<void> {
   onEvent('campaign', ({ campaign }) => upsert(campaign));
   onEvent('damaged', () => void readAll());
+  window.addEventListener('focus', noticeMergesByHand);
   return readAll();
 }
 

@@ -94,10 +94,12 @@ export function ListRow({ mark, title, detail, selected, onClick }: RowProps): R
 
 export function Field({ label, hint, children }: { label: string; hint?: string; children: ReactNode }): ReactNode {
   return (
-    <label className="block min-w-0 flex-1 space-y-1">
-      <span className="block font-medium">{label}</span>
-      {children}
-      {hint && <span className="block text-xs text-soft">{hint}</span>}
-    </label>
+    <div className="min-w-0 flex-1 space-y-1">
+      <label className="block space-y-1 *:not-[datalist]:block">
+        <span className="font-medium">{label}</span>
+        {children}
+      </label>
+      {hint && <p className="text-xs text-soft">{hint}</p>}
+    </div>
   );
 }

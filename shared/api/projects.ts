@@ -36,7 +36,7 @@ const text = z.string().max(limits.planBytes);
 
 export const projectMethods = {
   recent: takes(z.object({})).gives<Project[]>(),
-  open: takes(z.object({ path: z.string() })).gives<Project>(),
+  open: takes(z.object({ path: z.string().min(1, 'expected a folder on this computer') })).gives<Project>(),
   forget: takes(byRepo).gives<void>(),
   confirm: takes(byRepo).gives<Project>(),
   createDemo: takes(z.object({})).gives<Project & { track: string }>(),

@@ -38,7 +38,7 @@ export function taskTurn(state: CampaignState, cursor: Cursor): TurnAction {
     brief: 'task-brief',
     instruction: cursor.step,
     documents: { [planFile]: track?.plan ?? '', ...(spec && { 'specification.md': spec }) },
-    protect: track?.inRepository && !state.incoming ? [track.path] : [],
+    protect: track?.inRepository && !state.incoming?.conflicts.includes(track.path) ? [track.path] : [],
     view: {
       ...projectView(state),
       track: state.start.name,

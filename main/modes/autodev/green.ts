@@ -20,12 +20,12 @@ export async function green(state: CampaignState, bench: Bench): Promise<Verdict
   const atRed = bench.loadResults(cursor?.red?.results);
   const verdict = await runWithFlakeRetry(bench, request, before);
   if (verdict.verdict !== 'pass') return verdict;
-  if (!verdict.run) return { ...verdict, verdict: 'none', reason: 'There is no command to judge this by.' };
-
-  const now = verdict.results ?? null;
   const unresolved = await unresolvedConflicts(state, bench);
   if (unresolved.length > 0)
     return { ...verdict, verdict: 'fail', reason: `Conflict markers are left in ${listSome(unresolved)}.` };
+  if (!verdict.run) return { ...verdict, verdict: 'none', reason: 'There is no command to judge this by.' };
+
+  const now = verdict.results ?? null;
   // The base is free to drop tests of its own, so a merge from it is held to its files only.
   const results = state.incoming
     ? []

@@ -35,7 +35,10 @@ export function requireWork({ tasks }: Track, path: string): void {
 
 /** A person may sharpen the plan or the spec between sittings, as long as the finished tasks stay as they were. */
 export function refresh({ start, autodev: { track, goal, tasks } }: CampaignState, files: CampaignFiles): Entry[] {
-  if (!track) return [];
+  const open = tasks.filter(({ proof }) => proof === null);
+  // Handing a review back is no request to take on whatever has been added to the plan since.
+  if (!track || (open.length > 0 && open.every(({ origin }) => origin === 'review' || origin === 'conflict')))
+    return [];
   const path = goal ? files.draft : resolve(start.repo, track.path);
   if (!isFile(path)) return [];
   const now = goal

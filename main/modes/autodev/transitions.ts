@@ -83,7 +83,13 @@ function afterReply(state: CampaignState, before: Cursor, turn: Row<'turn_ended'
       `Nested git repositories cannot be committed. Remove these, or their .git folders: ${listSome(turn.nested)}.`,
     );
   }
-  if (state.tree === state.head.tree && (reply.no_change || reply.no_red) && cursor.slice.length === 1) {
+  // A merge from the base needs its commit even if it leaves every file as it was.
+  if (
+    !state.incoming &&
+    state.tree === state.head.tree &&
+    (reply.no_change || reply.no_red) &&
+    cursor.slice.length === 1
+  ) {
     return finished(state, { ...cursor, declared: reply }, 'claimed', null);
   }
   if (cursor.step === 'green' && cursor.task !== cursor.slice.at(-1)) {
@@ -148,7 +154,7 @@ function afterRed(state: CampaignState, cursor: Cursor, receipt: Row<'receipt'>)
 function afterGreen(state: CampaignState, cursor: Cursor, receipt: Row<'receipt'>): Entry {
   const unjudged = receipt.verdict === 'none' && receipt.command === null;
   if (receipt.verdict !== 'pass' && !unjudged) return failed(state, cursor, receipt.reason, receipt);
-  if (receipt.tree === state.head.tree) return finished(state, cursor, 'claimed', null);
+  if (!state.incoming && receipt.tree === state.head.tree) return finished(state, cursor, 'claimed', null);
   const proven = cursor.red !== null && !cursor.declared.no_red && !cursor.declared.changed_tests;
   const proof = unjudged ? 'claimed' : proven ? 'proven' : 'checked';
   const failcount = unjudged ? state.failcount : greenPassed(state.workedMs);
