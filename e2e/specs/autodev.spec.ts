@@ -1,6 +1,6 @@
 import { expect, test } from '@playwright/test';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
+import { chmodSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import which from 'which';
@@ -49,7 +49,7 @@ test('the live view counts down, takes a hint, allows a blocked host, stops and 
   const { page, button, status, go, inspect } = belay;
   await go('Autodev');
   await button('Start').click();
-  const clock = page.getByRole('meter', { name: 'Time to progress' });
+  const clock = page.getByRole('meter', { name: 'Time left' });
   await expect(clock).toContainText('29:');
   await expect(page.getByRole('list', { name: 'Phases' }).locator('[aria-current=step]')).toHaveText(/implement/);
   await expect(page.getByRole('region', { name: 'Blocked by the sandbox' })).toContainText(host);
@@ -105,7 +105,8 @@ test('a red baseline is shown with its output', async () => {
   await belay.go('Autodev');
   await belay.button('Start').click();
   await belay.status('Refused to start');
-  await expect(belay.page.getByRole('alert')).toContainText(/red before any work.*\nthe database is down/s);
+  await expect(belay.page.getByRole('alert')).toContainText('red before any work');
+  await expect(belay.page.getByRole('log')).toHaveText('the database is down');
   await belay.inspect('refused');
 });
 
@@ -122,7 +123,7 @@ test('Stop works in a flood of output', async () => {
 
 test('tools that only the interactive shell knows are found, and run in the sandbox', async () => {
   await using project = new Project({ [planPath]: planOf('Add one'), 'belay.toml': 'test = "rc-test"' });
-  const [tools, bare] = [join(project.home, 'sdk', 'bin'), join(project.folder, 'bare')];
+  const tools = join(project.home, 'sdk', 'bin');
   const agent = join(import.meta.dirname, '..', 'support', 'agent');
   const script = join(project.folder, 'script');
   project.write({
@@ -132,15 +133,12 @@ test('tools that only the interactive shell knows are found, and run in the sand
     [join(project.home, '.bashrc')]: `echo "Welcome! PATH=/nowhere"\nexport PATH='${tools}':$PATH`,
   });
   for (const tool of ['node', 'rc-test', 'rc-agent']) chmodSync(join(tools, tool), 0o755);
-  mkdirSync(bare);
-  for (const tool of ['git', 'bash', 'env', 'bwrap', 'socat', 'rg', 'which'])
-    symlinkSync(which.sync(tool), join(bare, tool));
   project.configure(
     { agents: { scripted: { command: ['rc-agent'], read: [agent, script, join(process.execPath, '..', '..')] } } },
     { read: [join(process.execPath, '..', '..')] },
   );
   project.script(honest(1, 'one'));
-  await using belay = await launch(project, { env: { PATH: bare, SHELL: which.sync('bash') } });
+  await using belay = await launch(project, { env: { PATH: '/usr/bin:/bin', SHELL: which.sync('bash') } });
   await belay.go('Autodev');
   await belay.button('Start').click();
   await belay.status('Ready for review');

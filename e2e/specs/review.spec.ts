@@ -67,10 +67,10 @@ test('a review leads with evidence and risk, and comments go back to the agent a
 
     await page.getByLabel('Search the changes').fill('ONE WORKS');
     await page.keyboard.press('Enter');
-    await expect(tree).toHaveText('Changestestone.test.js');
+    await expect(tree).toHaveText('Changes testone.test.js');
     await page.getByLabel('Search the changes').fill('');
     await page.getByLabel('Filter by file name').fill('src/');
-    await expect(tree).toHaveText('Changessrcone.js');
+    await expect(tree).toHaveText('Changes srcone.js');
     await button('Show split diffs').click();
     await changes.locator('[data-column-number="1"]').last().hover();
     await changes.locator('[data-utility-button]').click();
@@ -94,7 +94,7 @@ test('a review leads with evidence and risk, and comments go back to the agent a
   expect(promptsOf(json).at(-1)).toMatch(/src\/one\.js, line 1.*export const value.*Say what this is/s);
   await button('Review and merge').click();
   await page.getByLabel('What to review').selectOption('new');
-  await expect(tree).toHaveText('Changessrcone.js');
+  await expect(tree).toHaveText('Changes srcone.js');
   await expect(changes).toContainText('The first number');
   await changes.focus();
   await page.keyboard.press('c');

@@ -86,26 +86,23 @@ export async function launch(project: Project, { open = true, env = {}, flags = 
   };
 }
 
-/** A real notification server on the specs' own session bus. */
+/** The specs' session bus starts a real notification server, dunst, on demand. This clears it and listens in. */
 export async function startToasts() {
-  const server = execa('stdbuf', ['-oL', 'dunst', '-print', '-conf', '/dev/null'], { reject: false });
+  await execa('dunstctl', ['close-all']);
+  const monitor = execa('dbus-monitor', ['--session', "member='Notify'"], { reject: false });
   let printed = '';
-  server.stdout.on('data', (text) => (printed += text));
-  const owned = [
-    '--session',
-    '--print-reply',
-    '--dest=org.freedesktop.DBus',
-    '/',
-    'org.freedesktop.DBus.NameHasOwner',
-    'string:org.freedesktop.Notifications',
-  ];
-  await expect.poll(async () => (await execa('dbus-send', owned)).stdout).toContain('true');
+  monitor.stdout.on('data', (text) => (printed += text));
+  await expect.poll(() => printed).toContain('NameLost');
+  const displayed = async () => Number((await execa('dunstctl', ['count', 'displayed'])).stdout);
   return {
-    shown: (title: string) => expect.poll(() => printed).toContain(`summary: '${title}'`),
+    shown: async (title: string) => {
+      await expect.poll(() => printed).toContain(`string "${title}"`);
+      await expect.poll(displayed).toBeGreaterThan(0);
+    },
     click: () => execa('dunstctl', ['action']),
     async [Symbol.asyncDispose]() {
-      server.kill();
-      await server;
+      monitor.kill();
+      await monitor;
     },
   };
 }

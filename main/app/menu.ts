@@ -1,5 +1,5 @@
 import { Menu, type MenuItemConstructorOptions } from 'electron';
-import { commands, type CommandName } from '#shared/api/desktop.ts';
+import { commands, type CommandName } from '#shared/commands.ts';
 
 export function installMenu(run: (name: CommandName) => void): void {
   // The page handles the keys, so the menu only shows them.

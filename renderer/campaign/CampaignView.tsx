@@ -5,6 +5,7 @@ import { api } from '../api.ts';
 import { selectCampaign, startCampaign, type CampaignTab } from '../autodev/store.ts';
 import { goTo } from '../shell/store.ts';
 import { Button } from '../ui/Button.tsx';
+import { Output } from '../ui/Following.tsx';
 import { Page, PaneHeader } from '../ui/layout.tsx';
 import { Chip, StatusMark } from '../ui/marks.tsx';
 import { Segments } from '../ui/Segments.tsx';
@@ -21,6 +22,7 @@ const ReviewView = lazy(() => import('../review/ReviewView.tsx'));
 
 function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode {
   const { start, autodev, reason } = state;
+  const [cause = '', ...output] = reason.split('\n');
   const action = useAction();
   const again = (): Promise<void> =>
     startCampaign({ repo: start.repo, ...(autodev.goal ? { goal: autodev.goal } : { track: autodev.track?.path }) });
@@ -29,7 +31,8 @@ function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode
       <h2 className="flex items-center gap-2 text-[15px] font-semibold">
         <CircleX aria-hidden size={16} className="text-bad" /> No agent was started
       </h2>
-      <Alert problem={action.problem ?? { message: reason }} />
+      <Alert problem={action.problem ?? { message: cause }} />
+      {output.length > 0 && <Output label="The command’s output" text={output.join('\n')} />}
       <BlockedHosts state={state} />
       <div className="flex gap-2">
         <Button look="primary" busy={action.busy} onClick={() => action.run(again)}>

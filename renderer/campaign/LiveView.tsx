@@ -1,9 +1,9 @@
-import { GitPullRequestArrow, Play } from 'lucide-react';
+import { GitPullRequestArrow } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { isResumable, isUnfinished } from '#shared/ledger/state.ts';
 import { proofTally } from '#shared/wording.ts';
 import { api } from '../api.ts';
-import { selectCampaign, startCampaign } from '../autodev/store.ts';
+import { selectCampaign } from '../autodev/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Composer } from '../ui/Composer.tsx';
 import { Section } from '../ui/layout.tsx';
@@ -12,6 +12,7 @@ import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { BlockedHosts } from './BlockedHosts.tsx';
 import { AgentFeed, GateFeed } from './Feeds.tsx';
+import { ResumeButton } from './ResumeButton.tsx';
 import type { LiveCampaign } from './store.ts';
 import { TaskList } from './TaskList.tsx';
 import { Vitals } from './Vitals.tsx';
@@ -35,14 +36,7 @@ function NextMove({ campaign: { summary } }: { campaign: LiveCampaign }): ReactN
             Review and merge
           </Button>
         ) : (
-          <Button
-            look="primary"
-            icon={Play}
-            busy={action.busy}
-            onClick={() => action.run(() => startCampaign({ repo, id }))}
-          >
-            Resume
-          </Button>
+          <ResumeButton campaign={summary} action={action} />
         )}
       </div>
       <Alert problem={action.problem} />

@@ -1,4 +1,4 @@
-import { GitPullRequestArrow, Lightbulb, MessagesSquare, Play, Trash2 } from 'lucide-react';
+import { GitPullRequestArrow, Lightbulb, MessagesSquare, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import useSWR from 'swr';
 import type { CampaignState } from '#shared/ledger/state.ts';
@@ -15,6 +15,7 @@ import { Alert, Loading } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { BlockedHosts } from './BlockedHosts.tsx';
 import { DiscardDialog } from './HeaderActions.tsx';
+import { ResumeButton } from './ResumeButton.tsx';
 import type { LiveCampaign } from './store.ts';
 
 function Trend({ state: { autodev } }: { state: CampaignState }): ReactNode {
@@ -52,14 +53,7 @@ function NextMoves({ campaign: { summary, state } }: { campaign: LiveCampaign })
   return (
     <div className="space-y-2">
       <div className="flex flex-wrap gap-2">
-        <Button
-          look="primary"
-          icon={Play}
-          busy={action.busy}
-          onClick={() => action.run(() => startCampaign({ repo, id }))}
-        >
-          Resume
-        </Button>
+        <ResumeButton campaign={summary} action={action} />
         <Button icon={Lightbulb} onClick={() => setDialog('hint')}>
           Resume with a hint
         </Button>

@@ -86,7 +86,7 @@ export function Vitals({ campaign: { state, summary } }: { campaign: LiveCampaig
         <Gauge label="Red failures" value={`${failcount.red} of ${mostRed}`} used={failcount.red / mostRed} />
         <Gauge label="Green failures" value={`${failcount.green} of ${mostGreen}`} used={failcount.green / mostGreen} />
         <Gauge
-          label="Time to progress"
+          label="Time left"
           value={`${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`}
           used={1 - left / (minutes * 60_000)}
         />

@@ -19,6 +19,7 @@ import { contentKey } from './contents.ts';
 import { draftFor, firstChange, itemFor, type Annotation, type Item } from './diff-items.ts';
 import { diffLook } from './diff-look.ts';
 import { FileControls } from './FileControls.tsx';
+import { nameControls } from './name-controls.ts';
 import { isViewed, toggleViewed, type Notes } from './store.ts';
 import { useFileWindow } from './use-file-window.ts';
 
@@ -138,6 +139,7 @@ export function DiffPane({
       diffStyle: style,
       overflow: 'wrap' as const,
       stickyHeaders: true,
+      onPostRender: nameControls,
       enableLineSelection: true,
       enableGutterUtility: true,
       layout: { paddingTop: 0, paddingBottom: 16, gap: 8 },

@@ -6,6 +6,7 @@ export const diffLook = {
   preferredHighlighter: 'shiki-js',
   unsafeCSS: `
     :host { --diffs-light-bg: #ffffff !important; --diffs-dark-bg: #141518 !important; }
+    :host { --diffs-modified-color-override: light-dark(#4f4bcf, #a3a6ff); --diffs-bg-selection-override: light-dark(#b9b8f7, #3b3a8c); }
     [data-code] { scrollbar-width: none; }
     [data-diffs-header] { background: light-dark(#f8f8fa, #191a1e); }`,
 } as const;

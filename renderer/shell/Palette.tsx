@@ -1,6 +1,7 @@
 import { Command } from 'cmdk';
 import type { ReactNode } from 'react';
-import { commands, themeSchema, type CommandName } from '#shared/api/desktop.ts';
+import { themeSchema } from '#shared/api/desktop.ts';
+import { commands, type CommandName } from '#shared/commands.ts';
 import { statusWords } from '#shared/wording.ts';
 import { selectTrack, useTracks } from '../autodev/store.ts';
 import { Overlay } from '../ui/Modal.tsx';

@@ -1,6 +1,6 @@
 import { FlaskConical, ListChecks, MessagesSquare, Search, Settings, Sunrise, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { commands, type CommandName } from '#shared/api/desktop.ts';
+import { commands, type CommandName } from '#shared/commands.ts';
 import { needsAttention } from '#shared/ledger/state.ts';
 import { useConversations } from '../copilot/store.ts';
 import { useCampaigns } from './campaigns.ts';

@@ -1,4 +1,4 @@
-import type { CommandName } from '#shared/api/desktop.ts';
+import type { CommandName } from '#shared/commands.ts';
 import { api } from '../api.ts';
 import { selectCampaign, selectTrack, type CampaignTab } from '../autodev/store.ts';
 import { selectConversation } from '../copilot/store.ts';

@@ -1,5 +1,5 @@
 import { tinykeys } from 'tinykeys';
-import { commands, type CommandName } from '#shared/api/desktop.ts';
+import { commands, type CommandName } from '#shared/commands.ts';
 import { api, bridge, onEvent } from '../api.ts';
 import { followCampaigns } from './campaigns.ts';
 import { runCommand, showCampaign } from './commands.ts';

@@ -1,8 +1,15 @@
 import { MultiFileDiff } from '@pierre/diffs/react';
 import { useMemo, type ReactNode } from 'react';
 import { diffLook } from '../review/diff-look.ts';
+import { nameControls } from '../review/name-controls.ts';
 
-const options = { ...diffLook, diffStyle: 'unified', disableFileHeader: true, overflow: 'wrap' } as const;
+const options = {
+  ...diffLook,
+  diffStyle: 'unified',
+  disableFileHeader: true,
+  overflow: 'wrap',
+  onPostRender: nameControls,
+} as const;
 
 export default function EditDiff({ path, before, after }: { path: string; before: string; after: string }): ReactNode {
   // An edit is often a fragment of a line, and a note about its missing newline would mislead.

@@ -1,10 +1,11 @@
 import type { z } from 'zod';
 import type { Campaign } from '../campaign.ts';
+import type { CommandName } from '../commands.ts';
 import type { Problem } from '../errors.ts';
 import type { Narration } from '../narration.ts';
 import { campaignMethods } from './campaigns.ts';
 import { copilotMethods, type Conversation } from './copilot.ts';
-import { desktopMethods, type CommandName } from './desktop.ts';
+import { desktopMethods } from './desktop.ts';
 import { modelMethods } from './models.ts';
 import type { Method } from './method.ts';
 import { projectMethods, type RehearsalLine } from './projects.ts';

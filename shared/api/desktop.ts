@@ -4,21 +4,6 @@ import { takes } from './method.ts';
 export const themeSchema = z.enum(['system', 'light', 'dark']);
 export type Theme = z.infer<typeof themeSchema>;
 
-/** What the menus and the command palette can do, with their shortcuts. */
-export const commands = {
-  open: { label: 'Open Repository…', keys: 'CmdOrCtrl+O' },
-  newTrack: { label: 'New Track…', keys: 'CmdOrCtrl+N' },
-  newConversation: { label: 'New Conversation', keys: 'CmdOrCtrl+Shift+N' },
-  settings: { label: 'Project Settings', keys: 'CmdOrCtrl+,' },
-  palette: { label: 'Command Palette…', keys: 'CmdOrCtrl+K' },
-  morning: { label: 'Morning', keys: 'CmdOrCtrl+0' },
-  copilot: { label: 'Copilot', keys: 'CmdOrCtrl+1' },
-  autoresearch: { label: 'Autoresearch', keys: 'CmdOrCtrl+2' },
-  autodev: { label: 'Autodev', keys: 'CmdOrCtrl+3' },
-  demo: { label: 'Try the Demo', keys: undefined },
-} as const;
-export type CommandName = keyof typeof commands;
-
 export const desktopMethods = {
   /** The window's first call. It gives the repository named on the command line, if any. */
   ready: takes(z.object({})).gives<{ repo: string | null; theme: Theme }>(),

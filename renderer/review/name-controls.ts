@@ -1,0 +1,23 @@
+const names: Record<string, string> = {
+  '[data-expand-button]': 'Show more lines',
+  '[data-utility-button]': 'Comment on this line',
+};
+
+const watched = new WeakSet<ShadowRoot>();
+
+/** The viewer draws icon buttons with no name, and some that the keyboard cannot reach. This mends them as they appear. */
+export function nameControls({ shadowRoot: root }: HTMLElement): void {
+  if (!root || watched.has(root)) return;
+  watched.add(root);
+  const mend = (): void => {
+    for (const [selector, name] of Object.entries(names)) {
+      for (const control of root.querySelectorAll<HTMLElement>(`${selector}:not([aria-label])`)) {
+        control.ariaLabel = name;
+        control.tabIndex = 0;
+        if (control.tagName !== 'BUTTON') control.onkeydown = ({ key }) => void (key === 'Enter' && control.click());
+      }
+    }
+  };
+  new MutationObserver(mend).observe(root, { childList: true, subtree: true });
+  mend();
+}

@@ -1,0 +1,14 @@
+/** What the menus and the command palette can do, with their shortcuts. */
+export const commands = {
+  open: { label: 'Open Repository…', keys: 'CmdOrCtrl+O' },
+  newTrack: { label: 'New Track…', keys: 'CmdOrCtrl+N' },
+  newConversation: { label: 'New Conversation', keys: 'CmdOrCtrl+Shift+N' },
+  settings: { label: 'Project Settings', keys: 'CmdOrCtrl+,' },
+  palette: { label: 'Command Palette…', keys: 'CmdOrCtrl+K' },
+  morning: { label: 'Morning', keys: 'CmdOrCtrl+0' },
+  copilot: { label: 'Copilot', keys: 'CmdOrCtrl+1' },
+  autoresearch: { label: 'Autoresearch', keys: 'CmdOrCtrl+2' },
+  autodev: { label: 'Autodev', keys: 'CmdOrCtrl+3' },
+  demo: { label: 'Try the Demo', keys: undefined },
+} as const;
+export type CommandName = keyof typeof commands;
