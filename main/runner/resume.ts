@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { BelayError } from '#shared/errors.ts';
 import { resumed } from '#shared/failcount.ts';
 import type { Entry, Sitting } from '#shared/ledger/rows.ts';
@@ -24,26 +23,22 @@ export async function resume(
   const { state } = ledger;
   const { workspace, workTree } = site;
   const { id, branch, repo, name } = state.start;
-  removeStaleLocks(workspace.gitDir, [`refs/heads/${branch}`, campaignRef(state, 'unfinished')]);
+  rmSync(`${ledger.files.bundle}.lock`, { force: true });
   if (state.incoming)
     await fetchRefs(workspace.gitDir, repo, [`+${state.incoming.draft}:${campaignRef(state, 'incoming')}`]);
   const intact = claimant(workspace) === id && namesIn(workspace.tree).length > 1;
   const tree = intact ? await adoptFiles(context) : await recover(context);
+  const failcount = resumed(state.failcount, state.status === 'gave_up' ? 'giving_up' : 'interruption', state.workedMs);
+  rmSync(stoppedFlag(repo, name), { force: true });
+  // Recorded before the files are rearranged: if this runner dies too, the next must not take them for the work.
+  ledger.append({ type: 'resumed', workspace: workspace.tree, tree, ...sitting, failcount });
+  for (const entry of entries) ledger.append(entry);
   claim(workspace, id);
   await setRef(workspace.gitDir, `refs/heads/${branch}`, state.head.commit);
   await workTree.checkout(state.head.tree);
   workTree.attach({ branch });
   await workTree.checkout(tree);
   await copyGrantedFiles(site);
-  const failcount = resumed(state.failcount, state.status === 'gave_up' ? 'giving_up' : 'interruption', state.workedMs);
-  ledger.append({ type: 'resumed', workspace: workspace.tree, tree, ...sitting, failcount });
-  for (const entry of entries) ledger.append(entry);
-  rmSync(stoppedFlag(repo, name), { force: true });
-}
-
-/** With the workspace's lease in hand, a lock on one of our refs was left by a runner that died. */
-function removeStaleLocks(gitDir: string, refs: string[]): void {
-  for (const ref of ['HEAD', ...refs]) rmSync(join(gitDir, `${ref}.lock`), { force: true });
 }
 
 /** The files are work in progress if a turn was cut short or a person had them. Otherwise a gate was rearranging them. */

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { BelayError } from '#shared/errors.ts';
 import { git } from '../git/git.ts';
@@ -25,7 +25,10 @@ export async function ensureClone(workspace: Workspace): Promise<void> {
   // The pointer is read-only in every sandbox, so it is missing only if the user deleted the work tree.
   if (!existsSync(join(tree, '.git'))) writeFileSync(join(tree, '.git'), `gitdir: ${gitDir}\n`, { flag: 'wx' });
   // With the lease in hand, any lock was left by a runner that died.
-  rmSync(join(index, 'index.lock'), { force: true });
+  const refs = readdirSync(join(gitDir, 'refs'), { recursive: true, encoding: 'utf8' }).map((ref) => join('refs', ref));
+  const locks = [...namesIn(gitDir), ...refs].filter((path) => path.endsWith('.lock'));
+  for (const lock of [join(index, 'index.lock'), ...locks.map((path) => join(gitDir, path))])
+    rmSync(lock, { force: true });
   writeFileSync(workspace.ready, '');
 }
 

@@ -55,7 +55,8 @@ export function foldAutodev(state: CampaignState, row: Row): void {
       break;
     case 'track_set':
       setTrack(autodev, row.track);
-      state.outcome = null;
+      // A task that goes on has yet to act on its last result, which may be its commit.
+      if (!autodev.cursor) state.outcome = null;
       break;
     case 'tasks_added':
       autodev.tasks.push(...row.tasks.map((task) => unstarted(task, row.origin)));
