@@ -36,6 +36,10 @@ export interface BenchOptions {
 const manifest =
   /(^|\/)(package(-lock)?\.json|(pnpm-lock|pnpm-workspace)\.yaml|(yarn|uv|Cargo|Gemfile)\.lock|pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt|Cargo\.toml|go\.(mod|sum)|Gemfile)$/;
 
+export function mentionsFullDisk(output: string): boolean {
+  return /No space left on device|Disk quota exceeded/i.test(output);
+}
+
 /** Where gates run their commands: on an exact tree, in the sandbox, with the output logged. */
 export class Bench {
   readonly site: Site;
@@ -201,11 +205,12 @@ export class Bench {
     return bytes && readTestReport(new TextDecoder().decode(bytes), this.site.workspace.tree);
   }
 
-  /** A full disk makes any command fail, and that says nothing about the code. */
+  /** A full disk makes any command fail, and that says nothing about the code. Words alone may be a test's own. */
   async #requireRoom(tail: string): Promise<void> {
     const { bavail, bsize } = await statfs(this.site.workspace.tree);
-    const complained = /No space left on device|Disk quota exceeded/i.test(tail);
-    if (bavail * bsize < 1024 ** 2 || complained) {
+    // A command that ran out of room often frees some as it fails.
+    const neededMB = mentionsFullDisk(tail) ? 100 : 1;
+    if (bavail * bsize < neededMB * 1024 ** 2) {
       throw new BelayError(
         'environment',
         `The disk that holds ${this.site.workspace.tree} is full. Free some space, then resume.`,

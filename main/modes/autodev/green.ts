@@ -5,9 +5,10 @@ import type { Bench } from '../../gates/bench.ts';
 import { runSuite, type SuiteRequest } from '../../gates/suite.ts';
 import { without, type TestResults } from '../../gates/test-report.ts';
 import type { Verdict } from '../../gates/verdict.ts';
+import type { Change } from '../../git/objects.ts';
 import { suiteFor } from './commands.ts';
 import { testFileMatcher } from './test-files.ts';
-import { movedRunnerConfig } from './yardstick.ts';
+import { calledScripts, movedRunnerConfig } from './yardstick.ts';
 
 const mostFlakyTests = 3;
 const scriptName = /^\S+\.[cm]?[jt]sx?$/;
@@ -31,7 +32,9 @@ export async function green(state: CampaignState, bench: Bench): Promise<Verdict
     ? []
     : [...movedResults(before, atRed, now), ...(await emptiedFiles(state.tree, bench, now, atRed))];
   const yardstick = [...(await movedFiles(state, bench)), ...results];
-  const facts = { ...verdict.facts, yardstick: yardstick.slice(0, limits.namesInRow) };
+  const isTest = testFileMatcher(state);
+  const implemented = (await bench.diff(state.head.tree, state.tree)).some(({ path }) => !isTest(path));
+  const facts = { ...verdict.facts, implemented, yardstick: yardstick.slice(0, limits.namesInRow) };
   if (yardstick.length === 0 || cursor?.declared.changed_tests) return { ...verdict, facts };
   const reason = `The commands pass, but what they measure has changed: ${listSome(yardstick, 10)}. Undo that, or reply with "changed_tests" and say why it had to change.`;
   return { ...verdict, verdict: 'fail', reason, facts };
@@ -77,9 +80,18 @@ async function movedFiles(state: CampaignState, bench: Bench): Promise<string[]>
     else if ((await bench.lines(change)).removed.some((line) => line.trim() !== ''))
       moved.add(`${change.path} had lines changed or removed`);
   }
-  const commands = autodev.reference?.commands;
-  const config = commands?.test ? await movedRunnerConfig(bench, sinceCommit, commands) : [];
+  const config = await movedConfig(state, bench, sinceCommit);
   return [...moved, ...config.map((path) => `${path} changed how the tests run`)];
+}
+
+async function movedConfig(state: CampaignState, bench: Bench, changes: readonly Change[]): Promise<string[]> {
+  const commands = state.autodev.reference?.commands;
+  if (!commands?.test) return [];
+  const scripts = calledScripts(commands, await bench.read(`${state.head.tree}:package.json`));
+  // With `sh test.sh`, the script is where tests are written or listed, so the rules for test files apply instead.
+  const isTest = testFileMatcher(state);
+  const runners = scripts.filter((path) => !isTest(path));
+  return movedRunnerConfig(bench, changes, commands, runners);
 }
 
 async function unresolvedConflicts({ incoming, tree }: CampaignState, bench: Bench): Promise<string[]> {

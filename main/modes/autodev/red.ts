@@ -1,6 +1,6 @@
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { listSome, plural } from '#shared/text.ts';
-import type { Bench, CommandRun } from '../../gates/bench.ts';
+import { mentionsFullDisk, type Bench, type CommandRun } from '../../gates/bench.ts';
 import { changedUnderneath } from '../../gates/run-gate.ts';
 import { foundNoTests, newFailures, testProblem } from '../../gates/suite.ts';
 import type { TestResults } from '../../gates/test-report.ts';
@@ -42,7 +42,8 @@ export async function red(state: CampaignState, bench: Bench): Promise<Verdict> 
   const judged = overlay ? await bench.site.workTree.checkoutEdited(head.tree, edits) : tree;
   const { result: run, changed } = await bench.onTree(judged, () => bench.run(test, timeoutMs));
   if (changed.length > 0) return changedUnderneath(judged, changed, run);
-  const verdict = judgeRed(run, bench.loadResults(autodev.reference?.results));
+  const runnerExists = !isNewProject && !changes.some((change) => carried(change) && change.status === 'D');
+  const verdict = judgeRed(run, bench.loadResults(autodev.reference?.results), runnerExists);
   return { ...verdict, tree: judged, run, results: run.results, facts: { ...verdict.facts, implemented: overlay } };
 }
 
@@ -57,9 +58,10 @@ async function addsInlineTests(bench: Bench, changes: readonly Change[]): Promis
   return false;
 }
 
-export function judgeRed(run: CommandRun, reference: TestResults | null): Omit<Verdict, 'tree'> {
-  // 126 and 127 are the shell's own: the tests never started.
-  if (run.exitCode === null || run.exitCode === 126 || run.exitCode === 127 || foundNoTests(run)) {
+export function judgeRed(run: CommandRun, reference: TestResults | null, runnerExists = false): Omit<Verdict, 'tree'> {
+  // 126 and 127 are the shell's own. From a runner that has worked before, they mean a program that the task is to write.
+  const neverStarted = !runnerExists && (run.exitCode === 126 || run.exitCode === 127);
+  if (run.exitCode === null || neverStarted || foundNoTests(run)) {
     return { verdict: 'fail', reason: `${howItFailed(run)}, which is not a failing test.` };
   }
   if (!testProblem(run, reference)) {
@@ -67,6 +69,13 @@ export function judgeRed(run: CommandRun, reference: TestResults | null): Omit<V
       verdict: 'fail',
       reason:
         'The tests pass without the task’s code, so they do not test it. Make one fail for the missing behaviour, or reply with "no_red" if the behaviour already exists.',
+    };
+  }
+  if (mentionsFullDisk(run.tail)) {
+    return {
+      verdict: 'fail',
+      reason:
+        'The output speaks of a full disk, which is not a failing test. If the tests print those words on purpose, keep them out of the output, or do the whole task and reply with "no_red".',
     };
   }
   const names = newFailures(run, reference);

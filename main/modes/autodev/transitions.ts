@@ -64,8 +64,12 @@ function afterTurn(state: CampaignState, cursor: Cursor, turn: Row<'turn_ended'>
   const parsed = turn.outcome === 'stalled' ? { reply: {} } : parseReply(turn.text);
   if ('problem' in parsed) return [failed(state, cursor, `The reply is malformed: ${parsed.problem}.`)];
   const { reply } = parsed;
+  // A runner may have died between the two rows.
+  const recorded = (state.autodev.replies.at(-1)?.seq ?? 0) > turn.seq;
   const said: Entry[] =
-    Object.keys(reply).length > 0 ? [{ type: 'replied', task: cursor.task, step: cursor.step, reply }] : [];
+    Object.keys(reply).length > 0 && !recorded
+      ? [{ type: 'replied', task: cursor.task, step: cursor.step, reply }]
+      : [];
   return [...said, afterReply(state, cursor, turn, reply)];
 }
 
@@ -92,31 +96,22 @@ function afterReply(state: CampaignState, before: Cursor, turn: Row<'turn_ended'
   ) {
     return finished(state, { ...cursor, declared: reply }, 'claimed', null);
   }
+  const silent = Object.keys(reply).length === 0 && turn.outcome === 'done';
+  if (state.tree === cursor.tree && silent) return failed(state, cursor, 'The turn changed nothing and gave no reply.');
   if (cursor.step === 'green' && cursor.task !== cursor.slice.at(-1)) {
+    // No gate can tell whether this task was finished, so a resume has to take it up again.
+    if (turn.outcome === 'stalled') return failed(state, cursor, 'The turn ran out of time.');
     // A later task of the slice that only adds tests is still part of the red step.
     const moreTests = turn.changed.length > 0 && turn.changed.every(testFileMatcher(state));
     return stepped(moreTests ? { ...cursor, next: 'gate', step: 'red' } : nextInSlice(state, cursor));
   }
-  const firstOfLastInSlice = cursor.slice.length > 1 && cursor.step === 'green' && cursor.turns === 1;
-  const silent = Object.keys(reply).length === 0 && turn.outcome === 'done';
-  if (state.tree === cursor.tree && silent && !firstOfLastInSlice)
-    return failed(state, cursor, 'The turn changed nothing and gave no reply.');
   return cursor.step === 'green' ? stepped({ ...cursor, next: 'gate' }) : afterRedTurn(state, cursor, reply);
 }
 
 function afterRedTurn(state: CampaignState, cursor: Cursor, reply: Reply): Entry {
   // Work that comes with `no_change` has no red either, but it is a change, and gets judged like one.
   const no_red = reply.no_red ?? reply.no_change;
-  if (no_red) {
-    return stepped({
-      ...cursor,
-      declared: { ...cursor.declared, no_red },
-      step: 'green',
-      turns: 0,
-      next: 'gate',
-      slice: cursor.slice.slice(0, cursor.slice.indexOf(cursor.task) + 1),
-    });
-  }
+  if (no_red) return stepped(straightToGreen({ ...cursor, declared: { ...cursor.declared, no_red } }));
   if (!reply.through || reply.through === cursor.task) return stepped({ ...cursor, next: 'gate' });
   const open = state.autodev.tasks.filter(({ proof }) => proof === null).map(({ id }) => id);
   const reach = open.slice(open.indexOf(cursor.slice[0] ?? cursor.task)).slice(0, limits.sliceTasks);
@@ -132,15 +127,25 @@ function afterRedTurn(state: CampaignState, cursor: Cursor, reply: Reply): Entry
   return stepped({ ...cursor, slice: reach.slice(0, end + 1), next: 'gate' });
 }
 
+/** With no red tests to wait for, the slice ends at the task in hand. */
+function straightToGreen(cursor: Cursor): Cursor {
+  const slice = cursor.slice.slice(0, cursor.slice.indexOf(cursor.task) + 1);
+  return { ...cursor, slice, step: 'green', turns: 0, next: 'gate' };
+}
+
 function nextInSlice(state: CampaignState, cursor: Cursor): Cursor {
   const task = cursor.slice[cursor.slice.indexOf(cursor.task) + 1] ?? cursor.task;
   return { ...cursor, task, step: 'green', turns: 0, next: 'turn', tree: state.tree };
 }
 
+/** No command could judge the turn. One that the clock cut short has not even claimed to be done. */
+function restsOnAgentsWord({ lastTurn }: CampaignState, { verdict, command }: Row<'receipt'>): boolean {
+  return verdict === 'none' && command === null && lastTurn?.outcome !== 'stalled';
+}
+
 function afterRed(state: CampaignState, cursor: Cursor, receipt: Row<'receipt'>): Entry {
   // With no test command there is no red to be had, and the turn was asked to do the whole task.
-  if (receipt.verdict === 'none' && receipt.command === null)
-    return stepped({ ...cursor, step: 'green', turns: 0, next: 'gate' });
+  if (restsOnAgentsWord(state, receipt)) return stepped(straightToGreen(cursor));
   if (receipt.verdict !== 'pass') return failed(state, cursor, receipt.reason, receipt);
   const red = { tree: state.tree, results: receipt.tests?.results ?? null };
   const green = nextInSlice(state, { ...cursor, red, feedback: { reason: receipt.reason, output: receipt.tail } });
@@ -152,10 +157,12 @@ function afterRed(state: CampaignState, cursor: Cursor, receipt: Row<'receipt'>)
 }
 
 function afterGreen(state: CampaignState, cursor: Cursor, receipt: Row<'receipt'>): Entry {
-  const unjudged = receipt.verdict === 'none' && receipt.command === null;
+  const unjudged = restsOnAgentsWord(state, receipt);
   if (receipt.verdict !== 'pass' && !unjudged) return failed(state, cursor, receipt.reason, receipt);
   if (!state.incoming && receipt.tree === state.head.tree) return finished(state, cursor, 'claimed', null);
-  const proven = cursor.red !== null && !cursor.declared.no_red && !cursor.declared.changed_tests;
+  const { no_red, changed_tests } = cursor.declared;
+  // Tests that pass on the very source that they failed on were not failing for want of the task's code.
+  const proven = cursor.red !== null && !no_red && !changed_tests && receipt.facts.implemented !== false;
   const proof = unjudged ? 'claimed' : proven ? 'proven' : 'checked';
   const failcount = unjudged ? state.failcount : greenPassed(state.workedMs);
   return { ...stepped({ ...cursor, next: 'commit', tree: receipt.tree, proof }), failcount };

@@ -1,13 +1,15 @@
 import { expect, test } from 'vitest';
 import { movedResults } from './green.ts';
-import { movedRunnerConfig } from './yardstick.ts';
+import { calledScripts, movedRunnerConfig } from './yardstick.ts';
 
 const commands = { setup: null, test: 'npm test && bash ci/test.sh', checks: ['make lint'] };
 
 /** Each blob's text stands in for its hash. A null `before` is a new file. */
 async function moves(path: string, before: string | null, after: string) {
   const change = { path, status: before === null ? 'A' : 'M', before: { hash: before }, after: { hash: after } };
-  return (await movedRunnerConfig({ read: async (text) => text }, [change], commands)).includes(path);
+  return (
+    await movedRunnerConfig({ read: async (text) => text }, [change], commands, calledScripts(commands, ''))
+  ).includes(path);
 }
 const scripts = (more: object, rest = {}) =>
   JSON.stringify({ scripts: { test: 'npm run unit', unit: 'jest', ...more }, ...rest });
@@ -57,4 +59,14 @@ test.for([
   expect(movedResults(before, results(['old'], failedAtRed), now)).toEqual(
     moved.map((it) => expect.stringContaining(it)),
   );
+});
+
+test.for([
+  ['sh -eu ci/check.sh', ['ci/check.sh']],
+  ['ci/check && ./lint', ['ci/check', 'lint']],
+  ['npm test', ['tools/unit.js']],
+  ['cat src/a.js', []],
+] as const)('`%s` calls %j', ([command, paths]) => {
+  const manifest = scripts({ unit: 'node tools/unit.js', build: 'node build.js' });
+  expect(calledScripts({ setup: null, test: command, checks: [] }, manifest)).toEqual(paths);
 });

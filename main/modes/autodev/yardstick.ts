@@ -3,22 +3,31 @@ import { parse as parseToml } from 'smol-toml';
 import type { Commands } from '#shared/settings.ts';
 import type { Bench } from '../../gates/bench.ts';
 import type { Change } from '../../git/objects.ts';
-import { parseNodeManifest } from '../../settings/detect.ts';
+import { parseNodeManifest, type NodeManifest } from '../../settings/detect.ts';
 
 const runnerConfig =
   /^((vitest|jest|ava|playwright|karma|cypress)\.(config|conf|workspace|setup)\..+|\.mocharc(\..+)?|\.taprc|pytest\.(ini|toml)|\.pytest\.ini|tox\.ini|nextest\.toml|phpunit\.xml|\.rspec|sitecustomize\.py)$/;
 
 const everyCommand = ({ test, checks }: Commands): string => [test ?? '', ...checks].join('\n');
 
+const scriptCall =
+  /(?:(?:^|[\s;&|])(?:(?:ba)?sh(?:\s+-[eux]+)*|node|python3?|ruby|perl)\s+|(?:^|[;&|])\s*(?=[\w.-]+\/))(?:\.\/)?([\w./-]+)/gm;
+
+/** The files that the commands run as programs, directly or by way of the scripts in `manifest`, a package.json. */
+export function calledScripts(commands: Commands, manifest: string): string[] {
+  const lines = everyCommand(commands);
+  const indirect = /\b(npm|pnpm|yarn|bun)\b/.test(lines) ? reachedScripts(parseNodeManifest(manifest), lines) : [];
+  return [lines, ...indirect].flatMap((line = '') => [...line.matchAll(scriptCall)].map(([, path = '']) => path));
+}
+
 /** Reduces a file to the part that defines how tests run. Undefined for a file that has no such part. */
-function definingPart(path: string, commands: Commands): ((text: string) => string) | undefined {
+function definingPart(
+  path: string,
+  commands: Commands,
+  scripts: readonly string[],
+): ((text: string) => string) | undefined {
   const name = basename(path);
   const lines = everyCommand(commands);
-  const scripts = [
-    ...lines.matchAll(
-      /(?:(?:^|[\s;&|])(?:sh|bash|node|python3?|ruby|perl)\s+(?:\.\/)?|(?:^|[;&|]\s*)\.\/)([\w./-]+)/gm,
-    ),
-  ].map((it) => it[1]);
   if (runnerConfig.test(name) || scripts.includes(path)) return (text) => text;
   if (/^(GNUm|[Mm])akefile$/.test(path) && /\bmake\b/.test(lines)) return (text) => makeRules(text, lines);
   if (name.startsWith('vite.config.')) return (text) => /\btest\s*:[\s\S]*/.exec(text)?.[0] ?? '';
@@ -35,8 +44,7 @@ function definingPart(path: string, commands: Commands): ((text: string) => stri
   return undefined;
 }
 
-function nodeTestKeys(text: string, commands: string): string {
-  const manifest = parseNodeManifest(text);
+function reachedScripts(manifest: NodeManifest, commands: string): (string | undefined)[] {
   const reached = new Set(['test']);
   const reach = (line: string): void => {
     for (const [, name = ''] of line.matchAll(
@@ -46,8 +54,15 @@ function nodeTestKeys(text: string, commands: string): string {
   };
   reach(commands);
   for (const name of reached) reach(manifest.scripts[name] ?? '');
-  const scripts = [...reached].flatMap((name) => ['pre', '', 'post'].map((prefix) => manifest.scripts[prefix + name]));
-  const values = [...scripts, ...['jest', 'mocha', 'ava', 'tap', 'vitest'].map((key) => manifest[key])];
+  return [...reached].flatMap((name) => ['pre', '', 'post'].map((prefix) => manifest.scripts[prefix + name]));
+}
+
+function nodeTestKeys(text: string, commands: string): string {
+  const manifest = parseNodeManifest(text);
+  const values = [
+    ...reachedScripts(manifest, commands),
+    ...['jest', 'mocha', 'ava', 'tap', 'vitest'].map((key) => manifest[key]),
+  ];
   return values.some((value) => value !== undefined) ? JSON.stringify(values) : '';
 }
 
@@ -76,10 +91,11 @@ export async function movedRunnerConfig(
   bench: Pick<Bench, 'read'>,
   changes: readonly Change[],
   commands: Commands,
+  scripts: readonly string[],
 ): Promise<string[]> {
   const moved: string[] = [];
   for (const { path, status, before, after } of changes) {
-    const part = definingPart(path, commands);
+    const part = definingPart(path, commands, scripts);
     // A new package of a monorepo brings a manifest with it, and that changes nothing about the existing tests.
     if (!part || (status === 'A' && /\/(package\.json|Cargo\.toml|pyproject\.toml)$/.test(path))) continue;
     const [old, now] = await Promise.all([
