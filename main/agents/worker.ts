@@ -21,7 +21,7 @@ export interface Prompt {
 
 export interface AgentFailure {
   /** `login` and `rate_limit` come from the protocol's error, never from text that the agent or a tool printed. */
-  kind: 'login' | 'rate_limit' | 'provider' | 'process';
+  kind: 'login' | 'rate_limit' | 'provider' | 'process' | 'cut_short';
   message: string;
 }
 
@@ -29,6 +29,8 @@ export interface TurnResult {
   text: string;
   spend: Spend;
   failure: AgentFailure | null;
+  /** Null if the agent never answered. */
+  stopReason: acp.StopReason | null;
 }
 
 interface Session {
@@ -59,6 +61,7 @@ export class AgentWorker implements AsyncDisposable {
   async turn(prompt: Prompt, signal: AbortSignal, onPrompted: () => void = () => {}): Promise<TurnResult> {
     const spend: Spend = { usd: null, tokens: null };
     let failure: AgentFailure | null = null;
+    let stopReason: acp.StopReason | null = null;
     let cancelling: Promise<void> | undefined;
     const cancel = (): void => void (cancelling = this.#cancel());
     signal.addEventListener('abort', cancel);
@@ -74,6 +77,7 @@ export class AgentWorker implements AsyncDisposable {
       const response = await connection.prompt(session.id, text).finally(() => {
         spend.usd = session.usd === null ? null : session.usd - usdBefore;
       });
+      stopReason = response.stopReason;
       spend.tokens = usageSchema.safeParse(response).data?.usage.totalTokens ?? null;
     } catch (error) {
       failure = signal.aborted ? null : classify(error, this.#profile.secrets);
@@ -82,7 +86,7 @@ export class AgentWorker implements AsyncDisposable {
     signal.removeEventListener('abort', cancel);
     if (failure || signal.aborted) await Promise.all([this.stop(), cancelling]);
     this.#recorder.flush();
-    return { text: this.#recorder.lastMessage, spend, failure };
+    return { text: this.#recorder.lastMessage, spend, failure, stopReason };
   }
 
   /** Ends the agent and everything that it started. False if it was not running. */

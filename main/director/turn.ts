@@ -4,7 +4,7 @@ import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { plural } from '#shared/text.ts';
-import type { AgentFailure } from '../agents/worker.ts';
+import type { AgentFailure, TurnResult } from '../agents/worker.ts';
 import type { Change } from '../git/objects.ts';
 import { setRef } from '../git/refs.ts';
 import { refreshHosts } from '../workspace/site.ts';
@@ -21,6 +21,7 @@ const second = 1000;
 const retryWaits: Record<AgentFailure['kind'], number[]> = {
   login: [],
   process: [0.2 * second, 1 * second],
+  cut_short: [0.2 * second, 1 * second],
   provider: [2 * second, 10 * second, 30 * second],
   rate_limit: [5, 30, 120, 300, ...Array<number>(32).fill(900)].map((seconds) => seconds * second),
 };
@@ -28,6 +29,7 @@ const retryWaits: Record<AgentFailure['kind'], number[]> = {
 const remedies: Record<AgentFailure['kind'], string> = {
   login: 'The model refused the key or login. Check it, or run `belay login`, then resume.',
   process: 'The agent keeps failing. `belay doctor` tries it on its own; resume once that passes.',
+  cut_short: 'The model keeps stopping before it does anything. Reword or split the task, or resume with a --hint.',
   provider: 'The model’s provider keeps failing. Resume when it is back.',
   rate_limit: 'The model’s usage limit has not lifted. Resume when it has.',
 };
@@ -78,12 +80,16 @@ async function attempt(context: Context, action: TurnAction): Promise<AgentFailu
   using clock = new WorkClock(
     Math.min(timeLeft(state.failcount, state.settings.failcount, state.workedMs), hoursLeftMs(state)),
   );
-  const { text, spend, failure } = await agent.turn(prompt, AbortSignal.any([stop, clock.expired]), () =>
-    clock.start(),
-  );
+  const result = await agent.turn(prompt, AbortSignal.any([stop, clock.expired]), () => clock.start());
   const worked_ms = clock.stop();
-  const outcome = stop.aborted ? 'cancelled' : failure ? 'error' : clock.expired.aborted ? 'stalled' : 'done';
+  const stopped = stop.aborted;
   const work = await captureWork(context, before, action.protect);
+  const { text, spend } = result;
+  const failure =
+    result.failure ?? (work.tree === before && !stopped && !clock.expired.aborted ? cutShort(result) : null);
+  // The conversation that led there would lead there again.
+  if (failure) await agent.stop();
+  const outcome = stopped ? 'cancelled' : failure ? 'error' : clock.expired.aborted ? 'stalled' : 'done';
   ledger.append({
     type: 'turn_ended',
     ...place,
@@ -96,6 +102,13 @@ async function attempt(context: Context, action: TurnAction): Promise<AgentFailu
   });
   stop.throwIfAborted();
   return failure;
+}
+
+/** For a turn that left no work to judge: it is the model that stopped, and not the task that failed. */
+function cutShort({ stopReason }: TurnResult): AgentFailure | null {
+  return ['refusal', 'max_tokens', 'max_turn_requests', 'cancelled'].includes(stopReason ?? '')
+    ? { kind: 'cut_short', message: `The turn ended with "${stopReason}", and changed nothing.` }
+    : null;
 }
 
 /** Snapshots what the turn left, under a ref, so that nothing the agent does later can lose it. */
