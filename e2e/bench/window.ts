@@ -65,9 +65,10 @@ export async function startAndIdle() {
     (await cdp.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ScriptDuration').value;
   await belay.app.evaluate(() => {
     globalThis.wakeups = 0;
+    // Not a named function: the TypeScript loader would wrap one in a helper that the app lacks.
     process
       .getBuiltinModule('node:async_hooks')
-      .createHook({ before: () => globalThis.wakeups++ })
+      .createHook(Object.fromEntries([['before', () => globalThis.wakeups++]]))
       .enable();
   });
   const idle = async (waitMs: number) => {

@@ -125,6 +125,18 @@ describe('the OS layer, with no agent rules and no hooks', () => {
     expect(stdout).toBe("$(id) !x||it's|--json|typed");
   });
 
+  test('a file that Belay was started with open is not open in the sandbox', async () => {
+    await using project = new Project();
+    const secret = join(project.home, 'secret');
+    project.write({ [secret]: 'private' });
+    const command = [process.execPath, cli, 'exec', '--', 'bash', '-c', 'cat <&60; cat /proc/*/fd/60; echo looked'];
+    const { stdout } = await execa('bash', ['-c', 'exec "$@" 60<"$0"', secret, ...command], {
+      cwd: project.repo,
+      env: project.env,
+    });
+    expect(stdout).toBe('looked');
+  });
+
   test('a tool linked from ~/.local/bin runs, and the rest of the home stays hidden', async () => {
     await using project = new Project();
     const [bin, opt] = [join(project.home, '.local/bin'), join(project.home, '.local/opt/mytool')];

@@ -3,6 +3,7 @@ import { createClient } from '#shared/api/client.ts';
 import type { Api } from '#shared/api/contract.ts';
 import { BelayError } from '#shared/errors.ts';
 import { serveApi } from '../api/serve.ts';
+import { campaignExists } from '../store/campaigns.ts';
 import { marked, narrate } from './terminal.ts';
 
 export interface CommonOptions {
@@ -48,7 +49,7 @@ export function repositoryIfAny(options: CommonOptions): Promise<string | undefi
 
 /** An id as it is, or the newest campaign of the track with that name. */
 export async function campaignId(wanted: string, options: CommonOptions): Promise<string> {
-  if (/-[0-9a-f]{6}$/.test(wanted)) return wanted;
+  if (campaignExists(wanted)) return wanted;
   const { campaigns } = await api.campaigns.list({ repo: await repositoryIfAny(options) });
   return campaigns.find(({ name, status }) => name === wanted && status !== 'refused')?.id ?? wanted;
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError, type Problem } from '#shared/errors.ts';
 import type { Narration } from '#shared/narration.ts';
+import { closeDescriptorsAbove } from '../sandbox/descriptors.ts';
 import { belayHome, fromLaunchDirectory, installed, makePrivateFolder } from '../store/paths.ts';
 
 /** What a runner tells whoever started it, for as long as they listen. */
@@ -20,7 +21,8 @@ export interface LaunchOptions {
 export function spawnDetached(program: 'runner' | 'lander', env: Record<string, string> = {}): ChildProcess {
   const log = openSync(join(makePrivateFolder(belayHome()), 'runners.log'), 'a', 0o600);
   try {
-    return spawn(process.execPath, [installed('out', 'main', `${program}.js`)], {
+    const command = [process.execPath, installed('out', 'main', `${program}.js`)];
+    return spawn('bash', ['--norc', '-c', `${closeDescriptorsAbove(3)}; exec "$@"`, program, ...command], {
       cwd: fromLaunchDirectory('.'),
       detached: true,
       stdio: ['ignore', log, log, 'ipc'],

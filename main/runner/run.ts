@@ -48,6 +48,12 @@ export async function runCampaign(request: RunRequest, observer: RunObserver): P
   const base = before
     ? { branch: before.start.base, commit: before.start.base_commit }
     : (wantedBase ?? (await resolveBase(repo, request.base)));
+  if (request.base !== undefined && request.base !== base.branch) {
+    throw new BelayError(
+      'usage',
+      `This campaign started from ${base.branch}, and --base cannot change that. Leave it out, or discard the campaign.`,
+    );
+  }
   const changes = earlier ? mode.refresh(earlier.state, earlier.files) : [];
   const profile = selectAgent({ repo, project, card: loadCard(mode.role), name: request.agent ?? before?.agent.name });
   const sitting = {

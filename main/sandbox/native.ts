@@ -8,6 +8,7 @@ import { delimiter, join } from 'node:path';
 import { quote } from 'shell-quote';
 import which from 'which';
 import { BelayError, messageOf } from '#shared/errors.ts';
+import { closeDescriptorsAbove } from './descriptors.ts';
 import { preamble } from './preamble.ts';
 import { installRemedy } from './remedies.ts';
 import type { Policy, Sandbox } from './sandbox.ts';
@@ -46,7 +47,7 @@ export async function openSandbox(): Promise<Sandbox> {
       const [shell = '', flag = '', command = ''] = await line.argv;
       const words = Object.fromEntries(args.map((arg, index) => [`BELAY_ARG_${index}`, arg]));
       const scriptEnv = { BELAY_SCRIPT: script, BELAY_TMPDIR: policy.env.TMPDIR ?? '', ...words };
-      return spawn(shell, ['--norc', flag, `exec ${command}`], {
+      return spawn(shell, ['--norc', flag, `${closeDescriptorsAbove(2)}; exec ${command}`], {
         cwd: policy.cwd,
         env: { ...policy.env, ...env, ...scriptEnv },
         stdio,
@@ -126,10 +127,12 @@ async function wrap(policy: Policy, commandId: string): Promise<string[]> {
     allowWrite: literal(policy.write),
     denyWrite: literal(policy.readOnly),
   };
+  // The system's, since a bash from elsewhere on the user's PATH would be hidden.
+  const shell = existsSync('/bin/bash') ? '/bin/bash' : 'bash';
   SandboxManager.registerCommandNetworkLists(commandId, { allowedDomains: policy.hosts });
   const { argv } = await SandboxManager.wrapWithSandboxArgv(
     preamble(policy),
-    'bash',
+    shell,
     { filesystem, credentials: { files: helperScratch.map((path) => ({ path, mode: 'deny' })) } },
     undefined,
     policy.cwd,

@@ -31,11 +31,19 @@ export function listCampaigns(repo?: string): CampaignList {
   return list;
 }
 
-export function findCampaign(id: string): CampaignFiles {
+function locate(id: string): CampaignFiles | undefined {
   const candidates = /^[\p{L}\p{N}_-]+$/u.test(id) ? allProjectFolders() : [];
-  const files = candidates
+  return candidates
     .map((project) => campaignFiles(join(campaignsFolder(project), id)))
     .find(({ ledger }) => existsSync(ledger));
+}
+
+export function campaignExists(id: string): boolean {
+  return locate(id) !== undefined;
+}
+
+export function findCampaign(id: string): CampaignFiles {
+  const files = locate(id);
   if (!files) throw new BelayError('unknown_campaign', `There is no campaign "${id}". \`belay status\` lists them.`);
   return files;
 }
