@@ -62,6 +62,9 @@ test('the window is a single instance with menus, shortcuts and a palette, and i
     const { app, page, inspect } = belay;
     await expect(page.getByText('Talk about maths')).toBeVisible();
     await inspect('copilot-empty');
+    await expect
+      .poll(() => app.evaluate(({ Menu }) => !!Menu.getApplicationMenu()?.getMenuItemById('autoresearch')))
+      .toBe(true);
     await app.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('autoresearch').click());
     await expect(page.getByText('Autoresearch is not in this version')).toBeVisible();
     await inspect('autoresearch');

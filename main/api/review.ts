@@ -3,20 +3,24 @@ import type { Entry, Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { describeRow } from '#shared/narration.ts';
 import { readBlobs } from '../git/objects.ts';
-import { fetchBranch } from '../review/fetch.ts';
+import { fetchBranch, readableAt } from '../review/fetch.ts';
 import { commentTasks, conflictTask } from '../review/follow-ups.ts';
 import { tipThrough } from '../review/merge-result.ts';
 import { mergeCampaign, undoMerge } from '../review/merge.ts';
 import { readNotes, saveNotes } from '../review/notes.ts';
 import { reconcileIfIdle, reconcileMerge } from '../review/reconcile.ts';
-import { filesBetween, previewMerge, reviewCampaign } from '../review/review.ts';
+import { filesBetween, firstFiles, previewMerge, reviewCampaign } from '../review/review.ts';
 import { filesWithSecrets, filesWithText } from '../review/search.ts';
 import { openIdle } from '../runner/control.ts';
 import { launchRunner } from '../runner/launch.ts';
 import { findCampaign, readState, readSummary } from '../store/campaigns.ts';
 import type { Host } from './host.ts';
 
-const repoOf = (id: string): string => readSummary(findCampaign(id)).repo;
+async function readable(id: string): Promise<[CampaignState, string]> {
+  const files = findCampaign(id);
+  const state = readState(files);
+  return [state, await readableAt(state, files)];
+}
 
 async function fetched(id: string): Promise<CampaignState> {
   const files = findCampaign(id);
@@ -39,11 +43,12 @@ async function restart(id: string, host: Host): Promise<void> {
 
 export const handlers: Handlers<'review', Host> = {
   open: ({ id }) => reviewCampaign(findCampaign(id)),
+  firstFiles: async ({ id, from, to }) => firstFiles(...(await readable(id)), from, to),
   files: async ({ id, from, to }) => filesBetween(await fetched(id), from, to),
   secrets: async ({ id, from, to }) => filesWithSecrets((await fetched(id)).start.repo, from, to),
   search: async ({ id, from, to, text }) => filesWithText((await fetched(id)).start.repo, from, to, text),
   blobs: async ({ id, hashes, encoding }) =>
-    (await readBlobs(repoOf(id), hashes)).map((blob) => blob.toString(encoding)),
+    (await readBlobs((await readable(id))[1], hashes)).map((blob) => blob.toString(encoding)),
   notes: ({ id }) => readNotes(findCampaign(id)),
   saveNotes: ({ id, notes }) => saveNotes(findCampaign(id), notes),
 

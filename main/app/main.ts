@@ -1,4 +1,4 @@
-import { app, ipcMain } from 'electron';
+import { app, ipcMain, Menu } from 'electron';
 import { join } from 'node:path';
 import { channels } from '#shared/api/bridge.ts';
 import { belayHome, makePrivateFolder } from '../store/paths.ts';
@@ -12,6 +12,8 @@ app.setAppUserModelId('dev.belay.app');
 
 if (app.requestSingleInstanceLock()) {
   lockDownEarly();
+  // Saves building Electron's default menu, which ours replaces.
+  Menu.setApplicationMenu(null);
   // Campaigns have runners of their own, so closing the window costs them nothing.
   app.on('window-all-closed', () => app.quit());
   void app.whenReady().then(() => {

@@ -32,23 +32,29 @@ export function serveWindow(window: BrowserWindow): Transport {
     if (repo) show(repo);
     else bringForward(window);
   });
-  installMenu((name) => emit({ type: 'command', name }));
+  window.on('closed', () => closing.abort());
 
-  const presence = new Presence(window, ({ repo, id }) => show(repo, id));
-  const watcher = new CampaignWatcher((event, before) => {
-    emit(event);
-    if (event.type !== 'campaign') return;
-    if (!before || before.status === 'running') presence.toast(event.campaign);
+  const followCampaigns = (): void => {
+    installMenu((name) => emit({ type: 'command', name }));
+    const presence = new Presence(window, ({ repo, id }) => show(repo, id));
+    const watcher = new CampaignWatcher((event, before) => {
+      emit(event);
+      if (event.type !== 'campaign') return;
+      if (!before || before.status === 'running') presence.toast(event.campaign);
+      presence.update([...watcher.campaigns.values()]);
+    });
     presence.update([...watcher.campaigns.values()]);
-  });
-  presence.update([...watcher.campaigns.values()]);
-  window.on('closed', () => {
-    watcher[Symbol.dispose]();
-    closing.abort();
-  });
+    window.on('closed', () => watcher[Symbol.dispose]());
+  };
 
+  let following = false;
   let environment: Promise<void> | undefined;
   return async (area, method, input) => {
+    // The page asks for campaigns once its first screen is up, and none of this is needed before then.
+    if (area === 'campaigns' && !following) {
+      following = true;
+      followCampaigns();
+    }
     if (!needsNoTools.test(`${area}.${method}`)) await (environment ??= adoptShellEnvironment());
     return api(area, method, input);
   };

@@ -49,3 +49,13 @@ async function fetchOnce(state: CampaignState, files: CampaignFiles): Promise<vo
   if (status !== 'discarded' && untouched && !(await checkoutOf(repo, branch)))
     await setRef(repo, `refs/heads/${branch}`, head.commit, local ?? '').catch(() => {});
 }
+
+/** A place to read the campaign's commits from. Its workspace serves until the fetch, which can be slow, is done. */
+export async function readableAt(state: CampaignState, files: CampaignFiles): Promise<string> {
+  const { repo } = state.start;
+  if ((await resolveRef(await findRepository(repo), campaignRef(state, 'branch'))) === state.head.commit) return repo;
+  const { gitDir } = workspaceAt(repo, state.workspace);
+  if (existsSync(gitDir) && (await resolveRef(gitDir, state.head.commit))) return gitDir;
+  await fetchBranch(state, files);
+  return repo;
+}

@@ -6,12 +6,12 @@ import { hasPassed, movedYardsticks, needsAPerson, withSecrets } from '#shared/r
 import { testFileMatcher } from '../modes/autodev/test-files.ts';
 import { readState } from '../store/campaigns.ts';
 import type { CampaignFiles } from '../store/paths.ts';
-import { changedFiles } from './changed-files.ts';
+import { changedFiles, changedPaths } from './changed-files.ts';
 import { fetchBranch } from './fetch.ts';
 import { requireRoomToLand } from './landing.ts';
 import { computeMerge } from './merge-result.ts';
 import { reconcileIfIdle } from './reconcile.ts';
-import { rankFiles } from './risks.ts';
+import { rankFiles, type RiskContext } from './risks.ts';
 import { filesWithSecrets } from './search.ts';
 
 /** Fetches the branch, and sums up what was proved, what was only said, and whether it merges. */
@@ -36,9 +36,34 @@ export async function reviewCampaign(files: CampaignFiles): Promise<Review> {
   };
 }
 
+function riskContext(state: CampaignState): RiskContext {
+  return { isTest: testFileMatcher(state), yardstick: movedYardsticks(state).flatMap(({ moved }) => moved) };
+}
+
 export async function filesBetween(state: CampaignState, from: string, to: string): Promise<ChangedFile[]> {
-  const yardstick = movedYardsticks(state).flatMap(({ moved }) => moved);
-  return rankFiles(await changedFiles(state.start.repo, from, to), { isTest: testFileMatcher(state), yardstick });
+  return rankFiles(await changedFiles(state.start.repo, from, to), riskContext(state));
+}
+
+const firstScreen = 10;
+
+/** The files that lead a review, as far as their paths and modes can tell. It costs little however large the branch. */
+export async function firstFiles(
+  state: CampaignState,
+  gitDir: string,
+  from: string,
+  to: string,
+): Promise<ChangedFile[]> {
+  const context = riskContext(state);
+  const leading = rankFiles(await changedPaths(gitDir, from, to), context).slice(0, firstScreen);
+  return rankFiles(
+    await changedFiles(
+      gitDir,
+      from,
+      to,
+      leading.flatMap(({ path, oldPath }) => [path, oldPath]),
+    ),
+    context,
+  );
 }
 
 /** Null when there is nothing to merge. It touches nothing. */

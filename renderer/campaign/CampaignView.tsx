@@ -1,5 +1,5 @@
 import { ArrowLeft, CircleX, GitBranch } from 'lucide-react';
-import { lazy, Suspense, type ReactNode } from 'react';
+import { lazy, Suspense, useEffect, type ReactNode } from 'react';
 import { statusWords } from '#shared/wording.ts';
 import { api } from '../api.ts';
 import { selectCampaign, startCampaign, type CampaignTab } from '../autodev/store.ts';
@@ -18,7 +18,8 @@ import { LiveView } from './LiveView.tsx';
 import { ReportView } from './ReportView.tsx';
 import { useCampaign, type LiveCampaign } from './store.ts';
 
-const ReviewView = lazy(() => import('../review/ReviewView.tsx'));
+const loadReview = (): Promise<typeof import('../review/ReviewView.tsx')> => import('../review/ReviewView.tsx');
+const ReviewView = lazy(loadReview);
 
 function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode {
   const { start, autodev, reason } = state;
@@ -62,6 +63,9 @@ export function CampaignView({
   tab: CampaignTab | undefined;
 }): ReactNode {
   const { campaign, error, retry } = useCampaign(id);
+  const isReady = campaign?.summary.status === 'ready';
+  // The review is the next click, and its viewer is the largest part of the window.
+  useEffect(() => void (isReady && loadReview()), [isReady]);
   if (error) {
     return (
       <Failed title="This campaign cannot be read" error={error}>

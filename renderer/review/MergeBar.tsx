@@ -31,10 +31,18 @@ function standing(
 }
 
 /** Whether the branch merges into the base as that is now, and what can be done about it. */
-export function MergeBar({ campaign, notes }: { campaign: LiveCampaign; notes: Notes }): ReactNode {
+export function MergeBar({
+  campaign,
+  notes,
+  fetched,
+}: {
+  campaign: LiveCampaign;
+  notes: Notes;
+  fetched: boolean;
+}): ReactNode {
   const { state, summary } = campaign;
   const { id, repo, status } = summary;
-  const { data: preview, error } = useMergePreview(state);
+  const { data: preview, error } = useMergePreview(state, { wait: !fetched });
   const [merging, setMerging] = useState(false);
   const action = useAction();
   const [tone, text] = standing(campaign, preview);

@@ -18,7 +18,7 @@ export function MergeDialog({ state, onClose }: { state: CampaignState; onClose:
   const [typed, setTyped] = useState<string>();
   const [override, setOverride] = useState<string>();
   const action = useAction();
-  const { data: preview } = useMergePreview(state, through);
+  const { data: preview } = useMergePreview(state, { through });
   const message =
     typed ?? defaultMergeMessage(state, committed.find(({ id }) => id === through)?.commit ?? head.commit, squash);
   const needsReason = action.problem?.code === 'not_green' || override !== undefined;

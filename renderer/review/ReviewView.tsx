@@ -2,9 +2,7 @@ import { WorkerPoolContextProvider } from '@pierre/diffs/react';
 import HighlightWorker from '@pierre/diffs/worker/worker.js?worker';
 import { Columns2, Rows2 } from 'lucide-react';
 import { useDeferredValue, useMemo, useRef, useState, type ReactNode } from 'react';
-import useSWR from 'swr';
 import useSWRImmutable from 'swr/immutable';
-import type { ChangedFile } from '#shared/api/review.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { api } from '../api.ts';
@@ -67,20 +65,19 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
   );
   const [typed, setTyped] = useState('');
   const [search, setSearch] = useState('');
-  const [current, setCurrent] = useState<ChangedFile>();
+  const [currentPath, setCurrentPath] = useState<string>();
   const [shown, setShown] = useState(false);
   const filter = useDeferredValue(typed).toLowerCase();
   const range = rangeOf(state, scope, notes?.seenBefore);
-  const { files: all, error, settled, retry } = useChangedFiles(range, shown);
+  const { files: all, error, stage, retry } = useChangedFiles(range, shown || typed !== '' || search !== '');
   const { data: matches } = useSWRImmutable(search && ['search', range, search], () =>
     api.review.search({ ...range, text: search }),
   );
-  // This makes the ledger agree with git, if the user has merged or reset by hand.
-  useSWR(['reconcile', id], () => api.campaigns.get({ id }));
   const files = useMemo(() => {
     const found = matches && new Set(matches);
     return all?.filter(({ path }) => path.toLowerCase().includes(filter) && (!found || found.has(path)));
   }, [all, filter, matches]);
+  const current = useMemo(() => files?.find(({ path }) => path === currentPath), [files, currentPath]);
 
   if (error) {
     return (
@@ -105,7 +102,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
     range.to === scope ? <CommitSummary state={state} commit={scope} /> : <BranchSummary state={state} notes={notes} />;
   return (
     <WorkerPoolContextProvider poolOptions={pool} highlighterOptions={diffLook}>
-      <MergeBar campaign={campaign} notes={notes} />
+      <MergeBar campaign={campaign} notes={notes} fetched={stage !== 'first'} />
       <div className="flex min-h-0 flex-1">
         <div className="flex w-56 shrink-0 flex-col border-r bg-side xl:w-64">
           <div className="space-y-1.5 p-2">
@@ -142,10 +139,11 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
           )}
           <div className="border-t px-4 py-2 text-xs text-soft">
             <p>
-              {all &&
-                (settled || all.length === 0
-                  ? `${all.filter((file) => isViewed(notes, file)).length} of ${plural(all.length, 'file')} viewed`
-                  : 'Looking for secrets…')}
+              {all && stage === 'searched'
+                ? `${all.filter((file) => isViewed(notes, file)).length} of ${plural(all.length, 'file')} viewed`
+                : stage === 'listed'
+                  ? 'Looking for secrets…'
+                  : 'Fetching the rest…'}
             </p>
             <p className="truncate">J K files · V viewed · C comment</p>
           </div>
@@ -161,7 +159,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
             search={matches ? search : ''}
             header={filter || matches ? null : header}
             current={current}
-            onCurrent={setCurrent}
+            onCurrent={({ path }) => setCurrentPath(path)}
             onAsk={ask}
             onShown={() => setShown(true)}
           />

@@ -9,6 +9,7 @@ export type Content =
   | { kind: 'note'; text: string; loadable: boolean };
 
 const eagerBytes = 300 * 1024;
+const sliceMs = 12;
 const eagerLines = 2000;
 const largestBytes = 20 * 1024 ** 2;
 
@@ -70,7 +71,16 @@ export async function loadContents(id: string, files: ChangedFile[], requested =
       ])
     ).flat(),
   );
-  return new Map(files.map((file) => [contentKey(file), noteFor(file, requested) ?? contentOf(file, blobs)]));
+  const contents = new Map<string, Content>();
+  let sliceStart = performance.now();
+  for (const file of files) {
+    contents.set(contentKey(file), noteFor(file, requested) ?? contentOf(file, blobs));
+    // Diffing shares the thread with scrolling.
+    if (performance.now() - sliceStart < sliceMs) continue;
+    await new Promise((resolve) => setTimeout(resolve));
+    sliceStart = performance.now();
+  }
+  return contents;
 }
 
 function contentOf(file: ChangedFile, blobs: Map<string, string>): Content {

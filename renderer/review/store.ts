@@ -58,23 +58,31 @@ export function rangeOf(
   return { id: start.id, from: (scope === 'new' && seenBefore) || baseCommit, to: head.commit };
 }
 
-/** `settled` is false until the search for secrets, which reads every changed line, has finished too. */
-export function useChangedFiles(
-  range: Range,
-  shown: boolean,
-): { files?: ChangedFile[]; error?: Error; settled: boolean; retry: () => void } {
-  const { data, error, mutate } = useSWRImmutable<ChangedFile[], Error>(['files', range], () =>
+export interface ChangedFiles {
+  files?: ChangedFile[];
+  /** `first`: only the leading files so far. `listed`: all of them. `searched`: secrets have been looked for too. */
+  stage: 'first' | 'listed' | 'searched';
+  error?: Error;
+  retry: () => void;
+}
+
+/** Each stage waits for the one before, and the second until a diff is `shown`, so that they never compete. */
+export function useChangedFiles(range: Range, shown: boolean): ChangedFiles {
+  const first = useSWRImmutable<ChangedFile[], Error>(['first files', range], () => api.review.firstFiles(range));
+  const all = useSWRImmutable<ChangedFile[], Error>((shown || first.data?.length === 0) && ['files', range], () =>
     api.review.files(range),
   );
-  const { data: secrets } = useSWRImmutable(data && shown && ['secrets', range], () => api.review.secrets(range));
-  const files = useMemo(() => data && withSecrets(data, secrets ?? []), [data, secrets]);
-  return { files, error, settled: secrets !== undefined, retry: () => void mutate() };
+  const { data: secrets } = useSWRImmutable(all.data && ['secrets', range], () => api.review.secrets(range));
+  const listed = all.data ?? first.data;
+  const files = useMemo(() => listed && withSecrets(listed, secrets ?? []), [listed, secrets]);
+  const retry = (): void => void Promise.all([first.mutate(), all.mutate()]);
+  return { files, stage: secrets ? 'searched' : all.data ? 'listed' : 'first', error: first.error ?? all.error, retry };
 }
 
 /** Read again whenever the window regains focus, since the user may have committed meanwhile. */
 export function useMergePreview(
   { start: { id }, head, status }: CampaignState,
-  through?: string,
+  { through, wait }: { through?: string; wait?: boolean },
 ): SWRResponse<MergePreview | null, Error> {
-  return useSWR(['preview', id, head.commit, status, through], () => api.review.preview({ id, through }));
+  return useSWR(!wait && ['preview', id, head.commit, status, through], () => api.review.preview({ id, through }));
 }

@@ -14,7 +14,7 @@ export interface FileWindow {
   request: (file: ChangedFile) => void;
 }
 
-const batch = 20;
+const batch = 10;
 
 /** The run of files that the diff pane holds. It grows as the user scrolls, so a huge branch costs what is looked at. */
 export function useFileWindow(id: string, files: ChangedFile[]): FileWindow {

@@ -3,8 +3,9 @@ import type { Project } from '#shared/api/projects.ts';
 import { AutoresearchView } from '../autoresearch/AutoresearchView.tsx';
 import { CopilotView } from '../copilot/CopilotView.tsx';
 import { MorningView } from '../morning/MorningView.tsx';
-import { PaneBoundary } from '../ui/states.tsx';
+import { Loading, PaneBoundary } from '../ui/states.tsx';
 import { Banners } from './Banners.tsx';
+import { useCampaigns } from './campaigns.ts';
 import { Rail } from './Rail.tsx';
 import { useProject, useShell, type Place } from './store.ts';
 import { Welcome } from './Welcome.tsx';
@@ -15,6 +16,8 @@ const NewTrack = lazy(() => import('../autodev/NewTrack.tsx'));
 const Palette = lazy(() => import('./Palette.tsx'));
 
 function PlaceView({ place, project }: { place: Place; project: Project | undefined }): ReactNode {
+  const loaded = useCampaigns((store) => store.loaded);
+  if (!loaded && (place === 'morning' || place === 'autodev')) return <Loading text="Reading the campaigns…" />;
   if (place === 'morning') return <MorningView />;
   if (!project) return <Welcome />;
   const View = { copilot: CopilotView, autoresearch: AutoresearchView, autodev: AutodevView, settings: SetupView }[

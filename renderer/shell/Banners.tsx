@@ -1,5 +1,5 @@
 import { CircleAlert, X } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { listSome } from '#shared/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { Sentence } from '../ui/states.tsx';
@@ -31,15 +31,12 @@ function Banner({
 export function Banners(): ReactNode {
   const { notice, place } = useShell();
   const project = useProject();
-  const campaigns = useCampaigns((list) => list.campaigns);
-  // A campaign has a `.STOPPED` flag for as long as its status is `gave_up`. Those found at start are announced once.
-  const [atStart, setAtStart] = useState(() =>
-    campaigns.filter(({ status }) => status === 'gave_up').map(({ id }) => id),
-  );
-  const stuck = campaigns.filter(({ id, status }) => status === 'gave_up' && atStart.includes(id));
+  const { campaigns, stoppedAtStart } = useCampaigns();
+  const dismiss = (): void => useCampaigns.setState({ stoppedAtStart: [] });
+  const stuck = campaigns.filter(({ id, status }) => status === 'gave_up' && stoppedAtStart.includes(id));
   const [first] = stuck;
   const look = (): void => {
-    setAtStart([]);
+    dismiss();
     if (first && stuck.length === 1) reportFailure(showCampaign(first.repo, first.id));
     else goTo('morning');
   };
@@ -52,7 +49,7 @@ export function Banners(): ReactNode {
             stuck.map(({ name }) => name),
             3,
           )}.`}
-          onDismiss={() => setAtStart([])}
+          onDismiss={dismiss}
         >
           <Button onClick={look}>{stuck.length === 1 ? 'Read the report' : 'See them all'}</Button>
         </Banner>

@@ -3,8 +3,19 @@ import type { CampaignList } from '#shared/api/campaigns.ts';
 import type { Campaign } from '#shared/campaign.ts';
 import { api, onEvent } from '../api.ts';
 
+interface Campaigns extends CampaignList {
+  loaded: boolean;
+  /** The ids that had a `.STOPPED` flag when the window opened, until the user has seen them. */
+  stoppedAtStart: string[];
+}
+
 /** Every project's campaigns, newest first, kept current by events. */
-export const useCampaigns = create<CampaignList>(() => ({ campaigns: [], damaged: [] }));
+export const useCampaigns = create<Campaigns>(() => ({
+  campaigns: [],
+  damaged: [],
+  loaded: false,
+  stoppedAtStart: [],
+}));
 
 async function readAll(): Promise<void> {
   useCampaigns.setState(await api.campaigns.list({}));
@@ -27,11 +38,16 @@ function noticeMergesByHand(): void {
   }
 }
 
-export function followCampaigns(): Promise<void> {
+export async function followCampaigns(): Promise<void> {
   onEvent('campaign', ({ campaign }) => upsert(campaign));
   onEvent('damaged', () => void readAll());
   window.addEventListener('focus', noticeMergesByHand);
-  return readAll();
+  await readAll();
+  // A campaign has its flag for as long as its status is `gave_up`.
+  useCampaigns.setState(({ campaigns }) => ({
+    loaded: true,
+    stoppedAtStart: campaigns.filter(({ status }) => status === 'gave_up').map(({ id }) => id),
+  }));
 }
 
 /** A refusal matters only until the track is tried again. */

@@ -11,11 +11,7 @@ export async function startShell(): Promise<void> {
   onEvent('show', ({ repo, id }) => reportFailure(id ? showCampaign(repo, id) : openProject(repo)));
   bindKeys();
   acceptDrops();
-  const [{ repo, theme }, projects] = await Promise.all([
-    api.desktop.ready({}),
-    api.projects.recent({}),
-    followCampaigns(),
-  ]);
+  const [{ repo, theme }, projects] = await Promise.all([api.desktop.ready({}), api.projects.recent({})]);
   useShell.setState({
     loaded: true,
     theme,
@@ -24,6 +20,7 @@ export async function startShell(): Promise<void> {
     place: projects[0]?.confirmed === false ? 'settings' : 'copilot',
   });
   if (repo) reportFailure(openProject(repo));
+  requestIdleCallback(() => reportFailure(followCampaigns()), { timeout: 300 });
 }
 
 function bindKeys(): void {

@@ -109,6 +109,7 @@ const range = byId.extend({ from: hash, to: hash });
 export const reviewMethods = {
   open: takes(byId).gives<Review>(),
   /** The parts of `open`, for a window that shows each as it arrives. */
+  firstFiles: takes(range).gives<ChangedFile[]>(),
   files: takes(range).gives<ChangedFile[]>(),
   secrets: takes(range).gives<string[]>(),
   preview: takes(byId.extend({ through: z.string().optional() })).gives<MergePreview | null>(),
