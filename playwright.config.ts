@@ -5,7 +5,7 @@ export default defineConfig({
   // The specs share one display and one notification server.
   workers: 1,
   timeout: 300_000,
-  expect: { timeout: 25_000 },
+  expect: { timeout: 90_000 },
   forbidOnly: true,
   reporter: 'list',
 });

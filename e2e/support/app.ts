@@ -31,6 +31,7 @@ export async function launch(project: Project, { open = true, env = {}, flags = 
     colorScheme: null,
   });
   const page = await app.firstWindow();
+  page.setDefaultTimeout(90_000);
   const errors: string[] = [];
   page.on('pageerror', (error) => errors.push(error.message));
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));

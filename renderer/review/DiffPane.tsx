@@ -139,6 +139,8 @@ export function DiffPane({
       diffStyle: style,
       overflow: 'wrap' as const,
       stickyHeaders: true,
+      // Turning them off while scrolling would restyle every line on screen.
+      pointerEventsOnScroll: true,
       onPostRender: nameControls,
       enableLineSelection: true,
       enableGutterUtility: true,
@@ -175,7 +177,7 @@ export function DiffPane({
         for (const [name, value] of Object.entries({ tabindex: '0', role: 'region', 'aria-label': 'Changes' }))
           element?.setAttribute(name, value);
       }}
-      className="min-h-0 min-w-0 flex-1 overflow-y-auto"
+      className="min-h-0 min-w-0 flex-1 overflow-y-auto contain-strict"
       items={items}
       options={options}
       selectedLines={selection}
