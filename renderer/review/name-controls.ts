@@ -14,7 +14,8 @@ export function nameControls({ shadowRoot: root }: HTMLElement): void {
       for (const control of root.querySelectorAll<HTMLElement>(`${selector}:not([aria-label])`)) {
         control.ariaLabel = name;
         control.tabIndex = 0;
-        if (control.tagName !== 'BUTTON') control.onkeydown = ({ key }) => void (key === 'Enter' && control.click());
+        if (control.tagName !== 'BUTTON')
+          control.onkeydown = ({ key }) => (key === 'Enter' ? control.click() : undefined);
       }
     }
   };
