@@ -30,4 +30,8 @@ await button('Back to the campaign').click();
 await button(/^live-rates/).click();
 await button('Start').click();
 await page.getByRole('region', { name: 'Recommendation' }).locator('strong').waitFor();
+// Its output names the temporary folder.
+await button('Current task').click();
+await button('Tasks completed').click();
+await button('Failcount').click();
 await shoot('report');
