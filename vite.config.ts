@@ -1,7 +1,8 @@
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
+import { chmod } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { defineConfig, type EnvironmentOptions } from 'vite';
+import { defineConfig, type EnvironmentOptions, type Plugin } from 'vite';
 
 const fromRoot = (path: string): string => resolve(import.meta.dirname, path);
 
@@ -22,10 +23,17 @@ function nodeBundle(folder: string, format: 'es' | 'cjs', input: Record<string, 
   };
 }
 
+// npm sets this bit only when it first links the command, and every build writes the file anew.
+const executableCli: Plugin = {
+  name: 'executable-cli',
+  applyToEnvironment: ({ name }) => name === 'main',
+  writeBundle: () => chmod(fromRoot('out/main/cli.js'), 0o755),
+};
+
 export default defineConfig({
   root: fromRoot('renderer'),
   publicDir: false,
-  plugins: [react(), tailwindcss()],
+  plugins: [react(), tailwindcss(), executableCli],
   worker: { format: 'es' },
   environments: {
     client: {

@@ -243,7 +243,7 @@ describe('a campaign that is ready', () => {
     const args = [project.belayHome, cli, campaign.id, project.repo];
     const { exitCode, stderr } = await project.spawn('exec', '--', 'sh', '-c', script, 'sh', ...args);
     expect(exitCode).not.toBe(0);
-    expect(stderr).toContain(`There is no campaign "${campaign.id}"`);
+    expect(stderr).toContain(`belay: ${project.repo} is not a folder`);
     expect([await status(), ...checkout()]).toEqual(['ready', base, '']);
   });
 

@@ -11,7 +11,7 @@ test('the demo runs to a merge with no account', async () => {
   const { exitCode, json, stderr } = await project.belay('demo');
   expect([exitCode, json.tasks.map(({ proof }) => proof)]).toEqual([0, ['proven', 'proven', 'checked', 'manual']]);
   expect(stderr).toContain('The model is a script');
-  expect((await project.belay('merge', json.id)).json.status).toBe('merged');
+  expect((await project.belay('merge', 'settle-up')).json.status).toBe('merged');
   expect((await execa('node', ['--test'], { cwd: json.repo })).stdout).toContain('pass 8');
 });
 

@@ -50,8 +50,17 @@ export function repositoryIfAny(options: CommonOptions): Promise<string | undefi
 /** An id as it is, or the newest campaign of the track with that name. */
 export async function campaignId(wanted: string, options: CommonOptions): Promise<string> {
   if (campaignExists(wanted)) return wanted;
-  const { campaigns } = await api.campaigns.list({ repo: await repositoryIfAny(options) });
-  return campaigns.find(({ name, status }) => name === wanted && status !== 'refused')?.id ?? wanted;
+  const [repo, { campaigns }, { isDemoRepository }] = await Promise.all([
+    repositoryIfAny(options),
+    api.campaigns.list({}),
+    import('../demo/project.ts'),
+  ]);
+  const named = campaigns.filter(({ name, status }) => name === wanted && status !== 'refused');
+  // The demo makes a repository of its own, which is never the one that the user is standing in.
+  const found =
+    named.find((campaign) => !repo || campaign.repo === repo) ??
+    named.find((campaign) => options.repo === undefined && isDemoRepository(campaign.repo));
+  return found?.id ?? wanted;
 }
 
 export function print<T>({ json }: CommonOptions, value: T, asText: (value: T) => string): void {
