@@ -57,10 +57,7 @@ async function recover({ ledger: { state, files }, site }: Resuming): Promise<st
   await fetchRefs(gitDir, repo, [`+${base_commit}:refs/remotes/origin/${base}`]);
   const former = workspaceAt(repo, state.workspace).gitDir;
   for (const source of [files.bundle, former].filter((path) => path !== gitDir && existsSync(path))) {
-    await fetchRefs(gitDir, source, [
-      `+refs/heads/*:refs/belay/${id}/recovered/*`,
-      `+refs/belay/${id}/*:refs/belay/${id}/*`,
-    ]);
+    await fetchRefs(gitDir, source, [`+refs/heads/*:refs/recovered/*`, `+refs/belay/${id}/*:refs/belay/${id}/*`]);
   }
   if (!(await resolveRef(gitDir, state.head.commit))) {
     throw new BelayError(
