@@ -13,7 +13,7 @@ import { Bench } from '../gates/bench.ts';
 import { runSuite } from '../gates/suite.ts';
 import { git } from '../git/git.ts';
 import { resolveBase } from '../git/repository.ts';
-import { holdsNoTests } from '../modes/autodev/commands.ts';
+import { holdsNoTests } from '../gates/commands.ts';
 import { rehearseWalls, requiredWalls, requireWalls, wallWords, type Walls } from '../sandbox/canary.ts';
 import { agentPolicy, noNeeds } from '../sandbox/policies.ts';
 import { loadSettings } from '../settings/load.ts';

@@ -15,6 +15,8 @@ export interface SuiteRequest {
   mayBeEmpty: () => Promise<boolean>;
 }
 
+const mostFlakyTests = 3;
+
 export function foundNoTests({ exitCode, results, tail }: CommandRun): boolean {
   if (results && results.passed.length + results.failed.length > 0) return false;
   // Node's "Could not find" is matched narrowly, since a compiler says the same of code that is not written yet.
@@ -49,6 +51,28 @@ export async function runSuite(bench: Bench, request: SuiteRequest): Promise<Ver
     trusted: reference === 'baseline',
   });
   return changed.length > 0 ? changedUnderneath(tree, changed, result.run) : result;
+}
+
+/** A failure looks flaky when only a few tests fail and all of them passed at the last commit. */
+export async function runWithFlakeRetry(
+  bench: Bench,
+  request: SuiteRequest,
+  before: TestResults | null,
+): Promise<Verdict> {
+  const first = await runSuite(bench, request);
+  const names = first.facts?.names ?? [];
+  if (
+    first.verdict !== 'fail' ||
+    names.length === 0 ||
+    names.length > mostFlakyTests ||
+    without(names, before?.passed ?? []).length > 0
+  )
+    return first;
+  bench.log?.write('Only tests that passed before have failed. Running once more, in case they are flaky.\n');
+  const second = await runSuite(bench, request);
+  return second.verdict === 'pass'
+    ? { ...second, reason: `${second.reason} Flaky, and passed on a second run: ${listSome(names)}.` }
+    : second;
 }
 
 async function testAndCheck(bench: Bench, request: SuiteRequest): Promise<Verdict> {

@@ -20,9 +20,9 @@ export type Check = (state: CampaignState, bench: Bench) => Promise<Verdict> | V
 const minute = 60_000;
 
 /** The user's limit, or else one that follows from how long the baseline took. */
-export function commandLimitMs({ settings, autodev }: CampaignState): number {
+export function commandLimitMs({ settings, reference, baselineMs }: CampaignState): number {
   if (settings.limits.command_minutes) return settings.limits.command_minutes * minute;
-  return autodev.reference ? Math.max(5 * minute, 5 * autodev.baselineMs) : 60 * minute;
+  return reference ? Math.max(5 * minute, 5 * baselineMs) : 60 * minute;
 }
 
 export function howItFailed({ command, timedOut, exitCode }: CommandRun): string {

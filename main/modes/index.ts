@@ -1,4 +1,4 @@
 import type { Mode } from '../director/mode.ts';
 import { autodev } from './autodev/index.ts';
 
-export const modes: Record<Mode['name'], Mode> = { autodev };
+export const modes: Record<Mode['name'], Mode> = { autodev, autoresearch: autodev };

@@ -3,7 +3,7 @@ import { summarize } from '#shared/campaign.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { hasPassed, movedYardsticks, needsAPerson, withSecrets } from '#shared/review.ts';
-import { testFileMatcher } from '../modes/autodev/test-files.ts';
+import { testFileMatcher } from '../gates/test-files.ts';
 import { readState } from '../store/campaigns.ts';
 import type { CampaignFiles } from '../store/paths.ts';
 import { changedFiles, changedPaths } from './changed-files.ts';

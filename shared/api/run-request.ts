@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { limits } from '../limits.ts';
+import { modeSchema } from '../ledger/rows.ts';
 
 export const hintSchema = z.string().trim().min(1).max(limits.hintChars);
 
 /** All that a runner is told. It reads everything else from disk. */
 export const runRequestSchema = z.object({
   repo: z.string(),
-  mode: z.enum(['autodev']).default('autodev'),
+  mode: modeSchema.default('autodev'),
   track: z.string().optional(),
   goal: z.string().trim().min(1).max(limits.specCharsInPrompt).optional(),
   /** A campaign to go on with, in place of a track or a goal. */

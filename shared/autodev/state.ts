@@ -1,6 +1,5 @@
 import type { Row } from '../ledger/rows.ts';
-import type { CampaignState } from '../ledger/state.ts';
-import type { Commands } from '../settings.ts';
+import { changesCommands, type CampaignState } from '../ledger/state.ts';
 import type { Task, Track } from '../track.ts';
 import type { Cursor, Proof } from './rows.ts';
 
@@ -21,9 +20,6 @@ export interface AutodevState {
   replies: Row<'replied'>[];
   failures: Row<'step_failed'>[];
   blockedInARow: number;
-  /** What the last commit was judged by, and how its tests did. Null until the baseline has run. */
-  reference: { commands: Commands; results: string | null } | null;
-  baselineMs: number;
   /** True from resuming after a failed integration until a repair task has been added. */
   mayRepair: boolean;
 }
@@ -37,8 +33,6 @@ export function emptyAutodev(): AutodevState {
     replies: [],
     failures: [],
     blockedInARow: 0,
-    reference: null,
-    baselineMs: 0,
     mayRepair: false,
   };
 }
@@ -79,11 +73,6 @@ export function foldAutodev(state: CampaignState, row: Row): void {
       autodev.cursor = null;
       state.outcome = null;
       break;
-    case 'receipt':
-      if (row.verdict !== 'pass' || !row.facts.commands || !['baseline', 'green'].includes(row.gate)) break;
-      autodev.reference = { commands: row.facts.commands, results: row.tests?.results ?? null };
-      if (row.gate === 'baseline') autodev.baselineMs = row.duration_ms;
-      break;
     case 'resumed':
       foldResume(state, row);
       break;
@@ -109,10 +98,5 @@ function foldResume(state: CampaignState, row: Row<'resumed'>): void {
     for (const task of autodev.tasks.filter(({ proof }) => proof === 'blocked')) task.proof = null;
     autodev.blockedInARow = 0;
   }
-  // Results from one test command say nothing about another.
-  if (JSON.stringify(row.settings.commands) !== JSON.stringify(state.settings.commands)) {
-    autodev.reference = null;
-    if (autodev.cursor?.red) autodev.cursor.red.results = null;
-    delete state.verdicts.baseline;
-  }
+  if (changesCommands(state, row) && autodev.cursor?.red) autodev.cursor.red.results = null;
 }

@@ -1,7 +1,7 @@
 import { emptyAutodev, foldAutodev } from '../autodev/state.ts';
 import { freshFailcount } from '../failcount.ts';
 import type { Row, Spend } from './rows.ts';
-import { campaignSubject, mergeSubject, type CampaignState } from './state.ts';
+import { campaignSubject, changesCommands, mergeSubject, type CampaignState } from './state.ts';
 
 export function initialState(start: Row<'started'>): CampaignState {
   const { workspace, tree, agent, settings } = start;
@@ -26,6 +26,8 @@ export function initialState(start: Row<'started'>): CampaignState {
     commits: [],
     receipts: [],
     verdicts: {},
+    reference: null,
+    baselineMs: 0,
     open: null,
     outcome: null,
     lastTurn: null,
@@ -50,6 +52,7 @@ export function fold(state: CampaignState, row: Row): void {
   state.updatedAt = row.at;
   state.failcount = row.failcount ?? state.failcount;
   foldAutodev(state, row);
+  foldReference(state, row);
   foldAction(state, row);
   foldStatus(state, row);
 }
@@ -62,6 +65,17 @@ function mayFollowDeath(row: Row): boolean {
 
 function isMergeGate(row: Row): boolean {
   return (row.type === 'gate_started' || row.type === 'receipt') && row.subject === mergeSubject;
+}
+
+function foldReference(state: CampaignState, row: Row): void {
+  if (row.type === 'resumed' && changesCommands(state, row)) {
+    state.reference = null;
+    delete state.verdicts.baseline;
+  }
+  if (row.type !== 'receipt' || row.verdict !== 'pass' || !row.facts.commands) return;
+  if (row.gate === 'baseline') state.baselineMs = row.duration_ms;
+  if (row.gate === 'baseline' || row.gate === 'green')
+    state.reference = { commands: row.facts.commands, results: row.tests?.results ?? null };
 }
 
 function foldAction(state: CampaignState, row: Row): void {

@@ -8,6 +8,8 @@ import { commandsSchema, settingsSchema } from '../settings.ts';
 
 export const ledgerVersion = 1;
 
+export const modeSchema = z.enum(['autodev', 'autoresearch']);
+
 const signalSchema = z.enum([
   'red_phase',
   'green_phase',
@@ -38,7 +40,7 @@ const turnPlace = { step: z.string(), task: z.string(), attempt: z.number() };
 const directorRows = {
   started: sittingSchema.extend({
     id: z.string(),
-    mode: z.enum(['autodev']),
+    mode: modeSchema,
     name: z.string(),
     repo: z.string(),
     branch: z.string(),

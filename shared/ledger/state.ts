@@ -1,6 +1,7 @@
 import type { AutodevState } from '../autodev/state.ts';
 import type { Problem } from '../errors.ts';
 import type { Failcount } from '../failcount.ts';
+import type { Commands } from '../settings.ts';
 import type { Row, Signal, Sitting, Spend } from './rows.ts';
 
 /** `refused` never got as far as an agent, and is no campaign as far as the CLI is concerned. */
@@ -30,6 +31,9 @@ export interface CampaignState extends Sitting {
   receipts: Row<'receipt'>[];
   /** The latest receipt of each gate whose subject is the whole campaign. */
   verdicts: Record<string, Row<'receipt'>>;
+  /** What the last commit was judged by, and how its tests did. Null until the baseline has run. */
+  reference: { commands: Commands; results: string | null } | null;
+  baselineMs: number;
   /** An action that has begun and has no result yet. */
   open: Row<'turn_started' | 'gate_started' | 'commit_intended' | 'paused'> | null;
   outcome: Outcome | null;
@@ -64,4 +68,9 @@ export function isUnfinished(status: Status): boolean {
 
 export function needsAttention(status: Status): boolean {
   return status === 'ready' || isResumable(status);
+}
+
+/** Results from one test command say nothing about another. */
+export function changesCommands({ settings }: CampaignState, resumed: Row<'resumed'>): boolean {
+  return JSON.stringify(resumed.settings.commands) !== JSON.stringify(settings.commands);
 }

@@ -2,20 +2,11 @@ import { basename } from 'node:path';
 import type { Cursor } from '#shared/autodev/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
-import { fenced, keepStart, listSome } from '#shared/text.ts';
+import { fenced, keepStart } from '#shared/text.ts';
 import type { TurnAction } from '../../director/mode.ts';
+import { projectView } from '../../director/project-view.ts';
 
 const recentTasks = 15;
-
-/** What every prompt says about how the project is judged. */
-export function projectView({ autodev, verdicts, settings }: CampaignState): Record<string, unknown> {
-  const excused = verdicts.baseline?.tests?.failing ?? [];
-  return {
-    commands: autodev.reference?.commands,
-    testFiles: settings.test_files.map((pattern) => `\`${pattern}\``).join(', '),
-    excused: listSome(excused, 20),
-  };
-}
 
 export function taskTurn(state: CampaignState, cursor: Cursor): TurnAction {
   const { track, tasks, failures } = state.autodev;

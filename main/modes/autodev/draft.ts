@@ -5,7 +5,7 @@ import { limits } from '#shared/limits.ts';
 import { openTasks, type Track } from '#shared/track.ts';
 import { record, type Action } from '../../director/mode.ts';
 import { readChecklist } from '../../tracks/checklist.ts';
-import { projectView } from './brief.ts';
+import { projectView } from '../../director/project-view.ts';
 
 /** Has the agent turn a goal into a plan. A person approves it before any task starts. */
 export function draftPlan(state: CampaignState): Action {

@@ -2,22 +2,21 @@ import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { listSome } from '#shared/text.ts';
 import type { Bench } from '../../gates/bench.ts';
-import { runSuite, type SuiteRequest } from '../../gates/suite.ts';
+import { runWithFlakeRetry } from '../../gates/suite.ts';
 import { without, type TestResults } from '../../gates/test-report.ts';
 import type { Verdict } from '../../gates/verdict.ts';
 import type { Change } from '../../git/objects.ts';
-import { suiteFor } from './commands.ts';
-import { testFileMatcher } from './test-files.ts';
+import { suiteFor } from '../../gates/commands.ts';
+import { testFileMatcher } from '../../gates/test-files.ts';
 import { calledScripts, movedRunnerConfig } from './yardstick.ts';
 
-const mostFlakyTests = 3;
 const scriptName = /^\S+\.[cm]?[jt]sx?$/;
 
 /** Passes when the tests and checks pass, the red tests among them, and the yardstick has not moved undeclared. */
 export async function green(state: CampaignState, bench: Bench): Promise<Verdict> {
-  const { cursor, reference } = state.autodev;
+  const { cursor } = state.autodev;
   const request = await suiteFor(state, bench, state.tree);
-  const before = bench.loadResults(reference?.results);
+  const before = bench.loadResults(state.reference?.results);
   const atRed = bench.loadResults(cursor?.red?.results);
   const verdict = await runWithFlakeRetry(bench, request, before);
   if (verdict.verdict !== 'pass') return verdict;
@@ -38,28 +37,6 @@ export async function green(state: CampaignState, bench: Bench): Promise<Verdict
   if (yardstick.length === 0 || cursor?.declared.changed_tests) return { ...verdict, facts };
   const reason = `The commands pass, but what they measure has changed: ${listSome(yardstick, 10)}. Undo that, or reply with "changed_tests" and say why it had to change.`;
   return { ...verdict, verdict: 'fail', reason, facts };
-}
-
-/** A failure looks flaky when only a few tests fail and all of them passed at the last commit. */
-export async function runWithFlakeRetry(
-  bench: Bench,
-  request: SuiteRequest,
-  before: TestResults | null,
-): Promise<Verdict> {
-  const first = await runSuite(bench, request);
-  const names = first.facts?.names ?? [];
-  if (
-    first.verdict !== 'fail' ||
-    names.length === 0 ||
-    names.length > mostFlakyTests ||
-    without(names, before?.passed ?? []).length > 0
-  )
-    return first;
-  bench.log?.write('Only tests that passed before have failed. Running once more, in case they are flaky.\n');
-  const second = await runSuite(bench, request);
-  return second.verdict === 'pass'
-    ? { ...second, reason: `${second.reason} Flaky, and passed on a second run: ${listSome(names)}.` }
-    : second;
 }
 
 async function movedFiles(state: CampaignState, bench: Bench): Promise<string[]> {
@@ -85,7 +62,7 @@ async function movedFiles(state: CampaignState, bench: Bench): Promise<string[]>
 }
 
 async function movedConfig(state: CampaignState, bench: Bench, changes: readonly Change[]): Promise<string[]> {
-  const commands = state.autodev.reference?.commands;
+  const commands = state.reference?.commands;
   if (!commands?.test) return [];
   const scripts = calledScripts(commands, await bench.read(`${state.head.tree}:package.json`));
   // With `sh test.sh`, the script is where tests are written or listed, so the rules for test files apply instead.

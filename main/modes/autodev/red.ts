@@ -6,8 +6,8 @@ import { foundNoTests, newFailures, testProblem } from '../../gates/suite.ts';
 import type { TestResults } from '../../gates/test-report.ts';
 import { commandLimitMs, howItFailed, type Verdict } from '../../gates/verdict.ts';
 import type { Change } from '../../git/objects.ts';
-import { commandsFor } from './commands.ts';
-import { testFileMatcher } from './test-files.ts';
+import { commandsFor } from '../../gates/commands.ts';
+import { testFileMatcher } from '../../gates/test-files.ts';
 
 const inlineTest = /#\[(\w+::)?test\b|#\[cfg\(test\)\]|^\s*>>> |import\.meta\.vitest|^\s*test\s+"|^\s*\/\/[/!] ```/;
 // What the tests need in order to be run at all, in a project that had no test command before.
@@ -15,7 +15,7 @@ const harness = /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod|[Mm]ak
 
 /** Passes when the task's tests, laid on the previous commit's source, show a failure that is not excused. */
 export async function red(state: CampaignState, bench: Bench): Promise<Verdict> {
-  const { tree, head, autodev } = state;
+  const { tree, head } = state;
   const commands = await commandsFor(state, bench, tree);
   const { test } = commands;
   if (!test) return { verdict: 'none', reason: 'There is no test command yet, so no test can fail first.', tree };
@@ -34,7 +34,7 @@ export async function red(state: CampaignState, bench: Bench): Promise<Verdict> 
   if (failedSetup)
     return { verdict: 'fail', reason: `Setup failed: ${howItFailed(failedSetup)}.`, tree, run: failedSetup };
 
-  const isNewProject = !autodev.reference?.commands.test;
+  const isNewProject = !state.reference?.commands.test;
   const carried = ({ path }: Change): boolean =>
     isTest(path) || /(^|\/)\.gitignore$/.test(path) || (isNewProject && harness.test(path));
   const overlay = separate && !changes.every(carried);
@@ -43,7 +43,7 @@ export async function red(state: CampaignState, bench: Bench): Promise<Verdict> 
   const { result: run, changed } = await bench.onTree(judged, () => bench.run(test, timeoutMs));
   if (changed.length > 0) return changedUnderneath(judged, changed, run);
   const runnerExists = !isNewProject && !changes.some((change) => carried(change) && change.status === 'D');
-  const verdict = judgeRed(run, bench.loadResults(autodev.reference?.results), runnerExists);
+  const verdict = judgeRed(run, bench.loadResults(state.reference?.results), runnerExists);
   return { ...verdict, tree: judged, run, results: run.results, facts: { ...verdict.facts, implemented: overlay } };
 }
 

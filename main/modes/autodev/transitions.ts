@@ -5,7 +5,7 @@ import type { CampaignState, Outcome } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { listSome } from '#shared/text.ts';
 import { parseReply } from './reply.ts';
-import { testFileMatcher } from './test-files.ts';
+import { testFileMatcher } from '../../gates/test-files.ts';
 
 /** What an action's outcome means for the task in hand. The last entry always moves or clears the cursor. */
 export function conclude(state: CampaignState, cursor: Cursor, outcome: Outcome): Entry[] {

@@ -1,9 +1,9 @@
 import type { CampaignState } from '#shared/ledger/state.ts';
 import type { Commands } from '#shared/settings.ts';
-import type { Bench } from '../../gates/bench.ts';
-import type { SuiteRequest } from '../../gates/suite.ts';
-import { commandLimitMs } from '../../gates/verdict.ts';
-import { detectCommands } from '../../settings/detect.ts';
+import type { Bench } from './bench.ts';
+import type { SuiteRequest } from './suite.ts';
+import { commandLimitMs } from './verdict.ts';
+import { detectCommands } from '../settings/detect.ts';
 import { testFileMatcher } from './test-files.ts';
 
 const manifestName =
@@ -11,7 +11,7 @@ const manifestName =
 
 /** Once a test command exists it stays as it is. Setup follows the manifests, since a task may add the first dependency. */
 export async function commandsFor(state: CampaignState, bench: Bench, tree: string): Promise<Commands> {
-  const known = state.autodev.reference?.commands;
+  const known = state.reference?.commands;
   if (known?.test && !(await bench.diff(state.head.tree, tree)).some(({ path }) => manifestName.test(path)))
     return known;
   const detected = await detectCommands(state.settings.commands, await bench.files(tree));
@@ -20,7 +20,7 @@ export async function commandsFor(state: CampaignState, bench: Bench, tree: stri
 
 /** The project's whole suite on `tree`, with the failures that the last commit had excused. */
 export async function suiteFor(state: CampaignState, bench: Bench, tree: string): Promise<SuiteRequest> {
-  const reference = bench.loadResults(state.autodev.reference?.results);
+  const reference = bench.loadResults(state.reference?.results);
   return {
     tree,
     commands: await commandsFor(state, bench, tree),

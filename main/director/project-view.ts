@@ -1,0 +1,12 @@
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { listSome } from '#shared/text.ts';
+
+/** What every prompt says about how the project is judged. */
+export function projectView({ reference, verdicts, settings }: CampaignState): Record<string, unknown> {
+  const excused = verdicts.baseline?.tests?.failing ?? [];
+  return {
+    commands: reference?.commands,
+    testFiles: settings.test_files.map((pattern) => `\`${pattern}\``).join(', '),
+    excused: listSome(excused, 20),
+  };
+}
