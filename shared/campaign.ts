@@ -1,4 +1,5 @@
 import type { Proof } from './autodev/rows.ts';
+import type { ExperimentVerdict } from './autoresearch/rows.ts';
 import { exitCodes } from './errors.ts';
 import type { Signal, Spend } from './ledger/rows.ts';
 import type { CampaignState, Status } from './ledger/state.ts';
@@ -16,7 +17,14 @@ export interface Campaign {
   report: string | null;
   failcount: { red_phase_failures: number; green_phase_failures: number };
   tasks: { id: string; title: string; proof: Proof | null; commit: string | null }[];
-  experiments: { id: string; hypothesis: string; verdict: string | null; value: number | null }[];
+  experiments: {
+    id: string;
+    hypothesis: string;
+    verdict: ExperimentVerdict | null;
+    value: number | null;
+    confirmed: boolean;
+    commit: string | null;
+  }[];
   repo: string;
   base: string;
   reason: string;
@@ -45,7 +53,14 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
       proof: task.proof,
       commit: task.commit,
     })),
-    experiments: [],
+    experiments: state.research.experiments.map(({ judged, ...experiment }) => ({
+      id: experiment.id,
+      hypothesis: experiment.hypothesis,
+      verdict: judged?.verdict ?? null,
+      value: judged?.value ?? null,
+      confirmed: judged?.confirmed ?? false,
+      commit: experiment.commit,
+    })),
     repo,
     base,
     reason: state.reason,

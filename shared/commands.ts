@@ -2,6 +2,7 @@
 export const commands = {
   open: { label: 'Open Repository…', keys: 'CmdOrCtrl+O' },
   newTrack: { label: 'New Track…', keys: 'CmdOrCtrl+N' },
+  newResearch: { label: 'New Research…', keys: undefined },
   newConversation: { label: 'New Conversation', keys: 'CmdOrCtrl+Shift+N' },
   settings: { label: 'Project Settings', keys: 'CmdOrCtrl+,' },
   palette: { label: 'Command Palette…', keys: 'CmdOrCtrl+K' },
@@ -10,5 +11,6 @@ export const commands = {
   autoresearch: { label: 'Autoresearch', keys: 'CmdOrCtrl+2' },
   autodev: { label: 'Autodev', keys: 'CmdOrCtrl+3' },
   demo: { label: 'Try the Demo', keys: undefined },
+  researchDemo: { label: 'Try the Research Demo', keys: undefined },
 } as const;
 export type CommandName = keyof typeof commands;

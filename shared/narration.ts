@@ -1,3 +1,4 @@
+import { verdictWords } from './autoresearch/wording.ts';
 import type { Row } from './ledger/rows.ts';
 import { campaignSubject, mergeSubject } from './ledger/state.ts';
 import { plural, shortHash } from './text.ts';
@@ -12,7 +13,27 @@ const stepWords: Record<string, string> = {
   plan: 'drafting the plan',
   red: 'writing tests',
   green: 'making the tests pass',
+  benchmark: 'drafting the benchmark',
+  hypothesize: 'forming a hypothesis',
+  experiment: 'making the change',
 };
+
+const experimentSteps = [
+  'hypothesize',
+  'hypothesis-review',
+  'experiment',
+  'edit-scope',
+  'tests',
+  'measure',
+  'significance',
+];
+
+/** What a step or a gate is about, as a person would call it. Null when that is the campaign as a whole. */
+export function describeSubject(stepOrGate: string, subject: string): string | null {
+  if (subject === campaignSubject || subject === mergeSubject || stepOrGate === 'plan') return null;
+  if (!experimentSteps.includes(stepOrGate) && stepOrGate !== 'benchmark') return `Task ${subject}`;
+  return Number(subject) > 0 ? `Experiment ${subject}` : null;
+}
 
 export function describeStep(step: string): string {
   return stepWords[step] ?? step;
@@ -27,11 +48,13 @@ export function describeRow(row: Row): Narration | null {
       const what = row.type === 'started' ? `Started ${row.branch} from ${row.base}` : 'Resumed';
       return { tone: 'plain', text: `${what}, with ${name}${model ? ` on ${model}` : ''}. Who pays: ${payer}.` };
     }
-    case 'turn_started':
+    case 'turn_started': {
+      const subject = describeSubject(row.step, row.task);
       return {
         tone: 'plain',
-        text: `${row.step === 'plan' ? 'The' : `Task ${row.task}: the`} agent is ${describeStep(row.step)}${row.attempt > 1 ? ` (attempt ${row.attempt})` : ''}`,
+        text: `${subject ? `${subject}: the` : 'The'} agent is ${describeStep(row.step)}${row.attempt > 1 ? ` (attempt ${row.attempt})` : ''}`,
       };
+    }
     case 'turn_ended':
       return row.outcome === 'stalled' ? { tone: 'warning', text: 'Time ran out, so the turn was cancelled.' } : null;
     case 'replied':
@@ -41,12 +64,15 @@ export function describeRow(row: Row): Narration | null {
           .map(([key, why]) => `${key}: ${why}`)
           .join('; ')}`,
       };
-    case 'receipt': {
-      const tone = row.verdict === 'pass' ? 'good' : row.verdict === 'fail' ? 'bad' : 'warning';
-      return {
-        tone,
-        text: `${row.subject === campaignSubject || row.subject === mergeSubject ? 'Gate' : `Task ${row.subject}, gate`} ${row.gate}: ${row.reason}`,
-      };
+    case 'receipt':
+      return describeReceipt(row);
+    case 'hypothesis_set':
+      return { tone: 'plain', text: `Experiment ${row.experiment}, in the agent’s words: ${row.hypothesis}` };
+    case 'sent_back':
+      return { tone: 'warning', text: `Sent back to the agent: ${row.reason}` };
+    case 'experiment_judged': {
+      const tone = ({ keep: 'good', discard: 'plain', crash: 'bad', refused: 'warning' } as const)[row.verdict];
+      return { tone, text: `Experiment ${row.experiment} ${verdictWords[row.verdict].toLowerCase()}. ${row.reason}` };
     }
     case 'step_failed':
       return row.after_gate ? null : { tone: 'bad', text: `Task ${row.task}, ${row.step}: ${row.reason}` };
@@ -75,4 +101,17 @@ export function describeRow(row: Row): Narration | null {
     default:
       return null;
   }
+}
+
+export function toneOfReceipt({ gate, verdict }: Row<'receipt'>): Narration['tone'] {
+  // A score is neither good nor bad until it has been compared.
+  return verdict === 'pass' ? (gate === 'measure' ? 'plain' : 'good') : verdict === 'fail' ? 'bad' : 'warning';
+}
+
+function describeReceipt(receipt: Row<'receipt'>): Narration | null {
+  const { gate, subject, reason } = receipt;
+  // The experiment's verdict follows at once, in the same words.
+  if (gate === 'significance') return null;
+  const about = describeSubject(gate, subject);
+  return { tone: toneOfReceipt(receipt), text: `${about ? `${about}, gate` : 'Gate'} ${gate}: ${reason}` };
 }

@@ -1,5 +1,7 @@
 import type { Attention, ChangedFile, MovedYardstick, Risk } from './api/review.ts';
+import { kept } from './autoresearch/state.ts';
 import type { CampaignState } from './ledger/state.ts';
+import { keepStart } from './text.ts';
 
 /** The commands that a project's pack adds as gates on the work. Those of the first phase judge only its start. */
 export function projectGates({ start: { pack } }: CampaignState): { name: string; command: string }[] {
@@ -34,16 +36,36 @@ export function movedYardsticks({ receipts, autodev: { replies, tasks } }: Campa
   });
 }
 
-export function defaultMergeMessage(
-  { start, commits, autodev: { tasks } }: CampaignState,
-  tip: string,
-  squash: boolean,
-): string {
+export interface Work {
+  kind: 'task' | 'experiment';
+  id: string;
+  title: string;
+  commit: string;
+  proof: string;
+}
+
+/** The tasks and the kept experiments that have a commit, in the branch's order. */
+export function committedWork({ commits, autodev: { tasks }, research }: CampaignState): Work[] {
+  const work = [
+    ...tasks.map(({ id, title, commit, proof }) => ({ kind: 'task' as const, id, title, commit, proof: proof ?? '' })),
+    ...kept(research).map(({ id, hypothesis, commit, judged }) => ({
+      kind: 'experiment' as const,
+      id,
+      title: keepStart(hypothesis.replace(/\s+/g, ' '), 200),
+      commit,
+      proof: judged?.confirmed ? 'confirmed' : 'unconfirmed',
+    })),
+  ];
+  return commits.flatMap(({ commit }) => work.flatMap((it) => (it.commit === commit ? { ...it, commit } : [])));
+}
+
+export function defaultMergeMessage(state: CampaignState, tip: string, squash: boolean): string {
+  const { start, commits } = state;
   const taken = new Set(
     commits.slice(0, commits.findIndex(({ commit }) => commit === tip) + 1).map(({ commit }) => commit),
   );
-  const lines = tasks
-    .filter(({ commit }) => commit && taken.has(commit))
+  const lines = committedWork(state)
+    .filter(({ commit }) => taken.has(commit))
     .map(({ title, proof }) => `- ${title} (${proof})`);
   return `${squash ? start.name : `Merge branch '${start.branch}'`}\n\n${lines.join('\n')}`;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { researchSpecSchema } from './autoresearch/spec.ts';
 
 const text = z.string().trim().min(1);
 const texts = z.array(text);
@@ -24,6 +25,7 @@ export const projectFileSchema = z
       .strictObject({ red_phase_threshold: count, green_phase_threshold: count, no_progress_minutes: amount })
       .partial(),
     limits: z.strictObject({ hours: amount, command_minutes: amount, usd: amount, tokens: count }).partial(),
+    research: z.record(z.string(), researchSpecSchema),
   })
   .partial();
 export type ProjectFile = z.infer<typeof projectFileSchema>;

@@ -46,3 +46,7 @@ export function slug(text: string): string {
   const words = text.normalize('NFC').replace(/[^\p{L}\p{N}_-]+/gu, '-');
   return words.slice(0, 60).replace(/^-+|-+$/g, '') || 'track';
 }
+
+export function nameFromGoal(goal: string): string {
+  return slug(goal.toLowerCase().split(/\s+/).slice(0, 6).join(' '));
+}

@@ -1,4 +1,5 @@
 import type { Proof } from './autodev/rows.ts';
+import { verdictTally } from './autoresearch/wording.ts';
 import type { Campaign } from './campaign.ts';
 import type { Signal, Spend } from './ledger/rows.ts';
 import type { Status } from './ledger/state.ts';
@@ -52,9 +53,17 @@ export function proofTally(tasks: readonly { proof: Proof | null }[]): string {
   return counts.filter(Boolean).join(', ') || 'no tasks yet';
 }
 
+/** How a campaign's tasks or experiments stand. */
+export function workTally({ mode, tasks, experiments }: Campaign): { title: string; tally: string } {
+  return mode === 'autoresearch'
+    ? { title: 'Experiments', tally: verdictTally(experiments) }
+    : { title: 'Tasks', tally: proofTally(tasks) };
+}
+
 /** The notification for a campaign that has come to need its owner, if it has. */
 export function toastFor(campaign: Campaign): { title: string; body: string } | null {
-  const { name, status, signal, reason, tasks } = campaign;
+  const { name, mode, status, signal, reason, tasks } = campaign;
+  if (status === 'ready' && mode === 'autoresearch') return { title: `${name} has finished`, body: reason };
   if (status === 'ready') return { title: `${name} is ready for review`, body: `Tasks: ${proofTally(tasks)}.` };
   if (status === 'gave_up' && signal) return { title: `${name} gave up`, body: `${signalWords[signal]}.` };
   if (status === 'waiting') return { title: `${name} is waiting for you`, body: reason };

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Handlers } from '#shared/api/contract.ts';
 import type { Project } from '#shared/api/projects.ts';
-import { createDemoRepository, demoTrack, isDemoRepository } from '../demo/project.ts';
+import { createDemoRepository, demos, isDemoRepository } from '../demo/project.ts';
 import { findRepository, resolveBase } from '../git/repository.ts';
 import { forgetProject, recentProjects, rememberProject, type RecentProject } from '../store/projects.ts';
 import type { Host } from './host.ts';
@@ -17,7 +17,11 @@ export const handlers: Handlers<'projects', Host> = {
   open: async ({ path }) => describe(rememberProject(await findRepository(path))),
   forget: ({ repo }) => forgetProject(repo),
   confirm: ({ repo }) => describe(rememberProject(repo, true)),
-  createDemo: async () => ({ ...describe(rememberProject(await createDemoRepository())), track: demoTrack }),
+  createDemo: async ({ mode }) => ({
+    ...describe(rememberProject(await createDemoRepository(mode))),
+    track: demos[mode].track,
+    plan: demos[mode].plan,
+  }),
   tracks: async ({ repo }) => (await import('../tracks/find.ts')).listTracks(await findRepository(repo)),
   saveTrack: async ({ repo, ...track }) =>
     (await import('../tracks/save.ts')).saveTrack(await findRepository(repo), track),

@@ -2,18 +2,24 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import type { ProjectSettings } from '../settings/load.ts';
 import { installed } from '../store/paths.ts';
-import { isDemoRepository } from './project.ts';
+import { demos, isDemoRepository } from './project.ts';
 import type { Move, Turn } from './scripted-model.ts';
 
 const offScript =
   'I am the demo’s scripted model, and I have no lines for this. Open a repository of your own to work with a real model.';
 
 function play({ opening, step, task, attempt }: Turn): Move[] {
-  const tracks = parse(readFileSync(installed('assets', 'demo', 'script', 'autodev.yaml'), 'utf8')) as Record<
-    string,
-    Record<string, Move[]>
-  >;
-  const lines = tracks[/the track "(.+?)"/.exec(opening)?.[1] ?? ''];
+  const campaigns: Record<string, Record<string, Move[]>> = Object.assign(
+    {},
+    ...Object.values(demos).map(({ sample }) =>
+      parse(readFileSync(installed('assets', 'demo', 'script', `${sample}.yaml`), 'utf8')),
+    ),
+  );
+  // A plan is drafted before its track has a name, which is then taken from the goal's heading.
+  const name =
+    /the (?:track|research) "(.+?)"/.exec(opening)?.[1] ??
+    Object.keys(campaigns).find((it) => opening.toLowerCase().includes(it.replaceAll('-', ' ')));
+  const lines = campaigns[name ?? ''];
   const reply =
     step === 'red' || step === 'green' ? `\n\n\`\`\`json\n${JSON.stringify({ blocked: offScript })}\n\`\`\`` : '';
   return lines?.[`${step} ${task} ${attempt}`] ?? lines?.[`${step} ${task}`] ?? [{ say: offScript + reply }];

@@ -5,7 +5,16 @@ import { commitIdentity } from '../git/repository.ts';
 import { isInside } from '../store/files.ts';
 import { belayHome, installed, makePrivateFolder } from '../store/paths.ts';
 
-export const demoTrack = 'settle-up';
+/** Each mode's sample project in `assets/demo`, and what to run in it. */
+export const demos = {
+  autodev: {
+    sample: 'tabsplit',
+    track: 'settle-up',
+    plan: 'conductor/tracks/settle-up/plan.md',
+    commit: 'Split bills evenly',
+  },
+  autoresearch: { sample: 'anagrams', track: 'faster-grouping', plan: null, commit: 'Group anagrams' },
+};
 
 const demosFolder = (): string => join(belayHome(), 'demo');
 
@@ -14,15 +23,16 @@ export function isDemoRepository(repo: string): boolean {
 }
 
 /** A fresh copy of the sample project, in a folder of its own. */
-export async function createDemoRepository(): Promise<string> {
+export async function createDemoRepository(mode: keyof typeof demos): Promise<string> {
+  const { sample, commit } = demos[mode];
   const folder = realpathSync(makePrivateFolder(demosFolder()));
-  let repo = join(folder, 'tabsplit');
-  for (let number = 2; existsSync(repo); number++) repo = join(folder, `tabsplit-${number}`);
-  copyFolder(installed('assets', 'demo', 'tabsplit'), repo);
+  let repo = join(folder, sample);
+  for (let number = 2; existsSync(repo); number++) repo = join(folder, `${sample}-${number}`);
+  copyFolder(installed('assets', 'demo', sample), repo);
   await git(repo, ['init', '--initial-branch=main']);
   await git(repo, ['config', 'commit.gpgSign', 'false']);
   await git(repo, ['add', '--all', '--force', '--verbose']);
-  await git(repo, ['commit', '--message=Split bills evenly'], { env: await commitIdentity(repo) });
+  await git(repo, ['commit', `--message=${commit}`], { env: await commitIdentity(repo) });
   return repo;
 }
 

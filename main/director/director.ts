@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { toProblem } from '#shared/errors.ts';
+import { campaignSubject } from '#shared/ledger/state.ts';
 import { findGate } from '#shared/pack.ts';
 import { commandCheck, runGate } from '../gates/run-gate.ts';
 import { commit, park } from './commits.ts';
@@ -54,8 +55,10 @@ async function perform(context: Context, action: Action): Promise<Ending | undef
 /** By the built-in check of its name, else by its command, else by a person. No gate passes by default. */
 async function decideGate({ mode, ledger, bench, sandbox }: Context, gate: string, subject: string): Promise<void> {
   const { command, procedure = gate } = findGate(ledger.state.start.pack, gate) ?? {};
+  const { head, tree } = ledger.state;
   const builtIn = Object.hasOwn(mode.checks, gate) ? mode.checks[gate] : undefined;
-  const check = builtIn ?? (command ? commandCheck(command, ledger.state.head.tree) : undefined);
+  const check =
+    builtIn ?? (command ? commandCheck(command, subject === campaignSubject ? head.tree : tree) : undefined);
   if (check) {
     await runGate({ ledger, bench, sandbox, gate, subject, check });
     return;

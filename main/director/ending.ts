@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { git } from '../git/git.ts';
 import { writeFailureReport } from '../reports/failure.ts';
 import { campaignRef, shelve } from './commits.ts';
@@ -13,6 +14,8 @@ export async function endCampaign(context: Context, ending: Ending): Promise<voi
     () => true,
     () => false,
   );
+  for (const [name, text] of Object.entries(mode.exports?.(ledger.state) ?? {}))
+    writeFileSync(join(ledger.files.folder, name), text);
   let report: string | null = null;
   if (ending.status === 'ready') {
     report = ledger.files.closingReport;

@@ -71,6 +71,8 @@ export interface Mode {
   draft(state: CampaignState): string | null;
   progress(state: CampaignState): Progress;
   closingReport(state: CampaignState): string;
+  /** Files to put beside the ledger whenever the campaign ends, by name. */
+  exports?(state: CampaignState): Record<string, string>;
 }
 
 export const record = (...entries: Entry[]): Action => ({ kind: 'record', entries });

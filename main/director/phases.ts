@@ -1,6 +1,7 @@
 import type { Row } from '#shared/ledger/rows.ts';
 import { campaignSubject, type CampaignState } from '#shared/ledger/state.ts';
-import type { Action } from './mode.ts';
+import { lastLines } from '#shared/text.ts';
+import { giveUp, type Action } from './mode.ts';
 
 /**
  * The next step in passing a phase's gates on the branch as it stands, or null once all have passed.
@@ -19,4 +20,10 @@ export function passPhase(
     if (receipt.verdict !== 'pass') return options.onFailure(receipt);
   }
   return null;
+}
+
+/** For a gate that fails before the work. Refusing forgets a campaign, which is right only while it holds nothing. */
+export function refuseOrGiveUp({ lastTurn }: CampaignState, { reason, tail }: Row<'receipt'>): Action {
+  const message = `${reason}\n${lastLines(tail, 30)}`.trim();
+  return lastTurn ? giveUp('environment', message) : { kind: 'refuse', problem: { code: 'red_baseline', message } };
 }

@@ -10,7 +10,7 @@ import { redact } from '../agents/recorder.ts';
 import { diffTrees, listPaths, readText, type Change } from '../git/objects.ts';
 import { git } from '../git/git.ts';
 import { commandPolicy, setupPolicy } from '../sandbox/policies.ts';
-import { runInSandbox, type RunResult } from '../sandbox/run.ts';
+import { runInSandbox, type RunOptions, type RunResult } from '../sandbox/run.ts';
 import type { ProjectFiles } from '../settings/detect.ts';
 import type { CappedLog } from '../store/capped-log.ts';
 import { readJson, readSandboxedFile } from '../store/files.ts';
@@ -43,6 +43,7 @@ export function mentionsFullDisk(output: string): boolean {
 /** Where gates run their commands: on an exact tree, in the sandbox, with the output logged. */
 export class Bench {
   readonly site: Site;
+  readonly signal: AbortSignal;
   readonly stopAgent: () => Promise<boolean>;
   /** The log of the gate that is running. */
   log: CappedLog | null = null;
@@ -55,6 +56,7 @@ export class Bench {
 
   constructor(options: BenchOptions) {
     this.site = options.site;
+    this.signal = options.signal;
     this.stopAgent = options.stopAgent ?? (() => Promise.resolve(false));
     this.#options = options;
     this.#byProductsFile = join(options.outputFolder, 'by-products.json');
@@ -101,10 +103,14 @@ export class Bench {
   async cleanCheckout(tree: string): Promise<void> {
     await this.stopAgent();
     await this.site.workTree.scrub(tree, { ignored: true });
-    rmSync(this.site.workspace.scratch, { recursive: true, force: true });
-    makePrivateFolder(this.site.workspace.scratch);
+    this.clearScratch();
     await copyGrantedFiles(this.site);
     this.#lastSetup = null;
+  }
+
+  clearScratch(): void {
+    rmSync(this.site.workspace.scratch, { recursive: true, force: true });
+    makePrivateFolder(this.site.workspace.scratch);
   }
 
   /** Runs setup on `tree` unless it has run since the manifests last changed. Returns the run if it failed. */
@@ -152,7 +158,12 @@ export class Bench {
     }
   }
 
-  async run(command: string, timeoutMs: number, role: 'setup' | 'command' = 'command'): Promise<CommandRun> {
+  async run(
+    command: string,
+    timeoutMs: number,
+    role: 'setup' | 'command' = 'command',
+    extra: Pick<RunOptions, 'env' | 'onOutput'> = {},
+  ): Promise<CommandRun> {
     const { site, log } = this;
     const clean = (text: string): string => redact(stripVTControlCharacters(text), this.#options.secrets ?? []);
     // Directly in scratch, whose own path no sandbox can replace with a link.
@@ -167,10 +178,13 @@ export class Bench {
         role === 'setup' ? setupPolicy(site) : commandPolicy(site),
         command,
         {
-          env,
+          env: { ...env, ...extra.env },
           timeoutMs,
-          signal: this.#options.signal,
-          onOutput: (text) => log?.full || log?.write(clean(text)),
+          signal: this.signal,
+          onOutput(text, stream) {
+            extra.onOutput?.(clean(text), stream);
+            if (!log?.full) log?.write(clean(text));
+          },
         },
       );
       const tail = clean(run.tail);

@@ -19,10 +19,13 @@ export type Check = (state: CampaignState, bench: Bench) => Promise<Verdict> | V
 
 const minute = 60_000;
 
-/** The user's limit, or else one that follows from how long the baseline took. */
-export function commandLimitMs({ settings, reference, baselineMs }: CampaignState): number {
+/** The user's limit, or else one that follows from how long the command usually takes, which is null until it has run. */
+export function commandLimitMs(
+  { settings, reference, baselineMs }: CampaignState,
+  usualMs = reference && baselineMs,
+): number {
   if (settings.limits.command_minutes) return settings.limits.command_minutes * minute;
-  return reference ? Math.max(5 * minute, 5 * baselineMs) : 60 * minute;
+  return usualMs === null ? 60 * minute : Math.max(5 * minute, 5 * usualMs);
 }
 
 export function howItFailed({ command, timedOut, exitCode }: CommandRun): string {

@@ -1,4 +1,5 @@
 import type { Mode } from '../director/mode.ts';
 import { autodev } from './autodev/index.ts';
+import { autoresearch } from './autoresearch/index.ts';
 
-export const modes: Record<Mode['name'], Mode> = { autodev, autoresearch: autodev };
+export const modes: Record<Mode['name'], Mode> = { autodev, autoresearch };

@@ -1,4 +1,5 @@
 import type { Comment } from '#shared/api/review.ts';
+import { experimentInHand } from '#shared/autoresearch/state.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import { isResumable, type CampaignState } from '#shared/ledger/state.ts';
@@ -32,10 +33,10 @@ export function commentTasks(state: CampaignState, comments: Comment[]): Entry {
 export async function conflictTask(state: CampaignState): Promise<Entry> {
   requireOpen(state);
   const { repo, base, id } = state.start;
-  if (state.autodev.tasks.some(({ proof }) => proof === null)) {
+  if (state.autodev.tasks.some(({ proof }) => proof === null) || experimentInHand(state.research)) {
     throw new BelayError(
       'wrong_state',
-      `${id} still has open tasks. Resume it first, and resolve the conflict when it is ready.`,
+      `${id} still has open work. Resume it first, and resolve the conflict when it is ready.`,
     );
   }
   const { tree, conflicts, baseCommit } = await computeMerge(state, state.head.commit);

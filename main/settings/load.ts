@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
 import {
   projectFileSchema,
   projectGrantsSchema,
@@ -17,6 +18,7 @@ export interface ProjectSettings {
   user: UserConfig;
   settings: Settings;
   grants: Grants;
+  research: Record<string, ResearchSpec>;
 }
 
 export function userConfigPath(): string {
@@ -49,6 +51,7 @@ export function loadSettings(repo: string): ProjectSettings {
   return {
     user,
     settings: resolveSettings(shared, own),
+    research: { ...shared.research, ...own.research },
     grants: {
       read: (own.read ?? []).map((path) => expandPath(path, repo)),
       copy: own.copy ?? [],

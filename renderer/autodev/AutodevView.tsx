@@ -1,34 +1,24 @@
 import { ListChecks, Plus } from 'lucide-react';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
-import { needsAttention } from '#shared/ledger/state.ts';
-import { statusWords } from '#shared/wording.ts';
+import { CampaignGroup, useModeCampaigns } from '../campaign/CampaignGroup.tsx';
 import { CampaignView } from '../campaign/CampaignView.tsx';
-import { useCampaigns, withoutOldRefusals } from '../shell/campaigns.ts';
 import { runCommand } from '../shell/commands.ts';
 import { Sidebar } from '../shell/Sidebar.tsx';
 import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
-import { Meter, StatusMark } from '../ui/marks.tsx';
+import { Meter } from '../ui/marks.tsx';
 import { Empty, Failed, Loading, PaneBoundary } from '../ui/states.tsx';
-import { formatWhen } from '../ui/use-now.ts';
-import { selectCampaign, selectTrack, useSelections, useTracks, type Selection } from './store.ts';
+import { useSelection, type Selection } from '../shell/selection.ts';
+import { selectTrack, useTracks } from './store.ts';
 import { TrackView } from './TrackView.tsx';
-
-const page = 30;
 
 export default function AutodevView({ project }: { project: Project }): ReactNode {
   const { repo } = project;
   const { data: tracks, error, mutate } = useTracks(repo);
-  const campaigns = withoutOldRefusals(
-    useCampaigns((list) => list.campaigns).filter((campaign) => campaign.repo === repo),
-  );
-  const [shown, setShown] = useState(page);
-  const pressing = campaigns.find(({ status }) => status === 'running' || needsAttention(status));
-  const suggested: Selection | undefined = pressing
-    ? { kind: 'campaign', id: pressing.id }
-    : tracks?.[0] && { kind: 'track', path: tracks[0].path };
-  const selection = useSelections((all) => all[repo]) ?? suggested;
+  const { campaigns, pressing } = useModeCampaigns(repo, 'autodev');
+  const suggested: Selection | undefined = pressing ?? (tracks?.[0] && { kind: 'track', path: tracks[0].path });
+  const selection = useSelection(repo, 'autodev') ?? suggested;
   const track = tracks?.find(({ path }) => selection?.kind === 'track' && path === selection.path);
   const merged = campaigns.filter(({ status }) => status === 'merged').length;
   // A merge ticks boxes in the checkout's plan.
@@ -90,29 +80,11 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
               );
             })}
           </ListGroup>
-          {campaigns.length > 0 && (
-            <ListGroup title="Campaigns">
-              {campaigns.slice(0, shown).map(({ id, name, status, started_at }) => (
-                <ListRow
-                  key={id}
-                  mark={<StatusMark status={status} />}
-                  title={name}
-                  detail={`${statusWords[status]} · ${formatWhen(started_at)}`}
-                  selected={selection?.kind === 'campaign' && selection.id === id}
-                  onClick={() => selectCampaign(repo, id)}
-                />
-              ))}
-              {campaigns.length > shown && (
-                <Button look="quiet" onClick={() => setShown(shown + page * 3)}>
-                  Show older
-                </Button>
-              )}
-            </ListGroup>
-          )}
+          <CampaignGroup campaigns={campaigns} selection={selection} />
         </Sidebar>
       )}
       <div className="flex min-w-0 flex-1 flex-col">
-        <PaneBoundary key={selection?.kind === 'campaign' ? selection.id : selection?.path}>{detail()}</PaneBoundary>
+        <PaneBoundary key={selection?.kind === 'campaign' ? selection.id : track?.path}>{detail()}</PaneBoundary>
       </div>
     </>
   );

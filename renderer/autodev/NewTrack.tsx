@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { Field } from '../ui/layout.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { startCampaign } from './store.ts';
+import { startCampaign } from '../shell/selection.ts';
 
 export default function NewTrack({ repo, onClose }: { repo: string; onClose: () => void }): ReactNode {
   const [goal, setGoal] = useState('');
@@ -13,7 +13,7 @@ export default function NewTrack({ repo, onClose }: { repo: string; onClose: () 
       submit="Draft the plan"
       action={action}
       disabled={!goal.trim()}
-      onSubmit={() => startCampaign({ repo, goal })}
+      onSubmit={() => startCampaign({ repo, mode: 'autodev', goal })}
       onClose={onClose}
     >
       <Field

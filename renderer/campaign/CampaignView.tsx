@@ -2,7 +2,7 @@ import { ArrowLeft, CircleX, GitBranch } from 'lucide-react';
 import { lazy, Suspense, useEffect, type ReactNode } from 'react';
 import { statusWords } from '#shared/wording.ts';
 import { api } from '../api.ts';
-import { selectCampaign, startCampaign, type CampaignTab } from '../autodev/store.ts';
+import { selectCampaign, startCampaign, type CampaignTab } from '../shell/selection.ts';
 import { goTo } from '../shell/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Output } from '../ui/Following.tsx';
@@ -22,11 +22,16 @@ const loadReview = (): Promise<typeof import('../review/ReviewView.tsx')> => imp
 const ReviewView = lazy(loadReview);
 
 function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode {
-  const { start, autodev, reason } = state;
+  const { start, autodev, research, reason } = state;
+  const goal = autodev.goal ?? research.draft?.goal;
   const [cause = '', ...output] = reason.split('\n');
   const action = useAction();
   const again = (): Promise<void> =>
-    startCampaign({ repo: start.repo, ...(autodev.goal ? { goal: autodev.goal } : { track: autodev.track?.path }) });
+    startCampaign({
+      repo: start.repo,
+      mode: start.mode,
+      ...(goal ? { goal } : { track: autodev.track?.path ?? start.name }),
+    });
   return (
     <Page>
       <h2 className="flex items-center gap-2 text-[15px] font-semibold">

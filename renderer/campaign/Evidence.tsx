@@ -2,6 +2,7 @@ import { useEffect, useState, type ReactNode } from 'react';
 import type { TaskState } from '#shared/autodev/state.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { toneOfReceipt } from '#shared/narration.ts';
 import { formatDuration, shortHash } from '#shared/text.ts';
 import { api, oneAtATime, onEvent } from '../api.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
@@ -26,10 +27,10 @@ export function GateOutput({ id, name }: { id: string; name: string }): ReactNod
 }
 
 export function ReceiptLine({ id, receipt, text }: { id: string; receipt: Row<'receipt'>; text: string }): ReactNode {
-  const { verdict, tree, exit_code, duration_ms, output, sandbox } = receipt;
+  const { tree, exit_code, duration_ms, output, sandbox } = receipt;
   const summary = (
     <>
-      <ToneMark tone={verdict === 'pass' ? 'good' : verdict === 'fail' ? 'bad' : 'warning'} />
+      <ToneMark tone={toneOfReceipt(receipt)} />
       <span className="min-w-0 wrap-anywhere">
         <Sentence text={text} />
       </span>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { describeRow, describeStep } from '#shared/narration.ts';
+import { describeRow, describeStep, describeSubject } from '#shared/narration.ts';
 import { api } from '../api.ts';
 import { TranscriptItems } from '../transcript/TranscriptItems.tsx';
 import { useTranscript } from '../transcript/use-transcript.ts';
@@ -11,8 +11,8 @@ import { GateOutput, ReceiptLine } from './Evidence.tsx';
 import type { LiveCampaign } from './store.ts';
 
 function renderPrompt(text: string): ReactNode {
-  const [, step = '', task, attempt] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/.exec(text) ?? [];
-  const title = `${step === 'plan' ? 'Goal' : `Task ${task}`}: ${describeStep(step)}${attempt === '1' ? '' : `, attempt ${attempt}`}`;
+  const [, step = '', task = '', attempt] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/.exec(text) ?? [];
+  const title = `${describeSubject(step, task) ?? 'Goal'}: ${describeStep(step)}${attempt === '1' ? '' : `, attempt ${attempt}`}`;
   return (
     <div className="pt-2">
       <Disclosure summary={<span className="text-xs leading-5 font-medium text-accent">{title}</span>}>

@@ -4,7 +4,8 @@ import useSWR from 'swr';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { signalWords } from '#shared/wording.ts';
 import { api } from '../api.ts';
-import { selectCampaign, startCampaign } from '../autodev/store.ts';
+import { selectCampaign, startCampaign } from '../shell/selection.ts';
+import { ClosingChart } from '../autoresearch/ClosingChart.tsx';
 import { startConversation } from '../copilot/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Disclosure } from '../ui/Disclosure.tsx';
@@ -44,7 +45,7 @@ function Trend({ state: { autodev } }: { state: CampaignState }): ReactNode {
 }
 
 function NextMoves({ campaign: { summary, state } }: { campaign: LiveCampaign }): ReactNode {
-  const { id, repo } = summary;
+  const { id, repo, mode } = summary;
   const [dialog, setDialog] = useState<'hint' | 'discard' | null>(null);
   const [hint, setHint] = useState('');
   const action = useAction();
@@ -79,7 +80,7 @@ function NextMoves({ campaign: { summary, state } }: { campaign: LiveCampaign })
           submit="Resume"
           action={hinting}
           disabled={!hint.trim()}
-          onSubmit={() => startCampaign({ repo, id, hint })}
+          onSubmit={() => startCampaign({ repo, mode, id, hint })}
           onClose={close}
         >
           <Field
@@ -135,6 +136,7 @@ export function ReportView({ campaign }: { campaign: LiveCampaign }): ReactNode 
         </div>
       )}
       <Alert problem={error} />
+      <ClosingChart state={campaign.state} />
       <BlockedHosts state={campaign.state} />
       {signal ? (
         <div className="divide-y">

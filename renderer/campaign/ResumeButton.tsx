@@ -1,13 +1,24 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Campaign } from '#shared/campaign.ts';
-import { startCampaign } from '../autodev/store.ts';
+import { startCampaign } from '../shell/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import type { Action } from '../ui/use-action.ts';
 
-export function ResumeButton({ campaign: { repo, id }, action }: { campaign: Campaign; action: Action }): ReactNode {
+export function ResumeButton({
+  campaign: { repo, id, mode },
+  action,
+}: {
+  campaign: Campaign;
+  action: Action;
+}): ReactNode {
   return (
-    <Button look="primary" icon={Play} busy={action.busy} onClick={() => action.run(() => startCampaign({ repo, id }))}>
+    <Button
+      look="primary"
+      icon={Play}
+      busy={action.busy}
+      onClick={() => action.run(() => startCampaign({ repo, id, mode }))}
+    >
       Resume
     </Button>
   );

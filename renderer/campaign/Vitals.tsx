@@ -1,5 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { researchDefaults } from '#shared/autoresearch/spec.ts';
+import { sinceLastKeep } from '#shared/autoresearch/state.ts';
 import { timeLeft } from '#shared/failcount.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { phaseOfGate } from '#shared/pack.ts';
@@ -9,15 +11,29 @@ import { Meter, ToneMark, type Tone } from '../ui/marks.tsx';
 import { useNow } from '../ui/use-now.ts';
 import type { LiveCampaign } from './store.ts';
 
-function currentPhase({ open, waitingAt, autodev, receipts, start }: CampaignState): number {
+function currentPhase({ open, waitingAt, autodev, receipts, start: { pack } }: CampaignState): number {
   const gate = open?.type === 'gate_started' ? open.gate : (waitingAt ?? autodev.cursor?.step ?? receipts.at(-1)?.gate);
+  // The same gate measures the baseline in the first phase, and the result in the last.
+  const subject = open?.type === 'gate_started' ? open.subject : receipts.at(-1)?.subject;
+  const ofGate = phaseOfGate(pack, gate === 'measure' && !Number(subject) ? (subject ?? '') : (gate ?? ''));
+  const ofTurn = open?.type === 'turn_started' && pack.phases.find(({ name }) => name === open.step)?.name;
   return Math.max(
     0,
-    start.pack.phases.findIndex(({ name }) => name === phaseOfGate(start.pack, gate ?? '')),
+    pack.phases.findIndex(({ name }) => name === (ofTurn || ofGate)),
   );
 }
 
-function Gauge({ label, value, used }: { label: string; value: string; used: number }): ReactNode {
+function Gauge({
+  label,
+  value,
+  used,
+  calm,
+}: {
+  label: string;
+  value: string;
+  used: number;
+  calm?: boolean;
+}): ReactNode {
   return (
     <div
       role="meter"
@@ -30,14 +46,14 @@ function Gauge({ label, value, used }: { label: string; value: string; used: num
         <span className="truncate text-soft">{label}</span>
         <span className="font-medium tabular-nums">{value}</span>
       </div>
-      <Meter value={used} colour={used >= 1 ? 'bg-bad' : used > 0.6 ? 'bg-warn' : 'bg-accent'} />
+      <Meter value={used} colour={calm || used <= 0.6 ? 'bg-accent' : used < 1 ? 'bg-warn' : 'bg-bad'} />
     </div>
   );
 }
 
 /** The pack's phases, the three failcount gauges, time and spend. */
 export function Vitals({ campaign: { state, summary } }: { campaign: LiveCampaign }): ReactNode {
-  const { failcount, settings, open, start } = state;
+  const { failcount, settings, open, start, research } = state;
   const running = summary.status === 'running';
   const now = useNow(running);
   const since = (time: string): number => (running ? Math.max(0, now - Date.parse(time)) : 0);
@@ -52,6 +68,17 @@ export function Vitals({ campaign: { state, summary } }: { campaign: LiveCampaig
     green_phase_threshold: mostGreen,
     no_progress_minutes: minutes,
   } = settings.failcount;
+  const { experiments, plateau } = research.spec ?? researchDefaults;
+  const counts: [label: string, count: number, most: number, isLimit: boolean][] =
+    start.mode === 'autoresearch' && !state.autodev.cursor
+      ? [
+          ['Experiments', research.settled, experiments, false],
+          ['Since the last keep', sinceLastKeep(research), plateau, false],
+        ]
+      : [
+          ['Red failures', failcount.red, mostRed, true],
+          ['Green failures', failcount.green, mostGreen, true],
+        ];
   const phase = summary.status === 'ready' || summary.status === 'merged' ? Infinity : currentPhase(state);
   const toneOf = (index: number): Tone =>
     index < phase
@@ -65,7 +92,7 @@ export function Vitals({ campaign: { state, summary } }: { campaign: LiveCampaig
             : 'open';
   return (
     <div className="space-y-2.5 border-b px-5 py-3">
-      <div className="flex items-center justify-between gap-4">
+      <div className="flex flex-wrap items-center justify-between gap-x-4">
         <ol aria-label="Phases" className="flex items-center gap-2">
           {start.pack.phases.map(({ name }, index) => (
             <li
@@ -83,8 +110,9 @@ export function Vitals({ campaign: { state, summary } }: { campaign: LiveCampaig
         </p>
       </div>
       <div className="grid grid-cols-3 gap-5">
-        <Gauge label="Red failures" value={`${failcount.red} of ${mostRed}`} used={failcount.red / mostRed} />
-        <Gauge label="Green failures" value={`${failcount.green} of ${mostGreen}`} used={failcount.green / mostGreen} />
+        {counts.map(([label, count, most, isLimit]) => (
+          <Gauge key={label} label={label} value={`${count} of ${most}`} used={count / most} calm={!isLimit} />
+        ))}
         <Gauge
           label="Time left"
           value={`${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`}

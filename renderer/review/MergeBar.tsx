@@ -4,7 +4,7 @@ import type { MergePreview } from '#shared/api/review.ts';
 import { needsAttention } from '#shared/ledger/state.ts';
 import { listSome, plural, shortHash } from '#shared/text.ts';
 import { api } from '../api.ts';
-import { selectCampaign } from '../autodev/store.ts';
+import { selectCampaign } from '../shell/selection.ts';
 import type { LiveCampaign } from '../campaign/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { ToneMark, type Tone } from '../ui/marks.tsx';

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { defaultMergeMessage } from '#shared/review.ts';
+import { committedWork, defaultMergeMessage } from '#shared/review.ts';
 import { listSome } from '#shared/text.ts';
 import { api } from '../api.ts';
 import { GateOutput } from '../campaign/Evidence.tsx';
@@ -11,8 +11,8 @@ import { useAction } from '../ui/use-action.ts';
 import { useMergePreview } from './store.ts';
 
 export function MergeDialog({ state, onClose }: { state: CampaignState; onClose: () => void }): ReactNode {
-  const { start, status, autodev, head, open } = state;
-  const committed = autodev.tasks.filter(({ commit }, index) => commit && commit !== autodev.tasks[index + 1]?.commit);
+  const { start, status, head, open } = state;
+  const committed = committedWork(state).filter(({ commit }, index, all) => commit !== all[index + 1]?.commit);
   const [through, setThrough] = useState(status === 'ready' ? undefined : committed.at(-1)?.id);
   const [squash, setSquash] = useState(false);
   const [typed, setTyped] = useState<string>();
@@ -45,9 +45,9 @@ export function MergeDialog({ state, onClose }: { state: CampaignState; onClose:
             className="control"
           >
             {status === 'ready' && <option value="">The whole branch</option>}
-            {committed.map(({ id, title }) => (
+            {committed.map(({ kind, id, title }) => (
               <option key={id} value={id}>
-                Through task {id}: {title}
+                Through {kind} {id}: {title}
               </option>
             ))}
           </select>
@@ -58,7 +58,7 @@ export function MergeDialog({ state, onClose }: { state: CampaignState; onClose:
             onChange={({ target }) => setSquash(target.value === 'squash')}
             className="control"
           >
-            <option value="merge">A merge commit, keeping each task’s</option>
+            <option value="merge">A merge commit, keeping the branch’s</option>
             <option value="squash">Squashed into one commit</option>
           </select>
         </Field>

@@ -4,6 +4,7 @@ import { Columns2, Rows2 } from 'lucide-react';
 import { useDeferredValue, useMemo, useRef, useState, type ReactNode } from 'react';
 import useSWRImmutable from 'swr/immutable';
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { committedWork } from '#shared/review.ts';
 import { plural } from '#shared/text.ts';
 import { api } from '../api.ts';
 import type { LiveCampaign } from '../campaign/store.ts';
@@ -32,8 +33,11 @@ function ScopePicker({
   hasNew: boolean;
   onChange: (scope: string) => void;
 }): ReactNode {
-  const idsOf = (commit: string): string =>
-    state.autodev.tasks.flatMap((task) => (task.commit === commit ? task.id : [])).join(', ');
+  const work = committedWork(state);
+  const labelOf = (commit: string): string => {
+    const own = work.filter((it) => it.commit === commit);
+    return own[0] ? `${own[0].kind === 'task' ? 'Task' : 'Experiment'} ${own.map(({ id }) => id).join(', ')}: ` : '';
+  };
   return (
     <select
       aria-label="What to review"
@@ -47,7 +51,7 @@ function ScopePicker({
       </option>
       {state.commits.map(({ commit, subject }) => (
         <option key={commit} value={commit}>
-          Task {idsOf(commit)}: {subject}
+          {labelOf(commit) + subject}
         </option>
       ))}
     </select>

@@ -1,9 +1,12 @@
 import type { ReactNode } from 'react';
 import type { Proof } from '#shared/autodev/rows.ts';
+import { kept } from '#shared/autoresearch/state.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { movedYardsticks, needsAPerson } from '#shared/review.ts';
 import { formatDuration, plural } from '#shared/text.ts';
 import { proofWords, spendWords } from '#shared/wording.ts';
+import { VerdictMark } from '../autoresearch/Chart.tsx';
+import { ExperimentDetail } from '../autoresearch/ExperimentDetail.tsx';
 import { ReceiptLine, TaskEvidence } from '../campaign/Evidence.tsx';
 import { Section } from '../ui/layout.tsx';
 import { ProofMark, ToneMark } from '../ui/marks.tsx';
@@ -23,8 +26,17 @@ export function BranchSummary({ state, notes }: { state: CampaignState; notes: N
   return (
     <div className={frame}>
       <div className="grid grid-cols-2 gap-6">
-        <Section title="Tasks by proof">
+        <Section title={state.research.spec ? 'Kept experiments' : 'Tasks by proof'}>
           <ul className="space-y-1">
+            {kept(state.research).map(({ id, hypothesis, judged }) => (
+              <li key={id} className="flex gap-2">
+                <VerdictMark kind="keep" />
+                <span className="min-w-0 wrap-anywhere">
+                  <span className="line-clamp-2 font-medium">{hypothesis}</span>
+                  <span className="text-soft">{judged?.reason}</span>
+                </span>
+              </li>
+            ))}
             {(Object.keys(proofWords) as Proof[]).map((proof) => {
               const count = tasks.filter((task) => task.proof === proof).length;
               return (
@@ -111,6 +123,13 @@ export function CommitSummary({ state, commit }: { state: CampaignState; commit:
   const red = state.receipts.findLast(
     ({ subject, gate, verdict }) => gate === 'red' && verdict === 'pass' && tasks.some(({ id }) => id === subject),
   );
+  const experiment = kept(state.research).find((it) => it.commit === commit);
+  if (experiment)
+    return (
+      <div className={frame}>
+        <ExperimentDetail state={state} experiment={experiment} withPatch={false} />
+      </div>
+    );
   if (!first?.proof) return null;
   return (
     <div className={frame}>

@@ -1,6 +1,5 @@
 import { lazy, Suspense, useLayoutEffect, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
-import { AutoresearchView } from '../autoresearch/AutoresearchView.tsx';
 import { CopilotView } from '../copilot/CopilotView.tsx';
 import { MorningView } from '../morning/MorningView.tsx';
 import { Loading, PaneBoundary } from '../ui/states.tsx';
@@ -11,13 +10,16 @@ import { useProject, useShell, type Place } from './store.ts';
 import { Welcome } from './Welcome.tsx';
 
 const AutodevView = lazy(() => import('../autodev/AutodevView.tsx'));
+const AutoresearchView = lazy(() => import('../autoresearch/AutoresearchView.tsx'));
+const NewResearch = lazy(() => import('../autoresearch/NewResearch.tsx'));
 const SetupView = lazy(() => import('../setup/SetupView.tsx'));
 const NewTrack = lazy(() => import('../autodev/NewTrack.tsx'));
 const Palette = lazy(() => import('./Palette.tsx'));
 
 function PlaceView({ place, project }: { place: Place; project: Project | undefined }): ReactNode {
   const loaded = useCampaigns((store) => store.loaded);
-  if (!loaded && (place === 'morning' || place === 'autodev')) return <Loading text="Reading the campaigns…" />;
+  if (!loaded && (place === 'morning' || place === 'autodev' || place === 'autoresearch'))
+    return <Loading text="Reading the campaigns…" />;
   if (place === 'morning') return <MorningView />;
   if (!project) return <Welcome />;
   const View = { copilot: CopilotView, autoresearch: AutoresearchView, autodev: AutodevView, settings: SetupView }[
@@ -51,6 +53,7 @@ export function App(): ReactNode {
       <Suspense>
         {dialog === 'palette' && <Palette onClose={close} />}
         {dialog === 'newTrack' && project && <NewTrack repo={project.repo} onClose={close} />}
+        {dialog === 'newResearch' && project && <NewResearch repo={project.repo} onClose={close} />}
       </Suspense>
     </div>
   );

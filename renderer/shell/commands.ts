@@ -1,6 +1,8 @@
+import type { Campaign } from '#shared/campaign.ts';
 import type { CommandName } from '#shared/commands.ts';
 import { api } from '../api.ts';
-import { selectCampaign, selectTrack, type CampaignTab } from '../autodev/store.ts';
+import { select, type CampaignTab } from './selection.ts';
+import { useCampaigns } from './campaigns.ts';
 import { selectConversation } from '../copilot/store.ts';
 import { adoptProject, goTo, openProject, reportFailure, useShell } from './store.ts';
 
@@ -9,8 +11,10 @@ export async function showCampaign(repo: string, id: string, tab?: CampaignTab):
   const known = projects.find((project) => project.repo === repo);
   // A project that has campaigns is past its first run, even if they were all started from a terminal.
   if (repo !== current) adoptProject(known ?? (await api.projects.confirm({ repo })));
-  selectCampaign(repo, id, tab);
-  goTo('autodev');
+  const { mode } =
+    useCampaigns.getState().campaigns.find((it) => it.id === id) ??
+    (await api.campaigns.get({ id }).catch(() => ({ mode: 'autodev' as const })));
+  select(repo, mode, { kind: 'campaign', id, tab });
 }
 
 async function pickRepository(): Promise<void> {
@@ -18,18 +22,19 @@ async function pickRepository(): Promise<void> {
   if (path) await openProject(path);
 }
 
-async function tryDemo(): Promise<void> {
-  const { track, ...project } = await api.projects.createDemo({});
+async function tryDemo(mode: Campaign['mode']): Promise<void> {
+  const { track, plan, ...project } = await api.projects.createDemo({ mode });
   adoptProject(project);
-  selectTrack(project.repo, `conductor/tracks/${track}/plan.md`);
-  goTo('autodev');
+  select(project.repo, mode, plan ? { kind: 'track', path: plan } : { kind: 'research', name: track });
 }
 
 const handlers: Record<CommandName, (repo: string | null) => unknown> = {
   open: pickRepository,
-  demo: tryDemo,
+  demo: () => tryDemo('autodev'),
+  researchDemo: () => tryDemo('autoresearch'),
   palette: () => useShell.setState({ dialog: 'palette' }),
   newTrack: (repo) => (repo ? useShell.setState({ dialog: 'newTrack' }) : pickRepository()),
+  newResearch: (repo) => (repo ? useShell.setState({ dialog: 'newResearch' }) : pickRepository()),
   newConversation(repo) {
     if (repo) selectConversation(repo, null);
     goTo('copilot');

@@ -12,7 +12,7 @@ interface Shell {
   projects: Project[];
   repo: string | null;
   theme: Theme;
-  dialog: 'palette' | 'newTrack' | null;
+  dialog: 'palette' | 'newTrack' | 'newResearch' | null;
   /** A failure of a command that has no pane of its own to show it in. */
   notice: string | null;
 }

@@ -34,7 +34,9 @@ export const campaignMethods = {
   start: takes(runRequestSchema).gives<{ id: string }>(),
   stop: takes(byId).gives<Campaign>(),
   hint: takes(byId.extend({ text: hintSchema })).gives<void>(),
-  /** `plan` is the person's edit of a drafted plan. The campaign goes on when it is next started. */
+  /** What the agent drafted for approval, with any edit that was made in its file. */
+  draft: takes(byId).gives<string>(),
+  /** `plan` is the person's edit of that draft. The campaign goes on when it is next started. */
   approve: takes(byId.extend({ plan: z.string().max(limits.planBytes).optional() })).gives<Campaign>(),
   discard: takes(byId).gives<Campaign>(),
 };

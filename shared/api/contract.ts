@@ -9,12 +9,14 @@ import { desktopMethods } from './desktop.ts';
 import { modelMethods } from './models.ts';
 import type { Method } from './method.ts';
 import { projectMethods, type RehearsalLine } from './projects.ts';
+import { researchMethods } from './research.ts';
 import { reviewMethods } from './review.ts';
 
 /** The one API. A new call is one line in an area's file here, and one handler in `main/api`. */
 export const contract = {
   campaigns: campaignMethods,
   projects: projectMethods,
+  research: researchMethods,
   review: reviewMethods,
   models: modelMethods,
   copilot: copilotMethods,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { modeSchema } from '../ledger/rows.ts';
 import { limits } from '../limits.ts';
 import { hostSchema, projectFileSchema, type Commands, type Settings } from '../settings.ts';
 import type { TrackListing } from '../track.ts';
@@ -39,7 +40,7 @@ export const projectMethods = {
   open: takes(z.object({ path: z.string().min(1, 'expected a folder on this computer') })).gives<Project>(),
   forget: takes(byRepo).gives<void>(),
   confirm: takes(byRepo).gives<Project>(),
-  createDemo: takes(z.object({})).gives<Project & { track: string }>(),
+  createDemo: takes(z.object({ mode: modeSchema })).gives<Project & { track: string; plan: string | null }>(),
   setup: takes(byRepo).gives<ProjectSetup>(),
   /** Saved in the user's `config.toml`, so the repository is not modified. */
   save: takes(

@@ -1,4 +1,5 @@
 import { emptyAutodev, foldAutodev } from '../autodev/state.ts';
+import { emptyResearch, foldResearch } from '../autoresearch/state.ts';
 import { freshFailcount } from '../failcount.ts';
 import type { Row, Spend } from './rows.ts';
 import { campaignSubject, changesCommands, mergeSubject, type CampaignState } from './state.ts';
@@ -40,6 +41,7 @@ export function initialState(start: Row<'started'>): CampaignState {
     blockedHosts: [],
     merge: null,
     autodev: emptyAutodev(),
+    research: emptyResearch(tree),
   };
 }
 
@@ -51,6 +53,7 @@ export function fold(state: CampaignState, row: Row): void {
   state.seq = row.seq;
   state.updatedAt = row.at;
   state.failcount = row.failcount ?? state.failcount;
+  foldResearch(state, row);
   foldAutodev(state, row);
   foldReference(state, row);
   foldAction(state, row);

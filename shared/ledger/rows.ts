@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { autodevRows } from '../autodev/rows.ts';
+import { researchFacts, researchRows } from '../autoresearch/rows.ts';
 import { errorCodes } from '../errors.ts';
 import { failcountSchema } from '../failcount.ts';
 import { packSchema } from '../pack.ts';
@@ -81,12 +82,13 @@ const directorRows = {
         failures: z.number(),
         names: z.array(z.string()),
         yardstick: z.array(z.string()),
+        ...researchFacts,
       })
       .partial(),
   }),
   commit_intended: z.object({ commit: z.string(), parent: z.string(), tree: z.string() }),
   committed: z.object({ commit: z.string(), tree: z.string(), subject: z.string() }),
-  parked: z.object({ ref: z.string().nullable(), tree: z.string() }),
+  parked: z.object({ ref: z.string().nullable(), commit: z.string().optional(), tree: z.string() }),
   host_blocked: z.object({ host: z.string() }),
   paused: z.object({ reason: z.string(), until: z.string() }),
   waiting: z.object({ gate: z.string(), question: z.string() }),
@@ -115,7 +117,7 @@ const reviewRows = {
   discarded: z.object({ ref: z.string().nullable() }),
 };
 
-export const rowBodies = { ...directorRows, ...autodevRows, ...reviewRows };
+export const rowBodies = { ...directorRows, ...autodevRows, ...researchRows, ...reviewRows };
 
 export const envelopeSchema = z.object({
   v: z.number(),

@@ -1,4 +1,5 @@
 import type { AutodevState } from '../autodev/state.ts';
+import type { ResearchState } from '../autoresearch/state.ts';
 import type { Problem } from '../errors.ts';
 import type { Failcount } from '../failcount.ts';
 import type { Commands } from '../settings.ts';
@@ -50,7 +51,9 @@ export interface CampaignState extends Sitting {
   budgetFrom: { elapsedMs: number; usd: number; tokens: number };
   blockedHosts: string[];
   merge: { intent: Row<'merge_intended'>; done: boolean; statusBefore: Status; signalBefore: Signal | null } | null;
+  /** Tasks, which in a research are only those that a review sends back. */
   autodev: AutodevState;
+  research: ResearchState;
 }
 
 export const campaignSubject = 'campaign';

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { runRequestSchema, type RunRequest } from '#shared/api/run-request.ts';
 import { exitCodeOfRun, type Campaign } from '#shared/campaign.ts';
+import { BelayError } from '#shared/errors.ts';
 import { parseInput } from '../../api/serve.ts';
 import { abortedBanner, campaignText } from '../campaign-text.ts';
 import { LiveProgress } from '../live-progress.ts';
 import { api, campaignId, print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
-import { narrate } from '../terminal.ts';
+import { narrate, printable } from '../terminal.ts';
 
 type RunOptions = CommonOptions & Partial<RunRequest> & { detach?: boolean };
 
@@ -15,16 +16,33 @@ function withRunnerFlags(command: Command): Command {
     .option('--detach', 'leave it running in the background, once its baseline has passed');
 }
 
-export function addRunCommands(program: Command): void {
-  withRunnerFlags(subcommand(program, 'run [track]', 'carry out a track, given by name or by its plan’s path'))
-    .option('--goal <text>', 'have the agent draft the plan, for you to approve')
-    .option('--resume', 'go on with the track’s unfinished campaign')
+function withStartFlags(command: Command): Command {
+  return withRunnerFlags(command)
+    .option('--resume', 'go on with the unfinished campaign of that name')
     .option('--hint <text>', 'advice for the agent’s next turn')
     .option('--agent <name>', 'opencode, or a name under [agents] in config.toml')
-    .option('--base <branch>', 'the branch to start from (default: the one checked out)')
+    .option('--base <branch>', 'the branch to start from (default: the one checked out)');
+}
+
+export function addRunCommands(program: Command): void {
+  withStartFlags(subcommand(program, 'run [track]', 'carry out a track, given by name or by its plan’s path'))
+    .option('--goal <text>', 'have the agent draft the plan, for you to approve')
     .action(async (track: string | undefined, options: RunOptions) =>
       run({ ...options, track, repo: await repositoryOf(options) }, options),
     );
+
+  withStartFlags(
+    subcommand(program, 'research [name]', 'improve the metric of a [research.<name>] table, by experiment'),
+  )
+    .option('--goal <text>', 'have the agent draft a benchmark, for you to approve')
+    .option('--dry-run', 'only try the measurement, and show its noise and how many experiments fit')
+    .action(async (track: string | undefined, options: RunOptions & { dryRun?: boolean }) => {
+      const repo = await repositoryOf(options);
+      if (!options.dryRun) return run({ ...options, mode: 'autoresearch', track, repo }, options);
+      if (track === undefined) throw new BelayError('usage', '--dry-run needs the name of a [research.<name>] table.');
+      const trial = await api.research.trial({ repo, research: track, base: options.base });
+      print(options, trial, ({ summary, warnings }) => printable([summary, ...warnings].join('\n')));
+    });
 
   withRunnerFlags(
     subcommand(program, 'approve <id>', 'pass the human gate that a campaign waits at, and go on'),
@@ -33,17 +51,24 @@ export function addRunCommands(program: Command): void {
     await run({ id, repo, mode, toast: options.toast }, options);
   });
 
-  withRunnerFlags(subcommand(program, 'demo', 'run a sample campaign, with no account and no network')).action(
-    async (options: RunOptions) => {
-      const { createDemoRepository, demoTrack } = await import('../../demo/project.ts');
-      const repo = await createDemoRepository();
-      narrate({
-        tone: 'plain',
-        text: `The demo works in ${repo}\nOpenCode, the sandbox and the tests are real. The model is a script.`,
-      });
-      await run({ repo, track: demoTrack, toast: options.toast }, options);
-    },
-  );
+  withRunnerFlags(
+    subcommand(
+      program,
+      'demo [mode]',
+      'run a sample campaign, with no account and no network: autodev (the default) or research',
+    ),
+  ).action(async (wanted: string = 'autodev', options: RunOptions) => {
+    const mode = wanted === 'research' ? 'autoresearch' : wanted;
+    if (mode !== 'autodev' && mode !== 'autoresearch')
+      throw new BelayError('usage', `There is no demo "${wanted}". Use autodev or research.`);
+    const { createDemoRepository, demos } = await import('../../demo/project.ts');
+    const repo = await createDemoRepository(mode);
+    narrate({
+      tone: 'plain',
+      text: `The demo works in ${repo}\nOpenCode, the sandbox and the tests are real. The model is a script.`,
+    });
+    await run({ repo, mode, track: demos[mode].track, toast: options.toast }, options);
+  });
 }
 
 async function run(input: Partial<RunRequest>, options: RunOptions): Promise<void> {

@@ -1,0 +1,35 @@
+import type { Handlers } from '#shared/api/contract.ts';
+import { chartPicture, resultsTable } from '../modes/autoresearch/exports.ts';
+import { findResearch } from '../modes/autoresearch/intake.ts';
+import { editProject } from '../settings/edit.ts';
+import { loadSettings } from '../settings/load.ts';
+import { findCampaign, readState } from '../store/campaigns.ts';
+import type { Host } from './host.ts';
+
+const trials = new Map<string, AbortController>();
+
+export const handlers: Handlers<'research', Host> = {
+  list: ({ repo }) => Object.entries(loadSettings(repo).research).map(([name, spec]) => ({ name, spec })),
+
+  async trial({ repo, research, base }, host) {
+    const { tryMeasurement } = await import('../modes/autoresearch/trial.ts');
+    const spec = typeof research === 'string' ? findResearch(repo, research) : research;
+    const controller = new AbortController();
+    trials.get(repo)?.abort();
+    trials.set(repo, controller);
+    return tryMeasurement({
+      repo,
+      spec,
+      base,
+      signal: AbortSignal.any([host.signal, controller.signal]),
+      onProgress: (text) => host.emit({ type: 'progress', id: repo, line: { tone: 'plain', text } }),
+    });
+  },
+
+  cancelTrial: ({ repo }) => trials.get(repo)?.abort(),
+
+  save: ({ repo, name, spec }) =>
+    editProject(repo, (entry) => ({ ...entry, research: { ...entry.research, [name]: spec } })),
+
+  export: ({ id, file }) => (file === 'results.tsv' ? resultsTable : chartPicture)(readState(findCampaign(id))),
+};

@@ -1,0 +1,23 @@
+import type { Mode } from '../../director/mode.ts';
+import { baseline, cleanCheckout, judgeMerge } from '../../gates/project-checks.ts';
+import { green } from '../autodev/green.ts';
+import { red } from '../autodev/red.ts';
+import { researchChecks } from './checks.ts';
+import { chartPicture, resultsTable } from './exports.ts';
+import { draft, intake, refresh } from './intake.ts';
+import { next } from './next.ts';
+import { closingReport, progress } from './reports.ts';
+
+export const autoresearch: Mode = {
+  name: 'autoresearch',
+  role: 'researcher',
+  next,
+  checks: { baseline, ...researchChecks, 'clean-checkout': cleanCheckout, red, green },
+  intake,
+  refresh,
+  judgeMerge,
+  draft,
+  progress,
+  closingReport,
+  exports: (state) => ({ 'results.tsv': resultsTable(state), 'chart.svg': chartPicture(state) }),
+};

@@ -1,0 +1,58 @@
+import { randomInt } from 'node:crypto';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
+import { listSome, slug } from '#shared/text.ts';
+import type { Bench, CommandRun } from '../../gates/bench.ts';
+import { howItFailed } from '../../gates/verdict.ts';
+import { takeLease, tryLease, type Lease } from '../../store/lease.ts';
+import { belayHome } from '../../store/paths.ts';
+import { MetricReader, type Score } from './metric.ts';
+
+export interface MeasureRequest {
+  spec: ResearchSpec;
+  command: string;
+  tree: string;
+  setup: string | null;
+  timeoutMs: number;
+  /** No agent has touched the tree, so what the command writes there is its own by-product. */
+  trusted: boolean;
+}
+
+/** One measurement of exactly one tree: with the agent gone, fresh scratch, a fresh seed, and no other beside it. */
+export async function measure(
+  bench: Bench,
+  request: MeasureRequest,
+): Promise<Score & { seed: number; run: CommandRun }> {
+  const { spec, command, tree, setup, timeoutMs, trusted } = request;
+  // Below 2³¹, which every random number generator takes.
+  const seed = randomInt(2 ** 31);
+  await bench.stopAgent();
+  const failedSetup = await bench.setUp(tree, setup, timeoutMs);
+  if (failedSetup) return { seed, run: failedSetup, problem: `Setup failed: ${howItFailed(failedSetup)}.` };
+  using _alone = await takeTheMachine(bench);
+  bench.clearScratch();
+  bench.log?.write(`BELAY_SEED=${seed}\n`);
+  const reader = new MetricReader(spec);
+  const options = { env: { BELAY_SEED: String(seed) }, onOutput: reader.write.bind(reader) };
+  const { result: run, changed } = await bench.onTree(tree, () => bench.run(command, timeoutMs, 'command', options), {
+    trusted,
+  });
+  if (run.exitCode !== 0) return { seed, run, problem: `${howItFailed(run)}.` };
+  if (changed.length > 0)
+    return { seed, run, problem: `\`${command}\` changed tracked files as it ran: ${listSome(changed)}.` };
+  const score = reader.finish();
+  return { seed, run, ...('problem' in score ? { problem: `\`${command}\` ${score.problem}.` } : score) };
+}
+
+async function takeTheMachine(bench: Bench): Promise<Lease> {
+  // Named after the host, since a cluster's machines often share a home folder.
+  const path = join(belayHome(), 'leases', `measuring-${slug(hostname())}`);
+  let lease = tryLease(path);
+  if (!lease) bench.log?.write('Waiting for another measurement on this machine to end.\n');
+  while (!lease) {
+    bench.signal.throwIfAborted();
+    lease = await takeLease(path);
+  }
+  return lease;
+}

@@ -1,0 +1,47 @@
+import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
+import { limits } from '#shared/limits.ts';
+import { keepStart, listSome } from '#shared/text.ts';
+
+export type Score = { value: number } | { problem: string };
+
+// A unit may follow the number. A comma may not, since `1,234` means different things to different people.
+const numberWithUnit =
+  /^([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(?![\d,.]*\d)(?:[\p{L}%/]+(?![\p{L}\d])|\s|[,;.]?$|[,;]\s)/iu;
+
+/** Finds the metric's lines in a command's output as it streams past, however long that is. */
+export class MetricReader {
+  readonly #metric: string;
+  readonly #line: RegExp;
+  readonly #unfinished = { stdout: '', stderr: '' };
+  readonly #found: string[] = [];
+
+  constructor({ metric, pattern }: Pick<ResearchSpec, 'metric' | 'pattern'>) {
+    this.#metric = metric;
+    this.#line = new RegExp(pattern ?? `^\\s*${metric.replace(/[^\w\s]/g, (mark) => `\\${mark}`)}\\s*[:=](.*)`, 'g');
+  }
+
+  write(text: string, stream: 'stdout' | 'stderr'): void {
+    const lines = (this.#unfinished[stream] + text)
+      .split(/[\r\n]/)
+      .map((line) => line.slice(0, limits.metricLineChars));
+    this.#unfinished[stream] = lines.pop() ?? '';
+    for (const line of lines) {
+      for (const [, found = ''] of line.matchAll(this.#line))
+        if (this.#found.length < 3) this.#found.push(found.trim());
+    }
+  }
+
+  finish(): Score {
+    for (const stream of ['stdout', 'stderr'] as const) this.write('\n', stream);
+    const [text, ...others] = this.#found;
+    if (text === undefined) return { problem: `printed no line for ${this.#metric}` };
+    if (others.length > 0)
+      return {
+        problem: `printed ${this.#metric} more than once (${listSome(this.#found.map((it) => keepStart(it, 40)))})`,
+      };
+    const value = Number(numberWithUnit.exec(text)?.[1]);
+    return Number.isFinite(value)
+      ? { value }
+      : { problem: `printed "${keepStart(text, 40)}" for ${this.#metric}, which is not a plain, finite number` };
+  }
+}

@@ -1,0 +1,56 @@
+import type { Research } from '#shared/autoresearch/spec.ts';
+import { currentNumber, kept } from '#shared/autoresearch/state.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { closingPairs } from './outlook.ts';
+import {
+  historyOf,
+  nextInContest,
+  noiseOrder,
+  pairOrder,
+  pairsOf,
+  signed,
+  type Contest,
+  type Order,
+} from './schedule.ts';
+import { levelOf, noiseOf } from './statistics.ts';
+
+// Reads a campaign's state in the schedule's terms.
+
+export function specOf({ research }: CampaignState): Research {
+  if (!research.spec) throw new Error('The research has no benchmark yet.');
+  return research.spec;
+}
+
+export function contestOf({ research, head, tree }: CampaignState): Contest {
+  return { experiment: currentNumber(research), incumbent: head.tree, candidate: tree };
+}
+
+export function closingContest({ research, head }: CampaignState): Contest {
+  return { experiment: 0, incumbent: research.baselineTree, candidate: head.tree };
+}
+
+export function incumbentOf(state: CampaignState): { level: number; deviation: number } {
+  const spec = specOf(state);
+  const history = historyOf(state.research.measurements, state.head.tree, spec);
+  // A task from a review changes the incumbent, which is measured again only once there is something to compare it with.
+  if (history.length === 0) return { level: kept(state.research).at(-1)?.judged?.value ?? 0, deviation: 0 };
+  return { level: signed(levelOf(history), spec), deviation: noiseOf(history).deviation };
+}
+
+/** The measurement that the campaign needs at this point, if any. The `measure` gate takes exactly this one. */
+export function dueMeasurement(state: CampaignState): Order | null {
+  const { research, verdicts, head, tree } = state;
+  const { measurements, attempt } = research;
+  const spec = specOf(state);
+  if (attempt.step === 'benchmark') return noiseOrder(measurements, tree, 0, { ...spec, repeats: 1 });
+  if (!verdicts.noise) return noiseOrder(measurements, head.tree, 0, spec);
+  if (attempt.step === 'experiment' && attempt.turn) {
+    const next = nextInContest(measurements, contestOf(state), spec);
+    return typeof next === 'string' ? null : next;
+  }
+  const contest = closingContest(state);
+  const purpose = verdicts['final-comparison']?.tree === head.tree ? 'holdout' : 'final';
+  if (kept(research).length === 0 || (purpose === 'holdout' && !spec.holdout)) return null;
+  const done = pairsOf(measurements, purpose, contest, spec).length >= closingPairs(spec);
+  return done ? null : pairOrder(measurements, purpose, contest);
+}

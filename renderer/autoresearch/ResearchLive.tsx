@@ -1,0 +1,79 @@
+import { X } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { formatScore, verdictWords } from '#shared/autoresearch/wording.ts';
+import { BlockedHosts } from '../campaign/BlockedHosts.tsx';
+import { FeedPane } from '../campaign/FeedPane.tsx';
+import type { LiveCampaign } from '../campaign/store.ts';
+import { TaskList } from '../campaign/TaskList.tsx';
+import { Button } from '../ui/Button.tsx';
+import { ListRow, Section } from '../ui/layout.tsx';
+import { Chart, VerdictMark } from './Chart.tsx';
+import { ExperimentDetail } from './ExperimentDetail.tsx';
+
+/** The chart, over the experiments and either the feeds or the experiment that was chosen. */
+export function ResearchLive({ campaign }: { campaign: LiveCampaign }): ReactNode {
+  const { state } = campaign;
+  const { experiments, spec } = state.research;
+  const [chosen, setChosen] = useState<string | null>(null);
+  const experiment = experiments.find(({ id }) => id === chosen);
+  return (
+    <>
+      <Chart
+        state={state}
+        chosen={chosen}
+        onChoose={setChosen}
+        className="h-[31vh] max-h-80 shrink-0 border-b px-5 pt-2"
+      />
+      <div className="grid min-h-0 flex-1 grid-cols-[2fr_3fr]">
+        <div tabIndex={0} className="min-w-0 space-y-5 overflow-y-auto border-r py-3 pr-3 pl-5">
+          {state.autodev.tasks.length > 0 && (
+            <Section title="Tasks">
+              <TaskList campaign={campaign} />
+            </Section>
+          )}
+          <BlockedHosts state={state} />
+          <Section title="Experiments">
+            {experiments.length === 0 && (
+              <p className="text-soft">
+                {state.verdicts.noise?.reason ?? 'The first one starts once the baseline’s noise is known.'}
+              </p>
+            )}
+            <div className="-ml-2">
+              {experiments.toReversed().map(({ id, hypothesis, judged }) => (
+                <ListRow
+                  key={id}
+                  mark={<VerdictMark kind={judged?.verdict ?? 'open'} />}
+                  title={`${id}. ${hypothesis || 'No hypothesis'}`}
+                  detail={[
+                    judged ? verdictWords[judged.verdict] : 'Not judged yet',
+                    judged?.verdict === 'keep' && !judged.confirmed && 'unconfirmed',
+                    typeof judged?.value === 'number' && `${spec?.metric} ${formatScore(judged.value, 4)}`,
+                  ]
+                    .filter(Boolean)
+                    .join(' · ')}
+                  selected={id === chosen}
+                  onClick={() => setChosen(id === chosen ? null : id)}
+                />
+              ))}
+            </div>
+          </Section>
+        </div>
+        {experiment ? (
+          <section
+            aria-label={`Experiment ${experiment.id}`}
+            tabIndex={0}
+            className="min-w-0 overflow-y-auto px-4 pb-3"
+          >
+            <div className="flex items-center justify-between py-2">
+              <h2 className="font-semibold">Experiment {experiment.id}</h2>
+              <Button look="quiet" icon={X} aria-label="Back to the feed" onClick={() => setChosen(null)} />
+            </div>
+            <ExperimentDetail state={state} experiment={experiment} withPatch />
+          </section>
+        ) : (
+          <FeedPane campaign={campaign} />
+        )}
+      </div>
+    </>
+  );
+}

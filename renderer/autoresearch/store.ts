@@ -1,0 +1,32 @@
+import { useEffect, useState } from 'react';
+import useSWR, { type SWRResponse } from 'swr';
+import type { Trial } from '#shared/api/research.ts';
+import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
+import { api, useApiEvent } from '../api.ts';
+import { useAction, type Action } from '../ui/use-action.ts';
+
+export function useResearches(repo: string): SWRResponse<{ name: string; spec: ResearchSpec }[], Error> {
+  return useSWR(['researches', repo], () => api.research.list({ repo }));
+}
+
+export interface TrialRun extends Omit<Action, 'run'> {
+  start: () => void;
+  progress: string;
+  /** Only while it is of the measurement as that now stands. */
+  result: Trial | undefined;
+}
+
+/** Tries a measurement. Leaving the view cancels it. */
+export function useTrial(repo: string, spec: ResearchSpec | undefined): TrialRun {
+  const { run, busy, problem } = useAction();
+  const [progress, setProgress] = useState('');
+  const [tried, setTried] = useState<{ key: string; result: Trial }>();
+  const key = JSON.stringify({ ...spec, goal: null, experiments: null });
+  useApiEvent('progress', ({ id, line }) => id === repo && setProgress(line.text));
+  useEffect(() => (busy ? () => void api.research.cancelTrial({ repo }) : undefined), [busy, repo]);
+  const start = (): void => {
+    setProgress('Setting up, and taking the first measurement…');
+    if (spec) run(async () => setTried({ key, result: await api.research.trial({ repo, research: spec }) }));
+  };
+  return { start, busy, problem, progress, result: tried?.key === key ? tried.result : undefined };
+}

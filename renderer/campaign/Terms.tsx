@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react';
+import useSWR from 'swr';
+import { plural } from '#shared/text.ts';
+import { api } from '../api.ts';
+import { useAgentSetup } from '../setup/store.ts';
+import { goTo } from '../shell/store.ts';
+import { Button } from '../ui/Button.tsx';
+import { Facts } from '../ui/Facts.tsx';
+import { Alert } from '../ui/states.tsx';
+
+/** What a person should know before they start a campaign. */
+export function Terms({ repo }: { repo: string }): ReactNode {
+  const { data: agent } = useAgentSetup(repo);
+  const { data: setup, error } = useSWR(['setup', repo], () => api.projects.setup({ repo }));
+  const settings = <Button onClick={() => goTo('settings')}>Settings</Button>;
+  if (error || agent?.problem)
+    return (
+      <Alert problem={(error as Error | undefined) ?? { message: 'No model is set up for the agent yet.' }}>
+        {settings}
+      </Alert>
+    );
+  const { hours, usd } = setup?.settings.limits ?? {};
+  const terms: [string, ReactNode][] = [
+    ['Agent', agent && [agent.agent, agent.model].filter(Boolean).join(' on ')],
+    ['Who pays', agent?.payer],
+    ['Starts from', setup && <code key="base">{setup.base}</code>],
+    [
+      'Judged by',
+      setup &&
+        (setup.commands.test ? (
+          <code key="test" title={setup.commands.test}>
+            {setup.commands.test.replace(/^NODE_OPTIONS=".*" /, '')}
+          </code>
+        ) : (
+          'No test command yet'
+        )),
+    ],
+    ['Stops after', hours && [plural(hours, 'hour'), usd && `$${usd}`, 'when stuck'].filter(Boolean).join(', or ')],
+  ];
+  return <Facts facts={terms} />;
+}

@@ -1,0 +1,172 @@
+import type { z } from 'zod';
+import type { Row } from '../ledger/rows.ts';
+import { campaignSubject, type CampaignState } from '../ledger/state.ts';
+import type { measurementSchema } from './rows.ts';
+import { withDefaults, yardstickKeys, type Research, type ResearchSpec } from './spec.ts';
+
+export interface Measurement extends Omit<z.infer<typeof measurementSchema>, 'value'> {
+  /** The experiment that it was taken for, or 0 before the first. */
+  experiment: number;
+  tree: string;
+  value: number;
+}
+
+export interface Experiment {
+  id: string;
+  hypothesis: string;
+  prediction: string;
+  /** The log that holds its patch. */
+  patch: string | null;
+  judged: Row<'experiment_judged'> | null;
+  /** Where its work is: on the branch for a keep, and else under `ref`. */
+  commit: string | null;
+  ref: string | null;
+}
+
+/** Where the benchmark's draft, or the experiment in hand, stands. */
+export interface Attempt {
+  step: Row<'sent_back'>['step'];
+  /** The agent's finished turn in this step, and the latest receipt of each gate since. */
+  turn: Row<'turn_ended'> | null;
+  receipts: Record<string, Row<'receipt'>>;
+  setbacks: Row<'sent_back'>[];
+}
+
+export interface ResearchState {
+  draft: Row<'research_goal_set'> | null;
+  spec: Research | null;
+  /** The log that holds a drafted benchmark's patch. */
+  benchmarkPatch: string | null;
+  /** The tree that the gain is counted from: the base, with a drafted benchmark. */
+  baselineTree: string;
+  measurements: Measurement[];
+  /** Runs that gave no score since the last one that did. */
+  misses: Row<'receipt'>[];
+  experiments: Experiment[];
+  /** How many experiments have been judged, and committed or put away. */
+  settled: number;
+  attempt: Attempt;
+  /** Experiments since the last resume, in a row, to which the agent brought nothing. */
+  idleInARow: number;
+}
+
+const attemptAt = (step: Attempt['step']): Attempt => ({ step, turn: null, receipts: {}, setbacks: [] });
+
+export function emptyResearch(baselineTree: string): ResearchState {
+  return {
+    draft: null,
+    spec: null,
+    benchmarkPatch: null,
+    baselineTree,
+    measurements: [],
+    misses: [],
+    experiments: [],
+    settled: 0,
+    attempt: attemptAt('hypothesize'),
+    idleInARow: 0,
+  };
+}
+
+/** The number of the experiment in hand, or of the next. A benchmark's draft is 0. */
+export function currentNumber({ attempt, settled }: ResearchState): number {
+  return attempt.step === 'benchmark' ? 0 : settled + 1;
+}
+
+export function experimentInHand({ experiments, settled }: ResearchState): Experiment | undefined {
+  return experiments[settled];
+}
+
+export function kept({ experiments }: ResearchState): Experiment[] {
+  return experiments.filter(({ judged }) => judged?.verdict === 'keep');
+}
+
+export function sinceLastKeep({ experiments, settled }: ResearchState): number {
+  return settled - 1 - experiments.slice(0, settled).findLastIndex(({ judged }) => judged?.verdict === 'keep');
+}
+
+export function foldResearch(state: CampaignState, row: Row): void {
+  const { research } = state;
+  const inHand = experimentInHand(research);
+  switch (row.type) {
+    case 'research_goal_set':
+      Object.assign(research, { draft: row, attempt: attemptAt('benchmark') });
+      break;
+    case 'research_set':
+      setSpec(state, row.spec);
+      break;
+    case 'benchmark_accepted':
+      Object.assign(research, { baselineTree: row.tree, attempt: attemptAt('hypothesize') });
+      break;
+    case 'turn_ended':
+      if (row.step === research.attempt.step && (row.outcome === 'done' || row.outcome === 'stalled'))
+        research.attempt.turn = row;
+      break;
+    case 'hypothesis_set':
+      research.experiments.push(opened(row));
+      research.attempt = attemptAt('experiment');
+      break;
+    case 'sent_back':
+      research.attempt = { ...attemptAt(row.step), setbacks: [...research.attempt.setbacks, row] };
+      research.misses = [];
+      if (row.step === 'benchmark') Object.assign(research, { spec: null, measurements: [] });
+      break;
+    case 'receipt':
+      foldReceipt(state, row);
+      break;
+    case 'experiment_judged':
+      judge(research, row);
+      break;
+    case 'committed':
+    case 'parked':
+      if (!inHand?.judged || state.autodev.cursor) break;
+      Object.assign(inHand, { commit: row.commit ?? null, ref: row.type === 'parked' ? row.ref : null });
+      Object.assign(research, { settled: research.settled + 1, attempt: attemptAt('hypothesize'), misses: [] });
+      break;
+    case 'resumed':
+      research.misses = [];
+      if (state.status !== 'gave_up') break;
+      research.idleInARow = 0;
+      for (const setback of research.attempt.setbacks) setback.counted = false;
+      break;
+    default:
+  }
+}
+
+function opened({ experiment, hypothesis, prediction }: Omit<Row<'hypothesis_set'>, keyof Row>): Experiment {
+  return { id: experiment, hypothesis, prediction, patch: null, judged: null, commit: null, ref: null };
+}
+
+function setSpec({ research, verdicts }: CampaignState, spec: ResearchSpec): void {
+  const before = research.spec;
+  if (before && yardstickKeys.some((key) => before[key] !== spec[key])) {
+    research.measurements = [];
+    delete verdicts.noise;
+  }
+  if (before && before.holdout !== spec.holdout) {
+    research.measurements = research.measurements.filter(({ purpose }) => purpose !== 'holdout');
+    delete verdicts.holdout;
+  }
+  research.spec = withDefaults(spec);
+}
+
+function foldReceipt({ research, open }: CampaignState, row: Row<'receipt'>): void {
+  const { measurement } = row.facts;
+  const inHand = experimentInHand(research);
+  if (measurement) {
+    const { value } = measurement;
+    research.misses = value === null ? [...research.misses, row] : [];
+    const experiment = Number(row.subject) || 0;
+    if (value !== null) research.measurements.push({ ...measurement, value, experiment, tree: row.tree });
+  } else if (row.subject !== campaignSubject && research.attempt.turn) research.attempt.receipts[row.gate] = row;
+  if (row.gate !== 'edit-scope' || open?.type !== 'gate_started') return;
+  if (inHand) inHand.patch = open.output;
+  else research.benchmarkPatch = open.output;
+}
+
+function judge(research: ResearchState, row: Row<'experiment_judged'>): void {
+  const inHand = experimentInHand(research);
+  const idle = !inHand || research.attempt.receipts['edit-scope']?.verdict === 'none';
+  research.idleInARow = idle ? research.idleInARow + 1 : 0;
+  if (inHand) inHand.judged = row;
+  else research.experiments.push({ ...opened({ ...row, hypothesis: '', prediction: '' }), judged: row });
+}
