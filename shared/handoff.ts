@@ -1,3 +1,5 @@
+import { slug } from './text.ts';
+
 export interface IssueSeed {
   kind: 'issue';
   title: string;
@@ -18,3 +20,17 @@ export interface HypothesisSeed {
 export type Seed = IssueSeed | HypothesisSeed;
 
 export const seedKinds = ['issue', 'hypothesis'] as const;
+
+/** The mode whose inbox a seed waits in. */
+export const receivers = { issue: 'autodev', hypothesis: 'autoresearch' } as const;
+export type Receiver = (typeof receivers)[Seed['kind']];
+
+export function seedTitle(seed: Seed): string {
+  return (seed.kind === 'issue' ? seed.title : seed.observation).replace(/\s+/g, ' ').trim();
+}
+
+/** A campaign's name, from its goal's title or else its first words. A rendered seed has one or the other. */
+export function nameFromGoal(goal: string): string {
+  const opening = /^# (.+)/.exec(goal)?.[1] ?? goal.replace(/^## .*\s+/, '');
+  return slug(opening.toLowerCase().split(/\s+/).slice(0, 6).join(' '));
+}

@@ -7,6 +7,7 @@ import type { ToolEvent } from '#shared/transcript.ts';
 import { answer } from '../agents/permissions.ts';
 import { Recorder } from '../agents/recorder.ts';
 import { classify } from '../agents/worker.ts';
+import { ConversationBriefing } from '../memory/conversation-briefing.ts';
 import { Transcript } from '../store/transcript.ts';
 import { startCopilotAgent, type CopilotAgent } from './agent.ts';
 import { openSession, type OpenSession } from './session.ts';
@@ -35,6 +36,7 @@ export class Copilot {
   #agent: Promise<CopilotAgent> | null = null;
   #idleTimer: NodeJS.Timeout | undefined;
   readonly #sessions = new Map<string, OpenSession>();
+  readonly #briefings = new Map<string, ConversationBriefing>();
   readonly #turns = new Map<string, Turn>();
   readonly #problems = new Map<string, string>();
 
@@ -93,7 +95,8 @@ export class Copilot {
       if (!turn.cancelled) {
         turn.session = session.id;
         this.#publish(id, { session: session.id, models: session.models, model: session.model });
-        await agent.connection.prompt(session.id, [session.preamble, text].filter(Boolean).join('\n\n---\n\n'));
+        const parts = [this.#brief(id, turn, text), session.preamble, text];
+        await agent.connection.prompt(session.id, parts.filter(Boolean).join('\n\n---\n\n'));
       }
     } catch (error) {
       if (!turn.cancelled) this.#problems.set(id, classify(error, secrets).message);
@@ -140,6 +143,7 @@ export class Copilot {
     const agent = this.#agent;
     this.#agent = null;
     this.#sessions.clear();
+    this.#briefings.clear();
     await (await agent?.catch(() => null))?.[Symbol.asyncDispose]();
   }
 
@@ -151,6 +155,14 @@ export class Copilot {
       mayRunPlugins: async (paths) =>
         (await this.#ask(id, turn, { kind: 'tool', id: 'plugins', tool: 'plugins', title: paths.join('\n') })) === true,
     }));
+  }
+
+  #brief(id: string, turn: Turn, message: string): string | undefined {
+    const briefing = this.#briefings.get(id) ?? new ConversationBriefing();
+    this.#briefings.set(id, briefing);
+    const news = briefing.next(this.#repo, message);
+    if (news) turn.recorder.note('notice', news.notice);
+    return news?.text;
   }
 
   #turnOf(session: string): [string, Turn] | undefined {

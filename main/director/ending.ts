@@ -1,5 +1,7 @@
 import { writeFileSync } from 'node:fs';
+import { messageOf } from '#shared/errors.ts';
 import { git } from '../git/git.ts';
+import { collect } from '../memory/collect.ts';
 import { writeFailureReport } from '../reports/failure.ts';
 import { campaignRef, shelve } from './commits.ts';
 import type { Context } from './context.ts';
@@ -20,7 +22,18 @@ export async function endCampaign(context: Context, ending: Ending): Promise<voi
   } else if (ending.status === 'gave_up') {
     report = writeFailureReport(ledger.files, ledger.state, mode.progress(ledger.state), ending);
   }
+  if (ending.status !== 'stopped') await remember(context, ending);
   ledger.append({ type: 'ended', ...ending, report, settled });
+}
+
+/** Before the last row, so that whoever sees the campaign end also finds its cards. It cannot break the ending. */
+async function remember({ mode, ledger, site }: Context, ending: Ending): Promise<void> {
+  const state = { ...ledger.state, ...ending };
+  try {
+    await collect(state, ledger.files, site.workspace.gitDir, mode.findings(state));
+  } catch (error) {
+    console.error(`Not all of this campaign’s cards and seeds could be filed: ${messageOf(error)}`);
+  }
 }
 
 /** Leaves the work in progress in the work tree, and a copy of the branch that survives the workspace's deletion. */

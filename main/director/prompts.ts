@@ -3,6 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import type { Prompt } from '../agents/worker.ts';
+import { memoryView } from '../memory/briefing.ts';
 import { packText } from '../settings/packs.ts';
 import { namesIn } from '../store/files.ts';
 import type { Workspace } from '../workspace/layout.ts';
@@ -16,7 +17,12 @@ export function renderPrompt(name: string, view: Record<string, unknown>): strin
 
 export function composePrompt(action: TurnAction, state: CampaignState, workspace: Pick<Workspace, 'brief'>): Prompt {
   const { step, task, attempt, conversation } = action;
-  const view = { ...action.view, briefFolder: workspace.brief, hints: state.hints.map(({ text }) => text) };
+  const view = {
+    ...action.view,
+    ...memoryView(state, action.view),
+    briefFolder: workspace.brief,
+    hints: state.hints.map(({ text }) => text),
+  };
   const render = (name: string): string => renderPrompt(name, view);
   const header = `Step: ${step} | Task: ${task} | Attempt: ${attempt}`;
   const instruction = [render(action.instruction), render('hints')].filter(Boolean).join('\n\n');

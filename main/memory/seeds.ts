@@ -42,13 +42,13 @@ export function parseSeed(json: unknown, packsFolder = installed('packs')): Seed
   const kind = seedKinds.find((it) => it === (json as { kind?: unknown } | null)?.kind);
   if (!kind) {
     const wanted = seedKinds.map((it) => `"${it}"`).join(' or ');
-    throw new BelayError('usage', `/kind must be ${wanted}, in one JSON object. (#/properties/kind/const)`);
+    throw new BelayError('bad_seed', `/kind must be ${wanted}, in one JSON object. (#/properties/kind/const)`);
   }
   const schema = `${kind}.schema.json`;
   const validate = fromPack(packsFolder, schema, compile);
   if (validate(json)) return json;
   const problems = (validate.errors ?? []).slice(0, mostProblems);
-  throw new BelayError('usage', problems.map((it) => `${describe(it)} (${schema}${it.schemaPath})`).join('\n'));
+  throw new BelayError('bad_seed', problems.map((it) => `${describe(it)} (${schema}${it.schemaPath})`).join('\n'));
 }
 
 export function renderSeed(seed: Seed, packsFolder = installed('packs')): string {
@@ -61,5 +61,5 @@ export function readRenderedSeed(markdown: string, packsFolder = installed('pack
     if (fields) return parseSeed({ kind, ...fields }, packsFolder);
   }
   const templates = seedKinds.map((kind) => `handoffs/${kind}.md`).join(' or ');
-  throw new BelayError('usage', `This text does not follow ${templates}. Keep the template's headings, in order.`);
+  throw new BelayError('bad_seed', `This text does not follow ${templates}. Keep the template's headings, in order.`);
 }
