@@ -9,6 +9,7 @@ export const commands = {
   copilot: { label: 'Copilot', keys: 'CmdOrCtrl+1' },
   autoresearch: { label: 'Autoresearch', keys: 'CmdOrCtrl+2' },
   autodev: { label: 'Autodev', keys: 'CmdOrCtrl+3' },
+  knowledge: { label: 'Knowledge', keys: 'CmdOrCtrl+4' },
   demo: { label: 'Try the Demo', keys: undefined },
 } as const;
 export type CommandName = keyof typeof commands;

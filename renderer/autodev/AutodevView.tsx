@@ -4,6 +4,8 @@ import type { Project } from '#shared/api/projects.ts';
 import { needsAttention } from '#shared/ledger/state.ts';
 import { statusWords } from '#shared/wording.ts';
 import { CampaignView } from '../campaign/CampaignView.tsx';
+import { SeedInbox } from '../memory/SeedInbox.tsx';
+import { SeedView } from '../memory/SeedView.tsx';
 import { useCampaigns, withoutOldRefusals } from '../shell/campaigns.ts';
 import { runCommand } from '../shell/commands.ts';
 import { Sidebar } from '../shell/Sidebar.tsx';
@@ -21,7 +23,7 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
   const { repo } = project;
   const { data: tracks, error, mutate } = useTracks(repo);
   const campaigns = withoutOldRefusals(
-    useCampaigns((list) => list.campaigns).filter((campaign) => campaign.repo === repo),
+    useCampaigns((list) => list.campaigns).filter((campaign) => campaign.repo === repo && campaign.mode === 'autodev'),
   );
   const [shown, setShown] = useState(page);
   const pressing = campaigns.find(({ status }) => status === 'running' || needsAttention(status));
@@ -36,6 +38,7 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
 
   const detail = (): ReactNode => {
     if (selection?.kind === 'campaign') return <CampaignView repo={repo} id={selection.id} tab={selection.tab} />;
+    if (selection?.kind === 'seed') return <SeedView repo={repo} id={selection.id} />;
     if (track)
       return <TrackView repo={repo} track={track} campaign={campaigns.find(({ name }) => name === track.name)} />;
     if (error) {
@@ -64,6 +67,12 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
       {/* A diff needs the width. */}
       {!(selection?.kind === 'campaign' && selection.tab === 'review') && (
         <Sidebar project={project}>
+          <SeedInbox
+            repo={repo}
+            mode="autodev"
+            selected={selection?.kind === 'seed' ? selection.id : undefined}
+            onSelect={(id) => useSelections.setState({ [repo]: { kind: 'seed', id } })}
+          />
           <ListGroup
             title="Tracks"
             action={<Button look="quiet" icon={Plus} aria-label="New track" onClick={() => runCommand('newTrack')} />}
@@ -112,7 +121,7 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
         </Sidebar>
       )}
       <div className="flex min-w-0 flex-1 flex-col">
-        <PaneBoundary key={selection?.kind === 'campaign' ? selection.id : selection?.path}>{detail()}</PaneBoundary>
+        <PaneBoundary key={selection?.kind === 'track' ? selection.path : selection?.id}>{detail()}</PaneBoundary>
       </div>
     </>
   );

@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import type { Card } from '#shared/knowledge.ts';
+import { shortHash } from '#shared/text.ts';
+import { ReceiptLine } from '../campaign/Evidence.tsx';
+import { useCampaign } from '../campaign/store.ts';
+import { requestCommit } from '../review/scope.ts';
+import { showCampaign } from '../shell/commands.ts';
+import { reportFailure } from '../shell/store.ts';
+import { Section } from '../ui/layout.tsx';
+import { CampaignLink, Facts, LinkButton } from './parts.tsx';
+
+/** What each link says comes from the campaign's ledger, which nobody can edit along with the card. */
+export function CardEvidence({ card, id }: { card: Card; id: string }): ReactNode {
+  const state = useCampaign(id).campaign?.state;
+  const receipts = state?.receipts.filter(({ seq }) => card.receipts.includes(seq)) ?? [];
+  const commits = card.commits.map((hash) => {
+    const known = state?.commits.find(({ commit }) => commit.startsWith(hash));
+    const review = (): void => {
+      requestCommit(known?.commit ?? hash);
+      reportFailure(showCampaign(state?.start.repo ?? '', id, 'review'));
+    };
+    return (
+      <p key={hash} className="flex items-baseline gap-2">
+        <code className="shrink-0 text-soft">{shortHash(hash)}</code>
+        {known && <LinkButton onClick={review}>{known.subject}</LinkButton>}
+      </p>
+    );
+  });
+  return (
+    <Section title="Evidence">
+      <Facts
+        facts={{
+          Campaign: <CampaignLink id={id} />,
+          Commits: commits.length > 0 && commits,
+          Receipts:
+            receipts.length > 0 &&
+            receipts.map((receipt) => (
+              <ReceiptLine key={receipt.seq} id={id} receipt={receipt} text={`${receipt.gate}: ${receipt.reason}`} />
+            )),
+        }}
+      />
+    </Section>
+  );
+}

@@ -1,0 +1,46 @@
+import { FlaskConical, Lightbulb, type LucideIcon } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { provenance, type Card } from '#shared/knowledge.ts';
+import { Button } from '../ui/Button.tsx';
+import { ListGroup, ListRow } from '../ui/layout.tsx';
+import { showKnowledge } from './store.ts';
+
+const page = 50;
+
+export function RowIcon({ icon: Icon }: { icon: LucideIcon }): ReactNode {
+  return <Icon aria-hidden size={14} className="mt-[3px] shrink-0 text-soft" />;
+}
+
+interface Props {
+  repo: string;
+  title: string;
+  cards: Card[];
+  selected: Card | undefined;
+  /** Lists nothing until it is asked to. */
+  folded?: boolean;
+}
+
+export function CardList({ repo, title, cards, selected, folded = false }: Props): ReactNode {
+  const [more, setMore] = useState(0);
+  if (cards.length === 0) return null;
+  const shown = cards.filter((card, index) => index < more + (folded ? 0 : page) || card === selected);
+  return (
+    <ListGroup title={title}>
+      {shown.map((card) => (
+        <ListRow
+          key={card.file}
+          mark={<RowIcon icon={card.result ? FlaskConical : Lightbulb} />}
+          title={card.title}
+          detail={provenance(card)}
+          selected={card === selected}
+          onClick={() => showKnowledge(repo, { kind: 'card', file: card.file })}
+        />
+      ))}
+      {shown.length < cards.length && (
+        <Button look="quiet" onClick={() => setMore(more + page * 4)}>
+          Show {Math.min(page * 4, cards.length - shown.length)} {shown.length > 0 && 'more'}
+        </Button>
+      )}
+    </ListGroup>
+  );
+}

@@ -1,0 +1,99 @@
+import { Play, Sprout, Undo2, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { FiledSeed } from '#shared/api/memory.ts';
+import { seedTitle } from '#shared/handoff.ts';
+import { api } from '../api.ts';
+import { useCampaigns } from '../shell/campaigns.ts';
+import { showCampaign } from '../shell/commands.ts';
+import { Button } from '../ui/Button.tsx';
+import { Page, PaneHeader, Section } from '../ui/layout.tsx';
+import { Markdown } from '../ui/Markdown.tsx';
+import { Alert, Empty, Loading, Sentence } from '../ui/states.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { formatWhen } from '../ui/use-now.ts';
+import { CampaignLink, Facts, SourceChip } from './parts.tsx';
+import { changing, useSeeds } from './store.ts';
+
+const firstSteps = {
+  issue: 'The agent drafts a plan, for you to approve.',
+  hypothesis: 'It becomes the goal of a research campaign.',
+};
+
+function SeedBody({ filed: { seed, source, from, campaign, filed_at, status } }: { filed: FiledSeed }): ReactNode {
+  const origin = useCampaigns(({ campaigns }) => campaigns.find(({ id }) => id === from));
+  const issue = seed.kind === 'issue' ? seed : null;
+  return (
+    <>
+      <div className="space-y-3">
+        <h2 className="text-base font-semibold wrap-anywhere">
+          <Sentence text={seedTitle(seed)} />
+        </h2>
+        <SourceChip source={source} />
+      </div>
+      <Section title={issue ? 'Motivation' : 'Suggested experiment'}>
+        <Markdown text={seed.kind === 'issue' ? seed.motivation : seed.suggested_experiment} />
+      </Section>
+      <Facts
+        facts={{
+          'Started as': campaign && <CampaignLink id={campaign} />,
+          'Proposed by': from && <CampaignLink id={from} />,
+          Evidence: seed.evidence.map((path) => (
+            <code key={path} className="block">
+              {path}
+            </code>
+          )),
+          'Suggested repository': issue?.suggested_repo,
+          'Suggested tier': issue?.suggested_tier,
+          Filed: formatWhen(filed_at),
+        }}
+      />
+      {status === 'waiting' && origin && origin.status !== 'merged' && (
+        <p className="text-soft">
+          {origin.name} is not merged, so a campaign that starts now will not have its changes.
+        </p>
+      )}
+    </>
+  );
+}
+
+/** One seed, for a mode's detail pane. */
+export function SeedView({ repo, id }: { repo: string; id: string }): ReactNode {
+  const { data: inbox } = useSeeds(repo);
+  const starting = useAction();
+  const marking = useAction();
+  const filed = inbox?.seeds.find((it) => it.id === id);
+  if (!inbox) return <Loading text="Reading the inbox…" />;
+  if (!filed) return <Empty icon={Sprout} title="This seed is gone" text="Choose something else from the list." />;
+  const { seed, status } = filed;
+  const waiting = status === 'waiting';
+  const start = async (): Promise<void> =>
+    showCampaign(repo, (await changing(repo, api.memory.startSeed({ repo, id }))).id);
+  const toggle = (): Promise<void> =>
+    changing(repo, api.memory.setSeedStatus({ repo, id, status: waiting ? 'dismissed' : 'waiting' }));
+  const standing = { waiting: firstSteps[seed.kind], started: 'Started.', dismissed: 'Dismissed.' }[status];
+  return (
+    <>
+      <PaneHeader
+        title={seed.kind === 'issue' ? 'Issue seed' : 'Hypothesis seed'}
+        detail={
+          <span role="status" className="truncate">
+            {standing}
+          </span>
+        }
+      >
+        <Button icon={waiting ? X : Undo2} disabled={starting.busy} onClick={() => marking.run(toggle)}>
+          {waiting ? 'Dismiss' : 'Back to the inbox'}
+        </Button>
+        {waiting && (
+          <Button look="primary" icon={Play} busy={starting.busy} onClick={() => starting.run(start)}>
+            Start
+          </Button>
+        )}
+      </PaneHeader>
+      <Page>
+        <Alert problem={starting.problem ?? marking.problem} />
+        <SeedBody filed={filed} />
+      </Page>
+    </>
+  );
+}
