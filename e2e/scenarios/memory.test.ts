@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { api } from '#main/cli/session.ts';
 import { readCards } from '#main/memory/cards.ts';
 import { block, cardFile, hypothesis, issue } from '../support/memory.ts';
 import {
@@ -144,6 +145,14 @@ test('a knowledge folder that cannot be used does not break the campaign, and it
   expect([exitCode, readLines(json.ledger).at(-1).status]).toEqual([0, 'ready']);
   expect(stderr).toContain('could be filed');
   expect(Object.keys(cardsIn(join(stateOf(json), 'unfiled-cards')))).toEqual(['Still here']);
+  const mended = join(project.folder, 'notes');
+  project.configure({}, { knowledge: mended });
+  vi.stubEnv('BELAY_HOME', project.belayHome);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await api.memory.cards({ repo: project.repo })).toMatchObject({
+    cards: [{ title: 'Still here' }],
+    problems: [],
+  });
 });
 
 test('a lesson after a drafted plan is no part of the plan', async () => {

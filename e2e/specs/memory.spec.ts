@@ -110,6 +110,7 @@ test('a lesson is read, edited and promoted, moves with its folder, and briefs t
   project.write({ '../seed.json': JSON.stringify(issue) });
   await project.belay('handoff', '../seed.json');
   await go('Autodev');
+  await button('Back to the campaign').click();
   await expect(group('Inbox').getByRole('button')).toHaveText([/Add the number one/]);
   await row('Add the number one').click();
   await inspect('seed');

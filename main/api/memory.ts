@@ -4,7 +4,7 @@ import type { Handlers } from '#shared/api/contract.ts';
 import { BelayError, messageOf } from '#shared/errors.ts';
 import { receivers } from '#shared/handoff.ts';
 import { formatCard } from '../memory/card-file.ts';
-import { cardFileName, readCards, updateCard, writeCard } from '../memory/cards.ts';
+import { cardFileName, isFolder, readCards, updateCard, writeCard } from '../memory/cards.ts';
 import { writeCatalog } from '../memory/catalog.ts';
 import { knowledgeFolder, pathInRepository, resolveFolder } from '../memory/folder.ts';
 import { findSeed, listSeeds, saveSeed } from '../memory/inbox.ts';
@@ -29,13 +29,15 @@ export const handlers: Handlers<'memory', Host> = {
       (cause) => `New cards are waiting in ${outbox(repo)}, since the folder cannot be written: ${cause}`,
     );
     const { cards, unreadable } = readCards(folder);
+    const isOwn = folder === resolveFolder(repo, null);
     const problems = [
+      ...(isOwn || isFolder(folder) ? [] : [`There is no folder ${folder}. Put it back, or choose another with Move.`]),
       ...undelivered,
       ...unreadable.map(({ message }) => message),
       ...failureOf(() => writeCatalog(folder, cards)),
     ];
     const outside = pathInRepository(repo, folder) === null ? 'elsewhere' : 'repository';
-    return { folder, place: folder === resolveFolder(repo, null) ? 'belay' : outside, cards, problems };
+    return { folder, place: isOwn ? 'belay' : outside, cards, problems };
   },
 
   addCard({ repo, wording }) {

@@ -93,7 +93,7 @@ export function parseCard(path: string, text: string): Card {
   const { document, body: rest } = open(path, text);
   const fields = Object.fromEntries(
     Object.entries(document.toJS() ?? {}).flatMap(([key, value]) =>
-      value === null || /^\s*(null|~)?\s*$/.test(typeof value === 'string' ? value : '.')
+      value === null || (typeof value === 'string' && ['', 'null', '~'].includes(value.trim()))
         ? []
         : [[key.toLowerCase(), value]],
     ),

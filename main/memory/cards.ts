@@ -1,5 +1,5 @@
 import { writeFileSync as writeAtomically } from 'atomically';
-import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readdirSync, readSync } from 'node:fs';
+import { closeSync, lstatSync, mkdirSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { BelayError, messageOf } from '#shared/errors.ts';
 import type { Card } from '#shared/knowledge.ts';
@@ -18,6 +18,8 @@ const openingBytes = 8192;
 
 export const readCardText = (path: string): string => readUserText(path, limits.cardBytes, 'bad_card');
 
+export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
 function looksLikeCard(path: string): boolean {
   const fd = openSync(path, 'r');
   try {
@@ -33,7 +35,7 @@ function looksLikeCard(path: string): boolean {
 /** Subfolders and links are not followed: a link that came with a repository could lead anywhere. */
 export function readCards(folder: string): Shelf {
   const shelf: Shelf = { cards: [], unreadable: [] };
-  for (const entry of existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []) {
+  for (const entry of isFolder(folder) ? readdirSync(folder, { withFileTypes: true }) : []) {
     if (!entry.isFile() || !/^[^.].*\.md$/i.test(entry.name)) continue;
     const path = join(folder, entry.name);
     try {

@@ -15,7 +15,7 @@ export function resolveFolder(repo: string, setting: string | null | undefined):
   if (!isInside(workspacesFolder(repo), folder)) return folder;
   throw new BelayError(
     'bad_settings',
-    `knowledge: ${folder} is in a workspace, where an agent could promote its own cards. Choose another folder.`,
+    `${folder} is in a workspace, where an agent could promote its own cards. Choose another folder as this project’s \`knowledge\`.`,
   );
 }
 

@@ -28,6 +28,9 @@ export function CardEvidence({ card, id }: { card: Card; id: string }): ReactNod
   });
   return (
     <Section title="Evidence">
+      {card.source === 'agent' && (
+        <p className="text-soft">This is what the agent was working on. Nothing here checks what it wrote.</p>
+      )}
       <Facts
         facts={{
           Campaign: <CampaignLink id={id} />,

@@ -1,6 +1,7 @@
 import { FlaskConical, Lightbulb, type LucideIcon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { provenance, type Card } from '#shared/knowledge.ts';
+import { plural } from '#shared/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
 import { showKnowledge } from './store.ts';
@@ -38,7 +39,7 @@ export function CardList({ repo, title, cards, selected, folded = false }: Props
       ))}
       {shown.length < cards.length && (
         <Button look="quiet" onClick={() => setMore(more + page * 4)}>
-          Show {Math.min(page * 4, cards.length - shown.length)} {shown.length > 0 && 'more'}
+          {shown.length > 0 ? 'Show more' : `Show ${plural(cards.length, 'card')}`}
         </Button>
       )}
     </ListGroup>

@@ -13,9 +13,9 @@ import { Facts, SourceChip } from './parts.tsx';
 import { changing, showKnowledge } from './store.ts';
 
 const standings: Record<CardStatus, string> = {
-  proposed: 'Proposed. No agent reads it until you promote it.',
-  promoted: 'Promoted. Agents in every mode are briefed from it.',
-  dismissed: 'Dismissed. No agent reads it.',
+  proposed: 'Proposed: no agent reads it yet',
+  promoted: 'Promoted: briefed in every mode',
+  dismissed: 'Dismissed: no agent reads it',
 };
 
 function Figures({ result }: { result: Result }): ReactNode {

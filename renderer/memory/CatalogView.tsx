@@ -13,7 +13,7 @@ function CatalogRow({ repo, card: { file, title, result, commits } }: { repo: st
   const { metric, baseline, best, change, interval } = resultWords(result);
   return (
     <tr className="border-t align-top *:px-3.5 *:py-2">
-      <th scope="row" className="w-full text-left font-normal">
+      <th scope="row" className="w-full text-left font-normal normal-nums">
         <LinkButton onClick={() => showKnowledge(repo, { kind: 'card', file })}>{title}</LinkButton>
         <p className="text-xs text-soft wrap-anywhere">
           {metric} · {plural(commits.length, 'kept commit')}

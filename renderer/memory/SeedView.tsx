@@ -15,8 +15,8 @@ import { CampaignLink, Facts, SourceChip } from './parts.tsx';
 import { changing, useSeeds } from './store.ts';
 
 const firstSteps = {
-  issue: 'The agent drafts a plan, for you to approve.',
-  hypothesis: 'It becomes the goal of a research campaign.',
+  issue: 'Starts with a plan for you to approve',
+  hypothesis: 'Becomes a research campaign’s goal',
 };
 
 function SeedBody({ filed: { seed, source, from, campaign, filed_at, status } }: { filed: FiledSeed }): ReactNode {
@@ -70,7 +70,7 @@ export function SeedView({ repo, id }: { repo: string; id: string }): ReactNode 
     showCampaign(repo, (await changing(repo, api.memory.startSeed({ repo, id }))).id);
   const toggle = (): Promise<void> =>
     changing(repo, api.memory.setSeedStatus({ repo, id, status: waiting ? 'dismissed' : 'waiting' }));
-  const standing = { waiting: firstSteps[seed.kind], started: 'Started.', dismissed: 'Dismissed.' }[status];
+  const standing = { waiting: firstSteps[seed.kind], started: 'Started', dismissed: 'Dismissed' }[status];
   return (
     <>
       <PaneHeader
