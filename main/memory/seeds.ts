@@ -9,10 +9,10 @@ import { fill, readBack } from './reversible-template.ts';
 
 const tidy = (text: string): string => `${withoutBom(text).replaceAll('\r\n', '\n').trim()}\n`;
 
-function fromPack<T>(packsFolder: string, name: string, use: (text: string) => T): T {
+function fromPack<T>(packsFolder: string, name: string, read: (text: string) => T): T {
   const path = join(packsFolder, 'handoffs', name);
   try {
-    return use(tidy(readFileSync(path, 'utf8')));
+    return read(tidy(readFileSync(path, 'utf8')));
   } catch (error) {
     throw new BelayError('bad_pack', `${path} cannot be used: ${messageOf(error)}. Mend or restore that file.`);
   }

@@ -48,7 +48,7 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNod
   return (
     <dl className="card grid grid-cols-[auto_1fr] gap-x-6 gap-y-1.5 px-3.5 py-3">
       {Object.entries(facts)
-        .filter(([, value]) => value)
+        .filter(([, value]) => Boolean(value))
         .map(([term, value]) => (
           <Fragment key={term}>
             <dt className="text-soft">{term}</dt>

@@ -9,7 +9,7 @@ const after = (baselineMs: number, last: object, signal: string | null = null) =
   findings({
     start: { name: 'maths' },
     signal,
-    receipts: [],
+    receipts: [receipt(last)],
     verdicts: { baseline: receipt({ duration_ms: baselineMs }), 'clean-checkout': receipt(last) },
     autodev: { ...emptyAutodev(), track: { inRepository: true, path: 'plan.md' } },
   } as unknown as CampaignState);
@@ -21,6 +21,12 @@ test('tests that became much slower are handed to research, and a small or a fla
   expect(after(1000, { duration_ms: 5000 }).seeds).toEqual([]);
   expect(after(60_000, { duration_ms: 90_000 }).seeds).toEqual([]);
   expect(after(20_000, { duration_ms: 45_000, reason: 'Flaky, and passed on a second run: a.' }).seeds).toEqual([]);
+});
+
+test('a test that passed on a second run is a lesson', () => {
+  expect(
+    after(1000, { duration_ms: 1, reason: '2 tests passed. Flaky, and passed on a second run: a.js.' }).cards,
+  ).toMatchObject([{ title: 'Flaky tests', body: expect.stringMatching(/^- a\.js$/m) }]);
 });
 
 test('a failed integration is a lesson, and a spent budget is not', () => {
