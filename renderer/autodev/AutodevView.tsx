@@ -3,6 +3,8 @@ import { useEffect, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { CampaignGroup, useModeCampaigns } from '../campaign/CampaignGroup.tsx';
 import { CampaignView } from '../campaign/CampaignView.tsx';
+import { SeedInbox } from '../memory/SeedInbox.tsx';
+import { SeedView } from '../memory/SeedView.tsx';
 import { runCommand } from '../shell/commands.ts';
 import { Sidebar } from '../shell/Sidebar.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -26,6 +28,7 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
 
   const detail = (): ReactNode => {
     if (selection?.kind === 'campaign') return <CampaignView repo={repo} id={selection.id} tab={selection.tab} />;
+    if (selection?.kind === 'seed') return <SeedView repo={repo} id={selection.id} />;
     if (track)
       return <TrackView repo={repo} track={track} campaign={campaigns.find(({ name }) => name === track.name)} />;
     if (error) {
@@ -54,6 +57,12 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
       {/* A diff needs the width. */}
       {!(selection?.kind === 'campaign' && selection.tab === 'review') && (
         <Sidebar project={project}>
+          <SeedInbox
+            repo={repo}
+            mode="autodev"
+            selected={selection?.kind === 'seed' ? selection.id : undefined}
+            onSelect={(id) => useSelections.setState({ [repo]: { kind: 'seed', id } })}
+          />
           <ListGroup
             title="Tracks"
             action={<Button look="quiet" icon={Plus} aria-label="New track" onClick={() => runCommand('newTrack')} />}
@@ -84,7 +93,7 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
         </Sidebar>
       )}
       <div className="flex min-w-0 flex-1 flex-col">
-        <PaneBoundary key={selection?.kind === 'campaign' ? selection.id : track?.path}>{detail()}</PaneBoundary>
+        <PaneBoundary key={selection && 'id' in selection ? selection.id : track?.path}>{detail()}</PaneBoundary>
       </div>
     </>
   );
