@@ -9,6 +9,8 @@ const exitCodeOf = {
   bad_track: exitCodes.badInput,
   bad_settings: exitCodes.badInput,
   bad_pack: exitCodes.badInput,
+  bad_seed: exitCodes.badInput,
+  bad_card: exitCodes.badInput,
   bad_ledger: exitCodes.badInput,
   unknown_campaign: exitCodes.badInput,
   missing_agent: exitCodes.badInput,

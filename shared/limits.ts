@@ -29,4 +29,11 @@ export const limits = {
   transcriptEventChars: 16_000,
   namesInRow: 50,
   pathsInRow: 500,
+  cardBytes: 256 * KB,
+  cardTitleChars: 200,
+  cardCharsInPrompt: 2000,
+  briefingChars: 8000,
+  lessonChars: 8000,
+  blocksPerCampaign: 50,
+  seedBytes: 32 * KB,
 } as const;

@@ -48,7 +48,10 @@ export const userConfigSchema = z
     model: text,
     agents: z.record(z.string(), customAgentSchema),
     providers: z.record(z.string(), providerSchema),
-    projects: z.record(z.string(), projectFileSchema.extend(projectGrantsSchema.shape)),
+    projects: z.record(
+      z.string(),
+      projectFileSchema.extend(projectGrantsSchema.shape).extend({ knowledge: text.optional() }),
+    ),
   })
   .partial();
 export type UserConfig = z.infer<typeof userConfigSchema>;

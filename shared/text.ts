@@ -46,7 +46,3 @@ export function slug(text: string): string {
   const words = text.normalize('NFC').replace(/[^\p{L}\p{N}_-]+/gu, '-');
   return words.slice(0, 60).replace(/^-+|-+$/g, '') || 'track';
 }
-
-export function nameFromGoal(goal: string): string {
-  return slug(goal.toLowerCase().split(/\s+/).slice(0, 6).join(' '));
-}

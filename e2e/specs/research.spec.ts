@@ -63,9 +63,23 @@ test('the demo keeps the true optimisations and no other, and goes from its char
   const repo = join(project.belayHome, 'demo', 'anagrams');
   expect(project.git('-C', repo, 'diff', '--name-only', 'HEAD^')).toBe('src/anagrams.js');
   expect(project.read(join(repo, 'src/anagrams.js'))).toContain('new Map');
+
+  await go('Knowledge');
+  await button(/faster-grouping: a proven gain in ms/).click();
+  await expect(page.getByText('The holdout confirmed it.')).toBeVisible();
+  await inspect('research-card');
+
+  await go('Autodev');
+  await button(/^Ignore spaces in phrases/).click();
+  await button('Start').click();
+  await button('Approve and start').click();
+  await status('Ready for review');
+  await expect(page.getByRole('region', { name: 'Tasks' })).toContainText(
+    /Leave spaces out.*Tests failed first, then passed/,
+  );
 });
 
-test('new research tries its measurement on the spot, or has the agent draft one', async () => {
+test('new research tries its measurement on the spot, or has the agent draft one from a goal or a seed', async () => {
   await using project = researchProject({}, { 'belay.toml': 'test = "true"' });
   project.script({
     ...experiments(costing(50), { say: 'thinking', hang: true }),
@@ -74,6 +88,16 @@ test('new research tries its measurement on the spot, or has the agent draft one
       reply: { ...spec, measure: 'sh other.sh', metric: 'speed' },
     },
   });
+  const seed = join(project.folder, 'seed.json');
+  project.write({
+    [seed]: JSON.stringify({
+      kind: 'hypothesis',
+      observation: 'Sums are slow',
+      evidence: ['bench.sh'],
+      suggested_experiment: 'Time them',
+    }),
+  });
+  await project.belay('handoff', seed);
   await using belay = await launch(project);
   const { page, button, status, inspect, go } = belay;
   await go('Autoresearch');
@@ -104,6 +128,7 @@ test('new research tries its measurement on the spot, or has the agent draft one
   await page.getByLabel('What should get better?').fill('Make it quick');
   await button('Let the agent draft one').click();
   await button('Draft the benchmark').click();
+  await expect(page.locator('header')).toContainText('make-it-quick');
   await status('Waiting for you');
   await expect(page.getByRole('group', { name: 'Changes to other.sh' })).toContainText('echo speed: 3');
   await inspect('research-approval');
@@ -113,4 +138,9 @@ test('new research tries its measurement on the spot, or has the agent draft one
   await button('Approve and start').click();
   await status('Ready for review');
   await expect(page.getByText('No proven gain.', { exact: true })).toBeVisible();
+
+  await button(/^Sums are slow/).click();
+  await button('Start').click();
+  await expect(page.locator('header')).toContainText('sums-are-slow');
+  await status('Waiting for you');
 });

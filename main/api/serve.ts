@@ -11,6 +11,7 @@ const areas: { [A in Area]: (host: Host) => Promise<{ handlers?: Handlers<A, Hos
   models: () => import('./models.ts'),
   copilot: () => import('./copilot.ts'),
   desktop: async (host) => ({ handlers: host.desktop }),
+  memory: () => import('./memory.ts'),
   research: () => import('./research.ts'),
   review: () => import('./review.ts'),
 };

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { BelayError, exitCodeFor, toProblem } from '#shared/errors.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { addCampaignCommands } from './commands/campaigns.ts';
+import { addHandoffCommand } from './commands/handoff.ts';
 import { addProjectCommands } from './commands/project.ts';
 import { addRunCommands } from './commands/run.ts';
 import { repositoryOf, type CommonOptions } from './session.ts';
@@ -32,7 +33,8 @@ const program = new Command('belay')
     process.exitCode = await openApp(options.repo && (await repositoryOf(options)));
   });
 
-for (const addCommands of [addRunCommands, addCampaignCommands, addProjectCommands]) addCommands(program);
+for (const addCommands of [addRunCommands, addCampaignCommands, addProjectCommands, addHandoffCommand])
+  addCommands(program);
 for (const command of program.commands) command.allowExcessArguments(false);
 
 // A reader that has gone away, as `head` does, must not take a campaign down with it.

@@ -16,8 +16,6 @@ export async function endCampaign(context: Context, ending: Ending): Promise<voi
     () => true,
     () => false,
   );
-  for (const [name, text] of Object.entries(mode.exports?.(ledger.state) ?? {}))
-    writeFileSync(join(ledger.files.folder, name), text);
   let report: string | null = null;
   if (ending.status === 'ready') {
     report = ledger.files.closingReport;
@@ -25,17 +23,19 @@ export async function endCampaign(context: Context, ending: Ending): Promise<voi
   } else if (ending.status === 'gave_up') {
     report = writeFailureReport(ledger.files, ledger.state, mode.progress(ledger.state), ending);
   }
-  if (ending.status !== 'stopped') await remember(context, ending);
+  await leaveResults(context, ending);
   ledger.append({ type: 'ended', ...ending, report, settled });
 }
 
 /** Before the last row, so that whoever sees the campaign end also finds its cards. It cannot break the ending. */
-async function remember({ mode, ledger, site }: Context, ending: Ending): Promise<void> {
+async function leaveResults({ mode, ledger, site }: Context, ending: Ending): Promise<void> {
   const state = { ...ledger.state, ...ending };
   try {
-    await collect(state, ledger.files, site.workspace.gitDir, mode.findings(state));
+    for (const [name, text] of Object.entries(mode.exports?.(ledger.state) ?? {}))
+      writeFileSync(join(ledger.files.folder, name), text);
+    if (ending.status !== 'stopped') await collect(state, ledger.files, site.workspace.gitDir, mode.findings(state));
   } catch (error) {
-    console.error(`Not all of this campaign’s cards and seeds could be filed: ${messageOf(error)}`);
+    console.error(`Not all of this campaign’s exports, cards and seeds could be filed: ${messageOf(error)}`);
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Problem } from '#shared/errors.ts';
+import type { Findings } from '#shared/knowledge.ts';
 import type { Entry, Signal } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
@@ -73,6 +74,8 @@ export interface Mode {
   closingReport(state: CampaignState): string;
   /** Files to put beside the ledger whenever the campaign ends, by name. */
   exports?(state: CampaignState): Record<string, string>;
+  /** The cards and seeds that the ledger bears out. `state` already has the ending's status and signal. */
+  findings(state: CampaignState): Findings;
 }
 
 export const record = (...entries: Entry[]): Action => ({ kind: 'record', entries });

@@ -1,10 +1,14 @@
+import { withoutBlocks } from '../memory/blocks.ts';
+
 /**
  * The JSON that ends a turn: undefined if there is none. A `json` block that is only quoted along the way, such as a
  * manifest, is not one: it must come last, or mention one of `keys`.
  */
 export function replyBlock(message: string, keys: readonly string[]): { json: unknown } | { problem: string } {
   const mentionsKey = new RegExp(`["']?(${keys.join('|')})["']?\\s*:`);
-  const [block, ...others] = jsonBlocks(message).filter(({ body, last }) => last || mentionsKey.test(body));
+  const [block, ...others] = jsonBlocks(withoutBlocks(message)).filter(
+    ({ body, last }) => last || mentionsKey.test(body),
+  );
   if (others.length > 0) return { problem: 'it has more than one reply block' };
   try {
     return { json: block && JSON.parse(block.body) };

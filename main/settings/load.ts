@@ -44,7 +44,7 @@ export function projectKey(user: UserConfig, repo: string): string | undefined {
 export function loadSettings(repo: string): ProjectSettings {
   const user = loadUserConfig();
   const own = user.projects?.[projectKey(user, repo) ?? repo] ?? {};
-  const userOnly = [...Object.keys(userConfigSchema.shape), ...Object.keys(projectGrantsSchema.shape)];
+  const userOnly = [...Object.keys(userConfigSchema.shape), ...Object.keys(projectGrantsSchema.shape), 'knowledge'];
   const remedy = `A repository cannot set that. Move it to ${userConfigPath()}.`;
   const hints = Object.fromEntries(userOnly.map((key) => [key, remedy]));
   const shared = readToml(join(repo, 'belay.toml'), projectFileSchema, 'bad_settings', hints);

@@ -11,7 +11,7 @@ import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
 import { Meter } from '../ui/marks.tsx';
 import { Empty, Failed, Loading, PaneBoundary } from '../ui/states.tsx';
-import { useSelection, type Selection } from '../shell/selection.ts';
+import { select, useSelection, type Selection } from '../shell/selection.ts';
 import { selectTrack, useTracks } from './store.ts';
 import { TrackView } from './TrackView.tsx';
 
@@ -61,7 +61,7 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
             repo={repo}
             mode="autodev"
             selected={selection?.kind === 'seed' ? selection.id : undefined}
-            onSelect={(id) => useSelections.setState({ [repo]: { kind: 'seed', id } })}
+            onSelect={(id) => select(repo, 'autodev', { kind: 'seed', id })}
           />
           <ListGroup
             title="Tracks"

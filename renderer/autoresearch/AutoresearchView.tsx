@@ -3,6 +3,8 @@ import type { ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { CampaignGroup, useModeCampaigns } from '../campaign/CampaignGroup.tsx';
 import { CampaignView } from '../campaign/CampaignView.tsx';
+import { SeedInbox } from '../memory/SeedInbox.tsx';
+import { SeedView } from '../memory/SeedView.tsx';
 import { runCommand } from '../shell/commands.ts';
 import { select, useSelection, type Selection } from '../shell/selection.ts';
 import { Sidebar } from '../shell/Sidebar.tsx';
@@ -24,6 +26,7 @@ export default function AutoresearchView({ project }: { project: Project }): Rea
 
   const detail = (): ReactNode => {
     if (selection?.kind === 'campaign') return <CampaignView repo={repo} id={selection.id} tab={selection.tab} />;
+    if (selection?.kind === 'seed') return <SeedView repo={repo} id={selection.id} />;
     if (research)
       return <ResearchView repo={repo} {...research} campaign={campaigns.find(({ name }) => name === research.name)} />;
     if (error) {
@@ -55,6 +58,12 @@ export default function AutoresearchView({ project }: { project: Project }): Rea
       {/* A diff needs the width. */}
       {!(selection?.kind === 'campaign' && selection.tab === 'review') && (
         <Sidebar project={project}>
+          <SeedInbox
+            repo={repo}
+            mode="autoresearch"
+            selected={selection?.kind === 'seed' ? selection.id : undefined}
+            onSelect={(id) => select(repo, 'autoresearch', { kind: 'seed', id })}
+          />
           <ListGroup
             title="Research"
             action={<Button look="quiet" icon={Plus} aria-label="Add research" onClick={create} />}
@@ -74,7 +83,7 @@ export default function AutoresearchView({ project }: { project: Project }): Rea
         </Sidebar>
       )}
       <div className="flex min-w-0 flex-1 flex-col">
-        <PaneBoundary key={selection?.kind === 'campaign' ? selection.id : research?.name}>{detail()}</PaneBoundary>
+        <PaneBoundary key={selection && 'id' in selection ? selection.id : research?.name}>{detail()}</PaneBoundary>
       </div>
     </>
   );

@@ -46,15 +46,12 @@ export function ResearchView({ repo, name, spec, campaign }: Props): ReactNode {
         </Section>
         <Section title="The benchmark">
           <Facts
-            facts={[
-              ['Measured by', <code key="measure">{measure}</code>],
-              ['May change', <code key="editable">{editable.join(', ')}</code>],
-              ['Holdout', holdout ? <code key="holdout">{holdout}</code> : 'None'],
-              [
-                'Ends after',
-                `${plural(experiments, 'experiment')}${plateau < experiments ? `, or ${plateau} in a row without a keep` : ''}`,
-              ],
-            ]}
+            facts={{
+              'Measured by': <code>{measure}</code>,
+              'May change': <code>{editable.join(', ')}</code>,
+              Holdout: holdout && <code>{holdout}</code>,
+              'Ends after': `${plural(experiments, 'experiment')}${plateau < experiments ? `, or ${plateau} in a row without a keep` : ''}`,
+            }}
           />
         </Section>
         <Section title="Terms">

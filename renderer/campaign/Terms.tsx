@@ -37,5 +37,5 @@ export function Terms({ repo }: { repo: string }): ReactNode {
     ],
     ['Stops after', hours && [plural(hours, 'hour'), usd && `$${usd}`, 'when stuck'].filter(Boolean).join(', or ')],
   ];
-  return <Facts facts={terms} />;
+  return <Facts facts={Object.fromEntries(terms.map(([term, value]) => [term, value ?? '…']))} />;
 }

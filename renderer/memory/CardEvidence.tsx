@@ -7,7 +7,7 @@ import { requestCommit } from '../review/scope.ts';
 import { showCampaign } from '../shell/commands.ts';
 import { reportFailure } from '../shell/store.ts';
 import { Section } from '../ui/layout.tsx';
-import { CampaignLink, Facts, LinkButton } from './parts.tsx';
+import { CampaignLink, LinkButton } from './parts.tsx';
 
 /** What each link says comes from the campaign's ledger, which nobody can edit along with the card. */
 export function CardEvidence({ card, id }: { card: Card; id: string }): ReactNode {

@@ -4,12 +4,13 @@ import { resultWords, type Card, type CardStatus, type Result } from '#shared/kn
 import { api } from '../api.ts';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader } from '../ui/layout.tsx';
+import { Facts } from '../ui/Facts.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
 import { Chip } from '../ui/marks.tsx';
 import { Alert, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { CardEvidence } from './CardEvidence.tsx';
-import { Facts, SourceChip } from './parts.tsx';
+import { SourceChip } from './parts.tsx';
 import { changing, showKnowledge } from './store.ts';
 
 const standings: Record<CardStatus, string> = {

@@ -6,6 +6,7 @@ import { plural } from '#shared/text.ts';
 import { api } from '../api.ts';
 import { Button } from '../ui/Button.tsx';
 import { Field, Page, PaneHeader, Section } from '../ui/layout.tsx';
+import { Facts } from '../ui/Facts.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { Segments } from '../ui/Segments.tsx';

@@ -7,11 +7,12 @@ import { useCampaigns } from '../shell/campaigns.ts';
 import { showCampaign } from '../shell/commands.ts';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
+import { Facts } from '../ui/Facts.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
 import { Alert, Empty, Loading, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { formatWhen } from '../ui/use-now.ts';
-import { CampaignLink, Facts, SourceChip } from './parts.tsx';
+import { CampaignLink, SourceChip } from './parts.tsx';
 import { changing, useSeeds } from './store.ts';
 
 const firstSteps = {

@@ -1,5 +1,5 @@
 import { MessageSquareQuote, ScrollText, UserRound } from 'lucide-react';
-import { Fragment, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { provenance, type Source } from '#shared/knowledge.ts';
 import { statusWords } from '#shared/wording.ts';
 import { useCampaigns } from '../shell/campaigns.ts';
@@ -40,21 +40,5 @@ export function CampaignLink({ id }: { id: string }): ReactNode {
       <LinkButton onClick={() => reportFailure(showCampaign(repo, id))}>{name}</LinkButton>
       <span className="shrink-0 text-soft">{statusWords[status]}</span>
     </span>
-  );
-}
-
-/** Terms with no value are left out. */
-export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
-  return (
-    <dl className="card grid grid-cols-[auto_1fr] gap-x-6 gap-y-1.5 px-3.5 py-3">
-      {Object.entries(facts)
-        .filter(([, value]) => Boolean(value))
-        .map(([term, value]) => (
-          <Fragment key={term}>
-            <dt className="text-soft">{term}</dt>
-            <dd className="min-w-0 wrap-anywhere">{value}</dd>
-          </Fragment>
-        ))}
-    </dl>
   );
 }

@@ -18,6 +18,7 @@ import { DiffPane, type DiffPaneHandle } from './DiffPane.tsx';
 import { FileTree } from './FileTree.tsx';
 import { MergeBar } from './MergeBar.tsx';
 import { isViewed, rangeOf, useChangedFiles, useNotes } from './store.ts';
+import { useScope } from './scope.ts';
 import { BranchSummary, CommitSummary } from './Summary.tsx';
 
 const pool = { workerFactory: () => new HighlightWorker(), poolSize: 1 };
@@ -63,7 +64,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
   const { id, repo } = state.start;
   const notes = useNotes(id, state.head.commit);
   const pane = useRef<DiffPaneHandle>(null);
-  const [scope, setScope] = useState('branch');
+  const [scope, setScope] = useScope(state);
   const [style, setStyle] = useState<'split' | 'unified'>(() =>
     localStorage.getItem('diff style') === 'split' ? 'split' : 'unified',
   );

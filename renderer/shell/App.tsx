@@ -12,6 +12,7 @@ import { Welcome } from './Welcome.tsx';
 const AutodevView = lazy(() => import('../autodev/AutodevView.tsx'));
 const AutoresearchView = lazy(() => import('../autoresearch/AutoresearchView.tsx'));
 const NewResearch = lazy(() => import('../autoresearch/NewResearch.tsx'));
+const KnowledgeView = lazy(() => import('../memory/KnowledgeView.tsx'));
 const SetupView = lazy(() => import('../setup/SetupView.tsx'));
 const NewTrack = lazy(() => import('../autodev/NewTrack.tsx'));
 const Palette = lazy(() => import('./Palette.tsx'));
@@ -22,9 +23,13 @@ function PlaceView({ place, project }: { place: Place; project: Project | undefi
     return <Loading text="Reading the campaigns…" />;
   if (place === 'morning') return <MorningView />;
   if (!project) return <Welcome />;
-  const View = { copilot: CopilotView, autoresearch: AutoresearchView, autodev: AutodevView, settings: SetupView }[
-    place
-  ];
+  const View = {
+    copilot: CopilotView,
+    autoresearch: AutoresearchView,
+    autodev: AutodevView,
+    knowledge: KnowledgeView,
+    settings: SetupView,
+  }[place];
   return <View project={project} />;
 }
 

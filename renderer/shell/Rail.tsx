@@ -1,8 +1,18 @@
-import { FlaskConical, ListChecks, MessagesSquare, Search, Settings, Sunrise, type LucideIcon } from 'lucide-react';
+import {
+  BookOpen,
+  FlaskConical,
+  ListChecks,
+  MessagesSquare,
+  Search,
+  Settings,
+  Sunrise,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { commands, type CommandName } from '#shared/commands.ts';
 import { needsAttention } from '#shared/ledger/state.ts';
 import { useConversations } from '../copilot/store.ts';
+import { useWaiting } from '../memory/store.ts';
 import { useCampaigns } from './campaigns.ts';
 import { runCommand } from './commands.ts';
 import { useShell } from './store.ts';
@@ -50,8 +60,10 @@ export function Rail(): ReactNode {
   const live = useCampaigns(({ campaigns }) => campaigns).filter(
     ({ status }) => status === 'running' || needsAttention(status),
   );
-  const here = (mode: string): number =>
-    live.filter((campaign) => campaign.repo === repo && campaign.mode === mode).length;
+  // Like the campaigns, this is read only after the first screen.
+  const waiting = useWaiting(useCampaigns(({ loaded }) => loaded) ? repo : null);
+  const here = (mode: 'autodev' | 'autoresearch'): number =>
+    live.filter((campaign) => campaign.repo === repo && campaign.mode === mode).length + waiting[mode];
   const talking = useConversations(repo).filter(({ busy }) => busy).length;
   return (
     <nav aria-label="Modes" className="flex w-[76px] shrink-0 flex-col gap-1 border-r bg-rail px-1 py-2">
@@ -60,6 +72,8 @@ export function Rail(): ReactNode {
       <RailButton name="copilot" label="Copilot" icon={MessagesSquare} count={talking} />
       <RailButton name="autoresearch" label="Autoresearch" icon={FlaskConical} count={here('autoresearch')} />
       <RailButton name="autodev" label="Autodev" icon={ListChecks} count={here('autodev')} />
+      <hr className="mx-3 my-1" />
+      <RailButton name="knowledge" label="Knowledge" icon={BookOpen} count={waiting.knowledge} />
       <span className="flex-1" />
       <RailButton name="palette" label="Commands" icon={Search} />
       <RailButton name="settings" label="Settings" icon={Settings} />

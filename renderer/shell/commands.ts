@@ -44,6 +44,7 @@ const handlers: Record<CommandName, (repo: string | null) => unknown> = {
   copilot: () => goTo('copilot'),
   autoresearch: () => goTo('autoresearch'),
   autodev: () => goTo('autodev'),
+  knowledge: () => goTo('knowledge'),
 };
 
 export function runCommand(name: CommandName): void {

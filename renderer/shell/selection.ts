@@ -10,6 +10,7 @@ export type CampaignTab = 'activity' | 'report' | 'review';
 export type Selection =
   | { kind: 'track'; path: string }
   | { kind: 'research'; name: string }
+  | { kind: 'seed'; id: string }
   | { kind: 'campaign'; id: string; tab?: CampaignTab };
 
 /** What each mode of each project has open. */

@@ -4,7 +4,7 @@ import type { Project } from '#shared/api/projects.ts';
 import { api } from '../api.ts';
 
 export type Mode = 'copilot' | 'autoresearch' | 'autodev';
-export type Place = Mode | 'morning' | 'settings';
+export type Place = Mode | 'morning' | 'knowledge' | 'settings';
 
 interface Shell {
   loaded: boolean;

@@ -1,14 +1,17 @@
 import { Fragment, type ReactNode } from 'react';
 
-export function Facts({ facts }: { facts: [term: string, value: ReactNode][] }): ReactNode {
+/** Terms with no value are left out. */
+export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
   return (
-    <dl className="card grid grid-cols-[6.5rem_1fr] gap-x-4 gap-y-1 px-3.5 py-3">
-      {facts.map(([term, value]) => (
-        <Fragment key={term}>
-          <dt className="text-soft">{term}</dt>
-          <dd className="truncate">{value ?? '…'}</dd>
-        </Fragment>
-      ))}
+    <dl className="card grid grid-cols-[minmax(6rem,auto)_1fr] gap-x-6 gap-y-1.5 px-3.5 py-3">
+      {Object.entries(facts)
+        .filter(([, value]) => Boolean(value))
+        .map(([term, value]) => (
+          <Fragment key={term}>
+            <dt className="text-soft">{term}</dt>
+            <dd className="min-w-0 wrap-anywhere">{value}</dd>
+          </Fragment>
+        ))}
     </dl>
   );
 }

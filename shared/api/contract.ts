@@ -6,6 +6,7 @@ import type { Narration } from '../narration.ts';
 import { campaignMethods } from './campaigns.ts';
 import { copilotMethods, type Conversation } from './copilot.ts';
 import { desktopMethods } from './desktop.ts';
+import { memoryMethods } from './memory.ts';
 import { modelMethods } from './models.ts';
 import type { Method } from './method.ts';
 import { projectMethods, type RehearsalLine } from './projects.ts';
@@ -20,6 +21,7 @@ export const contract = {
   review: reviewMethods,
   models: modelMethods,
   copilot: copilotMethods,
+  memory: memoryMethods,
   desktop: desktopMethods,
 };
 

@@ -4,6 +4,7 @@ import { green } from '../autodev/green.ts';
 import { red } from '../autodev/red.ts';
 import { researchChecks } from './checks.ts';
 import { chartPicture, resultsTable } from './exports.ts';
+import { findings } from './findings.ts';
 import { draft, intake, refresh } from './intake.ts';
 import { next } from './next.ts';
 import { closingReport, progress } from './reports.ts';
@@ -19,5 +20,6 @@ export const autoresearch: Mode = {
   draft,
   progress,
   closingReport,
+  findings,
   exports: (state) => ({ 'results.tsv': resultsTable(state), 'chart.svg': chartPicture(state) }),
 };
