@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { BelayError } from '#shared/errors.ts';
 import { belayHome, makePrivateFolder } from '../store/paths.ts';
 import type { Workspace } from '../workspace/layout.ts';
-import { launchRemedy } from './remedies.ts';
+import { launchRemedy, wallRemedy } from './remedies.ts';
 import { runInSandbox } from './run.ts';
 import type { Policy, Sandbox } from './sandbox.ts';
 
@@ -98,6 +98,6 @@ export function requireWalls(walls: Walls): void {
   const list = missing.map((wall) => `  ${wall}: expected "${wallWords[wall]}"`).join('\n');
   throw new BelayError(
     'missing_wall',
-    `The sandbox failed its rehearsal, so no agent was started.\n${list}\nRemove any \`read\` grant in config.toml that covers ${belayHome()}, and check that \`bwrap\` on your PATH is the real bubblewrap. \`belay doctor\` rehearses again.`,
+    `The sandbox failed its rehearsal, so no agent was started.\n${list}\nRemove any \`read\` grant in config.toml that covers ${belayHome()}, and ${wallRemedy()}. \`belay doctor\` rehearses again.`,
   );
 }

@@ -1,13 +1,27 @@
-import type { Policy } from './sandbox.ts';
+import type { LaunchOptions, Policy } from './sandbox.ts';
 
 const loopbackPort = /^(?:127\.0\.0\.1|localhost):(\d+)$/;
 
+/** The environment that a wrapped command is started with. The preamble unpacks it inside the sandbox. */
+export function scriptVariables(policy: Policy, script: string, { args = [], env }: LaunchOptions): Policy['env'] {
+  // The shell that builds the sandbox starts outside it, in the work tree, and must load no library from there.
+  const { LD_LIBRARY_PATH, ...variables } = { ...policy.env, ...env };
+  return {
+    ...variables,
+    ...(LD_LIBRARY_PATH && { BELAY_LIBRARIES: LD_LIBRARY_PATH }),
+    ...Object.fromEntries(args.map((arg, index) => [`BELAY_ARG_${index}`, arg])),
+    BELAY_SCRIPT: script,
+    BELAY_TMPDIR: policy.env.TMPDIR ?? '',
+  };
+}
+
 /** What runs first inside the sandbox: it corrects the helper's environment, then becomes the script. */
-export function preamble({ hosts }: Policy): string {
+export function preamble({ hosts }: Policy, platform: NodeJS.Platform): string {
   const forwarded = new Map(
     hosts.flatMap((host) => {
       const port = loopbackPort.exec(host)?.[1];
-      return port ? [[Number(port), host] as const] : [];
+      // On macOS the sandbox is on the host's loopback already.
+      return port && platform === 'linux' ? [[Number(port), host] as const] : [];
     }),
   );
   const privateAddress = /^(127\.0\.0\.1$|localhost$|10\.|172\.(1[6-9]|2\d|3[01])\.|192\.168\.)/;
@@ -18,7 +32,8 @@ export function preamble({ hosts }: Policy): string {
     ...[...forwarded].map(([port, host]) => forward(port, host)),
     'script=$BELAY_SCRIPT; args=()',
     'while name=BELAY_ARG_${#args[@]}; [ -n "${!name+set}" ]; do args+=("${!name}"); unset "$name"; done',
-    'unset BELAY_SCRIPT BELAY_TMPDIR',
+    '[ -z "$BELAY_LIBRARIES" ] || export LD_LIBRARY_PATH="$BELAY_LIBRARIES"',
+    'unset BELAY_SCRIPT BELAY_TMPDIR BELAY_LIBRARIES',
     'exec bash --norc -c "$script" belay "${args[@]}"',
   ].join('\n');
 }

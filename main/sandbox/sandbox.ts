@@ -9,6 +9,8 @@ export interface Policy {
   readOnly: string[];
   hidden: string[];
   hosts: string[];
+  /** Paths or globs under /dev. */
+  devices?: string[];
   /** The whole environment. */
   env: Record<string, string>;
 }
@@ -20,10 +22,14 @@ export interface LaunchOptions {
   stdio?: 'pipe' | 'inherit';
 }
 
-export interface Sandbox extends AsyncDisposable {
+/** The part of a sandbox that each platform has its own of. */
+export interface Launcher extends AsyncDisposable {
+  /** Starts a bash script. Killing the returned process ends all that the script started, bar a daemon on macOS. */
+  launch(policy: Policy, script: string, options?: LaunchOptions): Promise<ChildProcess>;
+}
+
+export interface Sandbox extends Launcher {
   /** The helper's name and version, for receipts. */
   readonly helper: string;
-  /** Starts a bash script. Killing the returned process ends everything that the script started. */
-  launch(policy: Policy, script: string, options?: LaunchOptions): Promise<ChildProcess>;
   onBlockedHost(listener: (host: string) => void): Disposable;
 }

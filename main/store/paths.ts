@@ -12,6 +12,11 @@ export function installed(...segments: string[]): string {
   return join(installRoot, ...segments);
 }
 
+/** Where a program or native library of the packaged app really is, since none can run from inside its archive. */
+export function unpacked(path: string): string {
+  return path.replace(/(?<=[\\/])app\.asar(?=[\\/])/, 'app.asar.unpacked');
+}
+
 // Resolved once: opening the sandbox changes the working directory.
 const launchDirectory = process.cwd();
 
