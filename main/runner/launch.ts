@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError, type Problem } from '#shared/errors.ts';
 import type { Narration } from '#shared/narration.ts';
-import { closeDescriptorsAbove } from '../sandbox/descriptors.ts';
+import { withoutStrayDescriptors } from '../platform/processes.ts';
 import { belayHome, fromLaunchDirectory, installed, makePrivateFolder } from '../store/paths.ts';
 
 /** What a runner tells whoever started it, for as long as they listen. */
@@ -21,10 +21,11 @@ export interface LaunchOptions {
 export function spawnDetached(program: 'runner' | 'lander', env: Record<string, string> = {}): ChildProcess {
   const log = openSync(join(makePrivateFolder(belayHome()), 'runners.log'), 'a', 0o600);
   try {
-    const command = [process.execPath, installed('out', 'main', `${program}.js`)];
-    return spawn('bash', ['--norc', '-c', `${closeDescriptorsAbove(3)}; exec "$@"`, program, ...command], {
+    const [file, ...args] = withoutStrayDescriptors([process.execPath, installed('out', 'main', `${program}.js`)]);
+    return spawn(file, args, {
       cwd: fromLaunchDirectory('.'),
       detached: true,
+      windowsHide: true,
       stdio: ['ignore', log, log, 'ipc'],
       env: { ...process.env, ...env, BELAY_HOME: belayHome(), ELECTRON_RUN_AS_NODE: '1' },
     });

@@ -11,7 +11,8 @@ export type Lease = Disposable;
 
 export function tryLease(path: string): Lease | null {
   makePrivateFolder(dirname(path));
-  const fd = openSync(path, 'a', 0o600);
+  // Windows will not lock a file that is open only for appending.
+  const fd = openSync(path, 'a+', 0o600);
   if (!tryLock(fd)) {
     closeSync(fd);
     return null;
