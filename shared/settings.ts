@@ -31,7 +31,7 @@ export const projectFileSchema = z
 export type ProjectFile = z.infer<typeof projectFileSchema>;
 
 const grantFields = { read: texts, hosts: z.array(hostSchema), env: z.array(variableName) };
-export const projectGrantsSchema = z.strictObject({ ...grantFields, copy: texts }).partial();
+export const projectGrantsSchema = z.strictObject({ ...grantFields, copy: texts, devices: texts }).partial();
 
 const customAgentSchema = z
   .strictObject(grantFields)

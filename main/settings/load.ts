@@ -57,6 +57,7 @@ export function loadSettings(repo: string): ProjectSettings {
       copy: own.copy ?? [],
       hosts: own.hosts ?? [],
       env: own.env ?? [],
+      devices: own.devices ?? [],
     },
   };
 }
