@@ -6,6 +6,7 @@ import { useCampaign } from '../campaign/store.ts';
 import { requestCommit } from '../review/scope.ts';
 import { showCampaign } from '../shell/commands.ts';
 import { reportFailure } from '../shell/store.ts';
+import { Facts } from '../ui/Facts.tsx';
 import { Section } from '../ui/layout.tsx';
 import { CampaignLink, LinkButton } from './parts.tsx';
 
