@@ -1,14 +1,36 @@
-import { parse } from 'yaml';
-import { z } from 'zod';
-import { packText } from '../settings/packs.ts';
-
-const frontMatterSchema = z.object({ name: z.string(), description: z.string(), temperature: z.number() });
+import {
+  corePath,
+  modeNames,
+  modePath,
+  readCore,
+  readMode,
+  readRole,
+  rolePath,
+  type RoleFront,
+} from '../packs/files.ts';
+import { sectionOf } from '../packs/markdown.ts';
+import { loadPack } from '../settings/packs.ts';
+import { installed } from '../store/paths.ts';
 
 /** A role's standing instructions. */
-export type Card = z.infer<typeof frontMatterSchema> & { body: string };
+export type Card = RoleFront & { body: string };
 
 export function loadCard(role: string): Card {
-  const [, frontMatter = '', body = ''] =
-    /^---\r?\n(.*?)\r?\n---\r?\n(.*)$/s.exec(packText('roles', `${role}.md`)) ?? [];
-  return { ...frontMatterSchema.parse(parse(frontMatter)), body: body.trim() };
+  return composeCard(role, installed('packs')).card;
+}
+
+/**
+ * A role that a pack dispatches also gets the core's rules for being dispatched, and what its mode holds the work to.
+ * It never gets the spine, which would tell it to direct. `sources` are the files that the card was made from.
+ */
+export function composeCard(role: string, packs: string): { card: Card; mode: string | undefined; sources: string[] } {
+  const { front, body } = readRole(packs, role);
+  const mode = modeNames.find((name) => loadPack(name, packs).phases.some(({ roles }) => roles?.includes(role)));
+  if (!mode) return { card: { ...front, body }, mode, sources: [rolePath(role)] };
+  const parts = [
+    body,
+    sectionOf(corePath, readCore(packs).body, 'When you are dispatched'),
+    sectionOf(modePath(mode), readMode(packs, mode).body, 'What the work is held to'),
+  ];
+  return { card: { ...front, body: parts.join('\n\n') }, mode, sources: [rolePath(role), corePath, modePath(mode)] };
 }
