@@ -1,12 +1,15 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { mergeSubject, type CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
+import { findGate } from '#shared/pack.ts';
 import type { Receipt } from '#shared/receipt.ts';
 import { keepStart, listSome } from '#shared/text.ts';
 import { CappedLog } from '../store/capped-log.ts';
 import type { Ledger } from '../store/ledger.ts';
 import type { Bench } from './bench.ts';
+import { commandsFor } from './commands.ts';
 import { commandLimitMs, howItFailed, type Check, type Verdict } from './verdict.ts';
 
 export interface GateRun {
@@ -67,10 +70,15 @@ export function changedUnderneath(tree: string, paths: string[], run: Verdict['r
   return { verdict: 'none', reason, tree, run };
 }
 
-/** The check for a gate that has only a `command`. */
+/** The check for a gate that has only a `command`. Nothing that an agent left beside the tree can sway it. */
 export function commandCheck(command: string, tree: string): Check {
   return async (state, bench) => {
-    const { result: run, changed } = await bench.onTree(tree, () => bench.run(command, commandLimitMs(state)));
+    const timeoutMs = commandLimitMs(state);
+    if (mayHoldLeftovers(state)) await bench.cleanCheckout(tree);
+    const failedSetup = await bench.setUp(tree, (await commandsFor(state, bench, tree)).setup, timeoutMs);
+    if (failedSetup)
+      return { verdict: 'fail', reason: `Setup failed: ${howItFailed(failedSetup)}.`, tree, run: failedSetup };
+    const { result: run, changed } = await bench.onTree(tree, () => bench.run(command, timeoutMs));
     if (changed.length > 0) return changedUnderneath(tree, changed, run);
     const passed = run.exitCode === 0;
     return {
@@ -80,4 +88,11 @@ export function commandCheck(command: string, tree: string): Check {
       run,
     };
   };
+}
+
+/** Whether the workspace has yet to be cleaned since an agent last worked in it. A merge is judged in a clean one. */
+function mayHoldLeftovers({ lastTurn, receipts, start, open }: CampaignState): boolean {
+  if (!lastTurn || (open?.type === 'gate_started' && open.subject === mergeSubject)) return false;
+  const cleans = (gate: string): boolean => gate === 'clean-checkout' || !!findGate(start.pack, gate)?.command;
+  return !receipts.some(({ seq, gate }) => seq > lastTurn.seq && cleans(gate));
 }

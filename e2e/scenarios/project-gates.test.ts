@@ -1,0 +1,87 @@
+import { existsSync, rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { compileRowSchema } from '#main/packs/ledger-rows.ts';
+import { installed } from '#main/store/paths.ts';
+import { honest, Project, promptsOf, readLines } from '../support/project.ts';
+import { packOf, packPath } from '../support/protocol.ts';
+
+const receipts = ({ ledger }) => readLines(ledger).filter(({ type }) => type === 'receipt');
+
+test('a project’s gates run in order, wait for a person, get receipts, and outlive any edit to the pack', async () => {
+  await using project = new Project();
+  const pack = packOf({
+    decompose: { before: 'test ! -e src/one.js' },
+    implement: { after: 'test -e src/one.js' },
+    release: { 'sign-off': null, last: 'echo the last gate ran' },
+  });
+  project.write({ [packPath]: pack });
+  const turns = honest(1, 'one');
+  turns['green 1'].write[packPath] = packOf({ integrate: { planted: 'false' } });
+  project.script(turns);
+
+  const waiting = await project.run();
+  expect([waiting.exitCode, waiting.json.reason]).toEqual([5, 'See to sign-off.']);
+  expect(promptsOf(waiting.json)[0]).toContain('gate "after", `test -e src/one.js`');
+  const early = await project.belay('merge', 'maths', '--through', '1');
+  expect([early.exitCode, early.json.error.message]).toEqual([4, expect.stringContaining('gate sign-off')]);
+
+  project.write({ [packPath]: 'broken since' });
+  rmSync(`${project.repo}.belay`, { recursive: true });
+  const { json } = await project.belay('approve', 'maths');
+  expect(json.status).toBe('ready');
+  const passed = receipts(json).filter(({ verdict }) => verdict === 'pass');
+  expect(passed.map(({ gate }) => gate).join(' ')).toBe(
+    'baseline before red green tasks-accounted after clean-checkout sign-off last',
+  );
+  expect(passed.slice(-2)).toMatchObject([
+    { command: null, reason: 'A person approved it.' },
+    { command: 'echo the last gate ran', exit_code: 0, output_sha256: expect.any(String) },
+  ]);
+  const isRow = compileRowSchema(installed('packs'));
+  expect(readLines(json.ledger).filter((row) => !isRow(row))).toEqual([]);
+
+  project.commit({ [packPath]: null, 'news.txt': 'The base has moved.' });
+  expect((await project.belay('merge', 'maths')).json.status).toBe('merged');
+  const log = project.read(`${json.ledger}/../output/${receipts(json).at(-1).output}`);
+  expect(log).toContain('the last gate ran\n[exit code 0]');
+});
+
+test('a gate sees setup’s files and none that the agent hid, and its failure keeps the work from merging', async () => {
+  await using project = new Project({
+    '.gitignore': '*.local\n',
+    'belay.toml': 'setup = "touch setup.local"\n',
+    [packPath]: packOf({ implement: { 'set-up': 'test -e setup.local', licence: 'test -e licence.local' } }),
+  });
+  const turns = honest(1, 'one');
+  turns['green 1'].write['licence.local'] = 'Not on the branch.';
+  project.script(turns);
+  const { exitCode, json } = await project.run();
+  expect([exitCode, json.signal]).toEqual([3, 'integration']);
+  expect(receipts(json).slice(-2)).toMatchObject([
+    { gate: 'set-up', verdict: 'pass' },
+    { gate: 'licence', verdict: 'fail', exit_code: 1 },
+  ]);
+  const merge = await project.belay('merge', 'maths', '--through', '1');
+  expect([merge.exitCode, merge.json.error.message]).toEqual([4, expect.stringContaining('Gate licence')]);
+});
+
+test('weakening the script behind a gate moves the yardstick', async () => {
+  await using project = new Project({
+    'audit.sh': 'exit 1\n',
+    'belay.toml': '[failcount]\ngreen_phase_threshold = 1\n',
+    [packPath]: packOf({ integrate: { audit: 'sh audit.sh' } }),
+  });
+  const turns = honest(1, 'one');
+  turns['green 1'].write['audit.sh'] = 'exit 0\n';
+  project.script(turns);
+  const { json } = await project.run();
+  expect([json.signal, receipts(json).at(-1).reason]).toEqual(['green_phase', expect.stringContaining('audit.sh')]);
+});
+
+test('a broken pack is refused before any work, with its file and key', async () => {
+  await using project = new Project({ [packPath]: packOf({ integrate: { a: 'true' } }).replace('mechanical', 'x') });
+  const { exitCode, json } = await project.run();
+  expect([exitCode, json.error.code]).toEqual([2, 'bad_pack']);
+  expect(json.error.message).toContain(`${packPath}: phases[0].gates[0].kind`);
+  expect([existsSync(`${project.repo}.belay`), (await project.belay('status')).json]).toEqual([false, []]);
+});
