@@ -15,6 +15,10 @@ export const receiptSchema = z.object({
 });
 export type Receipt = z.infer<typeof receiptSchema>;
 
+/** What an agent with no supervisor can record. `packs/schemas/receipt.schema.json` says why each field is here or not. */
+export const protocolReceiptSchema = receiptSchema.omit({ output_sha256: true, sandbox: true });
+export type ProtocolReceipt = z.infer<typeof protocolReceiptSchema>;
+
 /** Counts and a bounded sample of names. The full lists are in the file that `results` names. */
 export const testSummarySchema = z.object({
   passed: z.number(),

@@ -1,0 +1,8 @@
+import type { Handlers } from '#shared/api/contract.ts';
+import { listSelfReported, openSelfReported } from '../packs/self-reported.ts';
+import type { Host } from './host.ts';
+
+export const handlers: Handlers<'ledgers', Host> = {
+  list: ({ repo }) => listSelfReported(repo),
+  open: ({ repo, branch }) => openSelfReported(repo, branch),
+};

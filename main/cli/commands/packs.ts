@@ -1,0 +1,140 @@
+import type { Command } from 'commander';
+import { BelayError, exitCodes } from '#shared/errors.ts';
+import {
+  reportedStatusWords,
+  reportedVerdictWords,
+  selfReportedNotice,
+  type SelfReportedLedger,
+  type SelfReportedList,
+} from '#shared/self-reported.ts';
+import { keepStart, plural, shortHash } from '#shared/text.ts';
+import type { PacksReport } from '../../packs/check.ts';
+import type { Deployment, FileOutcome } from '../../packs/deploy.ts';
+import { fromLaunchDirectory, installed } from '../../store/paths.ts';
+import { api, print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
+import { columns, marked, narrate, paint, printable } from '../terminal.ts';
+
+export function addPackCommands(program: Command): void {
+  const packs = program
+    .command('packs')
+    .description('check the protocol, or deploy it to a bare OpenCode')
+    .allowExcessArguments(false)
+    .option('--json', 'print one JSON document')
+    .action(() => {
+      throw new BelayError('usage', 'Give `belay packs check` or `belay packs deploy DIR`.');
+    });
+
+  subcommand(packs, 'check', 'hold the protocol to its six criteria')
+    .option('--packs <dir>', 'check this copy of the packs folder')
+    .option('--deployed <dir>', 'verify this deployment, instead of a fresh one')
+    .action(async (_, command: Command) => {
+      const options = command.optsWithGlobals<CommonOptions & { packs?: string; deployed?: string }>();
+      const report = (await import('../../packs/check.ts')).checkPacks({
+        packs: options.packs && fromLaunchDirectory(options.packs),
+        deployed: options.deployed && fromLaunchDirectory(options.deployed),
+      });
+      print(options, report, reportText);
+      if (Object.values(report.criteria).includes(false)) process.exitCode = exitCodes.badInput;
+    });
+
+  subcommand(packs, 'deploy <dir>', 'write the cards, the skill and the command into an OpenCode settings folder')
+    .option('--dry-run', 'say what would change, and change nothing')
+    .action(async (folder: string, _, command: Command) => {
+      const options = command.optsWithGlobals<CommonOptions & { dryRun?: boolean }>();
+      if (!folder) throw new BelayError('usage', 'Give the folder to deploy to, such as ~/.config/opencode.');
+      const { deploy } = await import('../../packs/deploy.ts');
+      print(options, deploy(installed('packs'), fromLaunchDirectory(folder), options.dryRun), deploymentText);
+    });
+
+  subcommand(program, 'ledger [branch]', 'list the ledgers that agents wrote without Belay, or show one').action(
+    async (branch: string | undefined, options: CommonOptions) => {
+      const repo = await repositoryOf(options);
+      if (branch === undefined) print(options, await api.ledgers.list({ repo }), listText);
+      else print(options, await api.ledgers.open({ repo, branch }), ledgerText);
+    },
+  );
+}
+
+/** They are not Belay's campaigns, so `status` only points at them. */
+export async function mentionSelfReported(repo: string | undefined): Promise<void> {
+  const { length } = repo ? await api.ledgers.list({ repo }) : [];
+  if (length > 0)
+    narrate({
+      tone: 'plain',
+      text: `This repository has ${plural(length, 'self-reported ledger')}: see \`belay ledger\`.`,
+    });
+}
+
+function reportText({ problems }: PacksReport): string {
+  return Object.entries(problems)
+    .map(([name, found]) => marked({ tone: found.length > 0 ? 'bad' : 'good', text: [name, ...found].join('\n') }))
+    .join('\n');
+}
+
+const driftWords: Record<NonNullable<FileOutcome['drift']>, string> = {
+  edited: 'you changed it. Delete it to get the current one',
+  foreign: 'it was there already. Move it to get the protocol’s',
+  deleted: 'it had been deleted',
+  outdated: 'its source has changed',
+  retired: 'it is no longer part of the protocol',
+};
+
+function deploymentText({ folder, files, dry_run }: Deployment): string {
+  const rows = files.flatMap(({ action, path, drift }) =>
+    action === 'none' ? [] : [[action, path, drift ? `drift: ${driftWords[drift]}` : '']],
+  );
+  if (rows.length === 0) return printable(`${folder} is up to date.`);
+  const kept = files.filter(({ action }) => action === 'keep').length;
+  const outcome = dry_run
+    ? `Nothing was written to ${folder}.`
+    : `Deployed to ${folder}${kept > 0 ? `, but for ${plural(kept, 'file')} of yours` : ''}.`;
+  return `${columns(rows)}\n\n${printable(outcome)}`;
+}
+
+function listText(ledgers: SelfReportedList): string {
+  if (ledgers.length === 0)
+    return 'No agent has written a ledger here without Belay. `belay status` lists Belay’s own.';
+  const rows = ledgers.map(({ branch, updated_at }) => [branch, 'self-reported', updated_at]);
+  return `${columns([['BRANCH', 'VERDICTS', 'WRITTEN'], ...rows])}\n\nOpen one with: belay ledger BRANCH`;
+}
+
+function ledgerText(ledger: SelfReportedLedger): string {
+  const { branch, reported_status, reason, conclusions, verdicts, unreadable } = ledger;
+  const table = (title: string, rows: string[][]): string | false =>
+    rows.length > 0 &&
+    `${paint('bold', title)}\n${columns(
+      rows.map((row) => row.map((cell) => keepStart(cell, 80))),
+      '  ',
+    )}`;
+  return [
+    `${paint('bold', `${branch}: self-reported`)}\n${marked({ tone: 'warning', text: selfReportedNotice })}`,
+    columns([[`${reportedStatusWords[reported_status]}${reason ? `: ${reason}` : '.'}`]]),
+    table(
+      'Self-reported outcomes',
+      conclusions.map(({ subject, outcome, commit, title }) => [
+        subject,
+        `says ${outcome}`,
+        shortHash(commit ?? ''),
+        title,
+      ]),
+    ),
+    table(
+      'Self-reported verdicts',
+      verdicts.map(({ subject, gate, verdict, exit_code, command }) => [
+        subject,
+        gate,
+        reportedVerdictWords[verdict].toLowerCase(),
+        exit_code === null ? '' : `exit ${exit_code}`,
+        command ?? '',
+      ]),
+    ),
+    unreadable.count > 0 &&
+      marked({
+        tone: 'warning',
+        text: [`${plural(unreadable.count, 'line')} could not be read.`, ...unreadable.first].join('\n'),
+      }),
+    printable(`Ledger: ${ledger.ledger}`),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,28 @@
+import { MessageSquareQuote } from 'lucide-react';
+import type { ReactNode } from 'react';
+import useSWR from 'swr';
+import { api } from '../api.ts';
+import { useSelections } from '../autodev/store.ts';
+import { ListGroup, ListRow } from '../ui/layout.tsx';
+import { formatWhen } from '../ui/use-now.ts';
+
+/** The ledgers that agents wrote in this repository without Belay. Most repositories have none, and show nothing. */
+export function LedgerGroup({ repo }: { repo: string }): ReactNode {
+  const { data: ledgers } = useSWR(['ledgers', repo], () => api.ledgers.list({ repo }));
+  const selection = useSelections((all) => all[repo]);
+  if (!ledgers?.length) return null;
+  return (
+    <ListGroup title="Self-reported">
+      {ledgers.map(({ branch, updated_at }) => (
+        <ListRow
+          key={branch}
+          mark={<MessageSquareQuote aria-hidden size={14} className="mt-[3px] shrink-0 text-soft" />}
+          title={branch}
+          detail={`Run without Belay · ${formatWhen(updated_at)}`}
+          selected={selection?.kind === 'ledger' && selection.path === branch}
+          onClick={() => useSelections.setState({ [repo]: { kind: 'ledger', path: branch } })}
+        />
+      ))}
+    </ListGroup>
+  );
+}
