@@ -28,9 +28,11 @@ export async function startBareOpenCode(project: Project, script: Script, readOn
   };
   const walls = [
     ...'--ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --unshare-net --unshare-pid --die-with-parent'.split(' '),
-    ...['--tmpfs', root, '--ro-bind', openCodeBinary(), '/tmp/bin/opencode', '--bind', project.folder, project.folder],
+    ['--tmpfs', root],
+    ['--ro-bind', openCodeBinary(), '/tmp/bin/opencode'],
+    ['--bind', project.folder, project.folder],
     ...readOnly.flatMap((path) => ['--ro-bind', path, path]),
-  ];
+  ].flat();
   const launch = 'socat "TCP-LISTEN:$0,bind=127.0.0.1,fork" "UNIX-CONNECT:$1" & exec /tmp/bin/opencode acp';
   const { BELAY_HOME: _, ...env } = project.env;
   const child = spawn('bwrap', [...walls, '--', 'sh', '-c', launch, port, socket], {

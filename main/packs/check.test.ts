@@ -109,7 +109,7 @@ const packMutations = (mode) => {
     ['a role with no card', pack((it) => it.phases[0].roles.push('critic')), 'critic has no card'],
     ['an unknown handoff', pack((it) => (it.handoffs[0].kind = 'rumour_seed')), 'rumour_seed has no schema'],
     ['a handoff to nowhere', pack((it) => (it.handoffs[0].target = 'copilot')), 'no other mode'],
-  ].map(([name, ...rest]) => [`${mode}: ${name}`, ...rest]);
+  ].map(([name, ...rest]) => [`${mode}: ${String(name)}`, ...rest]);
 };
 
 const mutations = {

@@ -26,7 +26,7 @@ test('a dry run says what a real one does, and a second run touches nothing', ()
   expect(fs.existsSync(target)).toBe(false);
   expect(deploy(packs, target).files).toEqual(planned);
   const first = contents();
-  expect(first.map(([path]) => path).toSorted()).toEqual([receiptName, ...planned.map(({ path }) => path)].toSorted());
+  expect(new Set(first.map(([path]) => path))).toEqual(new Set([receiptName, ...planned.map(({ path }) => path)]));
   expect(first.join()).not.toMatch(/belay/i);
   expect(deploy(packs, target).files.filter(({ action }) => action !== 'none')).toEqual([]);
   expect(contents()).toEqual(first);

@@ -42,7 +42,7 @@ export function GateList({ campaign: { state, summary } }: { campaign: LiveCampa
             <>
               {mark}
               <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2">
-                <span className="min-w-0 truncate">{gate.name}</span>
+                <span className="min-w-0 wrap-anywhere">{gate.name}</span>
                 {gate.added_in && <Chip>Project’s own</Chip>}
               </span>
               <span className="shrink-0 text-xs leading-5 text-soft">{words}</span>
