@@ -1,9 +1,11 @@
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { stringify } from 'smol-toml';
 import { afterEach, expect, test, vi } from 'vitest';
 import { serveApi } from '#main/api/serve.ts';
 import { createClient } from '#shared/api/client.ts';
 import { honest, planOf, planPath, Project, promptsOf, readLines, sourceFor, whenTrue } from '../support/project.ts';
+import { costing, experiments, research, researchProject } from '../support/research.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -103,4 +105,43 @@ test('with no test command, markers still fail, and keeping the branch’s side 
   await whenEnded(project, campaign);
   expect(await api.review.merge({ id: campaign.id })).toMatchObject({ status: 'merged' });
   expect(project.read('notes.txt')).toBe('the branch\n');
+});
+
+test('a research passes the project’s own gates, and takes a comment and a conflict as tasks before comparing again', async () => {
+  const gate = (name: string, rest: object) => ({ name, owner: 'director', procedure: `See to ${name}.`, ...rest });
+  const phases = [
+    { name: 'gate', gates: [gate('tidy', { kind: 'mechanical', command: '! grep hack src/cost.sh' })] },
+    { name: 'analyze', gates: [gate('sign-off', { kind: 'human' })] },
+  ];
+  await using project = researchProject(
+    { experiments: 1, repeats: 1 },
+    { '.belay/packs/autoresearch.toml': stringify({ phases }) },
+  );
+  const api = apiOf(project);
+  project.script({
+    ...experiments(costing(50)),
+    'experiment 1 1': costing('1 # hack'),
+    'red review-1': { ...costing(60), reply: { no_red: 'Only a constant' } },
+    'green conflict-1': costing(55),
+  });
+  const { json: campaign, rows } = await research(project);
+  const { id } = campaign;
+  const signOff = async () => {
+    await whenTrue(dirname(campaign.ledger), () => readLines(campaign.ledger).at(-1).type === 'waiting');
+    return (await project.belay('approve', id)).json.reason;
+  };
+  expect(
+    rows
+      .filter((row) => row.type === 'receipt' && row.gate === 'tidy')
+      .map(({ subject, verdict }) => `${subject} ${verdict}`),
+  ).toEqual(['1 fail', '1 pass', 'campaign pass']);
+  expect(await signOff()).toContain('cost went from 100 to 50');
+
+  await api.review.sendBack({ id, comments: [comment('Leave some margin')] });
+  expect(await signOff()).toContain('cost went from 100 to 60');
+  project.commit(costing(99).write);
+  await api.review.resolve({ id });
+  expect(await signOff()).toContain('cost went from 100 to 55');
+  expect((await project.belay('merge', id)).json.status).toBe('merged');
+  expect(project.read('src/cost.sh')).toBe('echo cost: 55\n');
 });

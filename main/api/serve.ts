@@ -8,6 +8,7 @@ import type { Host } from './host.ts';
 const areas: { [A in Area]: (host: Host) => Promise<{ handlers?: Handlers<A, Host> }> } = {
   campaigns: () => import('./campaigns.ts'),
   projects: () => import('./projects.ts'),
+  ledgers: () => import('./ledgers.ts'),
   models: () => import('./models.ts'),
   copilot: () => import('./copilot.ts'),
   desktop: async (host) => ({ handlers: host.desktop }),

@@ -4,6 +4,7 @@ import { BelayError, exitCodeFor, toProblem } from '#shared/errors.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { addCampaignCommands } from './commands/campaigns.ts';
 import { addHandoffCommand } from './commands/handoff.ts';
+import { addPackCommands } from './commands/packs.ts';
 import { addProjectCommands } from './commands/project.ts';
 import { addRunCommands } from './commands/run.ts';
 import { repositoryOf, type CommonOptions } from './session.ts';
@@ -33,7 +34,7 @@ const program = new Command('belay')
     process.exitCode = await openApp(options.repo && (await repositoryOf(options)));
   });
 
-for (const addCommands of [addRunCommands, addCampaignCommands, addProjectCommands, addHandoffCommand])
+for (const addCommands of [addRunCommands, addCampaignCommands, addProjectCommands, addHandoffCommand, addPackCommands])
   addCommands(program);
 for (const command of program.commands) command.allowExcessArguments(false);
 

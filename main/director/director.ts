@@ -5,7 +5,7 @@ import { findGate } from '#shared/pack.ts';
 import { commandCheck, runGate } from '../gates/run-gate.ts';
 import { commit, park } from './commits.ts';
 import type { Context } from './context.ts';
-import { endCampaign } from './ending.ts';
+import { endCampaign, settleWorkspace } from './ending.ts';
 import type { Action, Ending } from './mode.ts';
 import { takeTurn } from './turn.ts';
 
@@ -53,7 +53,8 @@ async function perform(context: Context, action: Action): Promise<Ending | undef
 }
 
 /** By the built-in check of its name, else by its command, else by a person. No gate passes by default. */
-async function decideGate({ mode, ledger, bench, sandbox }: Context, gate: string, subject: string): Promise<void> {
+async function decideGate(context: Context, gate: string, subject: string): Promise<void> {
+  const { mode, ledger, bench, sandbox } = context;
   const { command, procedure = gate } = findGate(ledger.state.start.pack, gate) ?? {};
   const { head, tree } = ledger.state;
   const builtIn = Object.hasOwn(mode.checks, gate) ? mode.checks[gate] : undefined;
@@ -65,5 +66,7 @@ async function decideGate({ mode, ledger, bench, sandbox }: Context, gate: strin
   }
   const draft = mode.draft(ledger.state);
   if (draft) writeFileSync(ledger.files.draft, draft);
+  // The wait may be long, and finished work must outlive its workspace.
+  if (ledger.state.commits.length > 0) await settleWorkspace(context);
   ledger.append({ type: 'waiting', gate, question: procedure });
 }

@@ -40,7 +40,7 @@ async function leaveResults({ mode, ledger, site }: Context, ending: Ending): Pr
 }
 
 /** Leaves the work in progress in the work tree, and a copy of the branch that survives the workspace's deletion. */
-async function settleWorkspace(context: Context): Promise<void> {
+export async function settleWorkspace(context: Context): Promise<void> {
   const { ledger, site } = context;
   const { tree, head, start } = ledger.state;
   await site.workTree.checkout(tree);

@@ -1,12 +1,14 @@
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { addedGatesOnWork } from '#shared/project-gates.ts';
 import { listSome } from '#shared/text.ts';
 
 /** What every prompt says about how the project is judged. */
-export function projectView({ reference, verdicts, settings }: CampaignState): Record<string, unknown> {
+export function projectView({ reference, verdicts, settings, start }: CampaignState): Record<string, unknown> {
   const excused = verdicts.baseline?.tests?.failing ?? [];
   return {
     commands: reference?.commands,
     testFiles: settings.test_files.map((pattern) => `\`${pattern}\``).join(', '),
+    addedGates: addedGatesOnWork(start.pack),
     excused: listSome(excused, 20),
   };
 }

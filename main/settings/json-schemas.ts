@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { packSchema } from '#shared/pack.ts';
+import { projectPackSchema } from '#shared/pack.ts';
 import { projectFileSchema, userConfigSchema } from '#shared/settings.ts';
 
 const settingsFiles: Record<string, [title: string, schema: z.ZodType]> = {
   'belay.schema.json': ['Belay: a repository’s belay.toml', projectFileSchema],
   'config.schema.json': ['Belay: your own config.toml', userConfigSchema],
-  'pack.schema.json': ['Belay: a gate pack, such as .belay/packs/autodev.toml', packSchema],
+  'pack.schema.json': ['Belay: a gate pack, such as .belay/packs/autodev.toml', projectPackSchema],
 };
 
 /** The text of each file in `schemas/`. Draft 7 is the newest that editors' TOML plugins read. */

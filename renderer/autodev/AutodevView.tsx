@@ -5,6 +5,8 @@ import { CampaignGroup, useModeCampaigns } from '../campaign/CampaignGroup.tsx';
 import { CampaignView } from '../campaign/CampaignView.tsx';
 import { SeedInbox } from '../memory/SeedInbox.tsx';
 import { SeedView } from '../memory/SeedView.tsx';
+import { LedgerGroup } from '../ledgers/LedgerGroup.tsx';
+import { LedgerView } from '../ledgers/LedgerView.tsx';
 import { runCommand } from '../shell/commands.ts';
 import { Sidebar } from '../shell/Sidebar.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -29,6 +31,7 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
   const detail = (): ReactNode => {
     if (selection?.kind === 'campaign') return <CampaignView repo={repo} id={selection.id} tab={selection.tab} />;
     if (selection?.kind === 'seed') return <SeedView repo={repo} id={selection.id} />;
+    if (selection?.kind === 'ledger') return <LedgerView repo={repo} branch={selection.path} />;
     if (track)
       return <TrackView repo={repo} track={track} campaign={campaigns.find(({ name }) => name === track.name)} />;
     if (error) {
@@ -90,6 +93,7 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
             })}
           </ListGroup>
           <CampaignGroup campaigns={campaigns} selection={selection} />
+          <LedgerGroup repo={repo} mode="autodev" />
         </Sidebar>
       )}
       <div className="flex min-w-0 flex-1 flex-col">

@@ -3,6 +3,8 @@ import type { ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { CampaignGroup, useModeCampaigns } from '../campaign/CampaignGroup.tsx';
 import { CampaignView } from '../campaign/CampaignView.tsx';
+import { LedgerGroup } from '../ledgers/LedgerGroup.tsx';
+import { LedgerView } from '../ledgers/LedgerView.tsx';
 import { SeedInbox } from '../memory/SeedInbox.tsx';
 import { SeedView } from '../memory/SeedView.tsx';
 import { runCommand } from '../shell/commands.ts';
@@ -27,6 +29,7 @@ export default function AutoresearchView({ project }: { project: Project }): Rea
   const detail = (): ReactNode => {
     if (selection?.kind === 'campaign') return <CampaignView repo={repo} id={selection.id} tab={selection.tab} />;
     if (selection?.kind === 'seed') return <SeedView repo={repo} id={selection.id} />;
+    if (selection?.kind === 'ledger') return <LedgerView repo={repo} branch={selection.path} />;
     if (research)
       return <ResearchView repo={repo} {...research} campaign={campaigns.find(({ name }) => name === research.name)} />;
     if (error) {
@@ -80,6 +83,7 @@ export default function AutoresearchView({ project }: { project: Project }): Rea
             ))}
           </ListGroup>
           <CampaignGroup campaigns={campaigns} selection={selection} />
+          <LedgerGroup repo={repo} mode="autoresearch" />
         </Sidebar>
       )}
       <div className="flex min-w-0 flex-1 flex-col">

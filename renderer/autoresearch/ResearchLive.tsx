@@ -5,6 +5,7 @@ import { BlockedHosts } from '../campaign/BlockedHosts.tsx';
 import { FeedPane } from '../campaign/FeedPane.tsx';
 import type { LiveCampaign } from '../campaign/store.ts';
 import { TaskList } from '../campaign/TaskList.tsx';
+import { GateList } from '../gates/GateList.tsx';
 import { Button } from '../ui/Button.tsx';
 import { ListRow, Section } from '../ui/layout.tsx';
 import { Chart, VerdictMark } from './Chart.tsx';
@@ -57,6 +58,7 @@ export function ResearchLive({ campaign }: { campaign: LiveCampaign }): ReactNod
               ))}
             </div>
           </Section>
+          <GateList campaign={campaign} />
         </div>
         {experiment ? (
           <section

@@ -1,5 +1,6 @@
 import { ArrowLeft, CircleX, GitBranch } from 'lucide-react';
 import { lazy, Suspense, useEffect, type ReactNode } from 'react';
+import { addedGateAwaited } from '#shared/project-gates.ts';
 import { statusWords } from '#shared/wording.ts';
 import { api } from '../api.ts';
 import { selectCampaign, startCampaign, type CampaignTab } from '../shell/selection.ts';
@@ -55,7 +56,8 @@ function Body({ campaign, tab }: { campaign: LiveCampaign; tab: CampaignTab }): 
   if (tab === 'review') return <ReviewView campaign={campaign} />;
   if (tab === 'report') return <ReportView key={report} campaign={campaign} />;
   if (status === 'refused') return <Refusal campaign={campaign} />;
-  return status === 'waiting' ? <Approval campaign={campaign} /> : <LiveView campaign={campaign} />;
+  const showsDraft = status === 'waiting' && !addedGateAwaited(campaign.state);
+  return showsDraft ? <Approval campaign={campaign} /> : <LiveView campaign={campaign} />;
 }
 
 export function CampaignView({

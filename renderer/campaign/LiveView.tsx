@@ -5,6 +5,8 @@ import { isResumable } from '#shared/ledger/state.ts';
 import { proofTally } from '#shared/wording.ts';
 import { selectCampaign } from '../shell/selection.ts';
 import { ResearchLive } from '../autoresearch/ResearchLive.tsx';
+import { GateApproval } from '../gates/GateApproval.tsx';
+import { GateList } from '../gates/GateList.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';
 import { Alert } from '../ui/states.tsx';
@@ -54,7 +56,7 @@ export function LiveView({ campaign }: { campaign: LiveCampaign }): ReactNode {
   const { state } = campaign;
   return (
     <>
-      <NextMove campaign={campaign} />
+      {summary.status === 'waiting' ? <GateApproval campaign={campaign} /> : <NextMove campaign={campaign} />}
       <Vitals campaign={campaign} />
       {state.start.mode === 'autoresearch' ? (
         <ResearchLive campaign={campaign} />
@@ -64,6 +66,7 @@ export function LiveView({ campaign }: { campaign: LiveCampaign }): ReactNode {
             <Section title="Tasks">
               <TaskList campaign={campaign} />
             </Section>
+            <GateList campaign={campaign} />
             <BlockedHosts state={state} />
           </div>
           <FeedPane campaign={campaign} />

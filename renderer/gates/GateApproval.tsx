@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { api } from '../api.ts';
-import { selectCampaign, startCampaign } from '../autodev/store.ts';
+import { selectCampaign, startCampaign } from '../shell/selection.ts';
 import type { LiveCampaign } from '../campaign/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Alert } from '../ui/states.tsx';
@@ -8,9 +8,9 @@ import { useAction } from '../ui/use-action.ts';
 
 /** A project's human gate, asked above the evidence that a person needs to answer it. */
 export function GateApproval({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode {
-  const { id, repo } = state.start;
+  const { id, repo, mode } = state.start;
   const action = useAction();
-  const approve = (): Promise<void> => api.campaigns.approve({ id }).then(() => startCampaign({ repo, id }));
+  const approve = (): Promise<void> => api.campaigns.approve({ id }).then(() => startCampaign({ repo, mode, id }));
   return (
     <section aria-label="Approval" className="space-y-2 border-b bg-side px-5 py-2">
       <div className="flex items-center gap-2">

@@ -1,15 +1,17 @@
 import { MessageSquareQuote } from 'lucide-react';
 import type { ReactNode } from 'react';
 import useSWR from 'swr';
+import type { Campaign } from '#shared/campaign.ts';
 import { api } from '../api.ts';
-import { useSelections } from '../autodev/store.ts';
+import { select, useSelection } from '../shell/selection.ts';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
 import { formatWhen } from '../ui/use-now.ts';
 
 /** The ledgers that agents wrote in this repository without Belay. Most repositories have none, and show nothing. */
-export function LedgerGroup({ repo }: { repo: string }): ReactNode {
-  const { data: ledgers } = useSWR(['ledgers', repo], () => api.ledgers.list({ repo }));
-  const selection = useSelections((all) => all[repo]);
+export function LedgerGroup({ repo, mode }: { repo: string; mode: Campaign['mode'] }): ReactNode {
+  const { data: all } = useSWR(['ledgers', repo], () => api.ledgers.list({ repo }));
+  const ledgers = all?.filter(({ branch }) => branch.startsWith('autoresearch/') === (mode === 'autoresearch'));
+  const selection = useSelection(repo, mode);
   if (!ledgers?.length) return null;
   return (
     <ListGroup title="Self-reported">
@@ -20,7 +22,7 @@ export function LedgerGroup({ repo }: { repo: string }): ReactNode {
           title={branch}
           detail={`Run without Belay · ${formatWhen(updated_at)}`}
           selected={selection?.kind === 'ledger' && selection.path === branch}
-          onClick={() => useSelections.setState({ [repo]: { kind: 'ledger', path: branch } })}
+          onClick={() => select(repo, mode, { kind: 'ledger', path: branch })}
         />
       ))}
     </ListGroup>

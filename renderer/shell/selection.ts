@@ -8,7 +8,7 @@ export type CampaignTab = 'activity' | 'report' | 'review';
 
 /** With no tab, a campaign shows whichever suits its status. */
 export type Selection =
-  | { kind: 'track'; path: string }
+  | { kind: 'track' | 'ledger'; path: string }
   | { kind: 'research'; name: string }
   | { kind: 'seed'; id: string }
   | { kind: 'campaign'; id: string; tab?: CampaignTab };

@@ -6,6 +6,7 @@ import type { Narration } from '../narration.ts';
 import { campaignMethods } from './campaigns.ts';
 import { copilotMethods, type Conversation } from './copilot.ts';
 import { desktopMethods } from './desktop.ts';
+import { ledgerMethods } from './ledgers.ts';
 import { memoryMethods } from './memory.ts';
 import { modelMethods } from './models.ts';
 import type { Method } from './method.ts';
@@ -19,6 +20,7 @@ export const contract = {
   projects: projectMethods,
   research: researchMethods,
   review: reviewMethods,
+  ledgers: ledgerMethods,
   models: modelMethods,
   copilot: copilotMethods,
   memory: memoryMethods,
