@@ -53,7 +53,7 @@ function NextMove({ campaign: { summary, state } }: { campaign: LiveCampaign }):
 }
 
 export function LiveView({ campaign }: { campaign: LiveCampaign }): ReactNode {
-  const { state } = campaign;
+  const { state, summary } = campaign;
   return (
     <>
       {summary.status === 'waiting' ? <GateApproval campaign={campaign} /> : <NextMove campaign={campaign} />}

@@ -27,7 +27,7 @@ export interface TrialRequest {
   spec: ResearchSpec;
   base?: string;
   signal: AbortSignal;
-  onProgress(text: string): void;
+  onProgress: (text: string) => void;
 }
 
 /** Measures the unchanged code just as a campaign would, so that a person knows what a night can show before spending one. */
