@@ -15,7 +15,7 @@ import { modes } from '../modes/index.ts';
 import { rehearseWalls, requireWalls } from '../sandbox/canary.ts';
 import { agentPolicy } from '../sandbox/policies.ts';
 import { loadSettings } from '../settings/load.ts';
-import { loadPack } from '../settings/packs.ts';
+import { loadProjectPack } from '../settings/packs.ts';
 import { findCampaign } from '../store/campaigns.ts';
 import { watchInbox } from '../store/inbox.ts';
 import { Ledger } from '../store/ledger.ts';
@@ -39,12 +39,12 @@ export async function runCampaign(request: RunRequest, observer: RunObserver): P
   const mode = modes[request.mode];
   using stopper = stopOnSignals();
   await using project = await withDemoModel(repo, loadSettings(repo));
-  const pack = loadPack(mode.name);
   // Before the track is looked for, so that a repository with no commits is told so first.
   const wantedBase = request.id || request.resume ? null : await resolveBase(repo, request.base);
   using admission = await admit(mode, request);
   using earlier = admission.earlier ? await openForResume(admission.earlier) : null;
   const before = earlier?.state;
+  const pack = before?.start.pack ?? loadProjectPack(mode.name, repo);
   const base = before
     ? { branch: before.start.base, commit: before.start.base_commit }
     : (wantedBase ?? (await resolveBase(repo, request.base)));

@@ -1,60 +1,17 @@
 import { Play } from 'lucide-react';
-import { Fragment, type ReactNode } from 'react';
-import useSWR from 'swr';
+import type { ReactNode } from 'react';
 import type { Campaign } from '#shared/campaign.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { openTasks, type TrackListing } from '#shared/track.ts';
 import { statusWords } from '#shared/wording.ts';
-import { api } from '../api.ts';
-import { useAgentSetup } from '../setup/store.ts';
-import { goTo } from '../shell/store.ts';
+import { Terms } from '../campaign/Terms.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Chip, ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Alert, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { selectCampaign, startCampaign } from './store.ts';
-
-function Terms({ repo }: { repo: string }): ReactNode {
-  const { data: agent } = useAgentSetup(repo);
-  const { data: setup, error } = useSWR(['setup', repo], () => api.projects.setup({ repo }));
-  const settings = <Button onClick={() => goTo('settings')}>Settings</Button>;
-  if (error || agent?.problem)
-    return (
-      <Alert problem={(error as Error | undefined) ?? { message: 'No model is set up for the agent yet.' }}>
-        {settings}
-      </Alert>
-    );
-  const { hours, usd } = setup?.settings.limits ?? {};
-  const terms: [string, ReactNode][] = [
-    ['Agent', agent && [agent.agent, agent.model].filter(Boolean).join(' on ')],
-    ['Who pays', agent?.payer],
-    ['Starts from', setup && <code key="base">{setup.base}</code>],
-    [
-      'Judged by',
-      setup &&
-        (setup.commands.test ? (
-          <code key="test" title={setup.commands.test}>
-            {setup.commands.test.replace(/^NODE_OPTIONS=".*" /, '')}
-          </code>
-        ) : (
-          'No test command yet'
-        )),
-    ],
-    ['Stops after', hours && [plural(hours, 'hour'), usd && `$${usd}`, 'when stuck'].filter(Boolean).join(', or ')],
-  ];
-  return (
-    <dl className="card grid grid-cols-[auto_1fr] gap-x-6 gap-y-1 px-3.5 py-3">
-      {terms.map(([term, value]) => (
-        <Fragment key={term}>
-          <dt className="text-soft">{term}</dt>
-          <dd className="truncate">{value ?? '…'}</dd>
-        </Fragment>
-      ))}
-    </dl>
-  );
-}
+import { selectCampaign, startCampaign } from '../shell/selection.ts';
 
 export function TrackView({
   repo,
@@ -83,7 +40,7 @@ export function TrackView({
             icon={Play}
             busy={action.busy}
             disabled={open === 0}
-            onClick={() => action.run(() => startCampaign({ repo, track: path }))}
+            onClick={() => action.run(() => startCampaign({ repo, mode: 'autodev', track: path }))}
           >
             Start
           </Button>

@@ -4,6 +4,7 @@ import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { openTasks, type Track } from '#shared/track.ts';
 import { record, type Action } from '../../director/mode.ts';
+import { withoutBlocks } from '../../memory/blocks.ts';
 import { readChecklist } from '../../tracks/checklist.ts';
 import { projectView } from '../../director/project-view.ts';
 
@@ -26,7 +27,7 @@ export function draftPlan(state: CampaignState): Action {
 }
 
 function judgeDraft({ start, autodev, failcount, workedMs }: CampaignState, message: string): Entry {
-  const track = draftedTrack(start.name, autodev.goal ?? '', planIn(message));
+  const track = draftedTrack(start.name, autodev.goal ?? '', planIn(withoutBlocks(message)));
   const count = openTasks(track.tasks).length;
   if (count > 0 && count <= limits.planTasks)
     return { type: 'track_set', track, failcount: { ...progressed(failcount, workedMs), red: 0 } };

@@ -1,5 +1,6 @@
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
+import { projectGates } from '#shared/review.ts';
 import { listSome } from '#shared/text.ts';
 import type { Bench } from '../../gates/bench.ts';
 import { runWithFlakeRetry } from '../../gates/suite.ts';
@@ -62,8 +63,9 @@ async function movedFiles(state: CampaignState, bench: Bench): Promise<string[]>
 }
 
 async function movedConfig(state: CampaignState, bench: Bench, changes: readonly Change[]): Promise<string[]> {
-  const commands = state.reference?.commands;
-  if (!commands?.test) return [];
+  const known = state.reference?.commands;
+  if (!known?.test) return [];
+  const commands = { ...known, checks: [...known.checks, ...projectGates(state).map(({ command }) => command)] };
   const scripts = calledScripts(commands, await bench.read(`${state.head.tree}:package.json`));
   // With `sh test.sh`, the script is where tests are written or listed, so the rules for test files apply instead.
   const isTest = testFileMatcher(state);

@@ -3,6 +3,7 @@ import { proofTally } from '#shared/wording.ts';
 import type { Mode } from '../../director/mode.ts';
 import { baseline, cleanCheckout, judgeMerge } from '../../gates/project-checks.ts';
 import type { Verdict } from '../../gates/verdict.ts';
+import { findings } from './findings.ts';
 import { green } from './green.ts';
 import { intake, refresh } from './intake.ts';
 import { next } from './next.ts';
@@ -31,4 +32,5 @@ export const autodev: Mode = {
   draft: ({ autodev: { goal, track } }) => (goal && track ? track.plan : null),
   progress,
   closingReport,
+  findings,
 };

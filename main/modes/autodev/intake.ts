@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError } from '#shared/errors.ts';
+import { nameFromGoal } from '#shared/handoff.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
-import { slug } from '#shared/text.ts';
 import { openTasks, type Track } from '#shared/track.ts';
 import { isFile, readUserText } from '../../store/files.ts';
 import type { CampaignFiles } from '../../store/paths.ts';
@@ -15,8 +15,7 @@ import { draftedTrack } from './draft.ts';
 export async function intake({ repo, track: wanted, goal }: RunRequest): Promise<{ name: string; entries: Entry[] }> {
   if ((wanted === undefined) === (goal === undefined))
     throw new BelayError('usage', 'Give either a track or --goal. `belay tracks` lists the tracks.');
-  if (goal)
-    return { name: slug(goal.toLowerCase().split(/\s+/).slice(0, 6).join(' ')), entries: [{ type: 'goal_set', goal }] };
+  if (goal) return { name: nameFromGoal(goal), entries: [{ type: 'goal_set', goal }] };
   const track = await findTrack(repo, wanted ?? '');
   requireWork(track, track.path);
   return { name: track.name, entries: [{ type: 'track_set', track }] };

@@ -31,13 +31,19 @@ function decompose(state: CampaignState): Action | null {
   return passPhase(state, 'decompose', { except, anyTree: true, onFailure }) ?? (track ? null : draftPlan(state));
 }
 
-function implement(state: CampaignState): Action | null {
+/** The next step on the open tasks, or null when there are none. */
+export function workOnTasks(state: CampaignState): Action | null {
   const { cursor, tasks, blockedInARow } = state.autodev;
   if (cursor) return state.outcome ? record(...conclude(state, cursor, state.outcome)) : advance(state, cursor);
   if (blockedInARow >= limits.blockedInARow)
     return giveUp('blocked', `${blockedInARow} tasks in a row were parked with a question.`);
   const task = tasks.find(({ proof }) => proof === null);
-  if (task) return record({ type: 'stepped', cursor: freshCursor(task.id, state) });
+  return task ? record({ type: 'stepped', cursor: freshCursor(task.id, state) }) : null;
+}
+
+function implement(state: CampaignState): Action | null {
+  const step = workOnTasks(state);
+  if (step) return step;
   if (state.commits.length === 0) return giveUp('no_change', 'No task changed anything, so there is nothing to merge.');
   return passPhase(state, 'implement', {
     except: ['red', 'green'],
@@ -123,7 +129,7 @@ function integrate(state: CampaignState): Action {
 }
 
 /** The first failure gives up. If a person resumes and it fails again, the agent gets it as a task. */
-function afterFailedIntegration(state: CampaignState, receipt: Row<'receipt'>): Action {
+export function afterFailedIntegration(state: CampaignState, receipt: Row<'receipt'>): Action {
   if (!state.autodev.mayRepair) return giveUp('integration', receipt.reason);
   const title = `Make the branch pass the ${receipt.gate} gate`;
   const text = `${title}. It runs without the files that git ignores. ${receipt.reason}\n\n${fenced(lastLines(receipt.tail, 50))}`;

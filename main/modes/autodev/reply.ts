@@ -1,4 +1,5 @@
 import { replySchema, type Reply } from '#shared/autodev/rows.ts';
+import { withoutBlocks } from '../../memory/blocks.ts';
 
 export type ParsedReply = { reply: Reply } | { problem: string };
 
@@ -8,7 +9,7 @@ const standAlone = ['no_change', 'blocked'];
 
 /** The reply that ends a turn. A `json` block that is only quoted along the way, such as a manifest, is not one. */
 export function parseReply(message: string): ParsedReply {
-  const blocks = jsonBlocks(message).filter(({ body, last }) => last || mentionsKey.test(body));
+  const blocks = jsonBlocks(withoutBlocks(message)).filter(({ body, last }) => last || mentionsKey.test(body));
   const [block, ...others] = blocks;
   if (!block) return { reply: {} };
   if (others.length > 0) return { problem: 'it has more than one reply block' };
