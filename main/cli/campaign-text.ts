@@ -1,5 +1,6 @@
 import type { Review } from '#shared/api/review.ts';
 import type { Campaign } from '#shared/campaign.ts';
+import { isActive } from '#shared/ledger/state.ts';
 import { riskWords } from '#shared/review.ts';
 import { formatDuration, listSome, plural, shortHash, slug } from '#shared/text.ts';
 import { proofTally, signalWords, spendWords, statusWords } from '#shared/wording.ts';
@@ -35,7 +36,7 @@ function nextStep({ id, name, status, ledger }: Campaign): string {
   if (status === 'ready') return `Next: belay review ${id}\nThen: belay merge ${id}`;
   if (status === 'waiting')
     return `A drafted plan, if there is one, is in ${ledger.replace(/ledger\.jsonl$/, 'draft-plan.md')}\nNext: belay approve ${id}`;
-  if (status === 'running') return `Follow it with: belay status ${id}\nStop it with:   belay stop ${id}`;
+  if (isActive(status)) return `Follow it with: belay status ${id}\nStop it with:   belay stop ${id}`;
   const track = slug(name) === name ? name : id;
   return ['gave_up', 'stopped', 'interrupted'].includes(status) ? `Go on with: belay run ${track} --resume` : '';
 }
@@ -60,6 +61,18 @@ export function campaignsText(campaigns: Campaign[]): string {
     branch,
   ]);
   return columns([['ID', 'STATUS', 'TASKS', 'TIME', 'BRANCH'], ...rows]);
+}
+
+/** A refused start is no campaign, but one that was refused on leaving the queue had nobody there to be told. */
+export function lateRefusals(newestFirst: Campaign[]): string[] {
+  const isLatest = (it: Campaign): boolean =>
+    newestFirst.find(({ repo, mode, name }) => repo === it.repo && mode === it.mode && name === it.name) === it;
+  return newestFirst
+    .filter((it) => it.status === 'refused' && it.queued_at && isLatest(it))
+    .map(
+      ({ id, name, reason }) =>
+        `${name} was queued, and then could not start. ${reason.split('\n')[0]}\nRun it again, or dismiss this with: belay discard ${id}`,
+    );
 }
 
 const mostFilesListed = 40;

@@ -1,5 +1,5 @@
 import type { Row } from '#shared/ledger/rows.ts';
-import { describeRow, describeStep } from '#shared/narration.ts';
+import { describeRow, describeStep, type Narration } from '#shared/narration.ts';
 import { formatDuration } from '#shared/text.ts';
 import { narrate, paint } from './terminal.ts';
 
@@ -16,8 +16,12 @@ export class LiveProgress implements Disposable {
     if (row.type === 'turn_started') this.#begin(`The agent is ${describeStep(row.step)}`);
     if (row.type === 'gate_started') this.#begin(`Running the ${row.gate} gate`);
     if (row.type === 'paused') this.#begin('Waiting to try again');
+    if (row.type === 'queued') this.#begin('Waiting for a slot');
     const line = row.type === 'ended' ? null : describeRow(row);
-    if (!line) return;
+    if (line) this.say(line);
+  }
+
+  say(line: Narration): void {
     if (this.#timer) process.stderr.write(clearLine);
     narrate(line);
   }

@@ -37,7 +37,7 @@ export async function admit(mode: Mode, request: RunRequest): Promise<Admission>
   if (!lease)
     throw new BelayError(
       'unfinished_campaign',
-      `${name} is already running. \`belay status\` shows it, and \`belay stop\` stops it.`,
+      `${name} is already running or queued. \`belay status\` shows it, and \`belay stop\` stops it.`,
     );
   try {
     const earlier = id ? named : unfinished(name);

@@ -1,5 +1,5 @@
 import { BelayError } from '#shared/errors.ts';
-import { campaignSubject } from '#shared/ledger/state.ts';
+import { campaignSubject, isActive } from '#shared/ledger/state.ts';
 import { statusWords } from '#shared/wording.ts';
 import { leaveRequest } from '../store/inbox.ts';
 import { Ledger } from '../store/ledger.ts';
@@ -12,7 +12,10 @@ const stopPatienceMs = 60_000;
 export async function openIdle(files: CampaignFiles, patienceMs = 3000): Promise<Ledger> {
   const ledger = await Ledger.open(files, patienceMs);
   if (!ledger)
-    throw new BelayError('wrong_state', 'This campaign is running, or is being merged. Wait for it, or stop it first.');
+    throw new BelayError(
+      'wrong_state',
+      'This campaign is running, queued or being merged. Wait for it, or stop it first.',
+    );
   return ledger;
 }
 
@@ -22,22 +25,19 @@ export async function stopCampaign(files: CampaignFiles): Promise<void> {
     // Asked again each time round, since a runner that is still starting drops what it finds in its inbox.
     using _request = leaveRequest(files.inbox, { kind: 'stop' });
     using ledger = await Ledger.open(files, 1000);
-    if (ledger?.state.status === 'running') {
-      ledger.append({
-        type: 'ended',
-        status: 'stopped',
-        signal: null,
-        reason: 'You stopped it.',
-        report: null,
-        settled: false,
-      });
-    }
+    if (ledger && isActive(ledger.state.status)) recordStop(ledger);
     if (ledger) return;
   }
   throw new BelayError(
     'wrong_state',
     `The runner has not stopped after ${stopPatienceMs / 1000} s. If you end its process, the campaign can still be resumed.`,
   );
+}
+
+/** For a campaign that is not at work, whose workspace therefore stays as it was. */
+export function recordStop(ledger: Ledger): void {
+  const { settled } = ledger.state;
+  ledger.append({ type: 'ended', status: 'stopped', signal: null, reason: 'You stopped it.', report: null, settled });
 }
 
 export async function sendHint(files: CampaignFiles, text: string): Promise<void> {

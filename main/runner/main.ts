@@ -18,7 +18,13 @@ try {
       const progress = describeRow(row);
       if (progress) tell({ progress });
       if (row.type === 'started' || row.type === 'resumed') tell({ started: start.id });
-      if (row.type === 'turn_started' || (row.type === 'resumed' && lastTurn)) tell({ admitted: start.id });
+      // A queued campaign's baseline may be hours away, and nobody waits for that.
+      if (row.type === 'queued' || row.type === 'turn_started' || (row.type === 'resumed' && lastTurn))
+        tell({ admitted: start.id });
+    },
+    onWarning(text) {
+      console.error(new Date().toISOString(), text);
+      tell({ progress: { tone: 'warning', text } });
     },
   });
   tell({ admitted: campaign.id });

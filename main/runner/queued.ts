@@ -1,0 +1,48 @@
+import { rmSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { toProblem } from '#shared/errors.ts';
+import { resumed } from '#shared/failcount.ts';
+import type { Entry } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import type { Mode } from '../director/mode.ts';
+import { writeFailureReport } from '../reports/failure.ts';
+import type { Ledger } from '../store/ledger.ts';
+import { stoppedFlag } from '../store/paths.ts';
+import { recordStop } from './control.ts';
+
+// What a ledger is told between joining the queue and leaving it. A campaign leaves it by being resumed.
+
+// A runner that is killed tells nobody, so the queue has to be looked at.
+const lookMs = 500;
+
+/** Puts an earlier campaign in the queue. Whatever comes of that, it has been forgiven for giving up. */
+export function requeue(ledger: Ledger, entry: Entry<'queued'>): void {
+  const { status, failcount, workedMs, start } = ledger.state;
+  ledger.append({
+    ...entry,
+    failcount: resumed(failcount, status === 'gave_up' ? 'giving_up' : 'interruption', workedMs),
+  });
+  rmSync(stoppedFlag(start.repo, start.name), { force: true });
+}
+
+/** False if the campaign was stopped first. */
+export async function waitForSlot(ledger: Ledger, hasSlot: () => boolean, stop: AbortSignal): Promise<boolean> {
+  while (!stop.aborted && !hasSlot()) await delay(lookMs, undefined, { signal: stop }).catch(() => {});
+  if (stop.aborted) recordStop(ledger);
+  return !stop.aborted;
+}
+
+/** Whoever queued the campaign has long gone, so the ledger has to say why it could not go on. */
+export function recordFailedStart(ledger: Ledger, mode: Mode, error: unknown): void {
+  const { state, files } = ledger;
+  const problem = toProblem(error);
+  if (problem.code === 'bug') console.error(error);
+  if (holdsNothing(state)) return ledger.append({ type: 'refused', ...problem });
+  const ending = { status: 'gave_up', signal: 'environment', reason: problem.message } as const;
+  const report = writeFailureReport(files, state, mode.progress(state), ending);
+  ledger.append({ type: 'ended', ...ending, report, settled: state.settled });
+}
+
+function holdsNothing({ lastTurn, open }: CampaignState): boolean {
+  return lastTurn === null && open === null;
+}
