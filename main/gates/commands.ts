@@ -9,11 +9,12 @@ import { testFileMatcher } from './test-files.ts';
 const manifestName =
   /^(package\.json|pyproject\.toml|setup\.py|requirements.*\.txt|Cargo\.toml|go\.mod|.*\.lock|.*-lock\.(json|yaml))$/;
 
+export const isManifest = (path: string): boolean => manifestName.test(path);
+
 /** Once a test command exists it stays as it is. Setup follows the manifests, since a task may add the first dependency. */
 export async function commandsFor(state: CampaignState, bench: Bench, tree: string): Promise<Commands> {
   const known = state.reference?.commands;
-  if (known?.test && !(await bench.diff(state.head.tree, tree)).some(({ path }) => manifestName.test(path)))
-    return known;
+  if (known?.test && !(await bench.diff(state.head.tree, tree)).some(({ path }) => isManifest(path))) return known;
   const detected = await detectCommands(state.settings.commands, await bench.files(tree));
   return { ...detected, test: known?.test ?? detected.test };
 }

@@ -1,6 +1,7 @@
 import type { Commands } from '#shared/settings.ts';
 import { listSome, plural } from '#shared/text.ts';
 import type { Bench, CommandRun } from './bench.ts';
+import { runQuickTest, type QuickTest } from './quick.ts';
 import { changedUnderneath } from './run-gate.ts';
 import { without, type TestResults } from './test-report.ts';
 import { howItFailed, type Verdict } from './verdict.ts';
@@ -8,6 +9,8 @@ import { howItFailed, type Verdict } from './verdict.ts';
 export interface SuiteRequest {
   tree: string;
   commands: Commands;
+  /** Runs in place of the test command. */
+  quick?: QuickTest;
   timeoutMs: number;
   /** The results whose failures are excused. At the baseline, they are the run's own. */
   reference: TestResults | null | 'baseline';
@@ -76,9 +79,13 @@ export async function runWithFlakeRetry(
 }
 
 async function testAndCheck(bench: Bench, request: SuiteRequest): Promise<Verdict> {
-  const { tree, commands, timeoutMs, reference, mayBeEmpty } = request;
-  let tests = commands.test ? await bench.run(commands.test, timeoutMs) : null;
-  if (tests && foundNoTests(tests) && (await mayBeEmpty())) tests = null;
+  const { tree, commands, quick, timeoutMs, reference, mayBeEmpty } = request;
+  const ran = quick
+    ? await runQuickTest(bench, quick, timeoutMs)
+    : commands.test
+      ? await bench.run(commands.test, timeoutMs)
+      : null;
+  const tests = ran && foundNoTests(ran) && (await mayBeEmpty()) ? null : ran;
   const results = tests?.results ?? null;
   const excused = reference === 'baseline' ? results : reference;
   const problem = tests && testProblem(tests, excused);
@@ -100,10 +107,10 @@ async function testAndCheck(bench: Bench, request: SuiteRequest): Promise<Verdic
       return { verdict: 'fail', reason: `A check failed: ${howItFailed(check)}.`, tree, run: check, results };
     run ??= check;
   }
-  return { verdict: 'pass', reason: passWords(tests, commands), tree, run, results, facts: { commands } };
+  return { verdict: 'pass', reason: passWords(tests, request), tree, run, results, facts: { commands } };
 }
 
-function passWords(tests: CommandRun | null, { checks }: Commands): string {
+function passWords(tests: CommandRun | null, { commands: { checks }, quick }: SuiteRequest): string {
   const { passed = [], failed = [] } = tests?.results ?? {};
   return [
     !tests
@@ -111,6 +118,7 @@ function passWords(tests: CommandRun | null, { checks }: Commands): string {
       : tests.results
         ? `${plural(passed.length, 'test')} passed.`
         : 'The tests passed.',
+    quick && `That was quick_test, on ${plural(quick.paths.length, 'changed file')}.`,
     failed.length > 0 &&
       `${plural(failed.length, 'test')} that failed before any work began ${failed.length === 1 ? 'is' : 'are'} excused.`,
     checks.length > 0 && `${plural(checks.length, 'check')} passed.`,

@@ -47,6 +47,8 @@ export const autodevRows = {
       .object({ commit: z.string(), draft: z.string(), tree: z.string(), conflicts: z.array(z.string()) })
       .optional(),
   }),
+  /** Tasks that rested on the agent's word alone get another go. */
+  tasks_reopened: z.object({ tasks: z.array(z.string()) }),
   replied: z.object({ task: z.string(), step: z.string(), reply: replySchema }),
   stepped: z.object({ cursor: cursorSchema }),
   step_failed: z.object({

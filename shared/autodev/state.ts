@@ -56,6 +56,10 @@ export function foldAutodev(state: CampaignState, row: Row): void {
       autodev.tasks.push(...row.tasks.map((task) => unstarted(task, row.origin)));
       autodev.mayRepair = false;
       break;
+    case 'tasks_reopened':
+      for (const task of autodev.tasks.filter(({ id }) => row.tasks.includes(id)))
+        Object.assign(task, { proof: null, note: null });
+      break;
     case 'replied':
       autodev.replies.push(row);
       break;

@@ -34,6 +34,7 @@ export function taskTurn(state: CampaignState, cursor: Cursor): TurnAction {
       ...projectView(state),
       track: state.start.name,
       planFile,
+      quickTest: state.settings.quick_test,
       spec: keepStart(spec, limits.specCharsInPrompt),
       task: tasks[index],
       finished: finished

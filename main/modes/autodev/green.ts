@@ -2,23 +2,21 @@ import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { listSome } from '#shared/text.ts';
 import type { Bench } from '../../gates/bench.ts';
-import { runWithFlakeRetry } from '../../gates/suite.ts';
-import { without, type TestResults } from '../../gates/test-report.ts';
+import type { TestResults } from '../../gates/test-report.ts';
 import type { Verdict } from '../../gates/verdict.ts';
 import type { Change } from '../../git/objects.ts';
 import { suiteFor } from '../../gates/commands.ts';
 import { testFileMatcher } from '../../gates/test-files.ts';
+import { movedResults, scriptName } from './moved-results.ts';
+import { knownResults, runForTask } from './quick.ts';
 import { calledScripts, movedRunnerConfig } from './yardstick.ts';
-
-const scriptName = /^\S+\.[cm]?[jt]sx?$/;
 
 /** Passes when the tests and checks pass, the red tests among them, and the yardstick has not moved undeclared. */
 export async function green(state: CampaignState, bench: Bench): Promise<Verdict> {
   const { cursor } = state.autodev;
   const request = await suiteFor(state, bench, state.tree);
-  const before = bench.loadResults(state.reference?.results);
   const atRed = bench.loadResults(cursor?.red?.results);
-  const verdict = await runWithFlakeRetry(bench, request, before);
+  const verdict = await runForTask(state, bench, request);
   if (verdict.verdict !== 'pass') return verdict;
   const unresolved = await unresolvedConflicts(state, bench);
   if (unresolved.length > 0)
@@ -26,10 +24,10 @@ export async function green(state: CampaignState, bench: Bench): Promise<Verdict
   if (!verdict.run) return { ...verdict, verdict: 'none', reason: 'There is no command to judge this by.' };
 
   const now = verdict.results ?? null;
+  // A test that quick_test did not select is not lost, and it has vouched for the red tests already.
+  const moved = verdict.facts?.quick === 'decided' ? [] : movedResults(knownResults(state, bench), atRed, now);
   // The base is free to drop tests of its own, so a merge from it is held to its files only.
-  const results = state.incoming
-    ? []
-    : [...movedResults(before, atRed, now), ...(await emptiedFiles(state.tree, bench, now, atRed))];
+  const results = state.incoming ? [] : [...moved, ...(await emptiedFiles(state.tree, bench, now, atRed))];
   const yardstick = [...(await movedFiles(state, bench)), ...results];
   const isTest = testFileMatcher(state);
   const implemented = (await bench.diff(state.head.tree, state.tree)).some(({ path }) => !isTest(path));
@@ -89,24 +87,4 @@ async function emptiedFiles(
   return paths
     .filter((_, index) => /^\s*(await )?(test|it|describe)\(/m.test(texts[index] ?? ''))
     .map((path) => `${path} ends before any of its tests has run`);
-}
-
-export function movedResults(before: TestResults | null, atRed: TestResults | null, now: TestResults | null): string[] {
-  const passing = now?.passed ?? [];
-  // A runner may report a file without tests under the file's name, until it has some.
-  const lost = without(before?.passed ?? [], passing).filter((name) => !scriptName.test(name) || passing.length === 0);
-  const redFailures = without(atRed?.failed ?? [], before?.failed ?? []);
-  const notPassing = without(redFailures, passing);
-  // A file that fails to load is reported under its own name, and gives way to its tests' names once it loads.
-  const gained = without(without(passing, atRed?.passed ?? []), redFailures).length > 0;
-  const dodged = notPassing.filter((name) => !gained || now?.skipped.includes(name) || !namesAFile(name));
-  return [
-    ...lost.map((name) => `"${name}" passed before and no longer runs`),
-    ...dodged.map((name) => `"${name}" failed at the red gate and has not passed`),
-  ];
-}
-
-/** True for a path, a dotted module or a package, as against a test's own title. */
-function namesAFile(name: string): boolean {
-  return /[/.]\w|^(test_\w+|\w+_test)$|^Bail out!/.test(name.split(' > ').at(-1) ?? name);
 }

@@ -1,11 +1,12 @@
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { proofTally } from '#shared/wording.ts';
 import type { Mode } from '../../director/mode.ts';
-import { baseline, cleanCheckout, judgeMerge } from '../../gates/project-checks.ts';
+import { baseline, judgeMerge } from '../../gates/project-checks.ts';
 import type { Verdict } from '../../gates/verdict.ts';
 import { green } from './green.ts';
 import { intake, refresh } from './intake.ts';
 import { next } from './next.ts';
+import { lastRun } from './quick.ts';
 import { red } from './red.ts';
 import { closingReport, progress } from './reports.ts';
 
@@ -23,7 +24,7 @@ export const autodev: Mode = {
     red,
     green,
     'tasks-accounted': accounted,
-    'clean-checkout': cleanCheckout,
+    'clean-checkout': lastRun,
   },
   intake,
   refresh,

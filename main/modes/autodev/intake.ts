@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { RunRequest } from '#shared/api/run-request.ts';
+import type { TaskState } from '#shared/autodev/state.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
@@ -33,8 +34,23 @@ export function requireWork({ tasks }: Track, path: string): void {
   }
 }
 
+/** Resuming a campaign that changed nothing says that there was something to do after all. */
+export function refresh(state: CampaignState, files: CampaignFiles): Entry[] {
+  const { tasks } = state.autodev;
+  const changedNothing = (state.beforeQueue ?? state).signal === 'no_change';
+  const reopened = changedNothing ? tasks.filter(({ proof }) => proof === 'claimed') : [];
+  const standing = tasks.filter((task) => !reopened.includes(task));
+  const reopening: Entry[] =
+    reopened.length > 0 ? [{ type: 'tasks_reopened', tasks: reopened.map(({ id }) => id) }] : [];
+  return [...reopening, ...rereadPlan(state, standing, files)];
+}
+
 /** A person may sharpen the plan or the spec between sittings, as long as the finished tasks stay as they were. */
-export function refresh({ start, autodev: { track, goal, tasks } }: CampaignState, files: CampaignFiles): Entry[] {
+function rereadPlan(
+  { start, autodev: { track, goal } }: CampaignState,
+  tasks: TaskState[],
+  files: CampaignFiles,
+): Entry[] {
   const open = tasks.filter(({ proof }) => proof === null);
   // Handing a review back is no request to take on whatever has been added to the plan since.
   if (!track || (open.length > 0 && open.every(({ origin }) => origin === 'review' || origin === 'conflict')))

@@ -1,6 +1,7 @@
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { listSome, plural } from '#shared/text.ts';
 import { mentionsFullDisk, type Bench, type CommandRun } from '../../gates/bench.ts';
+import { runQuickTest } from '../../gates/quick.ts';
 import { changedUnderneath } from '../../gates/run-gate.ts';
 import { foundNoTests, newFailures, testProblem } from '../../gates/suite.ts';
 import type { TestResults } from '../../gates/test-report.ts';
@@ -8,6 +9,7 @@ import { commandLimitMs, howItFailed, type Verdict } from '../../gates/verdict.t
 import type { Change } from '../../git/objects.ts';
 import { commandsFor } from '../../gates/commands.ts';
 import { testFileMatcher } from '../../gates/test-files.ts';
+import { mayBeExcused, quickTestOfTask } from './quick.ts';
 
 const inlineTest = /#\[(\w+::)?test\b|#\[cfg\(test\)\]|^\s*>>> |import\.meta\.vitest|^\s*test\s+"|^\s*\/\/[/!] ```/;
 // What the tests need in order to be run at all, in a project that had no test command before.
@@ -40,11 +42,23 @@ export async function red(state: CampaignState, bench: Bench): Promise<Verdict> 
   const overlay = separate && !changes.every(carried);
   const edits = changes.filter(carried).map(({ after, rawPath }) => ({ ...after, rawPath }));
   const judged = overlay ? await bench.site.workTree.checkoutEdited(head.tree, edits) : tree;
-  const { result: run, changed } = await bench.onTree(judged, () => bench.run(test, timeoutMs));
-  if (changed.length > 0) return changedUnderneath(judged, changed, run);
   const runnerExists = !isNewProject && !changes.some((change) => carried(change) && change.status === 'D');
-  const verdict = judgeRed(run, bench.loadResults(state.reference?.results), runnerExists);
-  return { ...verdict, tree: judged, run, results: run.results, facts: { ...verdict.facts, implemented: overlay } };
+  const reference = bench.loadResults(state.reference?.results);
+  const judge = async (work: () => Promise<CommandRun>, exists: boolean): Promise<Verdict> => {
+    const { result: run, changed } = await bench.onTree(judged, work);
+    if (changed.length > 0) return changedUnderneath(judged, changed, run);
+    const verdict = judgeRed(run, reference, exists);
+    return { ...verdict, tree: judged, run, results: run.results, facts: { ...verdict.facts, implemented: overlay } };
+  };
+
+  const quick = quickTestOfTask(state, overlay ? changes.filter(carried) : changes);
+  if (quick) {
+    const first = await judge(() => runQuickTest(bench, quick, timeoutMs), false);
+    if (first.verdict === 'pass' && !mayBeExcused(first.results, reference))
+      return { ...first, facts: { ...first.facts, quick: 'decided' } };
+    bench.log?.write('Running the whole suite, because quick_test showed no new failure.\n');
+  }
+  return judge(() => bench.run(test, timeoutMs), runnerExists);
 }
 
 async function addsInlineTests(bench: Bench, changes: readonly Change[]): Promise<boolean> {

@@ -162,7 +162,10 @@ function afterGreen(state: CampaignState, cursor: Cursor, receipt: Row<'receipt'
   if (!state.incoming && receipt.tree === state.head.tree) return finished(state, cursor, 'claimed', null);
   const { no_red, changed_tests } = cursor.declared;
   // Tests that pass on the very source that they failed on were not failing for want of the task's code.
-  const proven = cursor.red !== null && !no_red && !changed_tests && receipt.facts.implemented !== false;
+  const forWantOfCode = receipt.facts.implemented !== false;
+  // A quick_test that still fails where `test` passes may have failed at red for the same reason, unless it named tests.
+  const redStands = cursor.red !== null && (receipt.facts.quick !== 'overruled' || cursor.red.results !== null);
+  const proven = redStands && forWantOfCode && !no_red && !changed_tests;
   const proof = unjudged ? 'claimed' : proven ? 'proven' : 'checked';
   const failcount = unjudged ? state.failcount : greenPassed(state.workedMs);
   return { ...stepped({ ...cursor, next: 'commit', tree: receipt.tree, proof }), failcount };

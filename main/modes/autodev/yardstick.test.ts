@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { movedResults } from './green.ts';
+import { movedResults } from './moved-results.ts';
 import { calledScripts, movedRunnerConfig } from './yardstick.ts';
 
 const commands = { setup: null, test: 'npm test && bash ci/test.sh', checks: ['make lint'] };

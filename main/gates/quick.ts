@@ -1,0 +1,42 @@
+import type { CampaignState } from '#shared/ledger/state.ts';
+import type { Change } from '../git/objects.ts';
+import type { Bench, CommandRun } from './bench.ts';
+
+/** `quick_test`, and the files that it is to be told about. */
+export interface QuickTest {
+  command: string;
+  paths: string[];
+}
+
+// Well inside what every OS allows a command line.
+const mostBytes = 16_000;
+
+/** Null when there is no quick test, or when the changed files cannot be put to it. */
+export function quickTestFor({ settings, reference }: CampaignState, changes: readonly Change[]): QuickTest | null {
+  const paths = changes.filter(({ status }) => status !== 'D').map(({ path }) => path);
+  const all = paths.join(' ');
+  const canBeListed = paths.length > 0 && Buffer.byteLength(all) <= mostBytes && !/[\p{Cc}\uFFFD]/u.test(all);
+  return settings.quick_test && reference?.commands.test && canBeListed
+    ? { command: settings.quick_test, paths }
+    : null;
+}
+
+export async function runQuickTest(bench: Bench, quick: QuickTest, timeoutMs: number): Promise<CommandRun> {
+  return { ...(await bench.run(quickScript(quick), timeoutMs)), command: quick.command };
+}
+
+const quotedOrBare = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|(\$BELAY_CHANGED\b|\$\{BELAY_CHANGED\})/gs;
+
+/**
+ * The variable holds a name a line. Left bare it would be split at spaces and expanded as a pattern, so there an array
+ * takes its place, which gives one argument a file.
+ */
+export function quickScript({ command, paths }: QuickTest): string {
+  // A runner would take these for an option, or for a file of options.
+  const words = paths.map((path) => `'${path.replace(/^[-+@]/, './$&').replaceAll("'", "'\\''")}'`);
+  return [
+    `belay_changed=(${words.join(' ')})`,
+    `export BELAY_CHANGED="$(printf '%s\\n' "\${belay_changed[@]}")"`,
+    command.replace(quotedOrBare, (text, bare?: string) => (bare ? '"${belay_changed[@]}"' : text)),
+  ].join('\n');
+}
