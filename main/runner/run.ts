@@ -30,6 +30,7 @@ import { openSite } from '../workspace/site.ts';
 import { admit } from './admission.ts';
 import { keepAwake } from './awake.ts';
 import { begin, beginQueued, noWorkspace, type Beginning } from './begin.ts';
+import { recordStop } from './control.ts';
 import { takeTicket } from './queue.ts';
 import { recordFailedStart, requeue, waitForSlot } from './queued.ts';
 import { resume } from './resume.ts';
@@ -124,7 +125,9 @@ async function sit(runner: Runner): Promise<Outcome> {
   }
   return await work(runner, { ...job, hints: [] }).catch((error: unknown) => {
     if (existing.state.status !== 'queued') throw error;
-    recordFailedStart(existing, mode, error);
+    // A Ctrl-C reaches the commands that prepare the workspace too, and fails them.
+    if (stopper.signal.aborted) recordStop(existing);
+    else recordFailedStart(existing, mode, error);
     return outcomeOf(existing);
   });
 }

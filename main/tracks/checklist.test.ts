@@ -19,6 +19,8 @@ test.for([
   ['- [ ]* 2.3 Add one', '2.3|Add one'],
   ['- [ ] Task 1.2: Add one', '1.2|Add one'],
   ['- [ ] 404 pages get a title', '1|404 pages get a title'],
+  ['\u200B- [ ] Add one', '1|Add one'],
+  ['\u001B[32m- [ ] Add one\u001B[0m', '1|Add one'],
   ['\uFEFF- [ ] Add one\r', '1|Add one'],
 ])('%j is read as %j', ([line, expected]) => {
   expect(outline(line, '')).toEqual([expected]);

@@ -1,9 +1,12 @@
 import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
+import { stripVTControlCharacters } from 'node:util';
 import type { Task } from '#shared/track.ts';
 
 // Plans are read line by line, because people write boxes that Markdown does not know: `[~]`, `[]`, `-[ ]`, `• [ ]`.
-const checkbox = /^(\s*)(?:[-*+•–—·◦▪]|\d+[.)])\s*\[(\s{0,3}[xX~/-]?\s{0,3})\](?!\()(?:\\?\*(?=\s))?(.*)$/ds;
+// A line that was pasted from a chat or a terminal may start with something that takes no room.
+const checkbox =
+  /^((?:[\s\p{Cf}]|\p{Cc}\[[\d;]*m)*)(?:[-*+•–—·◦▪]|\d+[.)])\s*\[(\s{0,3}[xX~/-]?\s{0,3})\](?!\()(?:\\?\*(?=\s))?(.*)$/dsu;
 const heading = /^\s{0,3}#{1,6}\s+(.*)$/s;
 const leadingId =
   /^(?:task\s+)?(T\d+[a-z]?(?=[\s:.])|US-\d+|[A-Z]+-\d+(?=:)|\d+(?:\.\d+)+|\d+(?=[.):]\s))[.):]?\s+(?:[-–—]\s+)?/i;
@@ -44,7 +47,7 @@ export function readChecklist(plan: string): Task[] {
 function draftFrom(box: RegExpExecArray, lineStart: number, section: string | null): Draft {
   const [line, , mark = '', rest = ''] = box;
   const [start, end] = box.indices?.[2] ?? [0, 0];
-  const words = oneLine(rest.replaceAll('**', '')).replace(/^task\s*:\s*/i, '');
+  const words = oneLine(stripVTControlCharacters(rest).replaceAll('**', '')).replace(/^task\s*:\s*/i, '');
   const id = leadingId.exec(words);
   const task: Task = {
     id: id?.[1] ?? '',

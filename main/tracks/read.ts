@@ -5,10 +5,12 @@ import { limits } from '#shared/limits.ts';
 import type { Task, Track } from '#shared/track.ts';
 import { isFile, isInside, namesIn, readUserText, withoutBom } from '../store/files.ts';
 import { readChecklist } from './checklist.ts';
-import { readStories } from './stories.ts';
+import { readStories, storiesPreamble } from './stories.ts';
+
+const isJson = (path: string): boolean => extname(path).toLowerCase() === '.json';
 
 export function readTasks(plan: string, path: string): Task[] {
-  const tasks = extname(path).toLowerCase() === '.json' ? readStories(plan, path) : readChecklist(plan);
+  const tasks = isJson(path) ? readStories(plan, path) : readChecklist(plan);
   if (tasks.length > limits.planTasks) {
     throw new BelayError(
       'bad_track',
@@ -28,24 +30,38 @@ export function trackName(path: string): string {
 export function readTrack(repo: string, file: string): Track {
   const path = realpathSync(file);
   const plan = readUserText(path, limits.planBytes, 'bad_track');
+  const tasks = readTasks(plan, path);
   const inRepository = isInside(repo, path);
   return {
     name: trackName(path),
     path: inRepository ? relative(repo, path).replaceAll(sep, '/') : path,
     inRepository,
     plan,
-    spec: readSpec(path, inRepository ? repo : dirname(path)),
-    tasks: readTasks(plan, path),
+    spec: [isJson(path) && storiesPreamble(plan), readSpec(path, inRepository ? repo : dirname(path))]
+      .filter(Boolean)
+      .join('\n\n'),
+    tasks,
   };
 }
 
-const specNames = ['spec.md', 'proposal.md', 'requirements.md', 'prd.md', 'design.md', 'plan.md', 'data-model.md'];
+const specNames = [
+  'spec.md',
+  'proposal.md',
+  'requirements.md',
+  'bugfix.md',
+  'prd.md',
+  'design.md',
+  'plan.md',
+  'data-model.md',
+];
+// After the others, since only the start of a long specification fits in the prompt.
+const backgroundNames = ['research.md', 'quickstart.md'];
 
 /** The documents that each convention keeps beside its plan. A link out of `root` would hand the agent a private file. */
 function readSpec(planPath: string, root: string): string {
   const folder = dirname(planPath);
   const siblings = namesIn(folder);
-  const names = conventionalName.test(basename(planPath)) ? specNames : ['spec.md'];
+  const names = conventionalName.test(basename(planPath)) ? [...specNames, ...backgroundNames] : ['spec.md'];
   const deltas = namesIn(join(folder, 'specs')).map((name) => join('specs', name, 'spec.md'));
   const files = [
     ...names.flatMap((wanted) => siblings.filter((name) => name.toLowerCase() === wanted)),

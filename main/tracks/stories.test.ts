@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { tickTasks } from '#shared/track.ts';
 import { readStories } from './stories.ts';
@@ -28,4 +29,25 @@ test.for([
   ['{"stories": [{"title": "a"}, {"title": "b", "passes": "yes"}]}', 'story 2, key "passes"'],
 ])('%j is refused with its place', ([plan, message]) => {
   expect(() => readStories(plan, 'prd.json')).toThrow(message);
+});
+
+test('however the file is laid out, ticking passes the chosen stories and means nothing else', () => {
+  const words = fc.string({ unit: fc.constantFrom('a', '😀', '"passes": false', '\\', '\n', '//') });
+  const story = fc.record({ title: words, notes: words, passes: fc.boolean() }, { requiredKeys: ['title'] });
+  const layout = fc.tuple(
+    fc.constantFrom('', '\uFEFF'),
+    fc.constantFrom('', '  ', '\t'),
+    fc.constantFrom('\n', '\r\n'),
+  );
+  const property = fc.property(fc.array(fc.tuple(story, fc.boolean())), layout, (pairs, [bom, indent, newline]) => {
+    const plan = bom + JSON.stringify({ stories: pairs.map(([it]) => it) }, null, indent).replaceAll('\n', newline);
+    const ticked = tickTasks(
+      plan,
+      readStories(plan, 'prd.json').filter((_, index) => pairs[index][1]),
+    );
+    const expected = pairs.map(([it, chosen]) => ({ ...it, ...(chosen && { passes: true }) }));
+    expect(JSON.parse(ticked.slice(bom.length)).stories).toEqual(expected);
+    expect(ticked.split(newline)).toHaveLength(plan.split(newline).length);
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
 });

@@ -9,6 +9,7 @@ import {
 import { z } from 'zod';
 import { BelayError } from '#shared/errors.ts';
 import type { Task } from '#shared/track.ts';
+import { withoutBom } from '../store/files.ts';
 import { withUniqueIds } from './checklist.ts';
 
 const storySchema = z.object({
@@ -38,6 +39,15 @@ export function readStories(plan: string, path: string): Task[] {
     throw new BelayError('bad_track', `${path} has no stories. Put them in a list under the key "userStories".`);
   }
   return withUniqueIds((list.children ?? []).map((node, index) => taskFrom(node, `${path}: story ${index + 1}`)));
+}
+
+/** What a `prd.json` says of the work as a whole, which is its specification. */
+export function storiesPreamble(plan: string): string {
+  const root = parseTree(withoutBom(plan));
+  return ['project', 'title', 'description']
+    .map((key) => root && findNodeAtLocation(root, [key]))
+    .flatMap((node) => (node?.type === 'string' ? String(node.value).trim() || [] : []))
+    .join('\n\n');
 }
 
 function taskFrom(node: Node, where: string): Task {

@@ -124,6 +124,9 @@ function integrate(state: CampaignState): Action {
 
 /** The first failure gives up. If a person resumes and it fails again, the agent gets it as a task. */
 function afterFailedIntegration(state: CampaignState, receipt: Row<'receipt'>): Action {
+  // A repair that only declares a removed test leaves the tree as it was, and yet may change the verdict.
+  if (state.autodev.replies.some(({ seq, reply }) => seq > receipt.seq && reply.changed_tests))
+    return { kind: 'gate', gate: receipt.gate, subject: receipt.subject };
   if (!state.autodev.mayRepair) return giveUp('integration', receipt.reason);
   const title = `Make the branch pass the ${receipt.gate} gate`;
   const text = `${title}. It runs without the files that git ignores. ${receipt.reason}\n\n${fenced(lastLines(receipt.tail, 50))}`;

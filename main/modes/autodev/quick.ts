@@ -96,8 +96,10 @@ function quickGreens({ receipts }: CampaignState): Row<'receipt'>[] {
 export function knownResults(state: CampaignState, bench: Bench): TestResults | null {
   const known = bench.loadResults(state.reference?.results);
   if (!known) return null;
-  const since = new Set(quickGreens(state).flatMap(({ tests }) => bench.loadResults(tests?.results)?.passed ?? []));
-  return { ...known, passed: [...known.passed, ...without([...since], known.passed)] };
+  const since = new Set(quickGreens(state).flatMap((it) => bench.loadResults(it.tests?.results)?.passed ?? []));
+  // Node's runner counts any file that it is handed as a passing test, under the file's name.
+  const tests = [...since].filter((name) => !/\.([cm]?[jt]sx?|json)$/.test(name));
+  return { ...known, passed: [...known.passed, ...without(tests, known.passed)] };
 }
 
 /** The clean checkout, which is also where a test is missed that was lost out of `quick_test`'s sight. */

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseReply } from './reply.ts';
 
@@ -28,4 +29,48 @@ test.for([
   [`${block('{"no_red": "a"}')}\n${block('{"blocked": "b"}')}`, 'more than one'],
 ])('%j is malformed', ([message, problem]) => {
   expect(parseReply(message)).toEqual({ problem: expect.stringContaining(problem) });
+});
+
+test('a reply survives whatever prose comes before it, and whatever its reason says', () => {
+  const prose = fc.string({ unit: fc.constantFrom('Done', '\n', '\r\n', ' ', '{', '"', '`x`', '😀', 'blocked:') });
+  const why = fc.string({
+    unit: fc.constantFrom('a', ' ', '\n', '"', '\\', '```', '```json', '}', '計'),
+    size: 'medium',
+  });
+  const key = fc.constantFrom('no_red', 'no_change', 'blocked', 'changed_tests', 'through');
+  const property = fc.property(
+    prose,
+    key,
+    why,
+    fc.constantFrom(0, 2),
+    fc.boolean(),
+    (before, name, words, indent, crlf) => {
+      const reply = { [name]: `<${words}>` };
+      const message = `${before}\n${block(JSON.stringify(reply, null, indent))}\n`;
+      expect(parseReply(crlf ? message.replaceAll('\n', '\r\n') : message)).toEqual({ reply });
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test('any message gives a problem, or a reply whose keys it holds', () => {
+  const unit = fc.constantFrom(
+    '```json',
+    '```',
+    '\n',
+    '{',
+    '}',
+    '[',
+    '"blocked"',
+    '{"no_red":"a"}',
+    ':',
+    '"a"',
+    'null',
+  );
+  const property = fc.property(fc.string({ unit, maxLength: 12 }), (message) => {
+    const parsed = parseReply(message);
+    if ('problem' in parsed) expect(message).toContain('```json');
+    else for (const key of Object.keys(parsed.reply)) expect(message).toContain(`"${key}"`);
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
 });
