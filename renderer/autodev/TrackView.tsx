@@ -1,5 +1,5 @@
 import { Play } from 'lucide-react';
-import { Fragment, type ReactNode } from 'react';
+import { Fragment, useState, type ReactNode } from 'react';
 import useSWR from 'swr';
 import type { Campaign } from '#shared/campaign.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
@@ -14,6 +14,7 @@ import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Chip, ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Alert, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { StartSeveral, useStartableTracks } from './StartSeveral.tsx';
 import { selectCampaign, startCampaign } from './store.ts';
 
 function Terms({ repo }: { repo: string }): ReactNode {
@@ -42,6 +43,9 @@ function Terms({ repo }: { repo: string }): ReactNode {
           'No test command yet'
         )),
     ],
+    ...(setup?.settings.quick_test
+      ? [['Task by task', <code key="quick">{setup.settings.quick_test}</code>] satisfies [string, ReactNode]]
+      : []),
     ['Stops after', hours && [plural(hours, 'hour'), usd && `$${usd}`, 'when stuck'].filter(Boolean).join(', or ')],
   ];
   return (
@@ -67,6 +71,8 @@ export function TrackView({
 }): ReactNode {
   const { name, path, tasks, problem } = track;
   const action = useAction();
+  const others = useStartableTracks(repo).filter((it) => it.path !== path);
+  const [choosing, setChoosing] = useState(false);
   const open = openTasks(tasks).length;
   const unfinished = campaign && isUnfinished(campaign.status);
   return (
@@ -77,6 +83,7 @@ export function TrackView({
             {statusWords[campaign.status]}: open
           </Button>
         )}
+        {others.length > 0 && <Button onClick={() => setChoosing(true)}>Start several…</Button>}
         {!unfinished && (
           <Button
             look="primary"
@@ -89,6 +96,7 @@ export function TrackView({
           </Button>
         )}
       </PaneHeader>
+      {choosing && <StartSeveral repo={repo} first={path} onClose={() => setChoosing(false)} />}
       <Page>
         <Alert problem={problem ? { message: problem } : action.problem} />
         <Terms repo={repo} />

@@ -12,17 +12,20 @@ import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { StatusMark } from '../ui/marks.tsx';
 import { Alert, Empty } from '../ui/states.tsx';
 import { formatWhen } from '../ui/use-now.ts';
+import { inQueueOrder } from './QueueNotice.tsx';
 
 const groups: [title: string, statuses: Status[], most: number][] = [
   ['Ready for review', ['ready'], Infinity],
   ['Stuck', ['gave_up', 'interrupted', 'stopped', 'refused'], Infinity],
   ['Waiting for you', ['waiting'], Infinity],
   ['Running', ['running'], Infinity],
+  ['Queued', ['queued'], Infinity],
   ['Merged lately', ['merged'], 5],
 ];
 
 function Row({ campaign }: { campaign: Campaign }): ReactNode {
   const { id, repo, name, status, signal, tasks, elapsed_ms, updated_at, spend } = campaign;
+  const hasWorked = status !== 'queued' || elapsed_ms > 0;
   const cause =
     status === 'gave_up' && signal
       ? `${signalWords[signal]}. `
@@ -48,9 +51,10 @@ function Row({ campaign }: { campaign: Campaign }): ReactNode {
         </span>
         <span className="shrink-0 text-right text-soft tabular-nums">
           <span className="block">
-            {formatDuration(elapsed_ms)} · {formatWhen(updated_at)}
+            {hasWorked && `${formatDuration(elapsed_ms)} · `}
+            {formatWhen(updated_at)}
           </span>
-          <span className="block text-xs">{spendWords(spend)}</span>
+          {hasWorked && <span className="block text-xs">{spendWords(spend)}</span>}
         </span>
       </button>
     </li>
@@ -63,7 +67,10 @@ export function MorningView(): ReactNode {
   const filled = groups
     .map(([title, statuses, most]) => ({
       title,
-      members: current.filter(({ status }) => statuses.includes(status)).slice(0, most),
+      members: current
+        .filter(({ status }) => statuses.includes(status))
+        .toSorted(statuses.includes('queued') ? inQueueOrder : () => 0)
+        .slice(0, most),
     }))
     .filter(({ members }) => members.length > 0);
   return (

@@ -11,13 +11,14 @@ export type Values = Parameters<Api['projects']['save']>[0]['values'];
 
 function asText({
   commands,
-  settings: { limits, failcount, test_files },
+  settings: { limits, failcount, test_files, quick_test },
   hosts,
   read,
 }: ProjectSetup): Record<keyof typeof fields, string> {
   return {
     setup: commands.setup ?? '',
     test: commands.test ?? '',
+    quick_test: quick_test ?? '',
     checks: commands.checks.join('\n'),
     test_files: test_files.join('\n'),
     hosts: hosts.join('\n'),
@@ -33,6 +34,10 @@ function asText({
 const fields = {
   setup: ['Setup', 'Installs what the tests need. It may reach your package registries.'],
   test: ['Tests', 'A JUnit or TAP report written to $BELAY_REPORT lets Belay follow each test.'],
+  quick_test: [
+    'Quick run',
+    'For a slow suite: judges each task, given its files in $BELAY_CHANGED. The whole suite runs at both ends.',
+  ],
   checks: ['Checks', 'Lint, types and the like, one a line. They must pass with the tests.'],
   test_files: ['Test files', 'Patterns, one a line.'],
   hosts: ['Allowed hosts', 'One a line. The agent and the tests can reach these.'],
@@ -57,7 +62,7 @@ function valuesOf(text: Record<Name, string>, changed: (name: Name) => boolean, 
     no_progress_minutes: number('minutes'),
   };
   return {
-    ...Object.fromEntries((['setup', 'test'] as const).filter(changed).map((name) => [name, text[name]])),
+    ...Object.fromEntries((['setup', 'test', 'quick_test'] as const).filter(changed).map((name) => [name, text[name]])),
     ...Object.fromEntries(
       (['checks', 'test_files', 'hosts', 'read'] as const).filter(changed).map((name) => [name, lines(name)]),
     ),
@@ -98,7 +103,7 @@ export function ProjectForm({
   return (
     <Section title="How the work is judged">
       <div className="card space-y-3 p-3.5">
-        {(['setup', 'test', 'checks'] as const).map(field)}
+        {(['setup', 'test', 'quick_test', 'checks'] as const).map(field)}
         <Disclosure summary={<span className="font-medium">Limits, and what the sandbox lets in</span>}>
           <div className="flex gap-3">{(['hours', 'usd', 'red', 'green', 'minutes'] as const).map(field)}</div>
           {(['hosts', 'read', 'test_files'] as const).map(field)}

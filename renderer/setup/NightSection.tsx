@@ -1,0 +1,110 @@
+import { useState, type ReactNode } from 'react';
+import useSWR from 'swr';
+import type { Api } from '#shared/api/contract.ts';
+import type { NightSetup } from '#shared/api/night.ts';
+import type { WebhookFormat } from '#shared/night.ts';
+import { api } from '../api.ts';
+import { Button } from '../ui/Button.tsx';
+import { Field, Section } from '../ui/layout.tsx';
+import { ToneMark } from '../ui/marks.tsx';
+import { Segments } from '../ui/Segments.tsx';
+import { Alert } from '../ui/states.tsx';
+import { useAction } from '../ui/use-action.ts';
+
+type Values = Parameters<Api['night']['save']>[0];
+
+const formats: Record<WebhookFormat, string> = { json: 'Plain JSON', slack: 'Slack', ntfy: 'ntfy' };
+
+export function NightSection(): ReactNode {
+  const { data: night, mutate } = useSWR<NightSetup, Error>('night', () => api.night.setup({}));
+  const [edits, setEdits] = useState<{ parallel?: string; webhook?: string }>({});
+  const [delivered, setDelivered] = useState(false);
+  const action = useAction();
+  // A settings file that cannot be read is reported at the top of the page.
+  if (!night) return null;
+  const { webhook } = night;
+  const act = (work: () => Promise<unknown>): void => {
+    setDelivered(false);
+    action.run(work);
+  };
+  const save = (values: Values): Promise<unknown> => mutate(api.night.save(values), { revalidate: false });
+  const saveEdits = async (): Promise<void> => {
+    await save({
+      ...(edits.parallel && { parallel: Number(edits.parallel) }),
+      ...(edits.webhook && { webhook: edits.webhook, webhook_format: null }),
+    });
+    setEdits({});
+  };
+  return (
+    <Section title="Overnight, in every project">
+      <div className="card space-y-3 p-3.5">
+        <div className="grid grid-cols-[10rem_1fr] gap-3">
+          <Field label="Campaigns at once" hint="Any more are queued.">
+            <input
+              type="number"
+              min={1}
+              className="control"
+              value={edits.parallel ?? night.parallel}
+              onChange={({ target }) => setEdits({ ...edits, parallel: target.value })}
+            />
+          </Field>
+          <Field label="Webhook" hint="Told when a campaign is ready, gives up or waits for you.">
+            <input
+              type="url"
+              className="control"
+              placeholder={
+                webhook ? `Saved, at ${webhook.host}` : 'The URL of a Slack webhook, an ntfy topic or your own'
+              }
+              value={edits.webhook ?? ''}
+              onChange={({ target }) => setEdits({ ...edits, webhook: target.value })}
+            />
+          </Field>
+        </div>
+        {(edits.parallel || edits.webhook) && (
+          <div className="flex gap-2">
+            <Button look="primary" busy={action.busy} onClick={() => act(saveEdits)}>
+              Save
+            </Button>
+            <Button onClick={() => setEdits({})}>Revert</Button>
+          </div>
+        )}
+        {webhook && !edits.webhook && (
+          <div className="flex flex-wrap items-center gap-2">
+            <Segments
+              label="Webhook format"
+              value={webhook.format}
+              options={formats}
+              onChange={(webhook_format) => act(() => save({ webhook_format }))}
+            />
+            <Button
+              busy={action.busy}
+              onClick={() => act(() => api.night.testWebhook({}).then(() => setDelivered(true)))}
+            >
+              Send a test message
+            </Button>
+            <Button look="quiet" onClick={() => act(() => save({ webhook: null, webhook_format: null }))}>
+              Remove the webhook
+            </Button>
+            <span role="status" className="flex gap-1">
+              {delivered && (
+                <>
+                  <ToneMark tone="good" /> Delivered
+                </>
+              )}
+            </span>
+          </div>
+        )}
+        <Alert problem={action.problem} />
+        <div className="flex items-center justify-between gap-3">
+          <p className="font-medium">While a campaign runs or is queued, this machine</p>
+          <Segments
+            label="Sleep"
+            value={night.keep_awake ? 'awake' : 'sleeps'}
+            options={{ awake: 'Stays awake', sleeps: 'May sleep' }}
+            onChange={(choice) => act(() => save({ keep_awake: choice === 'awake' }))}
+          />
+        </div>
+      </div>
+    </Section>
+  );
+}
