@@ -77,10 +77,11 @@ for (const [file, total, done, , , path] of table.slice(1).map((row) => row.spli
     project.commit({ [path]: plan });
     project.script({ red: { sh: 'echo Done >> work.txt', reply: { no_red: 'A sample' } } });
     const { exitCode, json } = await project.belay('run', path);
-    if (open.length === 0)
-      return expect([exitCode, json.error.message]).toEqual([2, expect.stringContaining('no open task')]);
+    // A plan with every task done is refused.
+    expect([exitCode, json.error?.code]).toEqual(open.length > 0 ? [0, undefined] : [2, 'bad_track']);
+    if (open.length === 0) return;
     const finished = json.tasks.filter(({ proof }) => proof === 'checked').map(({ id }) => id);
-    expect([exitCode, finished]).toEqual([0, open.slice(0, tasksToRun).map(({ id }) => id)]);
+    expect(finished).toEqual(open.slice(0, tasksToRun).map(({ id }) => id));
     expect(project.read(join(json.workspace, path))).toBe(tickTasks(original, open));
   });
 }

@@ -137,7 +137,7 @@ test('Ctrl-C stops all that were handed over together, and one that never starte
   expect((await project.belay('discard', 'b')).json.status).toBe('discarded');
 });
 
-test.for([
+test.for<[string[], string]>([
   [['a', 'nope'], 'There is no track "nope"'],
   [['a', 'specs/a/tasks.md'], 'Two of these tracks are called "a"'],
   [['a', 'b', '--goal', 'More'], 'either a track or --goal'],

@@ -2,7 +2,7 @@ import { stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { honest, planOf, planPath, Project, sourceFor, testFor } from '../support/project.ts';
 
-const reporter = '--test-reporter=junit --test-reporter-destination="$BELAY_REPORT"';
+const reporter = '--test-reporter=junit --test-reporter-destination=$BELAY_REPORT';
 const whole = `node --test ${reporter}`;
 const reporting = `${whole} $BELAY_CHANGED`;
 const silent = 'node --test $BELAY_CHANGED';
@@ -86,13 +86,13 @@ test('a test that vanishes with no test file touched is missed at the end, until
 });
 
 test.for([
-  ['selects nothing', 'true', {}, 'red whole', 'proven'],
-  ['is not installed', 'no-such-runner $BELAY_CHANGED', {}, 'red whole', 'proven'],
-  ['cannot tell an excused failure from a new one', 'node --test', failing, 'red whole', 'proven'],
-  ['always fails', 'false', {}, 'red quick', 'checked'],
+  ['selects nothing', 'true', {}, 'red whole pass', 'proven'],
+  ['is not installed', 'no-such-runner $BELAY_CHANGED', {}, 'red whole pass', 'proven'],
+  ['cannot tell an excused failure from a new one', 'node --test', failing, 'red whole pass', 'proven'],
+  ['always fails', 'false', {}, 'red quick pass', 'checked'],
 ])('a quick test that %s leaves the verdict to the whole suite', async ([, quick, files, red, proof]) => {
   await using project = projectWith(quick, files);
   project.script(honest(1, 'one'));
   const { rows, proofs } = await project.run();
-  expect([proofs, gatesOf(rows).slice(1, 3)]).toEqual([[proof], [`${red} pass`, 'green whole pass']]);
+  expect([proofs, gatesOf(rows).slice(1, 3)]).toEqual([[proof], [red, 'green whole pass']]);
 });

@@ -49,4 +49,9 @@ test('a night is set up, and several tracks are handed over, queued and reported
   await expect
     .poll(() => receiver.requests.map(({ url }) => url.searchParams.get('title')))
     .toEqual(['Belay can reach you here', 'search is ready for review', 'login is ready for review']);
+
+  await page.keyboard.press('Control+,');
+  await button('Remove the webhook').click();
+  await expect(button('Send a test message')).toBeHidden();
+  expect(project.read(`${project.belayHome}/config.toml`)).not.toContain('webhook');
 });

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type IncomingHttpHeaders } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { honest, planOf, type Project } from './project.ts';
@@ -29,11 +29,12 @@ export function tracksNamed(...names: string[]) {
 /** A webhook's server on loopback. It gives the `answers` in turn, and 200 after them. */
 export async function startReceiver(...answers: (number | 'hang')[]) {
   const requests: { url: URL; headers: IncomingHttpHeaders; body: string }[] = [];
-  const server = createServer(async (request, response) => {
+  const receive = async (request: IncomingMessage, response: ServerResponse) => {
     requests.push({ url: new URL(request.url, origin), headers: request.headers, body: await text(request) });
     const answer = answers.shift() ?? 200;
     if (answer !== 'hang') response.writeHead(answer, { location: '/moved' }).end();
-  });
+  };
+  const server = createServer((request, response) => void receive(request, response).catch(() => {}));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const origin = `http://127.0.0.1:${(server.address() as { port: number }).port}`;
   return {

@@ -43,7 +43,9 @@ export async function runSeveral(
   for (const handover of handovers) {
     if (stopper.signal.aborted) break;
     const { name, request } = handover;
-    const onProgress = (line: Narration): void => void (line.tone === 'warning' && say(name, line));
+    const onProgress = (line: Narration): void => {
+      if (line.tone === 'warning') say(name, line);
+    };
     // One by one, so that they join the queue in the order given.
     const started = launchRunner(request, { until: 'started', onProgress });
     const ending = started.then((id) => follow(id, handover, !!options.detach, stopper.signal));

@@ -1,5 +1,6 @@
 import type { CampaignState } from '#shared/ledger/state.ts';
 import type { Change } from '../git/objects.ts';
+import { replaceBare } from './bare-variables.ts';
 import type { Bench, CommandRun } from './bench.ts';
 
 /** `quick_test`, and the files that it is to be told about. */
@@ -25,8 +26,6 @@ export async function runQuickTest(bench: Bench, quick: QuickTest, timeoutMs: nu
   return { ...(await bench.run(quickScript(quick), timeoutMs)), command: quick.command };
 }
 
-const quotedOrBare = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|(\$BELAY_CHANGED\b|\$\{BELAY_CHANGED\})/gs;
-
 /**
  * The variable holds a name a line. Left bare it would be split at spaces and expanded as a pattern, so there an array
  * takes its place, which gives one argument a file.
@@ -37,6 +36,6 @@ export function quickScript({ command, paths }: QuickTest): string {
   return [
     `belay_changed=(${words.join(' ')})`,
     `export BELAY_CHANGED="$(printf '%s\\n' "\${belay_changed[@]}")"`,
-    command.replace(quotedOrBare, (text, bare?: string) => (bare ? '"${belay_changed[@]}"' : text)),
+    replaceBare(command, 'BELAY_CHANGED', '"${belay_changed[@]}"'),
   ].join('\n');
 }

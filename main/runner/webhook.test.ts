@@ -38,7 +38,7 @@ test('ntfy is given a title that adds no header, with the user’s own query and
   ]);
 });
 
-test.for([
+test.for<[number[], number, string | null]>([
   [[500, 429], 3, null],
   [[503, 503, 503], 3, 'answered HTTP 503'],
   [[404], 1, 'answered HTTP 404'],
@@ -46,7 +46,7 @@ test.for([
 ])('answers of %j take %d requests', async ([answers, requests, words]) => {
   using receiver = await startReceiver(...answers);
   const failure = await deliver({ url: receiver.url, format: 'json' }, testMessage, options);
-  expect([receiver.requests.length, failure]).toEqual([requests, words && expect.stringContaining(words)]);
+  expect([receiver.requests.length, failure?.match(/answered HTTP \d+/)[0] ?? failure]).toEqual([requests, words]);
 });
 
 test('a server that never answers, or has gone, is named by its host alone', async () => {

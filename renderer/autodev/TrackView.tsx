@@ -15,7 +15,7 @@ import { Chip, ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Alert, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { StartSeveral, useStartableTracks } from './StartSeveral.tsx';
-import { selectCampaign, startCampaign } from './store.ts';
+import { selectCampaign, selectTrack, startCampaign } from './store.ts';
 
 function Terms({ repo }: { repo: string }): ReactNode {
   const { data: agent } = useAgentSetup(repo);
@@ -73,6 +73,11 @@ export function TrackView({
   const action = useAction();
   const others = useStartableTracks(repo).filter((it) => it.path !== path);
   const [choosing, setChoosing] = useState(false);
+  const choose = (): void => {
+    // A track that is only suggested would give way to the first campaign, and take the dialog with it.
+    selectTrack(repo, path);
+    setChoosing(true);
+  };
   const open = openTasks(tasks).length;
   const unfinished = campaign && isUnfinished(campaign.status);
   return (
@@ -83,7 +88,7 @@ export function TrackView({
             {statusWords[campaign.status]}: open
           </Button>
         )}
-        {others.length > 0 && <Button onClick={() => setChoosing(true)}>Start several…</Button>}
+        {others.length > 0 && <Button onClick={choose}>Start several…</Button>}
         {!unfinished && (
           <Button
             look="primary"

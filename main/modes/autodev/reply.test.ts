@@ -69,8 +69,8 @@ test('any message gives a problem, or a reply whose keys it holds', () => {
   );
   const property = fc.property(fc.string({ unit, maxLength: 12 }), (message) => {
     const parsed = parseReply(message);
-    if ('problem' in parsed) expect(message).toContain('```json');
-    else for (const key of Object.keys(parsed.reply)) expect(message).toContain(`"${key}"`);
+    const evidence = 'problem' in parsed ? ['```json'] : Object.keys(parsed.reply);
+    expect(evidence.filter((words) => !message.includes(words))).toEqual([]);
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });
