@@ -1,5 +1,5 @@
 import { Play } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { Campaign } from '#shared/campaign.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
@@ -12,6 +12,8 @@ import { Chip, ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Alert, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { selectCampaign, startCampaign } from '../shell/selection.ts';
+import { StartSeveral, useStartableTracks } from './StartSeveral.tsx';
+import { selectTrack } from './store.ts';
 
 export function TrackView({
   repo,
@@ -24,6 +26,13 @@ export function TrackView({
 }): ReactNode {
   const { name, path, tasks, problem } = track;
   const action = useAction();
+  const others = useStartableTracks(repo).filter((it) => it.path !== path);
+  const [choosing, setChoosing] = useState(false);
+  const choose = (): void => {
+    // A track that is only suggested would give way to the first campaign, and take the dialog with it.
+    selectTrack(repo, path);
+    setChoosing(true);
+  };
   const open = openTasks(tasks).length;
   const unfinished = campaign && isUnfinished(campaign.status);
   return (
@@ -34,6 +43,7 @@ export function TrackView({
             {statusWords[campaign.status]}: open
           </Button>
         )}
+        {others.length > 0 && <Button onClick={choose}>Start several…</Button>}
         {!unfinished && (
           <Button
             look="primary"
@@ -46,6 +56,7 @@ export function TrackView({
           </Button>
         )}
       </PaneHeader>
+      {choosing && <StartSeveral repo={repo} first={path} onClose={() => setChoosing(false)} />}
       <Page>
         <Alert problem={problem ? { message: problem } : action.problem} />
         <Terms repo={repo} />
