@@ -30,6 +30,8 @@ export interface Campaign {
   reason: string;
   started_at: string;
   updated_at: string;
+  /** Only for a campaign that has waited in the queue. */
+  queued_at?: string;
   elapsed_ms: number;
   spend: Spend;
 }
@@ -66,6 +68,7 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
     reason: state.reason,
     started_at: at,
     updated_at: state.updatedAt,
+    queued_at: state.queuedAt,
     elapsed_ms: state.elapsedMs,
     spend: state.spend,
   };

@@ -48,6 +48,11 @@ export function describeRow(row: Row): Narration | null {
       const what = row.type === 'started' ? `Started ${row.branch} from ${row.base}` : 'Resumed';
       return { tone: 'plain', text: `${what}, with ${name}${model ? ` on ${model}` : ''}. Who pays: ${payer}.` };
     }
+    case 'queued':
+      return {
+        tone: 'plain',
+        text: `Queued behind ${plural(row.ahead, 'campaign')}, with ${row.slots} running at a time.`,
+      };
     case 'turn_started': {
       const subject = describeSubject(row.step, row.task);
       return {

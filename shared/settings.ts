@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { researchSpecSchema } from './autoresearch/spec.ts';
+import { nightSchema } from './night.ts';
 
 const text = z.string().trim().min(1);
 const texts = z.array(text);
@@ -19,6 +20,7 @@ export const projectFileSchema = z
   .strictObject({
     setup: z.string().trim(),
     test: z.string().trim(),
+    quick_test: z.string().trim(),
     checks: texts,
     test_files: texts,
     failcount: z
@@ -46,6 +48,7 @@ export const userConfigSchema = z
   .strictObject({
     agent: text,
     model: text,
+    night: nightSchema,
     agents: z.record(z.string(), customAgentSchema),
     providers: z.record(z.string(), providerSchema),
     projects: z.record(
@@ -68,6 +71,7 @@ export type Commands = z.infer<typeof commandsSchema>;
 /** Settings with defaults filled in, as a campaign snapshots them. A null command is detected; an empty one is off. */
 export const settingsSchema = z.object({
   commands: commandsSchema,
+  quick_test: z.string().optional(),
   test_files: z.array(z.string()),
   failcount: z.object({
     red_phase_threshold: z.number(),
@@ -96,6 +100,7 @@ export function resolveSettings(...files: ProjectFile[]): Settings {
   const flat: ProjectFile = Object.assign({}, ...files);
   return {
     commands: { setup: flat.setup ?? null, test: flat.test ?? null, checks: flat.checks ?? [] },
+    ...(flat.quick_test && { quick_test: flat.quick_test }),
     test_files: flat.test_files ?? defaultTestFiles,
     failcount: Object.assign(
       { red_phase_threshold: 3, green_phase_threshold: 3, no_progress_minutes: 30 },

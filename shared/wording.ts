@@ -3,7 +3,7 @@ import { verdictTally } from './autoresearch/wording.ts';
 import type { Campaign } from './campaign.ts';
 import type { Signal, Spend } from './ledger/rows.ts';
 import type { Status } from './ledger/state.ts';
-import { plural } from './text.ts';
+import { plural, slug } from './text.ts';
 
 // The words that the window, the terminal and the reports share.
 
@@ -16,6 +16,7 @@ export const proofWords: Record<Proof, string> = {
 };
 
 export const statusWords: Record<Status, string> = {
+  queued: 'Queued',
   running: 'Running',
   waiting: 'Waiting for you',
   ready: 'Ready for review',
@@ -58,6 +59,10 @@ export function workTally({ mode, tasks, experiments }: Campaign): { title: stri
   return mode === 'autoresearch'
     ? { title: 'Experiments', tally: verdictTally(experiments) }
     : { title: 'Tasks', tally: proofTally(tasks) };
+}
+
+export function resumeCommand({ id, mode, name }: Pick<Campaign, 'id' | 'mode' | 'name'>): string {
+  return `belay ${mode === 'autoresearch' ? 'research' : 'run'} ${slug(name) === name ? name : id} --resume`;
 }
 
 /** The notification for a campaign that has come to need its owner, if it has. */

@@ -44,6 +44,8 @@ export class Project {
     // Nothing listens there, so no test can reach a real registry.
     npm_config_registry: 'http://127.0.0.1:9/',
     PIP_INDEX_URL: 'http://127.0.0.1:9/',
+    // Nor the machine's own system bus, to keep it awake.
+    DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${join(this.folder, 'no-bus')}`,
   };
   readonly #cleanups: (() => unknown)[] = [];
 
@@ -148,7 +150,7 @@ export class Project {
 
   async [Symbol.asyncDispose]() {
     const { json } = await this.belay('status', '--repo', this.repo);
-    for (const { id } of Array.isArray(json) ? json.filter(({ status }) => status === 'running') : [])
+    for (const { id } of Array.isArray(json) ? json.filter(({ status }) => /running|queued/.test(status)) : [])
       await this.belay('stop', id);
     for (const cleanup of this.#cleanups) await cleanup();
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });

@@ -10,6 +10,7 @@ const areas: { [A in Area]: (host: Host) => Promise<{ handlers?: Handlers<A, Hos
   projects: () => import('./projects.ts'),
   ledgers: () => import('./ledgers.ts'),
   models: () => import('./models.ts'),
+  night: () => import('./night.ts'),
   copilot: () => import('./copilot.ts'),
   desktop: async (host) => ({ handlers: host.desktop }),
   memory: () => import('./memory.ts'),

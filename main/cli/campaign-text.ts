@@ -1,27 +1,38 @@
 import type { Review } from '#shared/api/review.ts';
+import { formatScore } from '#shared/autoresearch/wording.ts';
 import type { Campaign } from '#shared/campaign.ts';
 import { isActive } from '#shared/ledger/state.ts';
 import { riskWords } from '#shared/review.ts';
-import { formatDuration, listSome, plural, shortHash, slug } from '#shared/text.ts';
-import { proofTally, signalWords, spendWords, statusWords } from '#shared/wording.ts';
+import { formatDuration, keepStart, listSome, plural, shortHash } from '#shared/text.ts';
+import { resumeCommand, signalWords, spendWords, statusWords, workTally } from '#shared/wording.ts';
 import { columns, marked, paint, printable } from './terminal.ts';
 
 export function campaignText(campaign: Campaign): string {
-  const { id, name, status, signal, branch, base, tasks, report, reason } = campaign;
-  const commits = new Set(tasks.flatMap(({ commit }) => commit ?? []));
+  const { id, name, mode, status, signal, branch, base, tasks, experiments, report, reason } = campaign;
+  const { title, tally } = workTally(campaign);
+  const hasResult = mode === 'autoresearch' && status === 'ready';
   const facts = [
     ['Campaign', id],
     ['Branch', `${branch}, from ${base}`],
-    ['Commits', String(commits.size)],
-    ['Tasks', proofTally(tasks)],
+    ['Commits', String(countCommits(campaign))],
+    [title, tally],
     ['Time', formatDuration(campaign.elapsed_ms)],
     ['Spend', spendWords(campaign.spend)],
     ...(report ? [['Report', report]] : []),
   ];
   return [
     paint('bold', `${name}: ${statusWords[status].toLowerCase()}${signal ? ` (${signal})` : ''}`) +
-      (signal || status === 'waiting' ? `\n${printable(reason)}` : ''),
+      (signal || status === 'waiting' || hasResult ? `\n${printable(reason)}` : ''),
     columns(facts),
+    columns(
+      experiments.map((it) => [
+        it.id,
+        it.verdict === 'keep' && !it.confirmed ? 'keep (unconfirmed)' : (it.verdict ?? 'open'),
+        it.value === null ? '' : formatScore(it.value),
+        keepStart(it.hypothesis.replace(/\s+/g, ' '), 100),
+      ]),
+      '  ',
+    ),
     columns(
       tasks.map((task) => [task.id, task.proof ?? 'open', task.commit ? shortHash(task.commit) : '', task.title]),
       '  ',
@@ -32,13 +43,18 @@ export function campaignText(campaign: Campaign): string {
     .join('\n\n');
 }
 
-function nextStep({ id, name, status, ledger }: Campaign): string {
-  if (status === 'ready') return `Next: belay review ${id}\nThen: belay merge ${id}`;
+function countCommits({ tasks, experiments }: Campaign): number {
+  const work = [...tasks, ...experiments.filter(({ verdict }) => verdict === 'keep')];
+  return new Set(work.flatMap(({ commit }) => commit ?? [])).size;
+}
+
+function nextStep(campaign: Campaign): string {
+  const { id, status, ledger } = campaign;
+  if (status === 'ready') return countCommits(campaign) > 0 ? `Next: belay review ${id}\nThen: belay merge ${id}` : '';
   if (status === 'waiting')
-    return `A drafted plan, if there is one, is in ${ledger.replace(/ledger\.jsonl$/, 'draft-plan.md')}\nNext: belay approve ${id}`;
+    return `What the agent drafted, if anything, is in ${ledger.replace(/ledger\.jsonl$/, 'draft-plan.md')}\nNext: belay approve ${id}`;
   if (isActive(status)) return `Follow it with: belay status ${id}\nStop it with:   belay stop ${id}`;
-  const track = slug(name) === name ? name : id;
-  return ['gave_up', 'stopped', 'interrupted'].includes(status) ? `Go on with: belay run ${track} --resume` : '';
+  return ['gave_up', 'stopped', 'interrupted'].includes(status) ? `Go on with: ${resumeCommand(campaign)}` : '';
 }
 
 export function abortedBanner({ name, signal, report }: Campaign): string {
@@ -53,14 +69,17 @@ export function abortedBanner({ name, signal, report }: Campaign): string {
 export function campaignsText(campaigns: Campaign[]): string {
   if (campaigns.length === 0)
     return 'No campaigns yet. `belay tracks` lists what you can run, and `belay demo` shows how it goes.';
-  const rows = campaigns.map(({ id, status, signal, tasks, elapsed_ms, branch }) => [
-    id,
-    signal && status === 'gave_up' ? `${status} (${signal})` : status,
-    proofTally(tasks),
-    formatDuration(elapsed_ms),
-    branch,
-  ]);
-  return columns([['ID', 'STATUS', 'TASKS', 'TIME', 'BRANCH'], ...rows]);
+  const rows = campaigns.map((campaign) => {
+    const { id, status, signal, elapsed_ms, branch } = campaign;
+    return [
+      id,
+      signal && status === 'gave_up' ? `${status} (${signal})` : status,
+      workTally(campaign).tally,
+      formatDuration(elapsed_ms),
+      branch,
+    ];
+  });
+  return columns([['ID', 'STATUS', 'WORK', 'TIME', 'BRANCH'], ...rows]);
 }
 
 /** A refused start is no campaign, but one that was refused on leaving the queue had nobody there to be told. */

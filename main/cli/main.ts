@@ -5,6 +5,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { addCampaignCommands } from './commands/campaigns.ts';
 import { addHandoffCommand } from './commands/handoff.ts';
 import { addPackCommands } from './commands/packs.ts';
+import { addNightCommands } from './commands/night.ts';
 import { addProjectCommands } from './commands/project.ts';
 import { addRunCommands } from './commands/run.ts';
 import { repositoryOf, type CommonOptions } from './session.ts';
@@ -34,7 +35,14 @@ const program = new Command('belay')
     process.exitCode = await openApp(options.repo && (await repositoryOf(options)));
   });
 
-for (const addCommands of [addRunCommands, addCampaignCommands, addProjectCommands, addHandoffCommand, addPackCommands])
+for (const addCommands of [
+  addRunCommands,
+  addCampaignCommands,
+  addProjectCommands,
+  addNightCommands,
+  addHandoffCommand,
+  addPackCommands,
+])
   addCommands(program);
 for (const command of program.commands) command.allowExcessArguments(false);
 

@@ -16,6 +16,7 @@ import type { CappedLog } from '../store/capped-log.ts';
 import { readJson, readSandboxedFile } from '../store/files.ts';
 import { makePrivateFolder } from '../store/paths.ts';
 import { copyGrantedFiles, type Site } from '../workspace/site.ts';
+import { quoteReportPath } from './bare-variables.ts';
 import { readTestReport, type TestResults } from './test-report.ts';
 
 export interface CommandRun extends RunResult {
@@ -176,7 +177,7 @@ export class Bench {
       const run = await runInSandbox(
         site.sandbox,
         role === 'setup' ? setupPolicy(site) : commandPolicy(site),
-        command,
+        quoteReportPath(command),
         {
           env: { ...env, ...extra.env },
           timeoutMs,

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Campaign } from '#shared/campaign.ts';
-import { needsAttention } from '#shared/ledger/state.ts';
+import { isActive, needsAttention } from '#shared/ledger/state.ts';
 import { statusWords } from '#shared/wording.ts';
 import { useCampaigns, withoutOldRefusals } from '../shell/campaigns.ts';
 import { selectCampaign, type Selection } from '../shell/selection.ts';
@@ -19,7 +19,7 @@ export function useModeCampaigns(
   const campaigns = withoutOldRefusals(
     useCampaigns((list) => list.campaigns).filter((it) => it.repo === repo && it.mode === mode),
   );
-  const pressing = campaigns.find(({ status }) => status === 'running' || needsAttention(status));
+  const pressing = campaigns.find(({ status }) => isActive(status) || needsAttention(status));
   return { campaigns, pressing: pressing && { kind: 'campaign', id: pressing.id } };
 }
 

@@ -1,7 +1,7 @@
 import { Menu } from '@base-ui/react/menu';
 import { Ellipsis, Square } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { needsAttention } from '#shared/ledger/state.ts';
+import { isActive, needsAttention } from '#shared/ledger/state.ts';
 import { api } from '../api.ts';
 import { startConversation } from '../copilot/store.ts';
 import { reportFailure } from '../shell/store.ts';
@@ -34,7 +34,7 @@ export function HeaderActions({ campaign: { summary } }: { campaign: LiveCampaig
   const stopping = useAction();
   return (
     <>
-      {status === 'running' && (
+      {isActive(status) && (
         <Button
           icon={Square}
           busy={stopping.busy}

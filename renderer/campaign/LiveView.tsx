@@ -7,6 +7,7 @@ import { selectCampaign } from '../shell/selection.ts';
 import { ResearchLive } from '../autoresearch/ResearchLive.tsx';
 import { GateApproval } from '../gates/GateApproval.tsx';
 import { GateList } from '../gates/GateList.tsx';
+import { QueueNotice } from '../morning/QueueNotice.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';
 import { Alert } from '../ui/states.tsx';
@@ -22,6 +23,7 @@ function NextMove({ campaign: { summary, state } }: { campaign: LiveCampaign }):
   const { id, repo, mode, status, tasks, reason } = summary;
   const hasWork = state.commits.length > 0;
   const action = useAction();
+  if (status === 'queued') return <QueueNotice campaign={summary} />;
   if (status !== 'ready' && !isResumable(status)) return null;
   const cause =
     status === 'interrupted' ? 'Its runner ended without a word, perhaps in a restart.' : reason.split('\n')[0];

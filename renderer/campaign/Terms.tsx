@@ -35,7 +35,9 @@ export function Terms({ repo }: { repo: string }): ReactNode {
           'No test command yet'
         )),
     ],
-    ...(setup?.settings.quick_test ? [['Task by task', <code key="quick">{setup.settings.quick_test}</code>] satisfies [string, ReactNode]] : []),
+    ...(setup?.settings.quick_test
+      ? [['Task by task', <code key="quick">{setup.settings.quick_test}</code>] satisfies [string, ReactNode]]
+      : []),
     ['Stops after', hours && [plural(hours, 'hour'), usd && `$${usd}`, 'when stuck'].filter(Boolean).join(', or ')],
   ];
   return <Facts facts={Object.fromEntries(terms.map(([term, value]) => [term, value ?? '…']))} />;

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { Campaign } from '#shared/campaign.ts';
 import type { Status } from '#shared/ledger/state.ts';
 import { formatDuration } from '#shared/text.ts';
-import { proofTally, signalWords, spendWords, statusWords } from '#shared/wording.ts';
+import { signalWords, spendWords, statusWords, workTally } from '#shared/wording.ts';
 import { useCampaigns, withoutOldRefusals } from '../shell/campaigns.ts';
 import { showCampaign } from '../shell/commands.ts';
 import { goTo, reportFailure } from '../shell/store.ts';
@@ -24,7 +24,8 @@ const groups: [title: string, statuses: Status[], most: number][] = [
 ];
 
 function Row({ campaign }: { campaign: Campaign }): ReactNode {
-  const { id, repo, name, status, signal, tasks, elapsed_ms, updated_at, spend } = campaign;
+  const { id, repo, name, status, signal, elapsed_ms, updated_at, spend } = campaign;
+  const { title, tally } = workTally(campaign);
   const hasWorked = status !== 'queued' || elapsed_ms > 0;
   const cause =
     status === 'gave_up' && signal
@@ -46,7 +47,8 @@ function Row({ campaign }: { campaign: Campaign }): ReactNode {
             <span className="text-soft">in {repo.split(/[\\/]/).at(-1)}</span>
           </span>
           <span className="block truncate text-xs text-soft">
-            {cause}Tasks: {proofTally(tasks)}
+            {cause}
+            {title}: {tally}
           </span>
         </span>
         <span className="shrink-0 text-right text-soft tabular-nums">

@@ -24,6 +24,7 @@ function standing(
     ];
   if (status === 'discarded') return ['plain', 'This campaign was discarded.'];
   if (status === 'running') return ['working', 'The campaign is still running. These are its commits so far.'];
+  if (status === 'queued') return ['plain', 'The campaign is queued to go on. These are its commits so far.'];
   if (!preview) return ['working', `Checking against \`${base}\`…`];
   if (preview.conflicts.length > 0) return ['bad', `Conflicts with \`${base}\` in ${listSome(preview.conflicts, 4)}.`];
   if (preview.obstacle) return ['warning', preview.obstacle];

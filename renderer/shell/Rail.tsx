@@ -10,7 +10,7 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { commands, type CommandName } from '#shared/commands.ts';
-import { needsAttention } from '#shared/ledger/state.ts';
+import { isActive, needsAttention } from '#shared/ledger/state.ts';
 import { useConversations } from '../copilot/store.ts';
 import { useWaiting } from '../memory/store.ts';
 import { useCampaigns } from './campaigns.ts';
@@ -58,7 +58,7 @@ function RailButton({
 export function Rail(): ReactNode {
   const repo = useShell((shell) => shell.repo);
   const live = useCampaigns(({ campaigns }) => campaigns).filter(
-    ({ status }) => status === 'running' || needsAttention(status),
+    ({ status }) => isActive(status) || needsAttention(status),
   );
   // Like the campaigns, this is read only after the first screen.
   const waiting = useWaiting(useCampaigns(({ loaded }) => loaded) ? repo : null);

@@ -7,6 +7,7 @@ import {
   CirclePause,
   CircleQuestionMark,
   CircleX,
+  Clock,
   Dot,
   GitMerge,
   LoaderCircle,
@@ -31,6 +32,7 @@ type Look = [icon: LucideIcon, colour: string];
 const working: Look = [LoaderCircle, 'text-accent animate-spin'];
 
 const statusLooks: Record<Status, Look> = {
+  queued: [Clock, 'text-soft'],
   running: working,
   waiting: [CircleDot, 'text-warn'],
   ready: [CircleCheck, 'text-good'],

@@ -10,6 +10,7 @@ import { ledgerMethods } from './ledgers.ts';
 import { memoryMethods } from './memory.ts';
 import { modelMethods } from './models.ts';
 import type { Method } from './method.ts';
+import { nightMethods } from './night.ts';
 import { projectMethods, type RehearsalLine } from './projects.ts';
 import { researchMethods } from './research.ts';
 import { reviewMethods } from './review.ts';
@@ -22,6 +23,7 @@ export const contract = {
   review: reviewMethods,
   ledgers: ledgerMethods,
   models: modelMethods,
+  night: nightMethods,
   copilot: copilotMethods,
   memory: memoryMethods,
   desktop: desktopMethods,

@@ -1,6 +1,7 @@
 import { emptyAutodev, foldAutodev } from '../autodev/state.ts';
 import { emptyResearch, foldResearch } from '../autoresearch/state.ts';
 import { freshFailcount } from '../failcount.ts';
+import { foldQueue } from './queue.ts';
 import type { Row, Spend } from './rows.ts';
 import { campaignSubject, changesCommands, mergeSubject, type CampaignState } from './state.ts';
 
@@ -53,6 +54,7 @@ export function fold(state: CampaignState, row: Row): void {
   state.seq = row.seq;
   state.updatedAt = row.at;
   state.failcount = row.failcount ?? state.failcount;
+  foldQueue(state, row);
   foldResearch(state, row);
   foldAutodev(state, row);
   foldReference(state, row);
@@ -63,6 +65,7 @@ export function fold(state: CampaignState, row: Row): void {
 /** The gap before these rows can be time with no runner. */
 function mayFollowDeath(row: Row): boolean {
   const byAPerson = ['resumed', 'hint', 'discarded', 'tasks_added', 'merge_intended', 'merged', 'merge_abandoned'];
+  if (row.type === 'queued') return true;
   return byAPerson.includes(row.type) || isMergeGate(row) || (row.type === 'ended' && row.status === 'stopped');
 }
 

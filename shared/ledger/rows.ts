@@ -50,6 +50,7 @@ const directorRows = {
     pack: packSchema,
   }),
   resumed: sittingSchema,
+  queued: z.object({ ahead: z.number(), slots: z.number() }),
   hint: z.object({ text: z.string() }),
   turn_started: z.object(turnPlace),
   turn_ended: z.object({
@@ -82,6 +83,8 @@ const directorRows = {
         failures: z.number(),
         names: z.array(z.string()),
         yardstick: z.array(z.string()),
+        /** `quick_test` gave the verdict, or it failed where `test` passed. */
+        quick: z.enum(['decided', 'overruled']),
         ...researchFacts,
       })
       .partial(),

@@ -7,7 +7,16 @@ import type { Row, Signal, Sitting, Spend } from './rows.ts';
 
 /** `refused` never got as far as an agent, and is no campaign as far as the CLI is concerned. */
 export type Status =
-  'running' | 'waiting' | 'ready' | 'gave_up' | 'stopped' | 'interrupted' | 'merged' | 'discarded' | 'refused';
+  | 'queued'
+  | 'running'
+  | 'waiting'
+  | 'ready'
+  | 'gave_up'
+  | 'stopped'
+  | 'interrupted'
+  | 'merged'
+  | 'discarded'
+  | 'refused';
 
 /** The result of an action that the mode has yet to draw its conclusion from. */
 export type Outcome = Row<'turn_ended' | 'receipt' | 'committed' | 'parked'>;
@@ -23,6 +32,9 @@ export interface CampaignState extends Sitting {
   report: string | null;
   refusal: Problem | null;
   settled: boolean;
+  /** When it last joined the queue, and how it stood before that, until it is resumed. */
+  queuedAt?: string;
+  beforeQueue?: { status: Status; signal: Signal | null };
   waitingAt: string | null;
   head: { commit: string; tree: string };
   /** The newest commit of the base that the branch holds. */
@@ -65,8 +77,13 @@ export function isResumable(status: Status): boolean {
   return resumable.includes(status);
 }
 
+/** It has a runner, or reads as interrupted. */
+export function isActive(status: Status): boolean {
+  return status === 'running' || status === 'queued';
+}
+
 export function isUnfinished(status: Status): boolean {
-  return status === 'running' || isResumable(status);
+  return isActive(status) || isResumable(status);
 }
 
 export function needsAttention(status: Status): boolean {

@@ -25,11 +25,13 @@ function withStartFlags(command: Command): Command {
 }
 
 export function addRunCommands(program: Command): void {
-  withStartFlags(subcommand(program, 'run [track]', 'carry out a track, given by name or by its plan’s path'))
+  withStartFlags(subcommand(program, 'run [tracks...]', 'carry out tracks, each given by name or by its plan’s path'))
     .option('--goal <text>', 'have the agent draft the plan, for you to approve')
-    .action(async (track: string | undefined, options: RunOptions) =>
-      run({ ...options, track, repo: await repositoryOf(options) }, options),
-    );
+    .action(async (tracks: string[], options: RunOptions) => {
+      const input = { ...options, repo: await repositoryOf(options) };
+      if (tracks.length > 1) await (await import('../several.ts')).runSeveral(input, tracks, options);
+      else await run({ ...input, track: tracks[0] }, options);
+    });
 
   withStartFlags(
     subcommand(program, 'research [name]', 'improve the metric of a [research.<name>] table, by experiment'),
@@ -82,7 +84,10 @@ async function run(input: Partial<RunRequest>, options: RunOptions): Promise<voi
 async function inForeground(request: RunRequest): Promise<Campaign> {
   const { runCampaign } = await import('../../runner/run.ts');
   using progress = new LiveProgress();
-  return await runCampaign(request, { onRow: (row) => progress.show(row) });
+  return await runCampaign(request, {
+    onRow: (row) => progress.show(row),
+    onWarning: (text) => progress.say({ tone: 'warning', text }),
+  });
 }
 
 async function inBackground(request: RunRequest): Promise<Campaign> {

@@ -7,7 +7,7 @@ import { fenced, keepStart, lastLines } from '#shared/text.ts';
 import { tickTasks, type Track } from '#shared/track.ts';
 import { proofWords } from '#shared/wording.ts';
 import { giveUp, record, type Action, type CommitAction } from '../../director/mode.ts';
-import { passPhase } from '../../director/phases.ts';
+import { passPhase, refuseOrGiveUp } from '../../director/phases.ts';
 import { addedTasks } from './added-tasks.ts';
 import { taskTurn } from './brief.ts';
 import { draftPlan } from './draft.ts';
@@ -19,13 +19,7 @@ export function next(state: CampaignState): Action {
 
 function decompose(state: CampaignState): Action | null {
   const { track, goal } = state.autodev;
-  const onFailure = (receipt: Row<'receipt'>): Action => {
-    const message = `${receipt.reason}\n${lastLines(receipt.tail, 30)}`.trim();
-    // Refusing forgets a campaign, which is right only while it holds nothing.
-    return state.lastTurn
-      ? giveUp('environment', message)
-      : { kind: 'refuse', problem: { code: 'red_baseline', message } };
-  };
+  const onFailure = (receipt: Row<'receipt'>): Action => refuseOrGiveUp(state, receipt);
   // A plan that the user wrote needs no approval, and one that is not drafted yet cannot have it.
   const except = goal && track ? [] : ['plan-approval'];
   return passPhase(state, 'decompose', { except, anyTree: true, onFailure }) ?? (track ? null : draftPlan(state));
