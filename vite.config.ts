@@ -44,6 +44,7 @@ export default defineConfig({
       cli: fromRoot('main/cli/main.ts'),
       lander: fromRoot('main/review/lander.ts'),
       runner: fromRoot('main/runner/main.ts'),
+      'sandbox-session': fromRoot('main/sandbox/windows/session-main.ts'),
     }),
     // A sandboxed preload script cannot be an ES module.
     preload: nodeBundle('preload', 'cjs', { bridge: fromRoot('preload/bridge.ts') }),

@@ -2,10 +2,11 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Handlers } from '#shared/api/contract.ts';
 import { BelayError } from '#shared/errors.ts';
+import { limits } from '#shared/limits.ts';
 import { approve, openIdle, sendHint, stopCampaign } from '../runner/control.ts';
 import { launchRunner } from '../runner/launch.ts';
 import { findCampaign, listCampaigns, readSummary } from '../store/campaigns.ts';
-import { isFile, readFrom } from '../store/files.ts';
+import { isFile, readFrom, readUserText } from '../store/files.ts';
 import { readLedger } from '../store/ledger-reader.ts';
 import { readTranscript } from '../store/transcript.ts';
 import type { Host } from './host.ts';
@@ -55,6 +56,8 @@ export const handlers: Handlers<'campaigns', Host> = {
   },
 
   hint: ({ id, text }) => sendHint(findCampaign(id), text),
+
+  draft: ({ id }) => readUserText(findCampaign(id).draft, limits.planBytes, 'bad_track'),
 
   async approve({ id, plan }) {
     const { modes } = await import('../modes/index.ts');

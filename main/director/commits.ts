@@ -1,7 +1,7 @@
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { encodePath, writeBlob, writeCommit } from '../git/objects.ts';
-import { setRef } from '../git/refs.ts';
+import { resolveRef, setRef } from '../git/refs.ts';
 import type { Context } from './context.ts';
 import type { CommitAction } from './mode.ts';
 
@@ -75,5 +75,6 @@ export async function park(context: Context): Promise<void> {
   const ref = await shelve(context, tree, `parked/${seq}`);
   await site.workTree.checkout(head.tree);
   await site.workTree.scrub(head.tree, { ignored: false });
-  ledger.append({ type: 'parked', ref, tree: head.tree });
+  const commit = (ref && (await resolveRef(site.workspace.gitDir, ref))) ?? undefined;
+  ledger.append({ type: 'parked', ref, commit, tree: head.tree });
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { CampaignList } from '#shared/api/campaigns.ts';
 import { summarize, type Campaign } from '#shared/campaign.ts';
 import { BelayError, messageOf } from '#shared/errors.ts';
-import type { CampaignState, Status } from '#shared/ledger/state.ts';
+import { isActive, type CampaignState, type Status } from '#shared/ledger/state.ts';
 import { namesIn } from './files.ts';
 import { isLeased } from './lease.ts';
 import { foldLedger, readLedger } from './ledger-reader.ts';
@@ -65,8 +65,8 @@ export function readState(files: CampaignFiles): CampaignState {
 
 function withLiveness<T extends { status: Status }>(files: CampaignFiles, read: () => T): T {
   const first = read();
-  if (first.status !== 'running' || isLeased(files.lease)) return first;
+  if (!isActive(first.status) || isLeased(files.lease)) return first;
   // The runner may have written its last row and left between the read and the probe.
   const second = read();
-  return second.status === 'running' ? { ...second, status: 'interrupted' } : second;
+  return isActive(second.status) ? { ...second, status: 'interrupted' } : second;
 }

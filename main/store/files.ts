@@ -1,4 +1,14 @@
-import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  statSync,
+} from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 import type { ZodType } from 'zod';
 import { BelayError, type ErrorCode } from '#shared/errors.ts';
@@ -37,6 +47,8 @@ export function withoutBom(text: string): string {
 export function readSandboxedFile(path: string, maxBytes: number): Buffer | 'too_large' | null {
   let fd: number;
   try {
+    // Windows has no O_NOFOLLOW.
+    if (lstatSync(path).isSymbolicLink()) return null;
     fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   } catch {
     return null;

@@ -2,6 +2,7 @@ import { existsSync, watch, type FSWatcher } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { ApiEvent } from '#shared/api/contract.ts';
 import type { Campaign } from '#shared/campaign.ts';
+import { isActive } from '#shared/ledger/state.ts';
 import { allProjectFolders, readSummary } from './campaigns.ts';
 import { namesIn } from './files.ts';
 import { campaignFiles, campaignsFolder, makePrivateFolder, projectsFolder, type CampaignFiles } from './paths.ts';
@@ -59,11 +60,11 @@ export class CampaignWatcher implements Disposable {
     }
     const before = this.campaigns.get(campaign.id);
     this.campaigns.set(campaign.id, campaign);
-    if (announce || campaign.status === 'running') this.#watch(files.output, () => this.#activity(files));
+    if (announce || isActive(campaign.status)) this.#watch(files.output, () => this.#activity(files));
     if (announce === true || (announce && before?.status !== campaign.status))
       this.#emit({ type: 'campaign', campaign }, before);
     // A runner that is killed writes nothing, so its lease has to be looked at.
-    if (campaign.status === 'running')
+    if (isActive(campaign.status))
       this.#soon(`alive ${files.folder}`, livenessMs, () => this.#read(files, 'if changed'));
   }
 

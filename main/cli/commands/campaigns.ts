@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
-import { campaignsText, campaignText, reviewText } from '../campaign-text.ts';
+import { campaignsText, campaignText, lateRefusals, reviewText } from '../campaign-text.ts';
 import { api, campaignId, print, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
 import { narrate, printable } from '../terminal.ts';
+import { mentionSelfReported } from './packs.ts';
 
 export function addCampaignCommands(program: Command): void {
   subcommand(program, 'status [id]', 'list the campaigns, or show one').action(
@@ -13,8 +14,11 @@ export function addCampaignCommands(program: Command): void {
         if (campaign.status === 'refused') throw new BelayError('red_baseline', campaign.reason);
         return print(options, campaign, campaignText);
       }
-      const { campaigns, damaged } = await api.campaigns.list({ repo: await repositoryIfAny(options) });
+      const repo = await repositoryIfAny(options);
+      const { campaigns, damaged } = await api.campaigns.list({ repo });
+      if (!options.json) await mentionSelfReported(repo);
       for (const { message } of damaged) narrate({ tone: 'warning', text: message });
+      for (const text of lateRefusals(campaigns)) narrate({ tone: 'warning', text });
       const { reconcileAll } = await import('../../review/reconcile.ts');
       return print(options, await reconcileAll(campaigns.filter(({ status }) => status !== 'refused')), campaignsText);
     },
