@@ -1,37 +1,30 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { escapeMarkdown, fenced, formatDuration, lastLines, shortHash, slug } from '#shared/text.ts';
 import { signalWords, spendWords } from '#shared/wording.ts';
 import type { Ending, Progress } from '../director/mode.ts';
-import { projectFolder, stoppedFlag, type CampaignFiles } from '../store/paths.ts';
-import { writeFullLog } from './full-log.ts';
+import { projectFolder, stoppedFlag } from '../store/paths.ts';
 import { recommend } from './recommendation.ts';
 
 const excerptLines = 50;
 
-/** Writes the report, the full log and the flag side by side, and returns the report's path. */
+/** The path that a report and its full log share, without their endings. */
+export function reportStem({ start: { repo, name } }: CampaignState, now: Date): string {
+  return join(projectFolder(repo), `${slug(name)}_${now.toISOString().replace(/[-:.]/g, '')}`);
+}
+
+/** Writes the report and the flag side by side, and returns the report's path. */
 export function writeFailureReport(
-  files: CampaignFiles,
+  stem: string,
   state: CampaignState,
   progress: Progress,
   ending: Ending,
+  now: Date,
 ): string {
   const { repo, name, id } = state.start;
-  const now = new Date();
-  const stem = join(projectFolder(repo), `${slug(name)}_${now.toISOString().replace(/[-:.]/g, '')}`);
   writeFileSync(`${stem}.md`, failureReport(state, progress, ending, now));
   writeFileSync(stoppedFlag(repo, name), `campaign: ${id}\nsignal: ${ending.signal}\nreport: ${stem}.md\n`);
-  try {
-    writeFullLog(`${stem}_full.log`, files);
-  } catch (error) {
-    // It is the one large file, and a full disk may be why the campaign is ending.
-    writeFileSync(
-      `${stem}_full.log`,
-      `The full log could not be written: ${messageOf(error)}\nIts parts are in ${files.folder}\n`,
-    );
-  }
   return `${stem}.md`;
 }
 
@@ -54,6 +47,7 @@ export function failureReport(state: CampaignState, progress: Progress, ending: 
       ({ task, step, reason, output }) =>
         `### ${task === null ? step : `Task ${escapeMarkdown(task)}, ${step}`}\n\n${escapeMarkdown(reason)}${output.trim() && `\n\n${excerpt(output)}`}`,
     );
+  const hasUncommitted = state.tree !== state.head.tree || state.open?.type === 'turn_started';
   const lastOwn = failures.findLast(({ task }) => task === current?.id);
   const currentTask =
     current &&
@@ -113,7 +107,7 @@ ${fenced(
     .join('\n') || '(no commits)',
 )}
 
-${state.tree === state.head.tree ? 'There is no uncommitted work in' : 'Uncommitted work is kept in'} ${escapeMarkdown(state.workspace)}.
+${hasUncommitted ? 'Uncommitted work is kept in' : 'There is no uncommitted work in'} ${escapeMarkdown(state.workspace)}.
 
 ## Recommendation
 

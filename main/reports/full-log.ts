@@ -1,5 +1,6 @@
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { messageOf } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
 import { describeRow } from '#shared/narration.ts';
 import { coalesce, type TranscriptEvent } from '#shared/transcript.ts';
@@ -8,8 +9,19 @@ import { readLedger } from '../store/ledger-reader.ts';
 import type { CampaignFiles } from '../store/paths.ts';
 import { readTranscript } from '../store/transcript.ts';
 
+/** Null once the log is written. Otherwise it leaves no half of one, and returns a note to stand in its place. */
+export function tryFullLog(path: string, files: CampaignFiles): string | null {
+  try {
+    writeFullLog(path, files);
+    return null;
+  } catch (error) {
+    rmSync(path, { force: true });
+    return `The full log could not be written: ${messageOf(error)}\nIts parts are in ${files.folder}\n`;
+  }
+}
+
 /** Everything that happened, as one text file: the ledger with each gate's output, then the agent's side. */
-export function writeFullLog(path: string, files: CampaignFiles): void {
+function writeFullLog(path: string, files: CampaignFiles): void {
   writeFileSync(path, '===== What Belay did =====\n');
   for (const row of readLedger(files.ledger).rows) {
     const line = describeRow(row);

@@ -7,6 +7,7 @@ import type { Context } from '../director/context.ts';
 import { fetchRefs, resolveRef, setRef } from '../git/refs.ts';
 import { namesIn } from '../store/files.ts';
 import { stoppedFlag } from '../store/paths.ts';
+import { requireRoom } from '../store/room.ts';
 import { workspaceAt } from '../workspace/layout.ts';
 import { claim, claimant } from '../workspace/pool.ts';
 import { copyGrantedFiles } from '../workspace/site.ts';
@@ -24,6 +25,8 @@ export async function resume(
   const { workspace, workTree } = site;
   const { id, branch, repo, name } = state.start;
   rmSync(`${ledger.files.bundle}.lock`, { force: true });
+  for (const folder of [ledger.files.folder, workspace.tree]) requireRoom(folder, 2);
+  ledger.reserveRoom();
   if (state.incoming)
     await fetchRefs(workspace.gitDir, repo, [`+${state.incoming.draft}:${campaignRef(state, 'incoming')}`]);
   const intact = claimant(workspace) === id && namesIn(workspace.tree).length > 1;

@@ -1,9 +1,10 @@
 import { writeFileSync as writeAtomically } from 'atomically';
 import { randomUUID } from 'node:crypto';
-import { readFileSync, rmSync, watch } from 'node:fs';
+import { rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { namesIn } from './files.ts';
+import { toProblem } from '#shared/errors.ts';
+import { namesIn, readJson } from './files.ts';
 import { makePrivateFolder } from './paths.ts';
 
 // How a process without the lease asks something of the runner that has it.
@@ -25,21 +26,18 @@ export function leaveRequest(inbox: string, request: InboxRequest): Disposable {
 export function watchInbox(inbox: string, handle: (request: InboxRequest) => void): Disposable {
   const drain = (accept: (request: InboxRequest) => boolean): void => {
     for (const name of namesIn(inbox).filter((it) => it.endsWith('.json'))) {
-      const request = takeRequest(join(inbox, name));
-      if (request && accept(request)) handle(request);
+      const path = join(inbox, name);
+      const request = readJson(path, requestSchema);
+      try {
+        if (request && accept(request)) handle(request);
+        rmSync(path, { force: true });
+      } catch (error) {
+        // A hint that a full disk kept out of the ledger waits here for the next runner.
+        if (toProblem(error).code === 'bug') throw error;
+      }
     }
   };
   const watcher = watch(makePrivateFolder(inbox), () => drain(() => true));
   drain((request) => request.kind !== 'stop');
   return { [Symbol.dispose]: () => watcher.close() };
-}
-
-function takeRequest(path: string): InboxRequest | undefined {
-  try {
-    return requestSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
-  } catch {
-    return undefined;
-  } finally {
-    rmSync(path, { force: true });
-  }
 }

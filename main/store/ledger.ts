@@ -5,10 +5,11 @@ import { BelayError } from '#shared/errors.ts';
 import { fold } from '#shared/ledger/fold.ts';
 import { ledgerVersion, type Entry, type Row, type RowType } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { foldLedger, readLedger } from './ledger-reader.ts';
+import { foldLedgerFile } from './ledger-reader.ts';
 import { takeLease, type Lease } from './lease.ts';
 import { makePrivateFolder, type CampaignFiles } from './paths.ts';
-import { cacheSummary, ledgerStamp } from './summary-cache.ts';
+import { reserveRoom } from './room.ts';
+import { cacheDigest, ledgerStamp } from './summary-cache.ts';
 
 function stamp<T extends RowType>(entry: Entry<T>, seq: number): Row<T> {
   return { v: ledgerVersion, seq, at: new Date().toISOString(), ...entry };
@@ -23,14 +24,15 @@ export class Ledger implements Disposable {
   readonly #fd: number;
   #bytes: number;
   #seq: number;
+  #reserve: Disposable | null = null;
 
   private constructor(files: CampaignFiles, lease: Lease) {
-    const { rows, bytes, lastSeq, newestVersion } = readLedger(files.ledger);
+    const { state, bytes, lastSeq, newestVersion } = foldLedgerFile(files.ledger);
     if (newestVersion > ledgerVersion) {
       throw new BelayError('bad_ledger', `${files.ledger} was written by a newer Belay. Upgrade to continue it.`);
     }
     this.files = files;
-    this.state = foldLedger(files.ledger, rows);
+    this.state = state;
     this.#lease = lease;
     this.#bytes = bytes;
     this.#seq = lastSeq;
@@ -41,11 +43,18 @@ export class Ledger implements Disposable {
   static async create(files: CampaignFiles, opening: [Entry<'started'>, ...Entry[]]): Promise<Ledger> {
     for (const folder of [files.inbox, files.output]) makePrivateFolder(folder);
     const text = opening.map((entry, index) => `${JSON.stringify(stamp(entry, index + 1))}\n`).join('');
-    const ledger = await Ledger.#withLease(files, undefined, () =>
-      writeAtomically(files.ledger, text, { mode: 0o600 }),
-    );
-    if (!ledger) throw new Error(`The lease of a new campaign is already held: ${files.lease}`);
-    return ledger;
+    // Before the ledger exists, so that a disk with no room for an ending refuses the start.
+    const reserve = reserveRoom(files.folder);
+    try {
+      const write = (): void => writeAtomically(files.ledger, text, { mode: 0o600 });
+      const ledger = await Ledger.#withLease(files, undefined, write);
+      if (!ledger) throw new Error(`The lease of a new campaign is already held: ${files.lease}`);
+      ledger.#reserve = reserve;
+      return ledger;
+    } catch (error) {
+      reserve[Symbol.dispose]();
+      throw error;
+    }
   }
 
   /** Null while another process holds the lease. */
@@ -79,8 +88,25 @@ export class Ledger implements Disposable {
     this.#bytes += line.length;
     this.#seq = row.seq;
     fold(this.state, row);
-    cacheSummary(this.files, ledgerStamp(this.files), this.summary());
+    cacheDigest(this.files, ledgerStamp(this.files), this.state);
     this.onRow(row);
+  }
+
+  /** Tells this process's listeners of an ending that the disk has no room for. No row may follow it. */
+  tellUnwritten(entry: Entry<'ended'>): void {
+    const row = stamp(entry, this.#seq + 1);
+    fold(this.state, row);
+    this.onRow(row);
+  }
+
+  /** Sets room aside for the ending, in case the disk fills up. A new campaign already has it. */
+  reserveRoom(): void {
+    this.#reserve ??= reserveRoom(this.files.folder);
+  }
+
+  releaseRoom(): void {
+    this.#reserve?.[Symbol.dispose]();
+    this.#reserve = null;
   }
 
   summary(): Campaign {
@@ -88,6 +114,7 @@ export class Ledger implements Disposable {
   }
 
   [Symbol.dispose](): void {
+    this.releaseRoom();
     closeSync(this.#fd);
     this.#lease[Symbol.dispose]();
   }
