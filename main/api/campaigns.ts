@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Handlers } from '#shared/api/contract.ts';
 import { BelayError } from '#shared/errors.ts';
+import { currentCampaign } from '../review/standing.ts';
 import { approve, openIdle, sendHint, stopCampaign } from '../runner/control.ts';
 import { launchRunner } from '../runner/launch.ts';
 import { findCampaign, listCampaigns, readSummary } from '../store/campaigns.ts';
@@ -15,12 +16,7 @@ const pageBytes = 256 * 1024;
 export const handlers: Handlers<'campaigns', Host> = {
   list: ({ repo }) => listCampaigns(repo),
 
-  async get({ id }) {
-    const files = findCampaign(id);
-    const { status } = readSummary(files);
-    if (status !== 'running') await (await import('../review/reconcile.ts')).reconcileIfIdle(files);
-    return readSummary(files);
-  },
+  get: ({ id }) => currentCampaign(findCampaign(id)),
 
   rows({ id, offset }) {
     const files = findCampaign(id);

@@ -1,9 +1,12 @@
 import type { Command } from 'commander';
+import { existsSync } from 'node:fs';
 import { createClient } from '#shared/api/client.ts';
 import type { Api } from '#shared/api/contract.ts';
 import { BelayError } from '#shared/errors.ts';
-import { serveApi } from '../api/serve.ts';
-import { campaignExists } from '../store/campaigns.ts';
+import type { Host } from '../api/host.ts';
+import { glance } from '../git/glance.ts';
+import { campaignExists } from '../store/campaign-folders.ts';
+import { fromLaunchDirectory, projectFolder } from '../store/paths.ts';
 import { marked, narrate } from './terminal.ts';
 
 export interface CommonOptions {
@@ -11,21 +14,21 @@ export interface CommonOptions {
   json?: boolean;
 }
 
-/** The API that the window uses, served in this process. */
-export const api: Api = createClient(
-  serveApi({
-    signal: new AbortController().signal,
-    storedKeys: () => ({}),
-    emit(event) {
-      if (event.type === 'progress') narrate(event.line);
-      if (event.type === 'rehearsal' && event.line.state !== 'running') {
-        const { state, title, detail } = event.line;
-        const tone = ({ ok: 'good', warning: 'warning', failed: 'bad' } as const)[state];
-        process.stderr.write(`${marked({ tone, text: detail ? `${title}: ${detail}` : title }, process.stderr)}\n`);
-      }
-    },
-  }),
-);
+const host: Host = {
+  signal: new AbortController().signal,
+  storedKeys: () => ({}),
+  emit(event) {
+    if (event.type === 'progress') narrate(event.line);
+    if (event.type === 'rehearsal' && event.line.state !== 'running') {
+      const { state, title, detail } = event.line;
+      const tone = ({ ok: 'good', warning: 'warning', failed: 'bad' } as const)[state];
+      process.stderr.write(`${marked({ tone, text: detail ? `${title}: ${detail}` : title }, process.stderr)}\n`);
+    }
+  },
+};
+
+/** The API that the window uses, served in this process, and loaded on first use. */
+export const api: Api = createClient(async (...call) => (await import('../api/serve.ts')).serveApi(host)(...call));
 
 export function subcommand(program: Command, usage: string, description: string): Command {
   return program
@@ -40,7 +43,9 @@ export async function repositoryOf({ repo = '.' }: CommonOptions): Promise<strin
 }
 
 /** Outside a repository, and with no --repo, commands about campaigns cover every project. */
-export function repositoryIfAny(options: CommonOptions): Promise<string | undefined> {
+export async function repositoryIfAny(options: CommonOptions): Promise<string | undefined> {
+  const top = glance(fromLaunchDirectory(options.repo ?? '.'), ['rev-parse', '--show-toplevel']);
+  if (top && existsSync(projectFolder(top))) return top;
   return repositoryOf(options).catch((error: unknown) => {
     if (options.repo === undefined && error instanceof BelayError) return undefined;
     throw error;

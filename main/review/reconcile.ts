@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import type { Campaign } from '#shared/campaign.ts';
+import { join } from 'node:path';
 import { BelayError } from '#shared/errors.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { holdsChanges } from '../git/merge-tree.ts';
-import { isAncestor, resolveRef } from '../git/refs.ts';
-import { readState, readSummary } from '../store/campaigns.ts';
+import { resolveRef } from '../git/refs.ts';
+import { readState } from '../store/campaigns.ts';
 import { takeLease } from '../store/lease.ts';
 import { Ledger } from '../store/ledger.ts';
-import { campaignFiles, type CampaignFiles } from '../store/paths.ts';
+import type { CampaignFiles } from '../store/paths.ts';
+import { landmarksOf } from '../store/summary-cache.ts';
+import { correction } from './correction.ts';
 import { hasJournal, settleJournal } from './journal.ts';
 import { landingLease } from './land-safely.ts';
 
@@ -22,26 +22,15 @@ export async function reconcileMerge(ledger: Ledger): Promise<void> {
   using lease = await takeLease(landingLease(repo), 30_000);
   if (!lease) throw new BelayError('checkout_busy', 'A merge is being written to this repository. Try again after it.');
   await settleJournal(repo);
-  const entry = await correction(ledger.state);
+  const entry = await correctionOf(ledger.state);
   if (entry) ledger.append(entry);
 }
 
-async function correction({ merge, status, start, head }: CampaignState): Promise<Entry | null> {
-  const { repo } = start;
-  if (!merge && status !== 'ready' && status !== 'merged') return null;
-  const base = await resolveRef(repo, `refs/heads/${start.base}`);
-  if (!base) return null;
-  const { commit, tip, base_commit } = merge?.intent ?? {
-    commit: head.commit,
-    tip: head.commit,
-    base_commit: start.base_commit,
-  };
-  const held = (await isAncestor(repo, commit, base)) || (tip !== commit && (await isAncestor(repo, tip, base)));
-  if (held) return status === 'merged' ? null : { type: 'merged', commit: merge ? commit : base };
-  if (status !== 'merged') return merge && { type: 'merge_abandoned', reason: 'The merge did not land.' };
-  // A rebase or an amended message rewrites the merge without undoing it.
-  const rewritten = !(await resolveRef(repo, commit)) || (await holdsChanges(repo, base, base_commit, commit));
-  return rewritten ? null : { type: 'merge_abandoned', reason: 'The merge was undone.' };
+async function correctionOf(state: CampaignState): Promise<Entry | null> {
+  const { repo, base: branch } = state.start;
+  const landmarks = landmarksOf(state);
+  const base = landmarks && (await resolveRef(repo, `refs/heads/${branch}`));
+  return landmarks && base ? correction(repo, base, state.status, landmarks) : null;
 }
 
 /** For a reader: it takes the campaign's lease only when there is something to put right, and never fails over git. */
@@ -49,21 +38,10 @@ export async function reconcileIfIdle(files: CampaignFiles): Promise<void> {
   const state = readState(files);
   const { repo } = state.start;
   try {
-    if (!existsSync(repo) || !(hasJournal(repo) || (await correction(state)))) return;
+    if (!existsSync(repo) || !(hasJournal(repo) || (await correctionOf(state)))) return;
     using ledger = await Ledger.open(files, 0);
     if (ledger) await reconcileMerge(ledger);
   } catch (error) {
     if (!(error instanceof BelayError)) throw error;
   }
-}
-
-/** The same campaigns, with the status that git gives them. */
-export async function reconcileAll(campaigns: Campaign[]): Promise<Campaign[]> {
-  const reconciled: Campaign[] = [];
-  for (const campaign of campaigns) {
-    const files = campaignFiles(dirname(campaign.ledger));
-    if (!['running', 'discarded', 'refused'].includes(campaign.status)) await reconcileIfIdle(files);
-    reconciled.push(readSummary(files));
-  }
-  return reconciled;
 }

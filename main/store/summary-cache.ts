@@ -1,30 +1,66 @@
 import { writeFileSync as writeAtomically } from 'atomically';
 import { readFileSync, statSync } from 'node:fs';
-import type { Campaign } from '#shared/campaign.ts';
+import { summarize, type Campaign } from '#shared/campaign.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
 import type { CampaignFiles } from './paths.ts';
 
 // `state.json` saves a list from folding every ledger. It is disposable, so failing to read or write it is no error.
 
-const shape = 1;
+const shape = 2;
+
+/** The commits by which git can tell whether a campaign is merged. */
+export interface Landmarks {
+  commit: string;
+  tip: string;
+  base_commit: string;
+  /** Belay has begun a merge. Otherwise, a person may have made one by hand. */
+  intended: boolean;
+}
+
+export interface Digest {
+  stamp: string;
+  campaign: Campaign;
+  landmarks: Landmarks | null;
+}
+
+/** Null for a campaign that nobody can have merged. */
+export function landmarksOf({ merge, status, start, head }: CampaignState): Landmarks | null {
+  if (merge) {
+    const { commit, tip, base_commit } = merge.intent;
+    return { commit, tip, base_commit, intended: true };
+  }
+  if (status !== 'ready' && status !== 'merged') return null;
+  return { commit: head.commit, tip: head.commit, base_commit: start.base_commit, intended: false };
+}
 
 export function ledgerStamp(files: CampaignFiles): string {
   const { size, mtimeMs } = statSync(files.ledger);
   return `${shape}:${size}:${mtimeMs}`;
 }
 
-export function cachedSummary(files: CampaignFiles, stamp: string): Campaign | null {
+export function cachedDigest(files: CampaignFiles, stamp: string): Digest | null {
+  const digest = readCache<Digest>(files.state);
+  return digest?.stamp === stamp ? { ...digest, campaign: { ...digest.campaign, ledger: files.ledger } } : null;
+}
+
+export function cacheDigest(files: CampaignFiles, stamp: string, state: CampaignState): Digest {
+  const digest = { stamp, campaign: summarize(state, files.ledger), landmarks: landmarksOf(state) };
+  writeCache(files.state, digest);
+  return digest;
+}
+
+export function readCache<T>(path: string): T | null {
   try {
-    const cache = JSON.parse(readFileSync(files.state, 'utf8')) as { stamp: string; campaign: Campaign };
-    return cache.stamp === stamp ? { ...cache.campaign, ledger: files.ledger } : null;
+    return JSON.parse(readFileSync(path, 'utf8')) as T;
   } catch {
     return null;
   }
 }
 
-export function cacheSummary(files: CampaignFiles, stamp: string, campaign: Campaign): void {
+export function writeCache(path: string, value: unknown): void {
   try {
-    writeAtomically(files.state, JSON.stringify({ stamp, campaign }), { fsync: false, mode: 0o600, timeout: 0 });
+    writeAtomically(path, JSON.stringify(value), { fsync: false, mode: 0o600, timeout: 0 });
   } catch {
-    // The next reader folds the ledger instead.
+    // The next reader works it out again.
   }
 }

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
+import { currentCampaign, currentCampaigns } from '../../review/standing.ts';
+import { findCampaign } from '../../store/campaign-folders.ts';
 import { campaignsText, campaignText, reviewText } from '../campaign-text.ts';
 import { api, campaignId, print, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
 import { narrate, printable } from '../terminal.ts';
@@ -8,15 +10,16 @@ import { narrate, printable } from '../terminal.ts';
 export function addCampaignCommands(program: Command): void {
   subcommand(program, 'status [id]', 'list the campaigns, or show one').action(
     async (wanted: string | undefined, options: CommonOptions) => {
+      // Not through the API, whose schemas take longer to load than all the rest of this command.
       if (wanted !== undefined) {
-        const campaign = await api.campaigns.get({ id: await campaignId(wanted, options) });
+        const campaign = await currentCampaign(findCampaign(await campaignId(wanted, options)));
         if (campaign.status === 'refused') throw new BelayError('red_baseline', campaign.reason);
         return print(options, campaign, campaignText);
       }
-      const { campaigns, damaged } = await api.campaigns.list({ repo: await repositoryIfAny(options) });
+      const { campaigns, damaged } = await currentCampaigns(await repositoryIfAny(options));
       for (const { message } of damaged) narrate({ tone: 'warning', text: message });
-      const { reconcileAll } = await import('../../review/reconcile.ts');
-      return print(options, await reconcileAll(campaigns.filter(({ status }) => status !== 'refused')), campaignsText);
+      const begun = campaigns.filter(({ status }) => status !== 'refused');
+      return print(options, begun, campaignsText);
     },
   );
 
