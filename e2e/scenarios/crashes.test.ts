@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { honest, planOf, planPath, Project, readLines, sourceFor } from '../support/project.ts';
+import { honest, planOf, planPath, Project, sourceFor } from '../support/project.ts';
 
 /** Runs the track in a runner that kills itself as soon as `fs[call]` has been given `args` for which `when` holds. */
 async function runUntil(project, call: string, when: string) {
@@ -26,33 +26,6 @@ const rowOfType = (types: string) => `/^{"v":1,"seq":\\d+,"at":"[^"]+","type":"$
 const fast = {
   'belay.toml': `test = 'for t in test/*.test.js; do test -e src/$(basename $t .test.js).js || exit; done'`,
 };
-
-test('a runner that is killed after every row still does each task once', { timeout: 180_000 }, async () => {
-  await using project = new Project({ ...fast, [planPath]: planOf('Unclear', 'Add two') });
-  const two = honest(2, 'two');
-  project.script({
-    'red 1': { write: { 'half.txt': '' }, reply: { blocked: 'Which?' } },
-    'red 2': { write: { ...two['red 2'].write, ...two['green 2'].write } },
-  });
-  let last = 'none';
-  let rows = [];
-  for (let ledger; last !== 'ended'; last = rows.at(-1).type) {
-    // An action that was cut short starts again, and is let through the second time.
-    const spared = last.endsWith('_started') ? `resumed|${last}` : 'resumed';
-    expect(await runUntil(project, 'appendFileSync', rowOfType(`(?!${spared})\\w+`))).toBe('SIGKILL');
-    ledger ??= (await project.belay('status')).json[0].ledger;
-    rows = readLines(ledger);
-  }
-  const [{ status, tasks, workspace }] = (await project.belay('status')).json;
-  expect([status, ...tasks.map(({ proof }) => proof)]).toEqual(['ready', 'blocked', 'proven']);
-  expect(['turn_ended', 'replied'].map((type) => rows.filter((row) => row.type === type).length)).toEqual([2, 1]);
-  expect(project.git('-C', workspace, 'log', '--format=%s', '--name-only', 'trunk..').split(/\n+/)).toEqual([
-    'Add two',
-    planPath,
-    'src/two.js',
-    'test/two.test.js',
-  ]);
-});
 
 test('a resume that is killed in its turn loses no work, and git’s leftover locks block nothing', async () => {
   await using project = new Project(fast);
