@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { limits } from '#shared/limits.ts';
 import { readTestReport, without } from './test-report.ts';
 
 const read = (...lines: string[]) => readTestReport(`${lines.join('\n')}\n`, '/project');
@@ -128,4 +129,23 @@ test('a report that was cut short is no report', () => {
 
 test('a name is excused only as often as it failed before', () => {
   expect(without(['a', 'a', 'b', 'c'], ['a', 'c', 'c'])).toEqual(['a', 'b']);
+});
+
+describe('limits', () => {
+  const nested = {
+    JUnit: (depth: number) =>
+      `${'<testsuite name="a">'.repeat(depth)}<testcase name="b"/>${'</testsuite>'.repeat(depth)}`,
+    TAP: (depth: number) =>
+      Array.from({ length: depth }, (_, level) => `${'    '.repeat(depth - 1 - level)}ok 1 - a`).join('\n'),
+  };
+
+  test.for(['JUnit', 'TAP'])('%s is read up to the limit on nesting, and refused past it', (format) => {
+    expect(read(nested[format](limits.testReportDepth))?.passed).toHaveLength(1);
+    expect(() => read(nested[format](limits.testReportDepth + 2))).toThrow('deeper than the limit of 100 levels');
+  });
+
+  test('a small report whose names would spell out gigabytes is refused', () => {
+    const suite = `<testsuite name="${'a'.repeat(1e6)}">${'<testcase name="b"/>'.repeat(5000)}</testsuite>`;
+    expect(() => read(suite)).toThrow('64,000,000 characters of names');
+  });
 });

@@ -1,6 +1,9 @@
 import { XMLParser } from 'fast-xml-parser';
 import { Parser, type Result } from 'tap-parser';
 import { z } from 'zod';
+import { BelayError, messageOf } from '#shared/errors.ts';
+import { limits } from '#shared/limits.ts';
+import { plural } from '#shared/text.ts';
 
 /** Test names by outcome. A name can repeat, so these are multisets. */
 export interface TestResults {
@@ -12,16 +15,30 @@ export interface TestResults {
 type Outcome = keyof TestResults;
 type Collect = (name: string, outcome: Outcome) => void;
 
-/** Null when the text is no report, or an unreadable one. `root` is cut from names that hold a path. */
+const pastLimit = (how: string): BelayError => new BelayError('environment', `The test report ${how}.`);
+const tooDeep = (): BelayError =>
+  pastLimit(`is nested deeper than the limit of ${limits.testReportDepth} levels. Flatten its suites`);
+
+/**
+ * Null when the text is no report, or an unreadable one. One past a limit is refused, since judging without it would
+ * hide the tests that it names. `root` is cut from names that hold a path.
+ */
 export function readTestReport(text: string, root: string): TestResults | null {
   const results: TestResults = { passed: [], failed: [], skipped: [] };
-  const collect: Collect = (name, outcome) =>
+  let chars = 0;
+  const collect: Collect = (name, outcome) => {
+    // Each name repeats those of its suites, so a small report can spell out a vast list.
+    if ((chars += name.length) > limits.testNamesChars)
+      throw pastLimit(`has over ${plural(limits.testNamesChars, 'character')} of names. Shorten its suites’ names`);
     results[outcome].push(name.replaceAll(`${root}/`, '').replace(/\s+/g, ' ').trim());
+  };
   const read = formats.find(([looksLike]) => looksLike.test(text))?.[1];
   try {
     read?.(text, collect);
     return read ? results : null;
-  } catch {
+  } catch (error) {
+    if (error instanceof BelayError) throw error;
+    if (/nested tags/i.test(messageOf(error))) throw tooDeep();
     return null;
   }
 }
@@ -50,6 +67,7 @@ function readJUnit(text: string, collect: Collect): void {
   const parser = new XMLParser({
     ignoreAttributes: false,
     parseTagValue: false,
+    maxNestedTags: limits.testReportDepth,
     processEntities: { maxTotalExpansions: Infinity },
     isArray: (name) => name.startsWith('test'),
     stopNodes: ['..failure', '..error', '..system-out', '..system-err'],
@@ -74,6 +92,7 @@ function readTap(text: string, collect: Collect): void {
     outcome: Outcome;
   }
   const listen = (parser: Parser, report: (test: Seen) => void): void => {
+    if (parser.level > limits.testReportDepth) throw tooDeep();
     // A subtest's own points come before the point that names it.
     let children: Seen[] = [];
     parser.on('child', (child: Parser) => listen(child, (test) => children.push(test)));
