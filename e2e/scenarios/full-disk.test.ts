@@ -33,7 +33,7 @@ async function runAndThen(project, meanwhile: () => unknown) {
 }
 
 function expectNoVerdict(project, { exitCode, json, stderr }, folder: string) {
-  expect([exitCode, json.status, json.signal], stderr).toEqual([3, 'gave_up', 'environment']);
+  expect([exitCode, json.status, json.signal]).toEqual([3, 'gave_up', 'environment']);
   expect(json.reason).toMatch(new RegExp(`The disk that holds ${folder}.* is full`));
   expect(json.failcount).toEqual({ red_phase_failures: 0, green_phase_failures: 0 });
   const rows = readLines(project.seen(json.ledger));
@@ -45,8 +45,8 @@ function expectNoVerdict(project, { exitCode, json, stderr }, folder: string) {
 /** The agent does nothing more, so this passes only if its uncommitted work was kept. */
 async function expectToFinish(project, turns = {}) {
   project.script(turns);
-  const { json, stderr } = await project.belay('run', 'maths', '--resume');
-  expect([json.status, ...json.tasks.map(({ proof }) => proof)], stderr).toEqual(['ready', 'proven', 'proven']);
+  const { json } = await project.belay('run', 'maths', '--resume');
+  expect([json.status, ...json.tasks.map(({ proof }) => proof)]).toEqual(['ready', 'proven', 'proven']);
 }
 
 describe.for(Object.keys(disks))('the %s disk', (disk) => {
@@ -84,7 +84,9 @@ test('tests that fail for want of room, in words of their own, are not red', asy
   await using project = new ProjectOnSmallDisk({ ...files, 'belay.toml': settings });
   await project.mount(disks.workspace(project));
   project.script(both);
-  expectNoVerdict(project, await project.belay('run', 'maths'), disks.workspace(project));
+  const ending = await project.belay('run', 'maths');
+  expectNoVerdict(project, ending, disks.workspace(project));
+  expect(ending.stderr).not.toContain('gate red');
 });
 
 test('when even the reserved room is taken, the report goes to the temporary folder', async () => {
