@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
-import { campaignsText, campaignText, lateRefusals, reviewText } from '../campaign-text.ts';
+import { currentCampaign, currentCampaigns } from '../../review/standing.ts';
+import { findCampaign } from '../../store/campaign-folders.ts';
+import { campaignsText, campaignText, reviewText } from '../campaign-text.ts';
 import { api, campaignId, print, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
 import { narrate, printable } from '../terminal.ts';
 import { mentionSelfReported } from './packs.ts';
@@ -9,18 +11,16 @@ import { mentionSelfReported } from './packs.ts';
 export function addCampaignCommands(program: Command): void {
   subcommand(program, 'status [id]', 'list the campaigns, or show one').action(
     async (wanted: string | undefined, options: CommonOptions) => {
+      // Not through the API, whose schemas take longer to load than all the rest of this command.
       if (wanted !== undefined) {
-        const campaign = await api.campaigns.get({ id: await campaignId(wanted, options) });
+        const campaign = await currentCampaign(findCampaign(await campaignId(wanted, options)));
         if (campaign.status === 'refused') throw new BelayError('red_baseline', campaign.reason);
         return print(options, campaign, campaignText);
       }
-      const repo = await repositoryIfAny(options);
-      const { campaigns, damaged } = await api.campaigns.list({ repo });
-      if (!options.json) await mentionSelfReported(repo);
+      const { campaigns, damaged } = await currentCampaigns(await repositoryIfAny(options));
       for (const { message } of damaged) narrate({ tone: 'warning', text: message });
-      for (const text of lateRefusals(campaigns)) narrate({ tone: 'warning', text });
-      const { reconcileAll } = await import('../../review/reconcile.ts');
-      return print(options, await reconcileAll(campaigns.filter(({ status }) => status !== 'refused')), campaignsText);
+      const begun = campaigns.filter(({ status }) => status !== 'refused');
+      return print(options, begun, campaignsText);
     },
   );
 
