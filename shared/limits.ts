@@ -21,6 +21,8 @@ export const limits = {
   metricLineChars: 2000,
   patchChars: 200_000,
   testReportBytes: 32 * MB,
+  testReportDepth: 100,
+  testNamesChars: 64_000_000,
   commandLogBytes: 8 * MB,
   outputTailChars: 12_000,
   agentMessageBytes: 32 * MB,

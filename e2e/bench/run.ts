@@ -1,12 +1,13 @@
 // `npm run bench [-- name…]` prints the table in docs/performance.md. A miss is reported, and is no failure.
 import { cpus, totalmem } from 'node:os';
+import { manyTasks, runnerMemory, status } from './endurance.ts';
 import { failcount, warmStart } from './engine.ts';
 import { parallel } from './parallel.ts';
 import { research } from './research.ts';
 import { review } from './review.ts';
 import { flood, startAndIdle } from './window.ts';
 
-const benches = { failcount, warmStart, startAndIdle, flood, review, research, parallel };
+const benches = { failcount, warmStart, startAndIdle, flood, review, research, parallel, runnerMemory, manyTasks, status };
 const wanted = process.argv.slice(2);
 
 console.log(

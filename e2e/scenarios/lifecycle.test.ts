@@ -1,6 +1,7 @@
-import { appendFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { processesOf } from '../support/processes.ts';
 import { honest, planOf, planPath, Project, promptsOf, sourceFor, whenAgentSays } from '../support/project.ts';
 
 const both = { ...honest(1, 'one'), ...honest(2, 'two') };
@@ -9,16 +10,6 @@ const hangsInTaskTwo = {
   'green 2': { write: { 'src/two.js': sourceFor('two') }, background: 'sleep 600', say: 'Thinking', hang: true },
 };
 const twoTasks = { [planPath]: planOf('Add one', 'Add two') };
-
-/** The processes whose environment names this project's folder. */
-const processesOf = (project) =>
-  readdirSync('/proc').filter((pid) => {
-    try {
-      return /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/environ`, 'utf8').includes(project.folder);
-    } catch {
-      return false;
-    }
-  });
 
 async function runUntilHung(project) {
   project.script(hangsInTaskTwo);

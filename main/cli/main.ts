@@ -3,11 +3,6 @@ import { Command, CommanderError } from 'commander';
 import { BelayError, exitCodeFor, toProblem } from '#shared/errors.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { addCampaignCommands } from './commands/campaigns.ts';
-import { addHandoffCommand } from './commands/handoff.ts';
-import { addPackCommands } from './commands/packs.ts';
-import { addNightCommands } from './commands/night.ts';
-import { addProjectCommands } from './commands/project.ts';
-import { addRunCommands } from './commands/run.ts';
 import { repositoryOf, type CommonOptions } from './session.ts';
 import { paint, printable } from './terminal.ts';
 
@@ -35,15 +30,9 @@ const program = new Command('belay')
     process.exitCode = await openApp(options.repo && (await repositoryOf(options)));
   });
 
-for (const addCommands of [
-  addRunCommands,
-  addCampaignCommands,
-  addProjectCommands,
-  addNightCommands,
-  addHandoffCommand,
-  addPackCommands,
-])
-  addCommands(program);
+// `status` is run from prompts and loops, so it does not wait for the other commands to load.
+const groups = process.argv[2] === 'status' ? [addCampaignCommands] : (await import('./commands/index.ts')).groups;
+for (const addCommands of groups) addCommands(program);
 for (const command of program.commands) command.allowExcessArguments(false);
 
 // A reader that has gone away, as `head` does, must not take a campaign down with it.

@@ -3,28 +3,20 @@ import { join } from 'node:path';
 import { messageOf } from '#shared/errors.ts';
 import { git } from '../git/git.ts';
 import { collect } from '../memory/collect.ts';
-import { writeFailureReport } from '../reports/failure.ts';
+import { recordEnding } from '../reports/record-ending.ts';
 import { campaignRef, shelve } from './commits.ts';
 import type { Context } from './context.ts';
 import type { Ending } from './mode.ts';
 
 export async function endCampaign(context: Context, ending: Ending): Promise<void> {
-  const { mode, ledger, agent } = context;
-  await agent.stop();
+  await context.agent.stop();
   // Whatever ended the campaign may defeat this too, and the ending must still be recorded.
   const settled = await settleWorkspace(context).then(
     () => true,
     () => false,
   );
-  let report: string | null = null;
-  if (ending.status === 'ready') {
-    report = ledger.files.closingReport;
-    writeFileSync(report, mode.closingReport(ledger.state));
-  } else if (ending.status === 'gave_up') {
-    report = writeFailureReport(ledger.files, ledger.state, mode.progress(ledger.state), ending);
-  }
   await leaveResults(context, ending);
-  ledger.append({ type: 'ended', ...ending, report, settled });
+  recordEnding(context, ending, settled);
 }
 
 /** Before the last row, so that whoever sees the campaign end also finds its cards. It cannot break the ending. */
@@ -42,7 +34,9 @@ async function leaveResults({ mode, ledger, site }: Context, ending: Ending): Pr
 /** Leaves the work in progress in the work tree, and a copy of the branch that survives the workspace's deletion. */
 export async function settleWorkspace(context: Context): Promise<void> {
   const { ledger, site } = context;
-  const { tree, head, start } = ledger.state;
+  const { open, head, start } = ledger.state;
+  // A turn whose end could not be recorded has its work in the files alone.
+  const { tree } = open?.type === 'turn_started' ? await site.workTree.snapshot() : ledger.state;
   await site.workTree.checkout(tree);
   await shelve(context, tree, 'unfinished');
   const { gitDir } = site.workspace;

@@ -7,6 +7,7 @@ import { plural } from '#shared/text.ts';
 import type { AgentFailure, TurnResult } from '../agents/worker.ts';
 import type { Change } from '../git/objects.ts';
 import { setRef } from '../git/refs.ts';
+import { requireRoom } from '../store/room.ts';
 import { refreshHosts } from '../workspace/site.ts';
 import { budgetProblem, hoursLeftMs } from './budget.ts';
 import { WorkClock } from './clock.ts';
@@ -83,6 +84,7 @@ async function attempt(context: Context, action: TurnAction): Promise<AgentFailu
   const result = await agent.turn(prompt, AbortSignal.any([stop, clock.expired]), () => clock.start());
   const worked_ms = clock.stop();
   const stopped = stop.aborted;
+  requireRoom(site.workspace.tree);
   const work = await captureWork(context, before, action.protect);
   const { text, spend } = result;
   const failure =

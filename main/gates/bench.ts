@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
@@ -15,6 +14,7 @@ import type { ProjectFiles } from '../settings/detect.ts';
 import type { CappedLog } from '../store/capped-log.ts';
 import { readJson, readSandboxedFile } from '../store/files.ts';
 import { makePrivateFolder } from '../store/paths.ts';
+import { requireRoom } from '../store/room.ts';
 import { copyGrantedFiles, type Site } from '../workspace/site.ts';
 import { quoteReportPath } from './bare-variables.ts';
 import { readTestReport, type TestResults } from './test-report.ts';
@@ -194,7 +194,8 @@ export class Bench {
         : `exit code ${run.exitCode}`;
       log?.writePastCap(`${log.full ? tail : ''}[${ending}]\n\n`);
       if (log?.error) throw log.error;
-      if (run.exitCode !== 0) await this.#requireRoom(tail);
+      // A command that ran out of room often frees some as it fails. Its words alone may be a test's own.
+      requireRoom(site.workspace.tree, run.exitCode !== 0 && mentionsFullDisk(tail) ? 100 : 1);
       return { ...run, tail, command, results: this.#readReport(report) };
     } finally {
       for (const path of [report, `${report}.pycache`]) rmSync(path, { recursive: true, force: true });
@@ -218,18 +219,5 @@ export class Bench {
       );
     }
     return bytes && readTestReport(new TextDecoder().decode(bytes), this.site.workspace.tree);
-  }
-
-  /** A full disk makes any command fail, and that says nothing about the code. Words alone may be a test's own. */
-  async #requireRoom(tail: string): Promise<void> {
-    const { bavail, bsize } = await statfs(this.site.workspace.tree);
-    // A command that ran out of room often frees some as it fails.
-    const neededMB = mentionsFullDisk(tail) ? 100 : 1;
-    if (bavail * bsize < neededMB * 1024 ** 2) {
-      throw new BelayError(
-        'environment',
-        `The disk that holds ${this.site.workspace.tree} is full. Free some space, then resume.`,
-      );
-    }
   }
 }

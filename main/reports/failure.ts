@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { escapeMarkdown, fenced, formatDuration, lastLines, shortHash, slug } from '#shared/text.ts';
-import { signalWords, spendWords } from '#shared/wording.ts';
+import { resumeCommand, signalWords, spendWords } from '#shared/wording.ts';
 import type { Ending, Progress } from '../director/mode.ts';
 import { projectFolder, stoppedFlag } from '../store/paths.ts';
 import { recommend } from './recommendation.ts';
@@ -115,6 +115,6 @@ ${hasUncommitted ? 'Uncommitted work is kept in' : 'There is no uncommitted work
 
 Evidence: ${escapeMarkdown(evidence)}
 
-To go on: \`belay run ${slug(start.name)} --resume --hint "…"\`. To keep the finished part: \`belay review ${start.id}\`.
+To go on: \`${resumeCommand(start)} --hint "…"\`. To keep the finished part: \`belay review ${start.id}\`.
 `;
 }

@@ -9,6 +9,7 @@ import { isAncestor } from '../git/refs.ts';
 import { rollBack } from '../git/roll-back.ts';
 import { readJson } from '../store/files.ts';
 import { makePrivateFolder, projectFolder } from '../store/paths.ts';
+import { journalPath } from './journal-path.ts';
 import { editPlan, planEditSchema } from './user-plan.ts';
 
 // A landing writes this before it touches the checkout, and moves the branch last. So if the journal outlives it, the
@@ -25,8 +26,6 @@ const journalSchema = z.object({
   plan: planEditSchema.nullable(),
 });
 export type Journal = z.infer<typeof journalSchema>;
-
-const journalPath = (repo: string): string => join(projectFolder(repo), 'landing.json');
 
 export function hasJournal(repo: string): boolean {
   return existsSync(journalPath(repo));

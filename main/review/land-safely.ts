@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { BelayError, type Problem } from '#shared/errors.ts';
+import { endLeftovers } from '../platform/processes.ts';
 import { spawnDetached } from '../runner/launch.ts';
 import { projectFolder } from '../store/paths.ts';
 import type { Landing } from './landing.ts';
@@ -15,7 +16,8 @@ export function landSafely(landing: Landing): Promise<boolean> {
   const child = spawnDetached('lander');
   return new Promise((resolve, reject) => {
     const onDeath = (): void => {
-      endGroup(child.pid);
+      // A git that outlived the lander must not go on writing while its work is taken back.
+      endLeftovers(child.pid);
       reject(
         new BelayError('environment', 'The merge was cut short before it landed, and has been taken back. Try again.'),
       );
@@ -29,13 +31,4 @@ export function landSafely(landing: Landing): Promise<boolean> {
     child.once('disconnect', onDeath);
     child.send(landing);
   });
-}
-
-/** A git that outlived the lander must not go on writing while its work is taken back. */
-function endGroup(leader: number | undefined): void {
-  try {
-    if (leader) process.kill(-leader, 'SIGKILL');
-  } catch {
-    // The lander left nothing running.
-  }
 }

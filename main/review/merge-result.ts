@@ -1,5 +1,6 @@
 import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { committedWork } from '#shared/review.ts';
 import { mergeTree, type MergedTree } from '../git/merge-tree.ts';
 import { editTree, encodePath, readBlob, withFileOf, writeBlob, writeCommit } from '../git/objects.ts';
 import { mergeBase, resolveRef, treeOf } from '../git/refs.ts';
@@ -13,9 +14,10 @@ export interface MergeResult extends MergedTree {
 }
 
 /** The last commit that a merge through this task takes. */
-export function tipThrough({ autodev: { tasks }, head, start }: CampaignState, through: string | undefined): string {
+export function tipThrough(state: CampaignState, through: string | undefined): string {
+  const { head, start } = state;
   if (through === undefined) return head.commit;
-  const committed = tasks.filter(({ commit }) => commit !== null);
+  const committed = committedWork(state);
   const tip = committed.find(({ id }) => id === through)?.commit;
   if (tip) return tip;
   throw new BelayError(

@@ -2,7 +2,8 @@ import { rmSync } from 'node:fs';
 import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError, messageOf } from '#shared/errors.ts';
 import type { Row } from '#shared/ledger/rows.ts';
-import { isResumable, type CampaignState } from '#shared/ledger/state.ts';
+import { isActive, isResumable, type CampaignState } from '#shared/ledger/state.ts';
+import { requireApprovals } from '#shared/project-gates.ts';
 import { defaultMergeMessage, hasPassed } from '#shared/review.ts';
 import { lastLines, listSome } from '#shared/text.ts';
 import { statusWords } from '#shared/wording.ts';
@@ -40,6 +41,7 @@ export async function mergeCampaign(
   const { state } = ledger;
   const tip = tipThrough(state, request.through);
   requireMergeable(state, request);
+  if (!request.override) requireApprovals(state);
   await fetchBranch(state, files);
   for (let restarts = 0; restarts < mostRestarts; restarts++) {
     if (await attempt(ledger, await computeMerge(state, tip), request, observer.signal)) {
@@ -58,8 +60,8 @@ function requireMergeable(
   { through, override }: Omit<MergeRequest, 'id'>,
 ): void {
   // The lease is ours, so a ledger that says `running` has lost its runner.
-  const unfinished = status === 'running' || isResumable(status);
-  const words = statusWords[status === 'running' ? 'interrupted' : status].toLowerCase();
+  const unfinished = isActive(status) || isResumable(status);
+  const words = statusWords[isActive(status) ? 'interrupted' : status].toLowerCase();
   if (status !== 'ready' && !unfinished)
     throw new BelayError('wrong_state', `${start.id} cannot be merged, because its status is "${words}".`);
   if (commits.length === 0)

@@ -6,6 +6,7 @@ import { hasPassed, movedYardsticks, needsAPerson, withSecrets } from '#shared/r
 import { testFileMatcher } from '../gates/test-files.ts';
 import { readState } from '../store/campaigns.ts';
 import type { CampaignFiles } from '../store/paths.ts';
+import { cardMatcher } from '../memory/folder.ts';
 import { changedFiles, changedPaths } from './changed-files.ts';
 import { fetchBranch } from './fetch.ts';
 import { requireRoomToLand } from './landing.ts';
@@ -37,7 +38,11 @@ export async function reviewCampaign(files: CampaignFiles): Promise<Review> {
 }
 
 function riskContext(state: CampaignState): RiskContext {
-  return { isTest: testFileMatcher(state), yardstick: movedYardsticks(state).flatMap(({ moved }) => moved) };
+  return {
+    isTest: testFileMatcher(state),
+    isCard: cardMatcher(state.start.repo),
+    yardstick: movedYardsticks(state).flatMap(({ moved }) => moved),
+  };
 }
 
 export async function filesBetween(state: CampaignState, from: string, to: string): Promise<ChangedFile[]> {

@@ -5,6 +5,8 @@ type File = Omit<ChangedFile, 'risks' | 'generated'>;
 
 export interface RiskContext {
   isTest: (path: string) => boolean;
+  /** A knowledge card: once merged, it could brief every later agent. */
+  isCard: (path: string) => boolean;
   /** What the green gates found had moved, each beginning with its path where it has one. */
   yardstick: string[];
 }
@@ -32,13 +34,14 @@ const byPath: [Risk, RegExp][] = [
 const generated =
   /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lockb?)$|\.(min\.(js|css)|bundle\.js|map|pb\.go|generated\.\w+)$|_pb2\.py$|(^|\/)(dist|vendor|node_modules|__generated__)\//;
 
-export function risksOf(file: File, { isTest, yardstick }: RiskContext): Risk[] {
+export function risksOf(file: File, { isTest, isCard, yardstick }: RiskContext): Risk[] {
   const { path, oldPath, status, before, after, removed, binary } = file;
   const found: (Risk | false)[] = [
     yardstick.some((moved) => moved.startsWith(`${path} `) || moved.startsWith(`${oldPath} `)) && 'yardstick',
     // Lines added to a test file are what every task does. Lines taken away are how a test is weakened.
     isTest(oldPath) && status !== 'added' && (removed > 0 || status !== 'modified' || binary) && 'tests',
     ...byPath.map(([risk, pattern]) => (pattern.test(path) || pattern.test(oldPath)) && risk),
+    (isCard(path) || isCard(oldPath)) && 'agent_settings',
     after?.mode === '100755' && before?.mode !== '100755' && 'executable',
     after?.mode === '120000' && 'symlink',
     after?.mode === '160000' && 'dependencies',

@@ -35,6 +35,7 @@ import { takeTicket } from './queue.ts';
 import { recordFailedStart, requeue, waitForSlot } from './queued.ts';
 import { resume } from './resume.ts';
 import { stopOnSignals } from './signals.ts';
+import { keepHeapSmall } from './small-heap.ts';
 import { showToast } from './toast.ts';
 import { deliver, messageFor } from './webhook.ts';
 
@@ -184,6 +185,7 @@ async function work(runner: Runner, job: Job): Promise<Outcome> {
     secrets: profile.secrets,
     stopAgent: () => agent.stop(),
   });
+  keepHeapSmall();
   await direct({ mode, ledger, site, bench, agent, identity, stop, sandbox: { helper: site.sandbox.helper, walls } });
   return outcomeOf(ledger);
 }

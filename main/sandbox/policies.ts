@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import type { Grants } from '#shared/settings.ts';
+import { isInPlainSight } from '../platform/folders.ts';
 import { isInside } from '../store/files.ts';
 import { belayHome } from '../store/paths.ts';
 import { workspacesFolder, type Workspace } from '../workspace/layout.ts';
@@ -39,7 +40,7 @@ export function inherit(names: readonly string[]): Record<string, string> {
 /** System folders are readable as a whole, so private folders that happen to lie in one are hidden again. */
 function privateInSystem(repo: string): string[] {
   const secrets = ['/etc/shadow', '/etc/shadow-', '/etc/gshadow', '/etc/gshadow-', '/etc/ssh', '/etc/ssl/private'];
-  const own = [repo, belayHome(), homedir()].filter((path) => systemFolders.some((folder) => isInside(folder, path)));
+  const own = [repo, belayHome(), homedir()].filter((path) => isInPlainSight(path));
   // Any readable folder above the workspaces would show them all, and be mounted read-only over the work tree.
   return [...secrets, ...own, workspacesFolder(repo)];
 }
@@ -89,6 +90,7 @@ export function commandPolicy({ workspace, toolchain, registries, grants }: Surr
     readOnly: [join(tree, '.git')],
     hidden: privateInSystem(repo),
     hosts: grants.hosts,
+    devices: grants.devices,
     env: {
       LANG: 'C.UTF-8',
       ...inherit(['LANG', 'LC_ALL', 'TZ', 'USER', 'LOGNAME']),

@@ -1,3 +1,4 @@
+import { holdLifeline } from './lifeline.ts';
 import type { LaunchOptions, Policy } from './sandbox.ts';
 
 const loopbackPort = /^(?:127\.0\.0\.1|localhost):(\d+)$/;
@@ -26,6 +27,7 @@ export function preamble({ hosts }: Policy, platform: NodeJS.Platform): string {
   );
   const privateAddress = /^(127\.0\.0\.1$|localhost$|10\.|172\.(1[6-9]|2\d|3[01])\.|192\.168\.)/;
   return [
+    holdLifeline,
     'export TMPDIR="$BELAY_TMPDIR"',
     // The helper exempts private addresses from its proxy, which leaves an allowed one with no route.
     ...(hosts.some((host) => privateAddress.test(host)) ? [narrowNoProxy(hosts)] : []),

@@ -3,10 +3,11 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import which from 'which';
+import { systemFoldersOn } from '../platform/folders.ts';
 import { isInside } from '../store/files.ts';
 import { belayHome } from '../store/paths.ts';
 
-export const systemFolders = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/nix/store'];
+export const systemFolders = systemFoldersOn(process.platform);
 
 const commonTools =
   'node npm npx pnpm yarn corepack bun deno python3 python uv cargo rustc go make java git rg socat'.split(' ');

@@ -7,6 +7,7 @@ import { spawnReaped } from '../platform/processes.ts';
 import { closeDescriptorsAbove } from './descriptors.ts';
 import { mountDevices } from './devices.ts';
 import { helperScratch } from './helper.ts';
+import { lifelineDescriptor, withLifeline } from './lifeline.ts';
 import { preamble, scriptVariables } from './preamble.ts';
 import { installRemedy } from './remedies.ts';
 import type { Launcher, Policy } from './sandbox.ts';
@@ -49,12 +50,14 @@ export async function openUnixLauncher(walls: UnixWalls, onBlocked: (host: strin
       const { stdio = 'pipe' } = options;
       const place = { cwd: policy.cwd, env: scriptVariables(policy, script, options) };
       if (walls.platform === 'darwin' && stdio === 'pipe') return spawnReaped(command, place);
-      return spawn(bash, ['--norc', '-c', `${closeDescriptorsAbove(2)}; exec ${command}`], {
+const keep = stdio === 'pipe' ? lifelineDescriptor : 2;
+ const child = spawn(bash, ['--norc', '-c', `${closeDescriptorsAbove(keep)}; exec ${command}`], {
         ...place,
-        stdio,
+ stdio: Array<typeof stdio>(keep + 1).fill(stdio),
         // Out of the terminal's process group: Ctrl-C is a request to the runner, which ends its children in order.
         detached: stdio === 'pipe',
       });
+return withLifeline(child);
     },
     [Symbol.asyncDispose]: () =>
       inTurn(async () => {

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import type { CampaignList } from '#shared/api/campaigns.ts';
 import type { Campaign } from '#shared/campaign.ts';
 import { BelayError } from '#shared/errors.ts';
-import type { Status } from '#shared/ledger/state.ts';
+import { isActive, type Status } from '#shared/ledger/state.ts';
 import { namesIn } from './files.ts';
 import { isLeased } from './lease.ts';
 import { campaignFiles, campaignsFolder, projectFolder, projectsFolder, type CampaignFiles } from './paths.ts';
@@ -52,8 +52,8 @@ export function findCampaign(id: string): CampaignFiles {
 
 export function withLiveness<T extends { status: Status }>(files: CampaignFiles, read: () => T): T {
   const first = read();
-  if (first.status !== 'running' || isLeased(files.lease)) return first;
+  if (!isActive(first.status) || isLeased(files.lease)) return first;
   // The runner may have written its last row and left between the read and the probe.
   const second = read();
-  return second.status === 'running' ? { ...second, status: 'interrupted' } : second;
+  return isActive(second.status) ? { ...second, status: 'interrupted' } : second;
 }

@@ -29,7 +29,8 @@ export function landmarksOf({ merge, status, start, head }: CampaignState): Land
     const { commit, tip, base_commit } = merge.intent;
     return { commit, tip, base_commit, intended: true };
   }
-  if (status !== 'ready' && status !== 'merged') return null;
+  // A research may end with nothing kept, and every base holds that.
+ if ((status !== 'ready' && status !== 'merged') || head.commit === start.base_commit) return null;
   return { commit: head.commit, tip: head.commit, base_commit: start.base_commit, intended: false };
 }
 

@@ -2,6 +2,7 @@ import type { Commands } from '#shared/settings.ts';
 import { listPaths, readText } from '../git/objects.ts';
 import { resolveBase, type Base } from '../git/repository.ts';
 import { detectCommands } from '../settings/detect.ts';
+import { installSandbox } from '../sandbox/install.ts';
 import { loadSettings, type ProjectSettings } from '../settings/load.ts';
 import { tryLease } from '../store/lease.ts';
 import { makePrivateFolder, projectFolder } from '../store/paths.ts';
@@ -49,6 +50,7 @@ export async function setUpProject(repo: string, dryRun: boolean): Promise<Setup
     commands: await commandsAt(repo, project, base),
   };
   if (dryRun) return result;
+  await installSandbox();
   writeShortcuts();
   for (const folder of [result.state, workspacesFolder(repo)]) makePrivateFolder(folder);
   for (let number = 1; isCloned(numberedWorkspace(repo, number)); number++) {

@@ -1,9 +1,10 @@
-import { lstatSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { lstatSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { glob } from 'tinyglobby';
 import { listPaths } from '../git/objects.ts';
 import { fetchRefs, setRef, treeOf } from '../git/refs.ts';
 import type { Base } from '../git/repository.ts';
+import { linkProgram } from '../platform/shell.ts';
 import type { Surroundings } from '../sandbox/policies.ts';
 import { findRegistries } from '../sandbox/registries.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -32,7 +33,8 @@ export interface SiteRequest {
 
 export async function openSite({ repo, project, commit, tools = [], own }: SiteRequest): Promise<Site> {
   const { setup, test, checks } = project.settings.commands;
-  const toolchain = await findToolchain(repo, [setup ?? '', test ?? '', ...checks, ...tools]);
+  const measuring = Object.values(project.research).flatMap(({ measure, holdout = '' }) => [measure, holdout]);
+  const toolchain = await findToolchain(repo, [setup ?? '', test ?? '', ...checks, ...measuring, ...tools]);
   const [registries, { openSandbox }] = await Promise.all([
     listPaths(repo, commit).then((paths) => findRegistries(toolchain, paths)),
     import('../sandbox/native.ts'),
@@ -44,7 +46,7 @@ export async function openSite({ repo, project, commit, tools = [], own }: SiteR
   });
   rmSync(workspace.bin, { recursive: true });
   makePrivateFolder(workspace.bin);
-  for (const [name, program] of Object.entries(toolchain.links)) symlinkSync(program, join(workspace.bin, name));
+  for (const [name, program] of Object.entries(toolchain.links)) linkProgram(program, join(workspace.bin, name));
   return {
     sandbox,
     workspace,

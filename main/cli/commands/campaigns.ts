@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
 import { currentCampaign, currentCampaigns } from '../../review/standing.ts';
 import { findCampaign } from '../../store/campaign-folders.ts';
-import { campaignsText, campaignText, reviewText } from '../campaign-text.ts';
+import { campaignsText, campaignText, lateRefusals, reviewText } from '../campaign-text.ts';
 import { api, campaignId, print, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
 import { narrate, printable } from '../terminal.ts';
-import { mentionSelfReported } from './packs.ts';
 
 export function addCampaignCommands(program: Command): void {
   subcommand(program, 'status [id]', 'list the campaigns, or show one').action(
@@ -17,7 +18,10 @@ export function addCampaignCommands(program: Command): void {
         if (campaign.status === 'refused') throw new BelayError('red_baseline', campaign.reason);
         return print(options, campaign, campaignText);
       }
-      const { campaigns, damaged } = await currentCampaigns(await repositoryIfAny(options));
+      const repo = await repositoryIfAny(options);
+const { campaigns, damaged } = await currentCampaigns(repo);
+if (repo && !options.json && existsSync(join(repo, '.git', 'campaigns'))) await (await import('./packs.ts')).mentionSelfReported(repo);
+for (const text of lateRefusals(campaigns)) narrate({ tone: 'warning', text });
       for (const { message } of damaged) narrate({ tone: 'warning', text: message });
       const begun = campaigns.filter(({ status }) => status !== 'refused');
       return print(options, begun, campaignsText);
@@ -43,7 +47,7 @@ export function addCampaignCommands(program: Command): void {
 
   subcommand(program, 'merge <id>', 'run the gates on the merged result, and merge it')
     .option('--squash', 'make one commit instead of a merge commit')
-    .option('--through <task>', 'merge only the tasks up to this one')
+    .option('--through <task>', 'merge only up to this task or experiment')
     .option('--override <why>', 'merge work that is not green, and record the reason')
     .option('--message <text>', 'the commit message')
     .option('--undo', 'take the merge back, while the base has not moved on')

@@ -1,6 +1,9 @@
 import { addCampaignCommands } from './campaigns.ts';
+import { addHandoffCommand } from './handoff.ts';
+import { addNightCommands } from './night.ts';
+import { addPackCommands } from './packs.ts';
 import { addProjectCommands } from './project.ts';
 import { addRunCommands } from './run.ts';
 
 /** In the order in which --help lists them. */
-export const groups = [addRunCommands, addCampaignCommands, addProjectCommands];
+export const groups = [addRunCommands, addCampaignCommands, addProjectCommands, addNightCommands, addHandoffCommand, addPackCommands];

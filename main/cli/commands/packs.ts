@@ -56,8 +56,8 @@ export function addPackCommands(program: Command): void {
 }
 
 /** They are not Belay's campaigns, so `status` only points at them. */
-export async function mentionSelfReported(repo: string | undefined): Promise<void> {
-  const { length } = repo ? await api.ledgers.list({ repo }) : [];
+export async function mentionSelfReported(repo: string): Promise<void> {
+  const { length } = await api.ledgers.list({ repo });
   if (length > 0)
     narrate({
       tone: 'plain',
