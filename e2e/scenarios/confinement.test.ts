@@ -1,16 +1,12 @@
 import { execa } from 'execa';
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import which from 'which';
 import { describe, expect, test } from 'vitest';
-import { cli, honest, Project, transcriptOf } from '../support/project.ts';
-
-const saidBy = (campaign) =>
-  transcriptOf(campaign)
-    .flatMap(({ kind, text }) => (kind === 'message' ? text : []))
-    .join('');
+import { cli, honest, Project } from '../support/project.ts';
+import { quickProject, quickTask, saidBy, writeProgram } from '../support/repositories.ts';
 
 async function serve() {
   const visits: string[] = [];
@@ -21,8 +17,7 @@ async function serve() {
 
 function putOnPath(project, name, script) {
   const file = join(project.folder, 'tools', name);
-  project.write({ [file]: `#!/bin/bash\n${script}\n` });
-  chmodSync(file, 0o755);
+  writeProgram(project, file, `#!/bin/bash\n${script}\n`);
   project.env.PATH = `${join(project.folder, 'tools')}:${project.env.PATH}`;
 }
 
@@ -137,20 +132,6 @@ describe('the OS layer, with no agent rules and no hooks', () => {
     expect(stdout).toBe('looked');
   });
 
-  test('a tool linked from ~/.local/bin runs, and the rest of the home stays hidden', async () => {
-    await using project = new Project();
-    const [bin, opt] = [join(project.home, '.local/bin'), join(project.home, '.local/opt/mytool')];
-    project.write({
-      [join(opt, 'bin/mytool')]: '#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/../words" "$1"',
-      [join(opt, 'words')]: 'ran',
-      [join(bin, 'notes')]: 'private',
-    });
-    chmodSync(join(opt, 'bin/mytool'), 0o755);
-    symlinkSync(join(opt, 'bin/mytool'), join(bin, 'mytool'));
-    project.env.PATH += `:${bin}`;
-    expect((await project.spawn('exec', '--', 'mytool', join(bin, 'notes'))).stdout).toBe('ran');
-  });
-
   test('a link or a nested repository left by the agent gets nothing read or run on the host', async () => {
     // The files are named, because Node's own search for tests crashes on a link that leads nowhere.
     await using project = new Project({
@@ -168,6 +149,41 @@ describe('the OS layer, with no agent rules and no hooks', () => {
     expect(json.status).toBe('ready');
     expect(readdirSync(project.home).filter((name) => !name.startsWith('.'))).toEqual(['secret']);
     expect(project.git('-C', json.workspace, 'show', 'HEAD:src/leak.js')).toBe(secret);
+  });
+
+  test('nor do links in place of the files that Belay reads and writes, or a repository in a tracked folder', async () => {
+    await using project = quickProject({ 'config/app.txt': 'tracked' });
+    const outside = join(project.home, 'outside');
+    project.write({ [join(outside, 'secret')]: 'a private line\n', 'config/.env': 'granted' });
+    project.configure({}, { copy: ['config/.env'] });
+    const links = [
+      'package.json',
+      '.gitattributes',
+      '.gitmodules',
+      'Makefile',
+      '.nvmrc',
+      'conductor/tracks/maths/plan.md',
+    ]
+      .map((path) => `ln -sf '${outside}/secret' ${path}`)
+      .concat(`rm -r config; ln -s '${outside}' config`, `ln -s '${outside}' "$TMPDIR/link"`);
+    const plant = `git init -q test; git -C test config core.fsmonitor 'touch "${outside}/ran"'`;
+    project.script({
+      ...quickTask,
+      'red 1 1': { ...quickTask.red, sh: [...links, plant].join('; ') },
+      'red 1 2': { sh: 'rm -rf test/.git config; git show HEAD:config/app.txt > app.txt', say: 'Removed' },
+    });
+    const { json, rows } = await project.run();
+    expect(rows.find(({ type }) => type === 'step_failed').reason).toMatch(/^Nested git repositories.*test\//);
+    const review = await project.belay('review', json.id);
+    expect(review.json.files.filter(({ risks }) => risks.includes('symlink'))).toHaveLength(5);
+    project.write({ 'config/.env': null });
+    await project.belay('merge', json.id);
+    const copied = await execa('grep', ['-rl', 'a private line', project.belayHome, `${project.repo}.belay`], {
+      reject: false,
+    });
+    expect([copied.stdout, JSON.stringify(review)]).toEqual(['', expect.not.stringContaining('a private line')]);
+    expect((await project.belay('clean')).json.workspaces[0].state).toBe('idle');
+    expect([readdirSync(outside), project.read(join(outside, 'secret'))]).toEqual([['secret'], 'a private line\n']);
   });
 });
 

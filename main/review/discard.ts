@@ -3,11 +3,12 @@ import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { campaignRef } from '../director/commits.ts';
 import { checkoutOf } from '../git/checkout.ts';
-import { deleteRef, fetchRefs, resolveRef } from '../git/refs.ts';
+import { deleteRef, resolveRef } from '../git/refs.ts';
 import { openIdle } from '../runner/control.ts';
 import { stoppedFlag, type CampaignFiles } from '../store/paths.ts';
-import { fetchBranch, sourcesOf } from './fetch.ts';
+import { fetchBranch } from './fetch.ts';
 import { reconcileMerge } from './reconcile.ts';
+import { keepUncommitted } from './uncommitted.ts';
 
 /** Drops a campaign. Its work stays in the user's repository, under `refs/belay/<id>/`. */
 export async function discardCampaign(files: CampaignFiles): Promise<void> {
@@ -27,11 +28,7 @@ async function keepWork(state: CampaignState, files: CampaignFiles): Promise<str
     // Commits that are gone for good must not keep the track taken.
     if (!(error instanceof BelayError && error.code === 'wrong_state')) throw error;
   });
-  const uncommitted = ['unfinished*', 'parked/*']
-    .map((name) => campaignRef(state, name))
-    .map((ref) => `+${ref}:${ref}`);
-  // The best source comes last, so that its refs win.
-  for (const source of sourcesOf(state, files).toReversed()) await fetchRefs(repo, source, uncommitted);
+  await keepUncommitted(state, files);
   const ref = campaignRef(state, 'branch');
   const kept = await resolveRef(repo, ref);
   if (kept && (await resolveRef(repo, `refs/heads/${branch}`)) === kept && !(await checkoutOf(repo, branch)))

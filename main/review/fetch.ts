@@ -3,14 +3,28 @@ import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { campaignRef } from '../director/commits.ts';
 import { checkoutOf } from '../git/checkout.ts';
+import { copyLargeFiles, holdsLargeFiles, largeFilesIn, lfsStoreOf } from '../git/lfs.ts';
 import { fetchRefs, resolveRef, setRef } from '../git/refs.ts';
 import { findRepository } from '../git/repository.ts';
 import type { CampaignFiles } from '../store/paths.ts';
 import { workspaceAt } from '../workspace/layout.ts';
+import { keptLargeFiles } from '../workspace/supplies.ts';
 
 /** Where a campaign's objects can be had from, best first. */
 export function sourcesOf({ start, workspace }: CampaignState, files: CampaignFiles): string[] {
   return [workspaceAt(start.repo, workspace).gitDir, files.bundle].filter(existsSync);
+}
+
+/** Copies the large files that `tips`, which are in the user's repository already, have added. */
+export async function fetchLargeFiles(
+  { start, workspace }: CampaignState,
+  files: CampaignFiles,
+  tips: string[],
+): Promise<void> {
+  const stores = [workspaceAt(start.repo, workspace).lfs, keptLargeFiles(files)].filter(holdsLargeFiles);
+  if (stores.length === 0) return;
+  const ids = await largeFilesIn(start.repo, [...tips, `^${start.base_commit}`]);
+  await copyLargeFiles(ids, stores, await lfsStoreOf(start.repo));
 }
 
 const underWay = new Map<string, Promise<void>>();
@@ -41,6 +55,7 @@ async function fetchOnce(state: CampaignState, files: CampaignFiles): Promise<vo
       `The commits of ${branch} are gone with the workspace ${state.workspace}. Discard the campaign, and run the track again.`,
     );
   }
+  await fetchLargeFiles(state, files, [head.commit]);
   await setRef(repo, ours, head.commit);
   // The branch under its own name is for the user's tools. Once they work on it, it is theirs. Nothing here needs it,
   // so a name that git cannot take, as beside a branch called `autodev`, is no reason to fail.

@@ -8,17 +8,19 @@ import { lastLines, listSome } from '#shared/text.ts';
 import { statusWords } from '#shared/wording.ts';
 import { campaignRef } from '../director/commits.ts';
 import { git } from '../git/git.ts';
+import { requireLargeFiles } from '../git/lfs.ts';
 import { writeCommit, type NewCommit } from '../git/objects.ts';
 import { setRef } from '../git/refs.ts';
 import { commitIdentity } from '../git/repository.ts';
 import { openIdle } from '../runner/control.ts';
 import type { Ledger } from '../store/ledger.ts';
 import { stoppedFlag, type CampaignFiles } from '../store/paths.ts';
-import { fetchBranch } from './fetch.ts';
+import { fetchBranch, fetchLargeFiles } from './fetch.ts';
 import { landSafely } from './land-safely.ts';
 import { requireRoomToLand, type Landing } from './landing.ts';
 import { computeMerge, planTicks, tipThrough, type MergeResult } from './merge-result.ts';
 import { planBackup, reconcileMerge } from './reconcile.ts';
+import { keepUncommitted } from './uncommitted.ts';
 
 export interface MergeObserver {
   signal: AbortSignal;
@@ -41,6 +43,8 @@ export async function mergeCampaign(
   const tip = tipThrough(state, request.through);
   requireMergeable(state, request);
   await fetchBranch(state, files);
+  // Once it is merged, its workspace is anybody's.
+  if (state.status !== 'ready') await keepUncommitted(state, files);
   for (let restarts = 0; restarts < mostRestarts; restarts++) {
     if (await attempt(ledger, await computeMerge(state, tip), request, observer.signal)) {
       rmSync(stoppedFlag(state.start.repo, state.start.name), { force: true });
@@ -88,6 +92,8 @@ async function attempt(
     );
   }
   const move = { repo, branch: base, from: baseCommit, plan };
+  await fetchLargeFiles(state, files, [tip]);
+  await requireLargeFiles(repo, baseCommit, tree);
   await requireRoomToLand({ ...move, to: tree });
   const draft = {
     tree,

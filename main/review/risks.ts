@@ -15,8 +15,9 @@ const byPath: [Risk, RegExp][] = [
     /^\.(github\/(workflows|actions)|circleci|buildkite|ci)\/|(^|\/)(\.gitlab-ci\.yml|\.travis\.yml|Jenkinsfile|azure-pipelines\.yml|bitbucket-pipelines\.yml)$/,
   ],
   [
+    // A folder with a HEAD in it can be a bare repository, whose settings run when git is used there.
     'hooks',
-    /(^|\/)(\.husky|\.githooks|\.hooks)\/|(^|\/)(\.?lefthook(-local)?\.\w+|\.pre-commit-config\.yaml|\.gitattributes|\.gitmodules|\.envrc)$|^\.vscode\/(tasks|settings)\.json$/,
+    /(^|\/)(\.husky|\.githooks|\.hooks)\/|(^|\/)(\.?lefthook(-local)?\.\w+|\.pre-commit-config\.yaml|\.gitattributes|\.gitmodules|\.lfsconfig|\.envrc|HEAD)$|^\.vscode\/(tasks|settings)\.json$/,
   ],
   [
     'agent_settings',

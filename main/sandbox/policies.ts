@@ -5,6 +5,9 @@ import type { Grants } from '#shared/settings.ts';
 import { isInside } from '../store/files.ts';
 import { belayHome } from '../store/paths.ts';
 import { workspacesFolder, type Workspace } from '../workspace/layout.ts';
+import { gitPartsForSetup } from '../workspace/setup-git.ts';
+import type { Traits } from '../workspace/supplies.ts';
+import { asVariables, lfsSettings, submoduleSettings } from './git-settings.ts';
 import type { Registries } from './registries.ts';
 import type { Policy } from './sandbox.ts';
 import { systemFolders, type Toolchain } from './toolchain.ts';
@@ -39,22 +42,27 @@ export function inherit(names: readonly string[]): Record<string, string> {
 /** System folders are readable as a whole, so private folders that happen to lie in one are hidden again. */
 function privateInSystem(repo: string): string[] {
   const secrets = ['/etc/shadow', '/etc/shadow-', '/etc/gshadow', '/etc/gshadow-', '/etc/ssh', '/etc/ssl/private'];
-  const own = [repo, belayHome(), homedir()].filter((path) => systemFolders.some((folder) => isInside(folder, path)));
+  const own = [belayHome(), homedir()].filter((path) => systemFolders.some((folder) => isInside(folder, path)));
   // Any readable folder above the workspaces would show them all, and be mounted read-only over the work tree.
-  return [...secrets, ...own, workspacesFolder(repo)];
+  // It would show the checkout too, whose code the tests must never run in place of the workspace's.
+  return [...secrets, ...own, repo, workspacesFolder(repo)];
 }
 
 /** Belay's own git commands on the work tree. They can add objects, but cannot touch refs, settings or hooks. */
-export function gitPolicy(workspace: Workspace): Policy {
-  const { tree, gitDir, index, repo } = workspace;
+export function gitPolicy(workspace: Workspace, gitLfs: string | null): Policy {
+  const { tree, gitDir, lfs, index, repo } = workspace;
   const systemPath = (process.env.PATH ?? '')
     .split(delimiter)
     .filter((path) => systemFolders.some((it) => isInside(it, path)));
   return {
     cwd: tree,
     // Not the whole git directory: the helper would mount that read-only over `objects`.
-    read: [...systemFolders, ...['HEAD', 'config', 'info', 'refs'].map((name) => join(gitDir, name))],
-    write: [tree, index, join(gitDir, 'objects')],
+    read: [
+      ...systemFolders,
+      ...['HEAD', 'config', 'info', 'refs'].map((name) => join(gitDir, name)),
+      ...(gitLfs ? [gitLfs] : []),
+    ],
+    write: [tree, index, join(gitDir, 'objects'), lfs],
     readOnly: [join(tree, '.git')],
     hidden: privateInSystem(repo),
     hosts: [],
@@ -66,6 +74,7 @@ export function gitPolicy(workspace: Workspace): Policy {
       GIT_WORK_TREE: tree,
       GIT_INDEX_FILE: join(index, 'index'),
       GIT_CONFIG_NOSYSTEM: '1',
+      ...asVariables(lfsSettings(gitLfs, lfs)),
     },
   };
 }
@@ -75,10 +84,21 @@ export interface Surroundings {
   toolchain: Toolchain;
   registries: Registries;
   grants: Grants;
+  traits: Traits;
+  workTree: { readonly submodules: readonly string[] };
+}
+
+/** The git directory is read-only, so `git status` needs another place for large files, and submodules no updating. */
+function gitVariables({ traits }: Surroundings, scratch: string): Record<string, string> {
+  return asVariables([
+    ...lfsSettings(traits.gitLfs, join(scratch, 'lfs')),
+    ...submoduleSettings(traits.submoduleNames ?? []),
+  ]);
 }
 
 /** Tests and checks: the user's `hosts`, and no other network. */
-export function commandPolicy({ workspace, toolchain, registries, grants }: Surroundings): Policy {
+export function commandPolicy(surroundings: Surroundings): Policy {
+  const { workspace, toolchain, registries, grants, workTree } = surroundings;
   const { tree, gitDir, bin, home, scratch, store, repo } = workspace;
   const certificates = inherit(certificateVariables);
   const granted = [...grants.read, ...Object.values(certificates)].filter(existsSync);
@@ -86,7 +106,7 @@ export function commandPolicy({ workspace, toolchain, registries, grants }: Surr
     cwd: tree,
     read: [...systemFolders, ...toolchain.read, ...granted, ...granted.map((path) => realpathSync(path)), gitDir, bin],
     write: [tree, home, scratch, store],
-    readOnly: [join(tree, '.git')],
+    readOnly: ['.git', ...workTree.submodules].map((path) => join(tree, path)),
     hidden: privateInSystem(repo),
     hosts: grants.hosts,
     env: {
@@ -94,9 +114,11 @@ export function commandPolicy({ workspace, toolchain, registries, grants }: Surr
       ...inherit(['LANG', 'LC_ALL', 'TZ', 'USER', 'LOGNAME']),
       ...certificates,
       ...registries.env,
+      ...toolchain.env,
+      ...gitVariables(surroundings, scratch),
       PATH: [bin, ...toolchain.path].join(delimiter),
       HOME: home,
-      TMPDIR: scratch,
+      ...temporaryFolder(scratch),
       SHELL: '/bin/bash',
       CI: 'true',
       NO_COLOR: '1',
@@ -104,7 +126,7 @@ export function commandPolicy({ workspace, toolchain, registries, grants }: Surr
       npm_config_update_notifier: 'false',
       COREPACK_ENABLE_DOWNLOAD_PROMPT: '0',
       PIP_DISABLE_PIP_VERSION_CHECK: '1',
-      // These install git hooks during setup, and the git directory is read-only.
+      // No hook of the project's ever runs here, so there is no point in installing them.
       HUSKY: '0',
       LEFTHOOK: '0',
       ...inherit(grants.env),
@@ -112,21 +134,40 @@ export function commandPolicy({ workspace, toolchain, registries, grants }: Surr
   };
 }
 
-export function setupPolicy(surroundings: Surroundings): Policy {
+function temporaryFolder(folder: string): Record<string, string> {
+  return { TMPDIR: folder, TMP: folder, TEMP: folder };
+}
+
+function withRegistries(surroundings: Surroundings): Policy {
   const policy = commandPolicy(surroundings);
   return { ...policy, hosts: [...policy.hosts, ...surroundings.registries.hosts] };
+}
+
+export function setupPolicy(surroundings: Surroundings): Policy {
+  const { workspace } = surroundings;
+  const policy = withRegistries(surroundings);
+  return {
+    ...policy,
+    read: policy.read.flatMap((path) => (path === workspace.gitDir ? gitPartsForSetup(workspace) : path)),
+  };
 }
 
 /** The agent has a home and scratch of its own, so it cannot plant settings for the commands that judge it. */
 export function agentPolicy(surroundings: Surroundings, needs: AgentNeeds): Policy {
   const { tree, home, agentHome, agentScratch, store, brief } = surroundings.workspace;
-  const policy = setupPolicy(surroundings);
+  const policy = withRegistries(surroundings);
   return {
     ...policy,
     read: [...policy.read, home, brief, ...needs.read],
     write: [tree, agentHome, agentScratch, store, ...needs.write],
     hidden: [...policy.hidden, ...needs.hidden.map((path) => join(tree, path)).filter(existsSync)],
     hosts: [...policy.hosts, ...needs.hosts],
-    env: { ...policy.env, HOME: agentHome, TMPDIR: agentScratch, ...needs.env },
+    env: {
+      ...policy.env,
+      ...gitVariables(surroundings, agentScratch),
+      HOME: agentHome,
+      ...temporaryFolder(agentScratch),
+      ...needs.env,
+    },
   };
 }

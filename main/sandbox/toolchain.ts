@@ -1,103 +1,172 @@
-import { execa } from 'execa';
-import { existsSync, realpathSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  lstatSync,
+  openSync,
+  readlinkSync,
+  readSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { quote } from 'shell-quote';
 import which from 'which';
-import { isInside } from '../store/files.ts';
-import { belayHome } from '../store/paths.ts';
+import { isFile, isInside, namesIn } from '../store/files.ts';
+import { belayHome, makePrivateFolder } from '../store/paths.ts';
+import { askShim, nvmFolder, uvPythons } from './version-managers.ts';
 
 export const systemFolders = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/nix/store'];
 
 const commonTools =
-  'node npm npx pnpm yarn corepack bun deno python3 python uv cargo rustc go make java git rg socat'.split(' ');
+  'node npm npx pnpm yarn corepack bun deno python3 python uv uvx cargo rustc go make java git git-lfs rg socat'.split(
+    ' ',
+  );
 
 /** The user's tools, as a sandbox sees them. */
 export interface Toolchain {
   read: string[];
   path: string[];
+  env: Record<string, string>;
   /** Name to program, for tools whose own folder is shared with things that must stay hidden. */
   links: Record<string, string>;
+  /** Name to shell script, for tools that are not there as such. */
+  standIns: Record<string, string>;
   /** Name to program, for asking a tool something on the host. */
   programs: Record<string, string>;
 }
 
-/** Finds the common tools, and any that `commands` mention, on the user's PATH. */
-export async function findToolchain(repo: string, commands: readonly string[]): Promise<Toolchain> {
+type Located = { program: string; rank: number } | { complaint: string };
+
+/** Finds the common tools, and those in `mentioned`, on the user's PATH. */
+export async function findToolchain(repo: string, mentioned: readonly string[]): Promise<Toolchain> {
   // An activated venv or `node_modules/.bin` of the checkout would run the user's code in place of the workspace's.
-  const folders = (process.env.PATH ?? '')
+  const onPath = (process.env.PATH ?? '')
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !isInside(repo, folder) && !folder.includes(`node_modules${sep}`));
-  const mentioned = commands
-    .flatMap((command) => command.split(/[\s;&|()"'=]+/))
-    .filter((word) => /^\w[\w.+-]*$/.test(word));
-  const toolchain: Toolchain = { read: [], path: [], links: {}, programs: {} };
+  const folders = [...new Set([nvmFolder(repo, onPath) ?? [], onPath].flat())];
+  const toolchain: Toolchain = { read: [], path: [], env: {}, links: {}, standIns: {}, programs: {} };
   const names = [...new Set([...commonTools, ...mentioned])];
-  const programs = await Promise.all(names.map((name) => locate(name, folders, repo)));
+  const located = await Promise.all(names.map((name) => locate(name, folders, repo)));
+  const ranked = folders.map((folder, rank) => ({ folder, rank })).filter(({ folder }) => isSystem(folder));
   names.forEach((name, index) => {
-    const program = programs[index];
-    if (!program) return;
+    const found = located[index];
+    if (!found) return;
+    if ('complaint' in found) {
+      toolchain.standIns[name] = `echo ${quote([found.complaint])} >&2; exit 127`;
+      return;
+    }
+    const { program, rank } = found;
     toolchain.programs[name] = program;
     if (isSystem(program) && isSystem(realpathSync(program))) return;
     const mounts = mountsFor(program, repo);
     toolchain.read.push(...mounts);
-    if (mounts.some((mount) => isInside(mount, dirname(program)))) toolchain.path.push(dirname(program));
-    else toolchain.links[name] = realpathSync(program);
+    if (mounts.some((mount) => isInside(mount, dirname(program)))) ranked.push({ folder: dirname(program), rank });
+    else
+      toolchain.links[name] =
+        linkChain(program).find((hop) => mounts.some((it) => isInside(it, hop))) ?? realpathSync(program);
   });
-  toolchain.path = [...new Set([...toolchain.path, ...folders.filter(isSystem), '/usr/bin', '/bin'])];
+  // In the user's order, since two of these folders may each have a `python3`.
+  const ordered = ranked.toSorted((a, b) => a.rank - b.rank).map(({ folder }) => folder);
+  toolchain.path = [...new Set([...ordered, '/usr/bin', '/bin'])];
+  await addCompanions(toolchain, mentioned);
   return toolchain;
+}
+
+/** What some tools look for in the user's home, which a sandbox does not have, or fetch for themselves. */
+async function addCompanions(
+  { programs, read, env, standIns }: Toolchain,
+  mentioned: readonly string[],
+): Promise<void> {
+  const pythons = programs.uv && (await uvPythons(programs.uv));
+  if (pythons) read.push(pythons);
+  if (pythons) env.UV_PYTHON_INSTALL_DIR = pythons;
+  // What `pip install --user` puts in ~/.local/bin is a few lines that import the rest from here.
+  const userBase = join(homedir(), '.local');
+  const userSites = namesIn(join(userBase, 'lib')).filter((name) => /^python\d/.test(name));
+  const needsUserSite = Object.values(programs).some(
+    (program) => dirname(realpathSync(program)) === join(userBase, 'bin') && /python/.test(firstLine(program)),
+  );
+  if (needsUserSite) read.push(...userSites.map((name) => join(userBase, 'lib', name)));
+  if (needsUserSite) env.PYTHONUSERBASE = userBase;
+  for (const manager of programs.corepack ? ['pnpm', 'yarn'] : [])
+    if (!programs[manager] && mentioned.includes(manager)) standIns[manager] = `exec corepack ${manager} "$@"`;
+}
+
+/** Fills the folder that leads a sandbox's PATH. */
+export function layLinks({ links, standIns }: Toolchain, folder: string): void {
+  rmSync(folder, { recursive: true });
+  makePrivateFolder(folder);
+  for (const [name, program] of Object.entries(links)) symlinkSync(program, join(folder, name));
+  for (const [name, script] of Object.entries(standIns))
+    writeFileSync(join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
 }
 
 function isSystem(path: string): boolean {
   return systemFolders.some((folder) => isInside(folder, path));
 }
 
-async function locate(name: string, folders: string[], repo: string): Promise<string | null> {
+async function locate(name: string, folders: string[], repo: string): Promise<Located | null> {
+  let complaint = '';
   for (const found of which.sync(name, { all: true, nothrow: true, path: folders.join(delimiter) }) ?? []) {
-    const program = await behindShim(found, repo);
-    if (program) return program;
+    // As after `npm link`: that is the user's copy of the very code that is being worked on.
+    if (isInside(repo, realpathSync(found))) continue;
+    const rank = folders.findIndex((folder) => resolve(folder) === dirname(found));
+    const shim = await askShim(found, repo);
+    if (!shim) return { program: found, rank };
+    if ('complaint' in shim.answer) complaint ||= shim.answer.complaint;
+    // A repository's version file can name any folder. Only the manager's own installs are trusted.
+    else if (isInside(shim.root, shim.answer.program) || isSystem(shim.answer.program)) return { ...shim.answer, rank };
   }
-  return null;
+  return complaint ? { complaint } : null;
 }
 
-/** Version managers' shims need their whole home, so the sandbox gets the program that the shim would have chosen. */
-async function behindShim(program: string, repo: string): Promise<string | null> {
-  const folder = dirname(program);
-  const rustup = join(folder, 'rustup');
-  const isRustProxy = /^(cargo|rustc|rustdoc|rustfmt)$/.test(basename(program)) && existsSync(rustup);
-  const manager =
-    basename(folder) === 'shims' || basename(dirname(folder)) === '.volta'
-      ? basename(dirname(folder)).replace(/^\./, '')
-      : null;
-  if (!isRustProxy && !manager) return program;
-  const root = manager ? dirname(folder) : (process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'));
-  const asker = manager ? ([join(root, 'bin', manager)].find(existsSync) ?? manager) : rustup;
-  const env = { RUSTUP_AUTO_INSTALL: '0' };
-  const { stdout, failed } = await execa(asker, ['which', basename(program)], {
-    cwd: repo,
-    env,
-    reject: false,
-    timeout: 20_000,
-  });
-  // A repository's version file can name any folder. Only the manager's own installs are trusted.
-  return !failed && existsSync(stdout) && (isInside(root, stdout) || isSystem(stdout)) ? stdout : null;
-}
-
-/** The folders that a program needs to run: its own installation, and the one its link leads to. */
-export function mountsFor(program: string, repo: string): string[] {
+/** The folders that a program needs to run: those of each link on the way to it, and its interpreter's. */
+export function mountsFor(program: string, repo: string, depth = 0): string[] {
   const real = realpathSync(program);
-  const installation = (path: string): string | undefined => {
-    const packages = path.split(`${sep}node_modules${sep}`);
-    const folder = dirname(path);
-    const candidates =
-      packages.length > 1
-        ? [join(packages[0] ?? '', 'node_modules')]
-        : basename(folder) === 'bin'
-          ? [dirname(folder)]
-          : [folder];
-    return candidates.find((candidate) => isDedicated(candidate, repo));
-  };
-  const viaLink = real === program || basename(dirname(program)) !== 'bin' ? undefined : installation(program);
-  return [viaLink, installation(real) ?? real].filter((path) => path !== undefined).filter((path) => !isSystem(path));
+  const viaLinks = linkChain(program).filter((hop) => hop !== real && basename(dirname(hop)) === 'bin');
+  const own = installationOf(real, repo);
+  const interpreter = /^#!\s*(\/\S+)/.exec(firstLine(real))?.[1];
+  const mounts = [
+    ...viaLinks.flatMap((hop) => installationOf(hop, repo)),
+    ...(own.length > 0 ? own : [real]),
+    ...(interpreter && isFile(interpreter) && depth < 2 ? mountsFor(interpreter, repo, depth + 1) : []),
+  ];
+  return [...new Set(mounts)].filter((path) => !isSystem(path) && (depth === 0 || !isInside(repo, path)));
+}
+
+/** The path itself, and each one that its links lead to. */
+function linkChain(path: string): string[] {
+  if (!lstatSync(path).isSymbolicLink()) return [path];
+  return [path, ...linkChain(resolve(realpathSync(dirname(path)), readlinkSync(path)))];
+}
+
+function firstLine(file: string): string {
+  const start = Buffer.alloc(512);
+  try {
+    const fd = openSync(file, 'r');
+    readSync(fd, start);
+    closeSync(fd);
+  } catch {
+    // A program can be executable without being readable.
+  }
+  return /^#!.*/.exec(start.toString())?.[0] ?? '';
+}
+
+function installationOf(program: string, repo: string): string[] {
+  const [beforePackages = '', ...packages] = program.split(`${sep}node_modules${sep}`);
+  const folder = dirname(program);
+  const top =
+    packages.length > 0 ? join(beforePackages, 'node_modules') : basename(folder) === 'bin' ? dirname(folder) : folder;
+  if (!isDedicated(top, repo)) return [];
+  // A tool that installs itself in ~/.name keeps its settings and its login there too.
+  if (dirname(top) !== homedir() || !basename(top).startsWith('.')) return [top];
+  return ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'pyvenv.cfg']
+    .map((name) => join(top, name))
+    .filter(existsSync)
+    .concat(top === folder ? program : []);
 }
 
 /** False for a folder that holds more than one tool's files, such as the home folder or `~/.local`. */

@@ -70,3 +70,19 @@ test('a configured command wins, and an empty one is off', async () => {
     test: './check',
   });
 });
+
+test('the test extra is found in setup.cfg', async () => {
+  const files = {
+    'setup.py': '',
+    'setup.cfg': '[options.extras_require]\r\nlint =\r\n  black\r\ntest =\r\n  pytest\r\n',
+  };
+  expect((await detect(files)).setup).toContain('-e ".[test]"');
+});
+
+test.for<[Record<string, string>, string | null]>([
+  [{ 'package.json': '{"workspaces": ["packages/*"]}' }, 'npm test --workspaces --if-present'],
+  [{ 'package.json': '{}', 'pnpm-workspace.yaml': '', 'pnpm-lock.yaml': '' }, 'pnpm --recursive --no-bail run test'],
+  [{ 'package.json': '{}' }, null],
+])('a root with no test script, %j, runs its packages’ tests if they are its own', async ([files, command]) => {
+  expect((await detect({ ...files, 'packages/a/package.json': manifest('jest')['package.json'] })).test).toBe(command);
+});

@@ -59,8 +59,22 @@ async function node({ paths, read }: ProjectFiles): Promise<Detected | null> {
   );
   return {
     setup: needsInstall || paths.includes('pnpm-workspace.yaml') ? install : null,
-    test: nodeTest(manager, manifest.scripts.test),
+    test: nodeTest(manager, manifest.scripts.test) ?? (await packagesTest(manager, manifest, { paths, read })),
   };
+}
+
+/** For a monorepo whose root has no test script of its own. */
+async function packagesTest(
+  manager: string,
+  root: NodeManifest,
+  { paths, read }: ProjectFiles,
+): Promise<string | null> {
+  if (!root.workspaces && !paths.includes('pnpm-workspace.yaml')) return null;
+  const everyPackage =
+    manager === 'pnpm' ? 'pnpm --recursive --no-bail run test' : 'npm test --workspaces --if-present';
+  for (const path of paths.filter((it) => /^([^/]+\/){1,3}package\.json$/.test(it)))
+    if (nodeTest(manager, parseNodeManifest(await read(path)).scripts.test)) return everyPackage;
+  return null;
 }
 
 function nodeTest(manager: string, script: string | undefined): string | null {
@@ -94,8 +108,9 @@ async function python({ paths, read }: ProjectFiles): Promise<Detected | null> {
   if (paths.includes('uv.lock')) {
     return { setup: 'uv sync --frozen --all-extras', test: `uv run --no-sync python ${pytest}` };
   }
-  const extrasTable = /^\[project\.optional-dependencies\]([\s\S]*?)(?=^\[|$(?![\s\S]))/m.exec(pyproject)?.[1] ?? '';
-  const extra = ['test', 'tests', 'testing', 'dev'].find((name) => new RegExp(`^${name}\\s*=`, 'm').test(extrasTable));
+  const setupCfg = paths.includes('setup.cfg') ? await read('setup.cfg') : '';
+  const extra =
+    testExtraIn(pyproject, 'project.optional-dependencies') ?? testExtraIn(setupCfg, 'options.extras_require');
   const wanted = [
     ...(isPackage ? [`-e ${extra ? `".[${extra}]"` : '.'}`] : []),
     ...requirements.map((path) => `-r ${path}`),
@@ -106,6 +121,14 @@ async function python({ paths, read }: ProjectFiles): Promise<Detected | null> {
     setup: `python3 -m venv --system-site-packages .venv && .venv/bin/python -m pip install -q ${wanted.join(' ')}`,
     test: `.venv/bin/python ${pytest}`,
   };
+}
+
+function testExtraIn(text: string, table: string): string | undefined {
+  const body =
+    withoutBom(text)
+      .split(/^(?=\[)/m)
+      .find((section) => section.startsWith(`[${table}]`)) ?? '';
+  return ['test', 'tests', 'testing', 'dev'].find((name) => new RegExp(`^${name}\\s*=`, 'm').test(body));
 }
 
 async function cargo({ paths }: ProjectFiles): Promise<Detected | null> {

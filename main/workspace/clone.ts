@@ -6,6 +6,7 @@ import { namesIn } from '../store/files.ts';
 import { makePrivateFolder } from '../store/paths.ts';
 import { hooks } from './hooks.ts';
 import type { Workspace } from './layout.ts';
+import { writeConfigForSetup } from './setup-git.ts';
 
 export function isCloned(workspace: Workspace): boolean {
   return existsSync(workspace.ready) && existsSync(workspace.gitDir);
@@ -17,11 +18,12 @@ export async function ensureClone(workspace: Workspace): Promise<void> {
   if (!isCloned(workspace)) await clone(workspace);
   for (const folder of [tree, index, bin, brief, home, scratch, agentHome, agentScratch, store])
     makePrivateFolder(folder);
-  for (const folder of ['hooks', 'info']) mkdirSync(join(gitDir, folder), { recursive: true });
+  for (const folder of ['hooks', 'info', 'lfs']) mkdirSync(join(gitDir, folder), { recursive: true });
   for (const [name, script] of Object.entries(hooks)) {
     rmSync(join(gitDir, 'hooks', name), { force: true });
     writeFileSync(join(gitDir, 'hooks', name), script, { mode: 0o755 });
   }
+  writeConfigForSetup(workspace);
   // The pointer is read-only in every sandbox, so it is missing only if the user deleted the work tree.
   if (!existsSync(join(tree, '.git'))) writeFileSync(join(tree, '.git'), `gitdir: ${gitDir}\n`, { flag: 'wx' });
   // With the lease in hand, any lock was left by a runner that died.

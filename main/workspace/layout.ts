@@ -1,10 +1,13 @@
 import { basename, dirname, join } from 'node:path';
+import { namesIn } from '../store/files.ts';
 
 /** The folders of one sibling clone. Only `tree` and the homes and scratches are ever writable by a project's code. */
 export interface Workspace {
   repo: string;
   tree: string;
   gitDir: string;
+  /** The bytes of the files that Git LFS keeps. */
+  lfs: string;
   /** Belay's own index of the work tree, which makes snapshots fast. */
   index: string;
   /** Links to tools whose folders stay hidden. */
@@ -34,6 +37,7 @@ export function workspaceAt(repo: string, tree: string): Workspace {
     repo,
     tree,
     gitDir: own('git'),
+    lfs: join(own('git'), 'lfs'),
     index: own('index'),
     bin: own('bin'),
     brief: own('brief'),
@@ -50,4 +54,13 @@ export function workspaceAt(repo: string, tree: string): Workspace {
 
 export function numberedWorkspace(repo: string, number: number): Workspace {
   return workspaceAt(repo, join(workspacesFolder(repo), `w${number}`));
+}
+
+/** Every workspace that has been made, in order. Some may have been cleaned up since. */
+export function knownWorkspaces(repo: string): Workspace[] {
+  return namesIn(workspacesFolder(repo))
+    .flatMap((name) => /^\.w([1-9]\d*)$/.exec(name)?.[1] ?? [])
+    .map(Number)
+    .toSorted((a, b) => a - b)
+    .map((number) => numberedWorkspace(repo, number));
 }

@@ -7,7 +7,7 @@ import { tryLease } from '../store/lease.ts';
 import { makePrivateFolder, projectFolder } from '../store/paths.ts';
 import { ensureClone, isCloned } from './clone.ts';
 import { hooks } from './hooks.ts';
-import { numberedWorkspace, workspacesFolder } from './layout.ts';
+import { knownWorkspaces, numberedWorkspace, workspacesFolder } from './layout.ts';
 import { claim, claimant } from './pool.ts';
 import { shortcutPaths, writeShortcuts } from './shortcut.ts';
 import { openSite, startFromBase } from './site.ts';
@@ -51,8 +51,7 @@ export async function setUpProject(repo: string, dryRun: boolean): Promise<Setup
   if (dryRun) return result;
   writeShortcuts();
   for (const folder of [result.state, workspacesFolder(repo)]) makePrivateFolder(folder);
-  for (let number = 1; isCloned(numberedWorkspace(repo, number)); number++) {
-    const workspace = numberedWorkspace(repo, number);
+  for (const workspace of knownWorkspaces(repo).filter(isCloned)) {
     using lease = tryLease(workspace.lease);
     if (lease) await ensureClone(workspace);
   }

@@ -1,18 +1,21 @@
-import { lstatSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { glob } from 'tinyglobby';
-import { listPaths } from '../git/objects.ts';
+import { listPaths, readText } from '../git/objects.ts';
 import { fetchRefs, setRef, treeOf } from '../git/refs.ts';
 import type { Base } from '../git/repository.ts';
 import type { Surroundings } from '../sandbox/policies.ts';
 import { findRegistries } from '../sandbox/registries.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { findToolchain } from '../sandbox/toolchain.ts';
+import { toolsMentioned } from '../sandbox/tool-mentions.ts';
+import { findToolchain, layLinks } from '../sandbox/toolchain.ts';
+import { detectCommands } from '../settings/detect.ts';
 import { loadSettings, type ProjectSettings } from '../settings/load.ts';
-import { isInside } from '../store/files.ts';
-import { makePrivateFolder } from '../store/paths.ts';
+import { findCampaign } from '../store/campaigns.ts';
+import { copyGrantedFiles } from './copies.ts';
+import { workspaceAt } from './layout.ts';
 import { acquireWorkspace } from './pool.ts';
+import { findTraits, keepLineEndings, keptLargeFiles } from './supplies.ts';
 import { WorkTree } from './work-tree.ts';
+
+export { copyGrantedFiles };
 
 /** A held workspace with an open sandbox: all that it takes to run something there. */
 export interface Site extends Surroundings, AsyncDisposable {
@@ -31,28 +34,35 @@ export interface SiteRequest {
 }
 
 export async function openSite({ repo, project, commit, tools = [], own }: SiteRequest): Promise<Site> {
-  const { setup, test, checks } = project.settings.commands;
-  const toolchain = await findToolchain(repo, [setup ?? '', test ?? '', ...checks, ...tools]);
-  const [registries, { openSandbox }] = await Promise.all([
-    listPaths(repo, commit).then((paths) => findRegistries(toolchain, paths)),
+  const paths = await listPaths(repo, commit);
+  const files = { paths, read: (path: string) => readText(repo, `${commit}:${path}`) };
+  const { setup, test, checks } = await detectCommands(project.settings.commands, files);
+  const mentioned = await toolsMentioned([setup ?? '', test ?? '', ...checks, ...tools], files);
+  const toolchain = await findToolchain(repo, mentioned);
+  const [registries, traits, { openSandbox }] = await Promise.all([
+    findRegistries(toolchain, paths),
+    findTraits(repo, commit, paths),
     import('../sandbox/native.ts'),
   ]);
+  if (own) traits.lfsStores.push(keptLargeFiles(findCampaign(own.id)), workspaceAt(repo, own.tree).lfs);
   const sandbox = await openSandbox();
   const workspace = await acquireWorkspace(repo, own).catch(async (error: unknown) => {
     await sandbox[Symbol.asyncDispose]();
     throw error;
   });
-  rmSync(workspace.bin, { recursive: true });
-  makePrivateFolder(workspace.bin);
-  for (const [name, program] of Object.entries(toolchain.links)) symlinkSync(program, join(workspace.bin, name));
+  layLinks(toolchain, workspace.bin);
+  keepLineEndings(workspace, traits);
+  const workTree = new WorkTree(sandbox, workspace, traits);
   return {
     sandbox,
     workspace,
     toolchain,
     registries,
     grants: project.grants,
-    workTree: new WorkTree(sandbox, workspace),
+    traits,
+    workTree,
     async [Symbol.asyncDispose]() {
+      await workTree[Symbol.asyncDispose]();
       workspace[Symbol.dispose]();
       await sandbox[Symbol.asyncDispose]();
     },
@@ -72,15 +82,6 @@ export async function startFromBase(site: Site, base: Base, branch: string | nul
   site.workTree.attach(branch ? { branch } : { commit: base.commit });
   await copyGrantedFiles(site);
   return tree;
-}
-
-/** Brings in the files that `copy` names, such as `.env`, and keeps them out of commits. */
-export async function copyGrantedFiles({ workspace: { repo }, grants, workTree }: Site): Promise<void> {
-  if (grants.copy.length === 0) return;
-  const paths = (await glob(grants.copy, { cwd: repo, dot: true })).filter((path) => isInside(repo, join(repo, path)));
-  const plain = paths.filter((path) => lstatSync(realpathSync(join(repo, path))).isFile());
-  workTree.exclude(plain);
-  for (const path of plain) await workTree.place(path, readFileSync(join(repo, path)));
 }
 
 /** Takes in the hosts that the user has allowed or withdrawn since the site was opened. True if there are any. */

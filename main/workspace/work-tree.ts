@@ -1,14 +1,17 @@
-import { appendFileSync, lstatSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, lstatSync, readFileSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BelayError } from '#shared/errors.ts';
+import { listSome } from '#shared/text.ts';
+import { exactPattern } from '../git/attributes.ts';
 import { nulSeparated } from '../git/git.ts';
 import { indexInfo, type TreeEdit } from '../git/objects.ts';
-import { gitPolicy } from '../sandbox/policies.ts';
-import { launchRemedy } from '../sandbox/remedies.ts';
-import { runInSandbox } from '../sandbox/run.ts';
+import type { Submodule } from '../git/submodules.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { readSandboxedFile } from '../store/files.ts';
+import { GitShell } from './git-shell.ts';
 import type { Workspace } from './layout.ts';
+import { Supplies, type Traits } from './supplies.ts';
+import * as scripts from './work-tree-scripts.ts';
 
 export interface Snapshot {
   tree: string;
@@ -16,26 +19,31 @@ export interface Snapshot {
   nested: string[];
 }
 
-const snapshotScript = `
-skip=()
-while IFS= read -r -d '' path; do skip+=(":(exclude,literal)$path"); printf '%s\\0' "$path"; done \\
-  < <(git ls-files -z --others --exclude-standard | grep -z '/$')
-git add --all -- . "\${skip[@]}"
-git write-tree`;
-
 const alwaysExcluded = ['node_modules/', '.venv/', '__pycache__/', '.pytest_cache/', '*.egg-info/'];
 const largestIndexBytes = 1024 ** 3;
 
+const nulEnded = (paths: readonly string[]): Buffer => Buffer.from(paths.map((path) => `${path}\0`).join(''));
+const foldersAndTrees = (submodules: readonly Submodule[]): string[] =>
+  submodules.flatMap(({ path, filling }) => [path, filling?.tree ?? '']);
+
 /** Git on a work tree that an agent has written. It always runs in a sandbox, since that tree can attack it. */
-export class WorkTree {
+export class WorkTree implements AsyncDisposable {
   readonly workspace: Workspace;
-  readonly #sandbox: Sandbox;
+  readonly #shell: GitShell;
+  readonly #supplies: Supplies;
   /** The tree that the files match, or null once anything else may have written them. */
   #current: string | null = null;
+  #filled: Submodule[] = [];
 
-  constructor(sandbox: Sandbox, workspace: Workspace) {
-    this.#sandbox = sandbox;
+  constructor(sandbox: Sandbox, workspace: Workspace, traits: Traits) {
     this.workspace = workspace;
+    this.#shell = new GitShell(sandbox, workspace, traits.gitLfs);
+    this.#supplies = new Supplies(workspace, traits);
+  }
+
+  /** The folders of the submodules that are checked out. No other sandbox may write them. */
+  get submodules(): string[] {
+    return this.#filled.map(({ path }) => path);
   }
 
   /** Call before letting an agent or a command write. */
@@ -44,51 +52,42 @@ export class WorkTree {
   }
 
   async snapshot(): Promise<Snapshot> {
-    const parts = nulSeparated(await this.#git(snapshotScript));
+    await this.#requireSubmodulesUntouched();
+    const parts = nulSeparated(await this.#shell.run(scripts.snapshot));
     this.#current = parts.pop()?.trim() ?? '';
     return { tree: this.#current, nested: parts };
   }
 
   /** Makes the files match `tree`. Ignored files stay, so dependencies stay warm. */
   async checkout(tree: string): Promise<void> {
-    if (this.#current === tree) return;
+    const submodules = await this.#supplies.bring(tree);
+    const filled = foldersAndTrees(submodules).join() === foldersAndTrees(this.#filled).join();
+    if (this.#current === tree && filled) return;
     // Git removes only the files that the index knows of.
-    const learn = this.#current === null ? `{ ${snapshotScript}\n} >/dev/null` : '';
-    this.markDirty();
-    await this.#git(`${learn}\ngit read-tree --reset -u "$1"`, [tree]);
-    this.#current = tree;
+    const learn = this.#current === null ? `{ ${scripts.stage}\n} >/dev/null` : '';
+    await this.#switchTo(tree, `${learn}\n${scripts.checkout}`, [], filled ? null : submodules);
   }
 
   /** As `checkout`, but nested repositories go too, and with `ignored`, everything that git does not track. */
   async scrub(tree: string, options: { ignored: boolean }): Promise<void> {
-    this.markDirty();
-    await this.#git(`git read-tree --reset -u "$1"\ngit clean -ffdq${options.ignored ? 'x' : ''}`, [tree]);
-    this.#current = tree;
+    await this.#switchTo(tree, scripts.scrub, options.ignored ? ['-x'] : [], await this.#supplies.bring(tree));
   }
 
   /** Checks out `base` with some entries replaced, and returns the resulting tree. */
   async checkoutEdited(base: string, edits: readonly TreeEdit[]): Promise<string> {
-    if (this.#current === null) await this.snapshot();
-    this.markDirty();
-    const script = `
-      tree=$(export GIT_INDEX_FILE=$GIT_INDEX_FILE.edit; rm -f "$GIT_INDEX_FILE.lock"
-        git read-tree "$1" && git update-index --replace -z --index-info && git write-tree)
-      git read-tree --reset -u "$tree"
-      echo "$tree"`;
-    this.#current = (await this.#git(script, [base], indexInfo(edits))).trim();
-    return this.#current;
+    const tree = (await this.#shell.run(scripts.editTree, [base], indexInfo(edits))).trim();
+    await this.checkout(tree);
+    return tree;
   }
 
   /** Keeps whatever is untracked now out of every later snapshot. For what setup and the baseline leave behind. */
   async excludeUntracked(): Promise<void> {
     const listing = 'git ls-files -z --others --exclude-standard --directory --no-empty-directory';
-    this.exclude(nulSeparated(await this.#git(listing)));
+    this.exclude(nulSeparated(await this.#shell.run(listing)));
   }
 
   exclude(paths: readonly string[]): void {
-    const patterns = paths
-      .filter((path) => !path.includes('\n'))
-      .map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}\n`);
+    const patterns = paths.filter((path) => !path.includes('\n')).map((path) => `${exactPattern(path)}\n`);
     appendFileSync(this.#excludeFile, patterns.join(''));
   }
 
@@ -96,16 +95,31 @@ export class WorkTree {
     writeFileSync(this.#excludeFile, `${alwaysExcluded.join('\n')}\n`);
   }
 
-  /** Writes a file from inside the sandbox, where a link in its path leads nowhere. */
-  async place(path: string, content: Buffer): Promise<void> {
-    await this.#git('mkdir -p -- "$(dirname -- "$1")"; rm -rf -- "$1"; cat >"$1"', [path], content);
+  async trackedPaths(): Promise<Set<string>> {
+    return new Set(nulSeparated(await this.#shell.run('git ls-files -z')));
+  }
+
+  get hasCopies(): boolean {
+    return this.#copies.length > 0;
+  }
+
+  /** Swaps the files that no snapshot may hold for those in `staging`, which are numbered as `paths` are. */
+  async replaceCopies(staging: string, paths: readonly string[], tracked: ReadonlySet<string>): Promise<void> {
+    await this.#shell.run(scripts.remove, [], nulEnded(this.#copies.filter((path) => !tracked.has(path))));
+    writeFileSync(this.#copiesFile, nulEnded(paths));
+    this.exclude(paths);
+    await this.#shell.run(scripts.moveIn, [staging], nulEnded(paths));
   }
 
   /** Points HEAD at a branch, and gives the agent's own `git status` an index. The files must match the branch. */
   attach(head: { branch: string } | { commit: string }): void {
     const { gitDir, index } = this.workspace;
-    writeFileSync(join(gitDir, 'HEAD.new'), 'branch' in head ? `ref: refs/heads/${head.branch}\n` : `${head.commit}\n`);
-    renameSync(join(gitDir, 'HEAD.new'), join(gitDir, 'HEAD'));
+    const text = 'branch' in head ? `ref: refs/heads/${head.branch}\n` : `${head.commit}\n`;
+    if (readFileSync(join(gitDir, 'HEAD'), 'utf8') !== text) {
+      writeFileSync(join(gitDir, 'HEAD.new'), text);
+      renameSync(join(gitDir, 'HEAD.new'), join(gitDir, 'HEAD'));
+      this.#shell.end();
+    }
     const bytes = readSandboxedFile(join(index, 'index'), largestIndexBytes);
     if (!Buffer.isBuffer(bytes)) return;
     writeFileSync(join(gitDir, 'index.new'), bytes);
@@ -115,21 +129,41 @@ export class WorkTree {
     renameSync(join(gitDir, 'index.new'), join(gitDir, 'index'));
   }
 
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#shell[Symbol.asyncDispose]();
+  }
+
   get #excludeFile(): string {
     return join(this.workspace.gitDir, 'info', 'exclude');
   }
 
-  async #git(script: string, args: string[] = [], input?: Buffer): Promise<string> {
-    let stdout = '';
-    const { exitCode, tail } = await runInSandbox(this.#sandbox, gitPolicy(this.workspace), `set -e\n${script}`, {
-      args,
-      input,
-      timeoutMs: 10 * 60_000,
-      onOutput: (text, stream) => (stdout += stream === 'stdout' ? text : ''),
-    });
-    if (exitCode === 0) return stdout;
-    if (/^bwrap: /m.test(tail))
-      throw new BelayError('missing_wall', `The sandbox did not start: ${tail.trim()}\n${launchRemedy(tail)}`);
-    throw new BelayError('environment', `git failed in the workspace ${this.workspace.tree}: ${tail.trim()}`);
+  get #copiesFile(): string {
+    return join(this.workspace.index, 'index.copies');
+  }
+
+  get #copies(): string[] {
+    return existsSync(this.#copiesFile) ? nulSeparated(readFileSync(this.#copiesFile, 'utf8')) : [];
+  }
+
+  /** With null for `submodules`, they are right as they are. */
+  async #switchTo(tree: string, script: string, flags: string[], submodules: Submodule[] | null): Promise<void> {
+    this.markDirty();
+    const dropped = this.submodules.filter((folder) => submodules?.every(({ path }) => path !== folder));
+    if (dropped.length > 0) await this.#shell.run(scripts.remove, [], nulEnded(dropped));
+    await this.#shell.run(script, [tree, ...flags]);
+    if (submodules?.length) await this.#shell.run(scripts.fillSubmodules, foldersAndTrees(submodules));
+    this.#filled = submodules ?? this.#filled;
+    this.#current = tree;
+  }
+
+  /** The sandbox keeps them read-only. If something else wrote there, no tree would show it, and gates would pass on it. */
+  async #requireSubmodulesUntouched(): Promise<void> {
+    if (this.#filled.length === 0) return;
+    const changed = nulSeparated(await this.#shell.run(scripts.changedSubmodules, foldersAndTrees(this.#filled)));
+    if (changed.length === 0) return;
+    throw new BelayError(
+      'environment',
+      `Files have changed in the submodule ${listSome(changed)} of ${this.workspace.tree}, and no commit can hold that. Copy out what you want to keep, then resume, which puts them back.`,
+    );
   }
 }

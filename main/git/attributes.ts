@@ -1,0 +1,21 @@
+import { git, nulSeparated } from './git.ts';
+
+const grep = ['grep', '--no-color', '--no-line-number', '--no-column', '--no-recurse-submodules', '--no-textconv'];
+
+/** Every attribute that the tree's `.gitattributes` files give to any path, as written: `text`, `filter=lfs`. */
+export async function attributesIn(cwd: string, tree: string): Promise<string[]> {
+  const args = [...grep, '-h', '--text', '-E', '-e', '^[^#]', tree, '--', ':(glob,top)**/.gitattributes'];
+  const { text } = await git(cwd, args, { expect: [1] });
+  return [...new Set(text.split('\n').flatMap((line) => line.trim().split(/\s+/).slice(1)))];
+}
+
+/** The text files that were committed with a carriage return in them. */
+export async function filesWithCarriageReturns(cwd: string, tree: string): Promise<string[]> {
+  const { text } = await git(cwd, [...grep, '-l', '-z', '-I', '-F', '-e', '\r', tree], { expect: [1] });
+  return nulSeparated(text).map((name) => name.slice(tree.length + 1));
+}
+
+/** A pattern for an ignore or attributes file that matches this one path. */
+export function exactPattern(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, '\\$&')}`;
+}

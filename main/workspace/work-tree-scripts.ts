@@ -1,0 +1,77 @@
+// Bash, for `GitShell`. Each starts at the top of the work tree, with Belay's own index in $GIT_INDEX_FILE.
+
+/** Git walks past a `.git` in a folder that it tracks, and `git clean` leaves it there. */
+const forEachHiddenRepository = (action: string): string => `
+while IFS= read -r -d '' folder; do
+  if [ -e "$folder/.git" ] || [ -L "$folder/.git" ]; then ${action}; fi
+done < <(git ls-tree -r -d -z --name-only "$tree")`;
+
+/** Stages every file, and prints the new nested repositories, which it leaves out. `git add` would look into them. */
+export const stage = `
+skip=()
+while IFS= read -r -d '' path; do skip+=(":(exclude,literal)$path"); printf '%s\\0' "$path"; done \\
+  < <(git ls-files -z --others --exclude-standard | grep -z '/$')
+git add --all -- . "\${skip[@]}"
+# A .gitignore outranks Belay's own excludes, and the agent can write one.
+if [ -s "$GIT_INDEX_FILE.copies" ]; then git update-index --force-remove -z --stdin <"$GIT_INDEX_FILE.copies"; fi`;
+
+/** Prints the nested repositories, then the tree. */
+export const snapshot = `${stage}
+tree=$(git write-tree)
+${forEachHiddenRepository(`printf '%s\\0' "$folder/"`)}
+echo "$tree"`;
+
+export const checkout = 'git read-tree --reset -u "$1"';
+
+/** Takes a tree, and more flags for `git clean`. */
+export const scrub = `${checkout}
+tree=$1; shift
+git clean -ffdq "$@"
+${forEachHiddenRepository('rm -rf -- "$folder/.git"')}`;
+
+/** Takes a tree, reads edits to it, and prints the result. */
+export const editTree = `
+export GIT_INDEX_FILE=$GIT_INDEX_FILE.edit
+rm -f "$GIT_INDEX_FILE.lock"
+git read-tree "$1"
+git update-index --replace -z --index-info
+git write-tree`;
+
+/** Takes pairs of a folder and its tree. Each has an index of its own, so that its own attributes apply. */
+const forEachSubmodule = (action: string): string => `
+top=$(pwd -P) indexes=$GIT_INDEX_FILE.submodule
+for ((at = 0; $# > 0; at++)); do
+  cd -P -- "$top/$1"
+  [ "$PWD" = "$top/$1" ] || { echo "the submodule $1 has been replaced with a link" >&2; exit 1; }
+  export GIT_WORK_TREE=$PWD GIT_INDEX_FILE=$indexes-$at
+  ${action}
+  shift 2
+done`;
+
+export const fillSubmodules = forEachSubmodule(`
+  rm -rf .git "$GIT_INDEX_FILE.lock"
+  git read-tree --reset -u "\${2:-$(git mktree </dev/null)}"
+  git clean -ffdqx`);
+
+/** Prints the submodules whose files are not as they were filled. */
+export const changedSubmodules = forEachSubmodule(`
+  if [ -n "$(git ls-files --others --modified --directory --no-empty-directory)" ]; then printf '%s\\0' "$1"; fi`);
+
+/** Reads paths. A link among a path's folders would lead out of the work tree, so it goes first. */
+const forEachPath = (action: string): string => `
+at=0
+while IFS= read -r -d '' path; do
+  above=.; rest=$path
+  while [[ $rest = */* ]]; do
+    above=$above/\${rest%%/*}; rest=\${rest#*/}
+    if [ -L "$above" ]; then rm -- "$above"; fi
+  done
+  rm -rf -- "$path"
+  ${action}
+  at=$((at + 1))
+done`;
+
+export const remove = forEachPath('');
+
+/** Takes a folder of files named 0, 1 and so on, and moves them to the paths that it reads. */
+export const moveIn = forEachPath('mkdir -p -- "$above"; mv -- "$1/$at" "$path"');
