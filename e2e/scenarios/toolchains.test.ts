@@ -106,10 +106,9 @@ test.skipIf(!rustup)(
 test('uv finds the Pythons that it has installed, and not its credentials', async () => {
   await using project = quickProject();
   const data = join(project.home, '.local/share/uv');
-  const uv =
-    '#!/bin/sh\ndir=${UV_PYTHON_INSTALL_DIR:-$HOME/.local/share/uv/python}\n[ "$2" = dir ] && echo "$dir" || "$dir"/*/bin/python3';
+  const uv = '#!/bin/sh\n[ "$2" = dir ] && echo "$HOME/.local/share/uv/python" || python3.99';
   writeProgram(project, join(project.home, '.local/bin/uv'), uv);
-  writeProgram(project, join(data, 'python/cpython-3.12.1-linux-x86_64-gnu/bin/python3'), saying('managed'));
+  writeProgram(project, join(data, 'python/cpython-3.99.1-linux-x86_64-gnu/bin/python3.99'), saying('managed'));
   project.write({ [join(data, 'credentials/credentials.toml')]: 'dummy' });
   project.env.PATH = `${join(project.home, '.local/bin')}:${systemPath}`;
   expect(await inSandbox(project, `uv run; ls '${data}'`)).toBe('managed\npython');

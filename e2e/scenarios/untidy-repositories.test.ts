@@ -112,6 +112,19 @@ test('setup may install git hooks, and none is kept, committed or run', async ()
   expect(project.read(join(hooks, 'pre-push'))).toContain('pushing is disabled');
 });
 
+test('a repository that the project’s own tests leave among their fixtures is not held against the agent', async () => {
+  await using project = quickProject({ 'test/fixture/file': '', 'test/zero.sh': 'git init -q test/fixture\n' });
+  project.script(quickTask);
+  expect((await project.run()).proofs).toEqual(['proven']);
+});
+
+test('a folder in the checkout can be granted, and the rest of the checkout stays hidden', async () => {
+  await using project = quickProject();
+  project.write({ 'data/set.csv': 'rows\n' });
+  project.configure({}, { read: [join(project.repo, 'data')] });
+  expect(await inSandbox(project, `cd '${project.repo}'; cat data/set.csv; ls`)).toBe('rows\ndata');
+});
+
 describe('copy', () => {
   test('copied files work in the sandbox, and reach no commit even if the agent stops ignoring them', async () => {
     await using project = quickProject({

@@ -77,12 +77,13 @@ export async function findToolchain(repo: string, mentioned: readonly string[]):
 
 /** What some tools look for in the user's home, which a sandbox does not have, or fetch for themselves. */
 async function addCompanions(
-  { programs, read, env, standIns }: Toolchain,
+  { programs, read, path, env, standIns }: Toolchain,
   mentioned: readonly string[],
 ): Promise<void> {
-  const pythons = programs.uv && (await uvPythons(programs.uv));
-  if (pythons) read.push(pythons);
-  if (pythons) env.UV_PYTHON_INSTALL_DIR = pythons;
+  // uv writes in its folder of Pythons whenever it is told of one, so it finds them on the PATH instead.
+  const pythons = programs.uv ? await uvPythons(programs.uv) : [];
+  read.push(...pythons);
+  path.push(...pythons.map((folder) => join(folder, 'bin')));
   // What `pip install --user` puts in ~/.local/bin is a few lines that import the rest from here.
   const userBase = join(homedir(), '.local');
   const userSites = namesIn(join(userBase, 'lib')).filter((name) => /^python\d/.test(name));

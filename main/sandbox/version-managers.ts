@@ -13,6 +13,8 @@ export interface Shim {
   answer: { program: string } | { complaint: string };
 }
 
+const newestFirst = (a: string, b: string): number => b.localeCompare(a, 'en', { numeric: true });
+
 const rustProxies = /^(cargo(-clippy|-fmt|-miri)?|rustc|rustdoc|rustfmt)$/;
 
 /** Null when `program` is no shim. */
@@ -56,7 +58,7 @@ export function nvmFolder(repo: string, path: readonly string[]): string | null 
   const installs = join(home, 'versions', 'node');
   const allowed = namesIn(installs)
     .filter((name) => `${name}.`.startsWith(prefix))
-    .toSorted((a, b) => b.localeCompare(a, 'en', { numeric: true }))
+    .toSorted(newestFirst)
     .map((name) => join(installs, name, 'bin'));
   return allowed.find((folder) => path.includes(folder)) ?? allowed[0] ?? null;
 }
@@ -71,9 +73,10 @@ function isAlias(home: string, name: string): boolean {
   return isInside(aliases, join(aliases, name)) && isFile(join(aliases, name));
 }
 
-/** The folder of the Pythons that uv has installed, if there are any. Not asked from the repository, which could name any. */
-export async function uvPythons(uv: string): Promise<string | null> {
+/** The Pythons that uv has installed, newest first. Not asked from the repository, whose settings could name any folder. */
+export async function uvPythons(uv: string): Promise<string[]> {
   const options = { cwd: parse(homedir()).root, reject: false, timeout: 20_000, env: { NO_COLOR: '1' } } as const;
   const { stdout } = await execa(uv, ['python', 'dir'], options);
-  return namesIn(stdout).length > 0 ? stdout : null;
+  const installs = namesIn(stdout).filter((name) => /^\w+-\d+\.\d+\.\d/.test(name));
+  return installs.toSorted(newestFirst).map((name) => join(stdout, name));
 }

@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { rmSync, writeFileSync } from 'node:fs';
+import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BelayError } from '#shared/errors.ts';
 import { gitPolicy } from '../sandbox/policies.ts';
@@ -32,6 +32,7 @@ export class GitShell implements AsyncDisposable {
   readonly #gitLfs: string | null;
   readonly #mark = randomBytes(16).toString('hex');
   #child: ChildProcess | null = null;
+  #stamp = '';
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(sandbox: Sandbox, workspace: Workspace, gitLfs: string | null) {
@@ -47,16 +48,18 @@ export class GitShell implements AsyncDisposable {
     return result;
   }
 
-  /** The next script gets a new shell. A file that is replaced on the host drops out of a running sandbox. */
-  end(): void {
-    this.#child?.kill('SIGKILL');
+  async [Symbol.asyncDispose](): Promise<void> {
+    const child = this.#child;
+    if (child?.kill('SIGKILL')) await once(child, 'close');
     this.#child = null;
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
-    const closed = this.#child && once(this.#child, 'close');
-    this.end();
-    await closed;
+  /** A file that is replaced on the host drops out of a running sandbox, which then has to start again. */
+  #stampOfMounts(): string {
+    const stats = ['HEAD', 'config'].map((name) =>
+      statSync(join(this.#workspace.gitDir, name), { throwIfNoEntry: false }),
+    );
+    return stats.map((it) => `${it?.ino} ${it?.ctimeMs}`).join();
   }
 
   get #inputFile(): string {
@@ -74,6 +77,9 @@ export class GitShell implements AsyncDisposable {
   async #ask(script: string, args: readonly string[], input?: Buffer): Promise<string> {
     rmSync(this.#inputFile, { force: true });
     if (input) writeFileSync(this.#inputFile, input, { flag: 'wx' });
+    const stamp = this.#stampOfMounts();
+    if (stamp !== this.#stamp) await this[Symbol.asyncDispose]();
+    this.#stamp = stamp;
     const child = (this.#child ??= await this.#start());
     child.stdin?.write([args.length + 1, script, ...args, ''].join('\0'));
     const { output, status } = await answerFrom(child, this.#mark);

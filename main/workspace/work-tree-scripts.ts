@@ -21,6 +21,11 @@ tree=$(git write-tree)
 ${forEachHiddenRepository(`printf '%s\\0' "$folder/"`)}
 echo "$tree"`;
 
+export const untracked = `
+git ls-files -z --others --exclude-standard --directory --no-empty-directory
+tree=$(git write-tree)
+${forEachHiddenRepository(`printf '%s\\0' "$folder/.git"`)}`;
+
 export const checkout = 'git read-tree --reset -u "$1"';
 
 /** Takes a tree, and more flags for `git clean`. */

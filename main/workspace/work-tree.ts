@@ -55,7 +55,8 @@ export class WorkTree implements AsyncDisposable {
     await this.#requireSubmodulesUntouched();
     const parts = nulSeparated(await this.#shell.run(scripts.snapshot));
     this.#current = parts.pop()?.trim() ?? '';
-    return { tree: this.#current, nested: parts };
+    const excluded = parts.length > 0 ? readFileSync(this.#excludeFile, 'utf8') : '';
+    return { tree: this.#current, nested: parts.filter((it) => !excluded.includes(`\n${exactPattern(it)}.git\n`)) };
   }
 
   /** Makes the files match `tree`. Ignored files stay, so dependencies stay warm. */
@@ -82,8 +83,7 @@ export class WorkTree implements AsyncDisposable {
 
   /** Keeps whatever is untracked now out of every later snapshot. For what setup and the baseline leave behind. */
   async excludeUntracked(): Promise<void> {
-    const listing = 'git ls-files -z --others --exclude-standard --directory --no-empty-directory';
-    this.exclude(nulSeparated(await this.#shell.run(listing)));
+    this.exclude(nulSeparated(await this.#shell.run(scripts.untracked)));
   }
 
   exclude(paths: readonly string[]): void {
@@ -118,7 +118,6 @@ export class WorkTree implements AsyncDisposable {
     if (readFileSync(join(gitDir, 'HEAD'), 'utf8') !== text) {
       writeFileSync(join(gitDir, 'HEAD.new'), text);
       renameSync(join(gitDir, 'HEAD.new'), join(gitDir, 'HEAD'));
-      this.#shell.end();
     }
     const bytes = readSandboxedFile(join(index, 'index'), largestIndexBytes);
     if (!Buffer.isBuffer(bytes)) return;
