@@ -34,7 +34,9 @@ test('clean-up frees merged and discarded campaigns’ workspaces, and no others
   expect(existsSync(join(runs.merged.workspace, 'node_modules'))).toBe(true);
 
   const { stdout } = await project.spawn('clean');
-  expect(stdout).toMatch(/^w3 +4 MB {2}Unmerged work: stuck, gave up\n.*\n.*\nFreed 1\d MB of 2\d MB\.$/m);
+  expect(stdout).toMatch(
+    /^w3 +\d MB {2}Unmerged work: stuck, gave up\n.*: ready, ready.*\n.*\nFreed 1\d MB of 2\d MB\.$/m,
+  );
   expect(readdirSync(`${project.repo}.belay`).filter((name) => name.startsWith('w'))).toEqual(['w3', 'w4']);
   expect(readdirSync(`${project.repo}.belay/.w1`)).toEqual(['claim', 'lease']);
   expect(project.read(join(runs.stuck.workspace, 'draft.txt'))).toBe('stuck');

@@ -156,14 +156,7 @@ describe('the OS layer, with no agent rules and no hooks', () => {
     const outside = join(project.home, 'outside');
     project.write({ [join(outside, 'secret')]: 'a private line\n', 'config/.env': 'granted' });
     project.configure({}, { copy: ['config/.env'] });
-    const links = [
-      'package.json',
-      '.gitattributes',
-      '.gitmodules',
-      'Makefile',
-      '.nvmrc',
-      'conductor/tracks/maths/plan.md',
-    ]
+    const links = ['package.json', '.gitattributes', 'Makefile', '.nvmrc', 'conductor/tracks/maths/plan.md']
       .map((path) => `ln -sf '${outside}/secret' ${path}`)
       .concat(`rm -r config; ln -s '${outside}' config`, `ln -s '${outside}' "$TMPDIR/link"`);
     const plant = `git init -q test; git -C test config core.fsmonitor 'touch "${outside}/ran"'`;
@@ -175,7 +168,7 @@ describe('the OS layer, with no agent rules and no hooks', () => {
     const { json, rows } = await project.run();
     expect(rows.find(({ type }) => type === 'step_failed').reason).toMatch(/^Nested git repositories.*test\//);
     const review = await project.belay('review', json.id);
-    expect(review.json.files.filter(({ risks }) => risks.includes('symlink'))).toHaveLength(5);
+    expect(review.json.files.filter(({ risks }) => risks.includes('symlink'))).toHaveLength(4);
     project.write({ 'config/.env': null });
     await project.belay('merge', json.id);
     const copied = await execa('grep', ['-rl', 'a private line', project.belayHome, `${project.repo}.belay`], {

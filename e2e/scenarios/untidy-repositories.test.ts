@@ -24,7 +24,7 @@ describe('line endings and odd checkouts', () => {
     expect(project.read(join(linked, planPath))).toBe('# Maths\r\n\r\n- [x] Add one\r\n');
   });
 
-  test.for([
+  test.for<[string, Record<string, string>, string[]]>([
     ['core.autocrlf', { 'unix.txt': 'a\n' }, ['--config=core.autocrlf=true', '--config=core.safecrlf=false']],
     ['an eol attribute', { '.gitattributes': '*.md text eol=crlf\n' }, []],
   ])('a checkout that %s gives CRLF keeps LF in its commits', async ([, files, flags]) => {

@@ -31,7 +31,8 @@ export const checkout = 'git read-tree --reset -u "$1"';
 /** Takes a tree, and more flags for `git clean`. */
 export const scrub = `${checkout}
 tree=$1; shift
-git clean -ffdq "$@"
+# Some installers and tests leave read-only folders.
+git clean -ffdq "$@" 2>/dev/null || { find . -type d ! -perm -700 -exec chmod u+rwx {} \\;; git clean -ffdq "$@"; }
 ${forEachHiddenRepository('rm -rf -- "$folder/.git"')}`;
 
 /** Takes a tree, reads edits to it, and prints the result. */
