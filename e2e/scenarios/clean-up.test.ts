@@ -24,20 +24,20 @@ test('clean-up frees merged and discarded campaigns’ workspaces, and no others
     project.script({ 'red 1': { write: { [`${name}.txt`]: name }, reply: { no_red: 'Words' } }, 'red 2': second });
     runs[name] = (await project.belay('run', name)).json;
   }
-  // Its gates run in a fifth workspace.
+  // Its gates reuse the ready campaign’s workspace, which keeps that campaign’s commits.
   await project.belay('merge', runs.merged.id, '--through', '1');
   await project.belay('discard', runs.discarded.id);
 
   const shown = (await project.belay('clean', '--dry-run')).json;
-  expect(states(shown)).toEqual(['w1 idle', 'w2 idle', 'w3 unmerged', 'w4 unmerged', 'w5 idle']);
+  expect(states(shown)).toEqual(['w1 idle', 'w2 idle', 'w3 unmerged', 'w4 history']);
   expect(shown.free_bytes).toBeGreaterThan(8 * MB);
   expect(existsSync(join(runs.merged.workspace, 'node_modules'))).toBe(true);
 
   const { stdout } = await project.spawn('clean');
   expect(stdout).toMatch(
-    /^w3 +\d MB {2}Unmerged work: stuck, gave up\n.*: ready, ready.*\n.*\nFreed 1\d MB of 2\d MB\.$/m,
+    /^w3 +\d MB {2}Unmerged work: stuck, gave up\n.*unmerged commits.*\nFreed 1\d MB of \d+ MB\.$/m,
   );
-  expect(readdirSync(`${project.repo}.belay`).filter((name) => name.startsWith('w'))).toEqual(['w3', 'w4']);
+  expect(readdirSync(`${project.repo}.belay`).filter((name) => name.startsWith('w'))).toEqual(['w3']);
   expect(readdirSync(`${project.repo}.belay/.w1`)).toEqual(['claim', 'lease']);
   expect(project.read(join(runs.stuck.workspace, 'draft.txt'))).toBe('stuck');
   expect(project.git('show', `refs/belay/${runs.merged.id}/unfinished:draft.txt`)).toBe('merged');
