@@ -34,6 +34,7 @@ export class WorkTree implements AsyncDisposable {
   /** The tree that the files match, or null once anything else may have written them. */
   #current: string | null = null;
   #filled: Submodule[] = [];
+  #head: string | null = null;
 
   constructor(sandbox: Sandbox, workspace: Workspace, traits: Traits) {
     this.workspace = workspace;
@@ -115,7 +116,9 @@ export class WorkTree implements AsyncDisposable {
   attach(head: { branch: string } | { commit: string }): void {
     const { gitDir, index } = this.workspace;
     const text = 'branch' in head ? `ref: refs/heads/${head.branch}\n` : `${head.commit}\n`;
-    if (readFileSync(join(gitDir, 'HEAD'), 'utf8') !== text) {
+    // Replacing the file costs a new shell, which is too much for every commit.
+    if (this.#head !== text) {
+      this.#head = text;
       writeFileSync(join(gitDir, 'HEAD.new'), text);
       renameSync(join(gitDir, 'HEAD.new'), join(gitDir, 'HEAD'));
     }
