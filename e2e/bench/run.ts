@@ -5,9 +5,22 @@ import { failcount, warmStart } from './engine.ts';
 import { parallel } from './parallel.ts';
 import { research } from './research.ts';
 import { review } from './review.ts';
+import { taskCost } from './task-cost.ts';
 import { flood, startAndIdle } from './window.ts';
 
-const benches = { failcount, warmStart, startAndIdle, flood, review, research, parallel, runnerMemory, manyTasks, status };
+const benches = {
+  failcount,
+  warmStart,
+  taskCost,
+  startAndIdle,
+  flood,
+  review,
+  research,
+  parallel,
+  runnerMemory,
+  manyTasks,
+  status,
+};
 const wanted = process.argv.slice(2);
 
 console.log(

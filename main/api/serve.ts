@@ -16,6 +16,7 @@ const areas: { [A in Area]: (host: Host) => Promise<{ handlers?: Handlers<A, Hos
   memory: () => import('./memory.ts'),
   research: () => import('./research.ts'),
   review: () => import('./review.ts'),
+  workspaces: () => import('./workspaces.ts'),
 };
 
 /** Parses every call against the contract, hands it to its handler, and turns a failure into a value. */

@@ -23,6 +23,7 @@ const needed = {
     'gnome-keyring-daemon': 'gnome-keyring libsecret-1-0',
     curl: 'curl',
     pgrep: 'procps',
+    'git-lfs': 'git-lfs',
   }),
 };
 

@@ -1,5 +1,6 @@
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { asCommitted } from '../git/line-endings.ts';
 import { encodePath, writeBlob, writeCommit } from '../git/objects.ts';
 import { resolveRef, setRef } from '../git/refs.ts';
 import type { Context } from './context.ts';
@@ -29,11 +30,11 @@ async function intendCommit(
   { ledger, site, identity }: Context,
   { tree: judged, files, message }: CommitAction,
 ): Promise<Pick<Row<'commit_intended'>, 'commit' | 'tree'>> {
-  const { gitDir } = site.workspace;
+  const { gitDir, repo } = site.workspace;
   const edits = await Promise.all(
     Object.entries(files).map(async ([path, text]) => ({
       mode: '100644',
-      hash: await writeBlob(gitDir, text),
+      hash: await writeBlob(gitDir, await asCommitted(repo, ledger.state.baseCommit, path, text)),
       rawPath: encodePath(path),
     })),
   );

@@ -4,6 +4,7 @@ import { messageOf } from '#shared/errors.ts';
 import { git } from '../git/git.ts';
 import { collect } from '../memory/collect.ts';
 import { recordEnding } from '../reports/record-ending.ts';
+import { keepLargeFiles } from '../workspace/supplies.ts';
 import { campaignRef, shelve } from './commits.ts';
 import type { Context } from './context.ts';
 import type { Ending } from './mode.ts';
@@ -44,6 +45,7 @@ export async function settleWorkspace(context: Context): Promise<void> {
   const { text: own } = await git(gitDir, ['for-each-ref', '--format=%(refname)', campaignRef(ledger.state, '')]);
   const refs = [own, head.commit !== start.base_commit && `refs/heads/${start.branch}`].filter(Boolean);
   if (refs.length === 0) return;
+  await keepLargeFiles(site.workspace, ledger.files, [...refs.map(String), `^${start.base_commit}`]);
   await git(gitDir, ['bundle', 'create', '--progress', ledger.files.bundle, '--stdin'], {
     input: `${[...refs, `^${start.base_commit}`].join('\n')}\n`,
   });

@@ -15,7 +15,9 @@ import type { CappedLog } from '../store/capped-log.ts';
 import { readJson, readSandboxedFile } from '../store/files.ts';
 import { makePrivateFolder } from '../store/paths.ts';
 import { requireRoom } from '../store/room.ts';
-import { copyGrantedFiles, type Site } from '../workspace/site.ts';
+import { withThrowawayGit } from '../workspace/setup-git.ts';
+import { copyGrantedFiles } from '../workspace/copies.ts';
+import type { Site } from '../workspace/site.ts';
 import { quoteReportPath } from './bare-variables.ts';
 import { readTestReport, type TestResults } from './test-report.ts';
 
@@ -177,7 +179,7 @@ export class Bench {
       const run = await runInSandbox(
         site.sandbox,
         role === 'setup' ? setupPolicy(site) : commandPolicy(site),
-        quoteReportPath(command),
+        role === 'setup' ? withThrowawayGit(site.workspace, command) : quoteReportPath(command),
         {
           env: { ...env, ...extra.env },
           timeoutMs,

@@ -8,14 +8,14 @@ import { isCloned } from '../workspace/clone.ts';
 import { bytesOn, removeFolder } from '../workspace/disk.ts';
 import { knownWorkspaces, type Workspace } from '../workspace/layout.ts';
 import { claim, claimant, isReserved } from '../workspace/pool.ts';
-import { reconcileAll } from './reconcile.ts';
+import { currentCampaigns } from './standing.ts';
 
 const isOver = ({ status }: Campaign): boolean => ['merged', 'discarded', 'refused'].includes(status);
 
 /** What each workspace takes on disk and holds. With `clean`, it removes what nobody can need any more. */
 export async function surveyWorkspaces(repo: string, { clean }: { clean: boolean }): Promise<DiskUse> {
   // A merge may have been made, or undone, by hand.
-  await reconcileAll(listCampaigns(repo).campaigns);
+  await currentCampaigns(repo);
   const workspaces: WorkspaceUse[] = [];
   for (const workspace of knownWorkspaces(repo).filter(isCloned)) workspaces.push(await survey(workspace, clean));
   const sum = (key: 'bytes' | 'free_bytes'): number => workspaces.reduce((total, it) => total + it[key], 0);

@@ -39,7 +39,9 @@ async function summaryOf(files: CampaignFiles): Promise<Campaign> {
 }
 
 async function reconcile(digests: Digest[]): Promise<void> {
-  const idle = digests.filter(({ campaign }) => !['queued', 'running', 'discarded', 'refused'].includes(campaign.status));
+  const idle = digests.filter(
+    ({ campaign }) => !['queued', 'running', 'discarded', 'refused'].includes(campaign.status),
+  );
   for (const repo of new Set(idle.map(({ campaign }) => campaign.repo).filter(existsSync))) {
     const own = idle.filter(({ campaign }) => campaign.repo === repo);
     const suspects = existsSync(journalPath(repo)) ? own : await disagreeing(repo, own).catch(ignoreGit);

@@ -5,7 +5,7 @@ import { resumed } from '#shared/failcount.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import type { Mode } from '../director/mode.ts';
-import { writeFailureReport } from '../reports/failure.ts';
+import { recordEnding } from '../reports/record-ending.ts';
 import type { Ledger } from '../store/ledger.ts';
 import { stoppedFlag } from '../store/paths.ts';
 import { recordStop } from './control.ts';
@@ -34,13 +34,12 @@ export async function waitForSlot(ledger: Ledger, hasSlot: () => boolean, stop: 
 
 /** Whoever queued the campaign has long gone, so the ledger has to say why it could not go on. */
 export function recordFailedStart(ledger: Ledger, mode: Mode, error: unknown): void {
-  const { state, files } = ledger;
+  const { state } = ledger;
   const problem = toProblem(error);
   if (problem.code === 'bug') console.error(error);
   if (holdsNothing(state)) return ledger.append({ type: 'refused', ...problem });
   const ending = { status: 'gave_up', signal: 'environment', reason: problem.message } as const;
-  const report = writeFailureReport(files, state, mode.progress(state), ending);
-  ledger.append({ type: 'ended', ...ending, report, settled: state.settled });
+  recordEnding({ mode, ledger }, ending, state.settled);
 }
 
 function holdsNothing({ lastTurn, open }: CampaignState): boolean {

@@ -10,7 +10,7 @@ import { stoppedFlag } from '../store/paths.ts';
 import { requireRoom } from '../store/room.ts';
 import { workspaceAt } from '../workspace/layout.ts';
 import { claim, claimant } from '../workspace/pool.ts';
-import { copyGrantedFiles } from '../workspace/site.ts';
+import { copyGrantedFiles } from '../workspace/copies.ts';
 
 type Resuming = Pick<Context, 'ledger' | 'site' | 'identity'>;
 

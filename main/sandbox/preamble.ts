@@ -17,7 +17,7 @@ export function scriptVariables(policy: Policy, script: string, { args = [], env
 }
 
 /** What runs first inside the sandbox: it corrects the helper's environment, then becomes the script. */
-export function preamble({ hosts }: Policy, platform: NodeJS.Platform): string {
+export function preamble({ hosts, env }: Policy, platform: NodeJS.Platform): string {
   const forwarded = new Map(
     hosts.flatMap((host) => {
       const port = loopbackPort.exec(host)?.[1];
@@ -29,6 +29,10 @@ export function preamble({ hosts }: Policy, platform: NodeJS.Platform): string {
   return [
     holdLifeline,
     'export TMPDIR="$BELAY_TMPDIR"',
+    // A socket's whole path must fit in 107 bytes, and tools make theirs there. This /tmp is the sandbox's own.
+    ...(process.platform === 'linux' && Buffer.byteLength(env.TMPDIR ?? '') > 64
+      ? ['ln -s "$TMPDIR" /tmp/scratch && export TMPDIR=/tmp/scratch']
+      : []),
     // The helper exempts private addresses from its proxy, which leaves an allowed one with no route.
     ...(hosts.some((host) => privateAddress.test(host)) ? [narrowNoProxy(hosts)] : []),
     ...[...forwarded].map(([port, host]) => forward(port, host)),

@@ -7,7 +7,6 @@ import {
   readSync,
   realpathSync,
   rmSync,
-  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
@@ -15,6 +14,7 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'no
 import { quote } from 'shell-quote';
 import which from 'which';
 import { systemFoldersOn } from '../platform/folders.ts';
+import { linkProgram } from '../platform/shell.ts';
 import { isFile, isInside, namesIn } from '../store/files.ts';
 import { belayHome, makePrivateFolder } from '../store/paths.ts';
 import { askShim, nvmFolder, uvPythons } from './version-managers.ts';
@@ -101,7 +101,7 @@ async function addCompanions(
 export function layLinks({ links, standIns }: Toolchain, folder: string): void {
   rmSync(folder, { recursive: true });
   makePrivateFolder(folder);
-  for (const [name, program] of Object.entries(links)) symlinkSync(program, join(folder, name));
+  for (const [name, program] of Object.entries(links)) linkProgram(program, join(folder, name));
   for (const [name, script] of Object.entries(standIns))
     writeFileSync(join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
 }

@@ -50,14 +50,14 @@ export async function openUnixLauncher(walls: UnixWalls, onBlocked: (host: strin
       const { stdio = 'pipe' } = options;
       const place = { cwd: policy.cwd, env: scriptVariables(policy, script, options) };
       if (walls.platform === 'darwin' && stdio === 'pipe') return spawnReaped(command, place);
-const keep = stdio === 'pipe' ? lifelineDescriptor : 2;
- const child = spawn(bash, ['--norc', '-c', `${closeDescriptorsAbove(keep)}; exec ${command}`], {
+      const keep = stdio === 'pipe' ? lifelineDescriptor : 2;
+      const child = spawn(bash, ['--norc', '-c', `${closeDescriptorsAbove(keep)}; exec ${command}`], {
         ...place,
- stdio: Array<typeof stdio>(keep + 1).fill(stdio),
+        stdio: Array<typeof stdio>(keep + 1).fill(stdio),
         // Out of the terminal's process group: Ctrl-C is a request to the runner, which ends its children in order.
         detached: stdio === 'pipe',
       });
-return withLifeline(child);
+      return withLifeline(child);
     },
     [Symbol.asyncDispose]: () =>
       inTurn(async () => {

@@ -30,7 +30,7 @@ export function landmarksOf({ merge, status, start, head }: CampaignState): Land
     return { commit, tip, base_commit, intended: true };
   }
   // A research may end with nothing kept, and every base holds that.
- if ((status !== 'ready' && status !== 'merged') || head.commit === start.base_commit) return null;
+  if ((status !== 'ready' && status !== 'merged') || head.commit === start.base_commit) return null;
   return { commit: head.commit, tip: head.commit, base_commit: start.base_commit, intended: false };
 }
 

@@ -1,7 +1,6 @@
 import { listPaths, readText } from '../git/objects.ts';
 import { fetchRefs, setRef, treeOf } from '../git/refs.ts';
 import type { Base } from '../git/repository.ts';
-import { linkProgram } from '../platform/shell.ts';
 import type { Surroundings } from '../sandbox/policies.ts';
 import { findRegistries } from '../sandbox/registries.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -15,8 +14,6 @@ import { workspaceAt } from './layout.ts';
 import { acquireWorkspace } from './pool.ts';
 import { findTraits, keepLineEndings, keptLargeFiles } from './supplies.ts';
 import { WorkTree } from './work-tree.ts';
-
-export { copyGrantedFiles };
 
 /** A held workspace with an open sandbox: all that it takes to run something there. */
 export interface Site extends Surroundings, AsyncDisposable {
@@ -38,7 +35,8 @@ export async function openSite({ repo, project, commit, tools = [], own }: SiteR
   const paths = await listPaths(repo, commit);
   const files = { paths, read: (path: string) => readText(repo, `${commit}:${path}`) };
   const { setup, test, checks } = await detectCommands(project.settings.commands, files);
-  const mentioned = await toolsMentioned([setup ?? '', test ?? '', ...checks, ...tools], files);
+  const measuring = Object.values(project.research).flatMap(({ measure, holdout = '' }) => [measure, holdout]);
+  const mentioned = await toolsMentioned([setup ?? '', test ?? '', ...checks, ...measuring, ...tools], files);
   const toolchain = await findToolchain(repo, mentioned);
   const [registries, traits, { openSandbox }] = await Promise.all([
     findRegistries(toolchain, paths),

@@ -11,6 +11,7 @@ import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Segments } from '../ui/Segments.tsx';
 import { Alert } from '../ui/states.tsx';
 import { AgentSection } from './AgentSection.tsx';
+import { DiskUse } from './DiskUse.tsx';
 import { NightSection } from './NightSection.tsx';
 import { ProjectForm } from './ProjectForm.tsx';
 import { Rehearsal } from './Rehearsal.tsx';
@@ -67,6 +68,7 @@ export default function SetupView({ project }: { project: Project }): ReactNode 
         )}
         <NightSection />
         <Rehearsal repo={repo} />
+        {confirmed && <DiskUse repo={repo} />}
         <Section title="This window">
           <div className="flex justify-between">
             <Segments

@@ -14,6 +14,7 @@ import { nightMethods } from './night.ts';
 import { projectMethods, type RehearsalLine } from './projects.ts';
 import { researchMethods } from './research.ts';
 import { reviewMethods } from './review.ts';
+import { workspaceMethods } from './workspaces.ts';
 
 /** The one API. A new call is one line in an area's file here, and one handler in `main/api`. */
 export const contract = {
@@ -22,6 +23,7 @@ export const contract = {
   research: researchMethods,
   review: reviewMethods,
   ledgers: ledgerMethods,
+  workspaces: workspaceMethods,
   models: modelMethods,
   night: nightMethods,
   copilot: copilotMethods,

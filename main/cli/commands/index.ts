@@ -1,4 +1,5 @@
 import { addCampaignCommands } from './campaigns.ts';
+import { addCleanCommand } from './clean.ts';
 import { addHandoffCommand } from './handoff.ts';
 import { addNightCommands } from './night.ts';
 import { addPackCommands } from './packs.ts';
@@ -6,4 +7,12 @@ import { addProjectCommands } from './project.ts';
 import { addRunCommands } from './run.ts';
 
 /** In the order in which --help lists them. */
-export const groups = [addRunCommands, addCampaignCommands, addProjectCommands, addNightCommands, addHandoffCommand, addPackCommands];
+export const groups = [
+  addRunCommands,
+  addCampaignCommands,
+  addProjectCommands,
+  addCleanCommand,
+  addNightCommands,
+  addHandoffCommand,
+  addPackCommands,
+];

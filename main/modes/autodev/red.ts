@@ -68,6 +68,10 @@ async function addsInlineTests(bench: Bench, changes: readonly Change[]): Promis
       added.some((line) => inlineTest.test(line) || (change.path.endsWith('.rs') && /\bassert(_eq|_ne)?!/.test(line)))
     )
       return true;
+    // A project's own macro may write its tests, so a macro call that is added to the test module counts.
+    const source = change.path.endsWith('.rs') && change.status === 'M' ? await bench.read(change.after.hash) : '';
+    const testModule = source.split('#[cfg(test)]').slice(1).join('').split('\n');
+    if (added.some((line) => /\w!\(/.test(line) && testModule.includes(line))) return true;
   }
   return false;
 }
