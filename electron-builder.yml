@@ -7,6 +7,7 @@ npmRebuild: false
 files:
   - out/**
   - packs/**
+  - docs/glossary.md
   - assets/**
   # One OpenCode binary is enough: the baseline build runs on every x64 processor.
   - '!node_modules/opencode-ai/bin/**'

@@ -51,6 +51,16 @@ export async function launch(project: Project, { open = true, env = {}, flags = 
     button,
     resize,
     setTheme,
+    /** Does something that downloads a file, and saves that at `path`. */
+    async download(begin: () => Promise<void>, path: string) {
+      await app.evaluate(({ session }, to) => {
+        globalThis.downloaded = new Promise((done) =>
+          session.defaultSession.once('will-download', (_, item) => (item.setSavePath(to), item.once('done', done))),
+        );
+      }, path);
+      await begin();
+      await app.evaluate(() => globalThis.downloaded.then(() => {}));
+    },
     go: (place: string) => page.getByRole('navigation', { name: 'Modes' }).getByRole('button', { name: place }).click(),
     status: (words: string) => expect(page.locator('header').getByRole('status')).toContainText(words),
 

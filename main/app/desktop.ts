@@ -14,9 +14,8 @@ export function desktopHandlers(window: BrowserWindow): Handlers<'desktop', Host
   return {
     ready: () => ({ repo: repoArgument(process.argv), theme: preferences().theme }),
 
-    pickFolder: async () =>
-      (await dialog.showOpenDialog(window, { title: 'Open a git repository', properties: ['openDirectory'] }))
-        .filePaths[0] ?? null,
+    pickFolder: async ({ title }) =>
+      (await dialog.showOpenDialog(window, { title, properties: ['openDirectory'] })).filePaths[0] ?? null,
 
     async openLink({ url }) {
       const { href, host } = new URL(url);

@@ -31,7 +31,7 @@ export function installMenu(run: (name: CommandName) => void): void {
       submenu: [
         item('palette'),
         line,
-        ...(['morning', 'copilot', 'autoresearch', 'autodev'] as const).map(item),
+        ...(['morning', 'copilot', 'autoresearch', 'autodev', 'knowledge'] as const).map(item),
         line,
         { role: 'zoomIn' },
         { role: 'zoomOut' },

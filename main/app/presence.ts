@@ -39,7 +39,10 @@ export class Presence {
       running.length === 0 ? -1 : tasks.filter(({ proof }) => proof).length / Math.max(1, tasks.length),
     );
 
-    const listed = [...running, ...waiting].slice(0, mostInTray);
+    const listed = [...running, ...waiting, ...campaigns.filter(({ status }) => status === 'queued')].slice(
+      0,
+      mostInTray,
+    );
     const key = `${running.length} ${waiting.length} ${listed.map(({ id, status }) => id + status).join()}`;
     if (key === this.#trayKey) return;
     this.#trayKey = key;

@@ -2,6 +2,7 @@ import { app, shell, type BrowserWindow } from 'electron';
 import { channels } from '#shared/api/bridge.ts';
 import type { Transport } from '#shared/api/client.ts';
 import type { ApiEvent } from '#shared/api/contract.ts';
+import { isActive } from '#shared/ledger/state.ts';
 import { serveApi } from '../api/serve.ts';
 import { CampaignWatcher } from '../store/watch.ts';
 import { desktopHandlers, repoArgument } from './desktop.ts';
@@ -40,7 +41,7 @@ export function serveWindow(window: BrowserWindow): Transport {
     const watcher = new CampaignWatcher((event, before) => {
       emit(event);
       if (event.type !== 'campaign') return;
-      if (!before || before.status === 'running') presence.toast(event.campaign);
+      if (!before || isActive(before.status)) presence.toast(event.campaign);
       presence.update([...watcher.campaigns.values()]);
     });
     presence.update([...watcher.campaigns.values()]);

@@ -7,7 +7,7 @@ export type Theme = z.infer<typeof themeSchema>;
 export const desktopMethods = {
   /** The window's first call. It gives the repository named on the command line, if any. */
   ready: takes(z.object({})).gives<{ repo: string | null; theme: Theme }>(),
-  pickFolder: takes(z.object({})).gives<string | null>(),
+  pickFolder: takes(z.object({ title: z.string().default('Open a git repository') })).gives<string | null>(),
   /** The user is shown the whole address, and asked first. */
   openLink: takes(z.object({ url: z.url({ protocol: /^https?$/ }) })).gives<void>(),
   reveal: takes(z.object({ id: z.string(), what: z.enum(['workspace', 'report', 'ledger']) })).gives<void>(),
