@@ -7,5 +7,5 @@ export default defineConfig({
   timeout: 300_000,
   expect: { timeout: 90_000 },
   forbidOnly: true,
-  reporter: 'list',
+  reporter: [['list'], ['./e2e/support/skipped.ts']],
 });

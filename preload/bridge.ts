@@ -9,7 +9,7 @@ const bridge: Bridge = {
     ipcRenderer.on(channels.event, relay);
     return () => void ipcRenderer.off(channels.event, relay);
   },
-  pathOf: (file) => webUtils.getPathForFile(file as File),
+  folderOf: async (file) => webUtils.getPathForFile(file as File),
 };
 
 contextBridge.exposeInMainWorld('belay', bridge);

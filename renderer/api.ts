@@ -2,8 +2,11 @@ import { useEffect, useEffectEvent } from 'react';
 import type { Bridge } from '#shared/api/bridge.ts';
 import { createClient } from '#shared/api/client.ts';
 import type { ApiEvent } from '#shared/api/contract.ts';
+import { browserBridge } from './browser/bridge.ts';
 
-export const bridge = (window as unknown as { belay: Bridge }).belay;
+const preloaded = (window as { belay?: Bridge }).belay;
+export const inBrowser = !preloaded;
+export const bridge = preloaded ?? browserBridge();
 export const api = createClient(bridge.call);
 
 const listeners = new Set<(event: ApiEvent) => void>();

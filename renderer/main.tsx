@@ -1,5 +1,7 @@
+import { Fragment, lazy } from 'react';
 import { createRoot } from 'react-dom/client';
 import { SWRConfig } from 'swr';
+import { inBrowser } from './api.ts';
 import { App } from './shell/App.tsx';
 import { startShell } from './shell/start.ts';
 import './styles.css';
@@ -12,9 +14,13 @@ const reading = {
   revalidateOnReconnect: false,
 };
 
+const Surround = inBrowser ? lazy(() => import('./browser/BrowserLayer.tsx')) : Fragment;
+
 void startShell();
 createRoot(document.getElementById('root') ?? document.body).render(
   <SWRConfig value={reading}>
-    <App />
+    <Surround>
+      <App />
+    </Surround>
   </SWRConfig>,
 );

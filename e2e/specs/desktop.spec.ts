@@ -1,8 +1,17 @@
 import { expect, test } from '@playwright/test';
 import { execa } from 'execa';
+import { once } from 'node:events';
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { desktopEnv, electronBinary, electronFlags, launch, startToasts } from '../support/app.ts';
+import {
+  desktopEnv,
+  electronBinary,
+  electronFlags,
+  hasElectron,
+  launch,
+  needsElectron,
+  startToasts,
+} from '../support/app.ts';
 import { honest, planOf, planPath, Project, root } from '../support/project.ts';
 
 test('a campaign from the CLI appears by itself, and one from the window outlives a killed app', async () => {
@@ -19,19 +28,22 @@ test('a campaign from the CLI appears by itself, and one from the window outlive
   await project.belay('run', 'other.md', '--detach');
   await expect(first.button('Autodev, 2 running or waiting for you')).toBeVisible();
   await expect(first.page.getByRole('region', { name: 'Campaigns' })).toContainText('other');
-  const closed = first.app.waitForEvent('close');
+  const closed = hasElectron ? first.app.waitForEvent('close') : once(first.app.process().stdout, 'close');
   first.app.process().kill('SIGKILL');
   await closed;
+  await first.app.close().catch(() => {});
 
   await using second = await launch(project);
-  await second.app.evaluate(({ BrowserWindow }) => {
-    globalThis.progress = [];
-    BrowserWindow.getAllWindows()[0].setProgressBar = (value) => globalThis.progress.push(value);
-  });
+  if (hasElectron)
+    await second.app.evaluate(({ BrowserWindow }) => {
+      globalThis.progress = [];
+      BrowserWindow.getAllWindows()[0].setProgressBar = (value) => globalThis.progress.push(value);
+    });
   await second.go('Morning');
   await expect(second.page.getByRole('region', { name: 'Running' }).getByRole('button')).toHaveCount(2);
   project.write({ [release]: '' });
   await expect(second.page.getByRole('region', { name: 'Ready for review' }).getByRole('button')).toHaveCount(2);
+  if (!hasElectron) return;
   const progress = await second.app.evaluate(() => globalThis.progress);
   expect([progress[0], Math.max(...progress), progress.at(-1)]).toEqual([0, 1, -1]);
 });
@@ -55,6 +67,7 @@ test('a runner that is killed shows as interrupted, and --toast reaches the desk
 });
 
 test('the window is a single instance with menus, shortcuts and a palette, and is remembered', async () => {
+  needsElectron('window and menus');
   await using project = new Project();
   await using other = new Project({}, 'another');
   {
@@ -127,16 +140,30 @@ test('a damaged ledger and a moved repository each affect only their own pane', 
   }
 });
 
-test('the page is sandboxed, and text from an agent or a repository stays text', async () => {
+test('text from an agent or a repository stays text', async () => {
   const markup = '<img src=x onerror="document.title=1">';
   await using project = new Project({ [planPath]: planOf(`Add ${markup}`) });
   const say = `${markup} ![pixel](http://127.0.0.1:9/p.png) [script](javascript:alert(1)) [file](file:///etc/passwd) [docs](https://example.com/docs)`;
   project.script({ red: { write: { [`${markup}.txt`]: markup }, say, reply: { no_red: markup } } });
   await project.run();
   await using belay = await launch(project);
-  const { app, page, button } = belay;
+  const { page, button } = belay;
   await belay.go('Autodev');
   await expect(page.getByRole('log').first()).toContainText(`${markup} [image: pixel] script file docs`);
+  await button('Review and merge').click();
+  await expect(page.getByRole('region', { name: 'Changes' })).toContainText(`${markup}.txt`);
+  await expect(page.locator('img, a[href]')).toHaveCount(0);
+});
+
+test('the window’s page is sandboxed, and a link opens only after a question', async () => {
+  needsElectron('preload script and dialogs');
+  await using project = new Project();
+  const say = '[docs](https://example.com/docs)';
+  project.script({ red: { write: { 'notes.txt': '' }, say, reply: { no_red: 'Only notes' } } });
+  await project.run();
+  await using belay = await launch(project);
+  const { app, page, button } = belay;
+  await belay.go('Autodev');
   await app.evaluate(({ dialog, shell }) => {
     globalThis.steps = [];
     dialog.showMessageBox = async (_, { detail }) => (globalThis.steps.push(`asked ${detail}`), { response: 0 });
@@ -144,9 +171,6 @@ test('the page is sandboxed, and text from an agent or a repository stays text',
   });
   await button('docs').click();
   await expect.poll(() => app.evaluate(() => globalThis.steps)).toEqual(['asked https://example.com/docs']);
-  await button('Review and merge').click();
-  await expect(page.getByRole('region', { name: 'Changes' })).toContainText(`${markup}.txt`);
-  await expect(page.locator('img, a[href]')).toHaveCount(0);
 
   const probes = await page.evaluate(async () => ({
     node: typeof globalThis.require + typeof globalThis.process,

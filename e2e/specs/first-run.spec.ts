@@ -2,11 +2,17 @@ import { expect, test } from '@playwright/test';
 import { execa } from 'execa';
 import { join } from 'node:path';
 import { startScriptedModel } from '#main/demo/scripted-model.ts';
-import { launch } from '../support/app.ts';
+import { hasElectron, launch, needsElectron } from '../support/app.ts';
 import { Project } from '../support/project.ts';
 
 const pick = (app, path) =>
   app.evaluate(({ dialog }, folder) => (dialog.showOpenDialog = async () => ({ filePaths: [folder] })), path);
+
+/** In a browser, the page has a picker of its own. */
+async function typeFolder(page, path) {
+  await page.getByRole('textbox', { name: 'Folder' }).fill(path);
+  await page.keyboard.press('Enter');
+}
 
 test('a user with no key gets from a dropped folder to a passed rehearsal, without a terminal', async () => {
   await using project = new Project({ 'belay.toml': 'checks = ["no-such-linter"]' });
@@ -14,9 +20,11 @@ test('a user with no key gets from a dropped folder to a passed rehearsal, witho
   project.write({ [join(project.belayHome, 'config.toml')]: null });
   await using belay = await launch(project, { open: false });
   const { app, page, button, inspect } = belay;
-  await pick(app, project.home);
+  if (hasElectron) await pick(app, project.home);
   await button('Open a repository').click();
+  if (!hasElectron) await typeFolder(page, project.home);
   await expect(page.getByRole('alert')).toContainText('not in a git repository');
+  await page.keyboard.press('Escape');
 
   const input = await page.context().newCDPSession(page);
   for (const type of ['dragEnter', 'dragOver', 'drop']) {
@@ -26,6 +34,10 @@ test('a user with no key gets from a dropped folder to a passed rehearsal, witho
       y: 400,
       data: { items: [], files: [project.repo], dragOperationsMask: 1 },
     });
+  }
+  if (!hasElectron) {
+    await expect(page.getByRole('dialog')).toContainText('Find “maths repo é”');
+    await typeFolder(page, project.repo);
   }
   await expect(page.getByText('No model yet')).toBeVisible();
   await expect(page.getByRole('textbox', { name: /^Tests/ })).toHaveValue(/npm test/);
@@ -65,6 +77,7 @@ test('a user with no key gets from a dropped folder to a passed rehearsal, witho
 });
 
 test('a pasted key goes to the secret store, reaches the agent after a restart, and is written nowhere', async () => {
+  needsElectron('secret store');
   await using project = new Project();
   const key = 'dummy-pasted-key-0123456789';
   await using model = await startScriptedModel(() => [
@@ -117,11 +130,16 @@ test('with no secret store a key is kept for the session only, and signing in op
   await button('Use this model').click();
   await expect(page.getByText('kept only until you quit')).toBeVisible();
 
-  await app.evaluate(({ shell }) => (shell.openExternal = async (url) => void (globalThis.opened = url)));
+  if (hasElectron)
+    await app.evaluate(({ shell }) => (shell.openExternal = async (url) => void (globalThis.opened = url)));
   await button('Change model').click();
   await button('Sign in').click();
   await button('Sign in with ChatGPT').click();
   await expect
-    .poll(() => app.evaluate(() => globalThis.opened ?? ''))
+    .poll(() =>
+      hasElectron
+        ? app.evaluate(() => globalThis.opened ?? '')
+        : page.getByRole('dialog').locator('code').first().textContent(),
+    )
     .toMatch(/^https:\/\/auth\.openai\.com\/oauth\/authorize/);
 });

@@ -1,15 +1,20 @@
 import AxeBuilder from '@axe-core/playwright';
-import { _electron as electron, expect } from '@playwright/test';
+import { _electron as electron, expect, test } from '@playwright/test';
 import { execa } from 'execa';
-import { createRequire } from 'node:module';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { findElectron } from '#main/bootstrap/electron.mjs';
+import { startBrowser } from './browser.ts';
 import { root, type Project } from './project.ts';
 
 const desktopVariables = ['DISPLAY', 'XAUTHORITY', 'DBUS_SESSION_BUS_ADDRESS'];
 
-export const electronBinary: string = createRequire(import.meta.url)('electron');
+export const electronBinary: string = findElectron() ?? '';
+/** `BELAY_SPECS=browser` runs the specs as if there were none. */
+export const hasElectron = electronBinary !== '' && process.env.BELAY_SPECS !== 'browser';
 export const electronFlags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+
+export const needsElectron = (what: string) => test.skip(!hasElectron, `it needs Electron’s ${what}`);
 
 export const desktopEnv = (project: Project) => ({
   ...Object.fromEntries(desktopVariables.map((name) => [name, process.env[name] ?? ''])),
@@ -18,36 +23,59 @@ export const desktopEnv = (project: Project) => ({
   ...project.env,
 });
 
-/** The real app, on the project's throwaway home. With `open`, it is past the project's first run. */
-export async function launch(project: Project, { open = true, env = {}, flags = [] } = {}) {
+async function startElectron(env: Record<string, string>, flags: string[]) {
+  const app = await electron.launch({
+    executablePath: electronBinary,
+    args: [root, ...electronFlags, ...flags],
+    env,
+    colorScheme: null,
+  });
+  return {
+    app,
+    page: await app.firstWindow(),
+    panel: null,
+    resize: (width: number, height: number) =>
+      app.evaluate(
+        ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setContentSize(size.width, size.height),
+        { width, height },
+      ),
+    applyTheme: (theme: 'light' | 'dark') =>
+      app.evaluate(({ nativeTheme }, source) => (nativeTheme.themeSource = source), theme),
+  };
+}
+
+/** What a browser says by itself of a connection that is down or refused. */
+const connectionNoise =
+  /^WebSocket connection to|^Failed to load resource: (net::|.* 401)|Failed to fetch dynamically imported/;
+
+/**
+ * The real app, on the project's throwaway home. With `open`, it is past the project's first run. With `browser`, and
+ * wherever there is no Electron, it is the panel in Chromium.
+ */
+export async function launch(project: Project, { open = true, env = {}, flags = [], browser = !hasElectron } = {}) {
   if (open)
     project.write({
       [join(project.belayHome, 'recent-projects.json')]: JSON.stringify([{ repo: project.repo, confirmed: true }]),
     });
-  const app = await electron.launch({
-    executablePath: electronBinary,
-    args: [root, ...electronFlags, ...flags],
-    env: { ...desktopEnv(project), ...env },
-    colorScheme: null,
-  });
-  const page = await app.firstWindow();
+  const variables = { ...desktopEnv(project), ...env };
+  const { app, page, panel, resize, applyTheme } = await (browser
+    ? startBrowser(project, variables)
+    : startElectron(variables, flags));
   page.setDefaultTimeout(90_000);
   const errors: string[] = [];
   page.on('pageerror', (error) => errors.push(error.message));
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  if (panel) await page.goto(panel.url);
   const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true });
-  const resize = (width: number, height: number) =>
-    app.evaluate(
-      ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setContentSize(size.width, size.height),
-      { width, height },
-    );
   const setTheme = async (theme: 'light' | 'dark') => {
-    await app.evaluate(({ nativeTheme }, source) => (nativeTheme.themeSource = source), theme);
+    await applyTheme(theme);
     await page.waitForFunction((dark) => matchMedia('(prefers-color-scheme: dark)').matches === dark, theme === 'dark');
   };
   return {
     app,
     page,
+    /** The server, in a browser. */
+    panel,
     button,
     resize,
     setTheme,
@@ -82,7 +110,7 @@ export async function launch(project: Project, { open = true, env = {}, flags = 
 
     async [Symbol.asyncDispose]() {
       await app.close().catch(() => {});
-      expect.soft(errors).toEqual([]);
+      expect.soft(errors.filter((text) => !(browser && connectionNoise.test(text)))).toEqual([]);
     },
   };
 }

@@ -1,6 +1,6 @@
 import type { ApiEvent, Handlers } from '#shared/api/contract.ts';
 
-/** What the program that serves the API brings to it: the app, or the CLI. */
+/** What the program that serves the API brings to it: the app, the panel's server, or the CLI. */
 export interface Host {
   emit(event: ApiEvent): void;
   /** Aborts when the host is closing. */

@@ -2,6 +2,7 @@ import { dialog, nativeTheme, shell, type BrowserWindow } from 'electron';
 import type { Handlers } from '#shared/api/contract.ts';
 import type { Host } from '../api/host.ts';
 import { closeIdleCopilots } from '../copilot/registry.ts';
+import { listFolders } from '../panel/folders.ts';
 import { findCampaign, readSummary } from '../store/campaigns.ts';
 import { saveKey } from './keys.ts';
 import { preferences, savePreferences } from './preferences.ts';
@@ -17,6 +18,8 @@ export function desktopHandlers(window: BrowserWindow): Handlers<'desktop', Host
     pickFolder: async () =>
       (await dialog.showOpenDialog(window, { title: 'Open a git repository', properties: ['openDirectory'] }))
         .filePaths[0] ?? null,
+
+    folders: ({ typed }) => listFolders(typed),
 
     async openLink({ url }) {
       const { href, host } = new URL(url);

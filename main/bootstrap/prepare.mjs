@@ -4,6 +4,8 @@ import { existsSync, statSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { fileURLToPath } from 'node:url';
+import { chromiumNames } from './chromium.mjs';
+import { fetchElectron } from './electron.mjs';
 
 const root = join(dirname(fileURLToPath(import.meta.url)), '..', '..');
 const purpose = process.argv[2];
@@ -23,6 +25,7 @@ const needed = {
     'gnome-keyring-daemon': 'gnome-keyring libsecret-1-0',
     curl: 'curl',
     pgrep: 'procps',
+    [chromiumNames.find(isOnPath) ?? 'chromium']: 'chromium',
   }),
 };
 
@@ -69,4 +72,5 @@ await installSystemPackages();
 if (modifiedAt('node_modules/.package-lock.json') < modifiedAt('package-lock.json')) run('npm ci --include=dev');
 run('npm run --silent build');
 // Electron downloads itself on first use, and the specs run with no network.
-if (purpose === 'test') run('node --eval "require(\'electron\')" --input-type=commonjs');
+if (purpose === 'test' && !fetchElectron())
+  console.error('belay: Electron could not be downloaded, so the specs run in Chromium.');

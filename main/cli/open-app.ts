@@ -1,34 +1,31 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
-import { BelayError, messageOf } from '#shared/errors.ts';
+import { fetchElectron } from '../bootstrap/electron.mjs';
 import { installed } from '../store/paths.ts';
 
-function electronBinary(): string {
-  try {
-    return createRequire(import.meta.url)('electron') as string;
-  } catch (error) {
-    throw new BelayError(
-      'environment',
-      `Electron is not available (${messageOf(error).split('\n')[0]}). Its first start downloads it, which needs the network. Every other command works without it.`,
-    );
-  }
-}
+/** A failure this early is one of starting: a missing library, a dead display, or no sandbox for Chromium. */
+const startingMs = 10_000;
+const endedOnPurpose = ['SIGINT', 'SIGTERM', 'SIGKILL', 'SIGHUP'];
 
-/** Opens the window, and resolves with its exit code once it has been closed. */
-export async function openApp(repo: string | undefined): Promise<number> {
-  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
-    throw new BelayError(
-      'environment',
-      'There is no display to open the window on. `belay --help` lists the commands for a terminal.',
-    );
-  }
+/** Opens the window, and resolves once it has been closed, or with what keeps it from opening. */
+export async function openApp(repo: string | undefined): Promise<{ exitCode: number } | { obstacle: string }> {
+  const { DISPLAY, WAYLAND_DISPLAY, SSH_CONNECTION } = process.env;
+  const hasDisplay = process.platform === 'linux' ? DISPLAY || WAYLAND_DISPLAY : !SSH_CONNECTION;
+  if (!hasDisplay) return { obstacle: 'There is no display' };
+  // In the packaged app, this program is Electron already.
+  const [program, ...app] = process.versions.electron ? [process.execPath] : [fetchElectron(), installed()];
+  if (!program) return { obstacle: 'Electron could not be downloaded' };
+
   // Chromium will not start as root with its own sandbox on. The agent's sandbox is another matter, and is always on.
   const flags = [...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...(repo ? [`--repo=${repo}`] : [])];
-  const child = spawn(electronBinary(), [installed(), ...flags], {
+  const began = performance.now();
+  const child = spawn(program, [...(app as string[]), ...flags], {
     stdio: 'inherit',
     env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
   });
-  const [code] = (await once(child, 'exit')) as [number | null];
-  return code ?? 1;
+  const [code, signal] = (await once(child, 'exit').catch(() => [1, null])) as [number | null, string | null];
+  const failed = code !== 0 && !endedOnPurpose.includes(signal ?? '');
+  return failed && performance.now() - began < startingMs
+    ? { obstacle: 'Electron could not start' }
+    : { exitCode: code ?? 1 };
 }

@@ -8,5 +8,6 @@ export interface Bridge {
   call: Transport;
   /** Returns the function that unsubscribes. */
   subscribe(listener: (event: ApiEvent) => void): () => void;
-  pathOf(file: unknown): string;
+  /** The path of a dropped folder. A browser has to ask the user, who may decline. */
+  folderOf(file: unknown): Promise<string | null>;
 }

@@ -1,0 +1,23 @@
+import type { Toast } from '#shared/api/panel.ts';
+
+const mark = '● ';
+const canNotify = 'Notification' in window;
+
+/** A browser lets a page ask only just after a click, and starting a campaign is the click that explains why. */
+export function askToNotify(): void {
+  if (canNotify && Notification.permission === 'default') void Notification.requestPermission();
+}
+
+/** The browser's own notification where it is allowed, and a mark on the tab until the user is back. */
+export function showToast({ id, title, body }: Toast, onClick: () => void): void {
+  if (!document.hasFocus() && !document.title.startsWith(mark)) {
+    document.title = mark + document.title;
+    window.addEventListener('focus', () => (document.title = document.title.replace(mark, '')), { once: true });
+  }
+  if (!canNotify || Notification.permission !== 'granted') return;
+  // The tag makes several tabs show one notification.
+  new Notification(title, { body, tag: `${id} ${title}` }).onclick = () => {
+    window.focus();
+    onClick();
+  };
+}
