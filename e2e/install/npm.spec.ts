@@ -8,10 +8,13 @@ import { desktopEnv, hasElectron } from '../support/app.ts';
 import { servedBy } from '../support/panel.ts';
 import { honest, Project, sourceFor } from '../support/project.ts';
 
-for (const kind of ['tarball', 'git']) {
+for (const [kind, command] of [
+  ['tarball', 'bin/belay'],
+  ['git', 'node_modules/.bin/belay'],
+]) {
   const installed = (project: Project, env = {}) => {
     const options = { cwd: project.repo, env: { ...project.env, ...env }, extendEnv: false, reject: false };
-    return (...args: string[]) => execa(join(process.env.BELAY_INSTALLS, kind, 'bin', 'belay'), args, options);
+    return (...args: string[]) => execa(join(process.env.BELAY_INSTALLS, kind, command), args, options);
   };
 
   test(`the demo runs, and a track is run and merged @${kind}`, async () => {

@@ -10,15 +10,15 @@ import { root } from '../support/project.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'belay-install-'));
 const run = execa({ cwd: root, preferLocal: true, stderr: 'inherit' });
-const install = (name: string, source: string, ...flags: string[]) =>
-  run({
-    cwd: folder,
-  })`npm install --global --prefix ${join(folder, name)} --prefer-offline --no-audit --loglevel=error ${flags} ${source}`;
+const npm = run({
+  cwd: folder,
+  env: { npm_config_prefer_offline: 'true', npm_config_audit: 'false', npm_config_loglevel: 'error' },
+});
 
 const makers = {
   async tarball() {
     const { stdout } = await run`npm pack --silent --pack-destination ${folder}`;
-    await install('tarball', join(folder, stdout.split('\n').at(-1)));
+    await npm`npm install --global --prefix tarball ./${stdout}`;
   },
 
   async git() {
@@ -28,7 +28,7 @@ const makers = {
     const git = ['--git-dir', origin, '--work-tree', root, '-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
     await run`git ${git} add --all`;
     await run`git ${git} commit --quiet --no-gpg-sign --message=Snapshot`;
-    await install('git', `git+${pathToFileURL(origin).href}`);
+    await npm`npm install --prefix git git+${pathToFileURL(origin).href}`;
   },
 
   async app() {

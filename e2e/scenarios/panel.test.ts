@@ -175,6 +175,16 @@ test('the token reaches no log, command line or environment, and a campaign outl
   expect((await project.belay('status', value.id)).json.status).toBe('running');
 });
 
+test('a server that SSH started without the user’s rc file still gets what that sets up', async () => {
+  await using project = new Project();
+  project.configure({ agent: 'opencode', model: 'anthropic/claude-sonnet-4-5' });
+  project.write({ [join(project.home, '.bashrc')]: 'echo Welcome\nexport ANTHROPIC_API_KEY=dummy-key\n' });
+  project.env.SHELL = '/bin/bash';
+  await using panel = await serve(project);
+  using page = await connectPage(panel);
+  expect((await page.call('models.current', { repo: project.repo })).value.payer).toContain('ANTHROPIC_API_KEY');
+});
+
 describe.runIf(process.platform === 'linux')('bare `belay` serves the panel, and says why in one line', () => {
   test.each([
     ['There is no display', {}],

@@ -3,17 +3,13 @@ import { channels } from '#shared/api/bridge.ts';
 import type { Transport } from '#shared/api/client.ts';
 import type { ApiEvent } from '#shared/api/contract.ts';
 import { serveApi } from '../api/serve.ts';
+import { withShellEnvironment } from '../api/shell-environment.ts';
 import { CampaignWatcher } from '../store/watch.ts';
 import { desktopHandlers, repoArgument } from './desktop.ts';
 import { storedKeys } from './keys.ts';
 import { installMenu } from './menu.ts';
 import { Presence } from './presence.ts';
-import { adoptShellEnvironment } from './shell-environment.ts';
 import { bringForward } from './window.ts';
-
-/** Calls that only read Belay's own files, and so need not wait for the user's shell to start. */
-const needsNoTools =
-  /^(desktop\.|campaigns\.(list|rows|transcript|output|report|stop)$|projects\.recent$|copilot\.(list|transcript)$)/;
 
 /** Connects the window to the API, and to the campaigns on disk. */
 export function serveWindow(window: BrowserWindow): Transport {
@@ -26,7 +22,9 @@ export function serveWindow(window: BrowserWindow): Transport {
     bringForward(window);
     emit({ type: 'show', repo, id });
   };
-  const api = serveApi({ emit, storedKeys, signal: closing.signal, desktop: desktopHandlers(window) });
+  const api = withShellEnvironment(
+    serveApi({ emit, storedKeys, signal: closing.signal, desktop: desktopHandlers(window) }),
+  );
   app.on('second-instance', (_, argv) => {
     const repo = repoArgument(argv);
     if (repo) show(repo);
@@ -48,14 +46,12 @@ export function serveWindow(window: BrowserWindow): Transport {
   };
 
   let following = false;
-  let environment: Promise<void> | undefined;
-  return async (area, method, input) => {
+  return (area, method, input) => {
     // The page asks for campaigns once its first screen is up, and none of this is needed before then.
     if (area === 'campaigns' && !following) {
       following = true;
       followCampaigns();
     }
-    if (!needsNoTools.test(`${area}.${method}`)) await (environment ??= adoptShellEnvironment());
     return api(area, method, input);
   };
 }

@@ -1,9 +1,9 @@
-import type { ApiEvent } from '#shared/api/contract.ts';
 import { BelayError } from '#shared/errors.ts';
 import { storedKeyVariable } from '#shared/providers.ts';
 import { toastFor } from '#shared/wording.ts';
 import type { Host } from '../api/host.ts';
 import { serveApi } from '../api/serve.ts';
+import { withShellEnvironment } from '../api/shell-environment.ts';
 import { closeIdleCopilots } from '../copilot/registry.ts';
 import { CampaignWatcher } from '../store/watch.ts';
 import { listFolders } from './folders.ts';
@@ -19,7 +19,7 @@ export function hostPages(repo: string | null, signal: AbortSignal): Pages {
   const keys: Record<string, string> = {};
   const host: Host = {
     signal,
-    emit: (event: ApiEvent) => pages.emit(event),
+    emit: (event) => pages.emit(event),
     storedKeys: () => ({ ...keys }),
     desktop: {
       ready: () => ({ repo, theme: 'system' }),
@@ -35,7 +35,7 @@ export function hostPages(repo: string | null, signal: AbortSignal): Pages {
       setTheme: leftToThePage,
     },
   };
-  const pages = new Pages(serveApi(host));
+  const pages = new Pages(withShellEnvironment(serveApi(host)));
   const watcher = new CampaignWatcher((event, before) => {
     pages.emit(event);
     if (event.type !== 'campaign' || (before && before.status !== 'running')) return;
