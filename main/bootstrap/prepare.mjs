@@ -4,6 +4,8 @@ import { existsSync, statSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { fileURLToPath } from 'node:url';
+import { chromiumNames } from './chromium.mjs';
+import { fetchElectron } from './electron.mjs';
 
 const root = join(dirname(fileURLToPath(import.meta.url)), '..', '..');
 const purpose = process.argv[2];
@@ -24,6 +26,7 @@ const needed = {
     curl: 'curl',
     pgrep: 'procps',
     'git-lfs': 'git-lfs',
+    [chromiumNames.find(isOnPath) ?? 'chromium']: 'chromium',
   }),
 };
 
@@ -70,4 +73,5 @@ await installSystemPackages();
 if (modifiedAt('node_modules/.package-lock.json') < modifiedAt('package-lock.json')) run('npm ci --include=dev');
 run('npm run --silent build');
 // Electron downloads itself on first use, and the specs run with no network.
-if (purpose === 'test') run('node --eval "require(\'electron\')" --input-type=commonjs');
+if (purpose === 'test' && !fetchElectron())
+  console.error('belay: Electron could not be downloaded, so the specs run in Chromium.');
