@@ -41,4 +41,8 @@ export const limits = {
   lessonChars: 8000,
   blocksPerCampaign: 50,
   seedBytes: 32 * KB,
+  panelMessageBytes: 8 * MB,
+  panelUnsentBytes: 128 * MB,
+  panelBacklog: 5000,
+  foldersListed: 200,
 } as const;

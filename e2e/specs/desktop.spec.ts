@@ -79,7 +79,7 @@ test('the window is a single instance with menus, shortcuts and a palette, and i
       .poll(() => app.evaluate(({ Menu }) => !!Menu.getApplicationMenu()?.getMenuItemById('autoresearch')))
       .toBe(true);
     await app.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('autoresearch').click());
-    await expect(page.getByText('Autoresearch is not in this version')).toBeVisible();
+    await expect(page.getByText('No research yet')).toBeVisible();
     await inspect('autoresearch');
     await page.keyboard.press('Control+0');
     await expect(page.getByText('Nothing needs you')).toBeVisible();

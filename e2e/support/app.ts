@@ -81,6 +81,7 @@ export async function launch(project: Project, { open = true, env = {}, flags = 
     setTheme,
     /** Does something that downloads a file, and saves that at `path`. */
     async download(begin: () => Promise<void>, path: string) {
+      if (browser) return (await Promise.all([page.waitForEvent('download'), begin()]))[0].saveAs(path);
       await app.evaluate(({ session }, to) => {
         globalThis.downloaded = new Promise((done) =>
           session.defaultSession.once('will-download', (_, item) => (item.setSavePath(to), item.once('done', done))),

@@ -18,6 +18,7 @@ export function installMenu(run: (name: CommandName) => void): void {
       submenu: [
         item('open'),
         item('newTrack'),
+        item('newResearch'),
         item('newConversation'),
         line,
         item('settings'),
@@ -40,7 +41,7 @@ export function installMenu(run: (name: CommandName) => void): void {
       ],
     },
     { role: 'windowMenu' },
-    { role: 'help', submenu: [item('demo'), { role: 'about' }] },
+    { role: 'help', submenu: [item('demo'), item('researchDemo'), { role: 'about' }] },
   ];
   Menu.setApplicationMenu(Menu.buildFromTemplate(template));
 }

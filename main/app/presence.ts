@@ -36,7 +36,8 @@ export class Presence {
     const waiting = campaigns.filter(({ status }) => needsAttention(status));
     const tasks = running.flatMap((campaign) => campaign.tasks).filter(({ proof }) => proof !== 'manual');
     this.#window.setProgressBar(
-      running.length === 0 ? -1 : tasks.filter(({ proof }) => proof).length / Math.max(1, tasks.length),
+      // Above 1, the bar shows work of unknown length: a plan being drafted, or a research.
+      running.length === 0 ? -1 : tasks.length === 0 ? 2 : tasks.filter(({ proof }) => proof).length / tasks.length,
     );
 
     const listed = [...running, ...waiting, ...campaigns.filter(({ status }) => status === 'queued')].slice(

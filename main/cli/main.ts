@@ -3,12 +3,12 @@ import { Command, CommanderError } from 'commander';
 import { BelayError, exitCodeFor, toProblem } from '#shared/errors.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { addCampaignCommands } from './commands/campaigns.ts';
-import { repositoryOf, type CommonOptions } from './session.ts';
+import type { CommonOptions } from './session.ts';
 import { paint, printable } from './terminal.ts';
 
 const program = new Command('belay')
   .description(
-    'Lets a coding agent work unattended in a sandbox, and checks what it did. With no command, opens the window.',
+    'Lets a coding agent work unattended in a sandbox, and checks what it did. With no command, opens the window, or serves the panel where there can be none.',
   )
   .version(manifest.version)
   .option('--repo <dir>', 'the repository to open')
@@ -26,8 +26,7 @@ const program = new Command('belay')
     const [unknown] = program.args;
     if (unknown !== undefined)
       throw new BelayError('usage', `There is no command "${unknown}". \`belay --help\` lists them.`);
-    const { openApp } = await import('./open-app.ts');
-    process.exitCode = await openApp(options.repo && (await repositoryOf(options)));
+    await (await import('./commands/serve.ts')).openWindowOrServe(options);
   });
 
 // `status` is run from prompts and loops, so it does not wait for the other commands to load.

@@ -5,7 +5,8 @@ import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError, type Problem } from '#shared/errors.ts';
 import type { Narration } from '#shared/narration.ts';
 import { withoutStrayDescriptors } from '../platform/processes.ts';
-import { belayHome, fromLaunchDirectory, installed, makePrivateFolder } from '../store/paths.ts';
+import { belayHome, fromLaunchDirectory, makePrivateFolder } from '../store/paths.ts';
+import { ownProgram } from './own-program.ts';
 
 /** What a runner tells whoever started it, for as long as they listen. */
 export type RunnerMessage = { started: string } | { admitted: string } | { problem: Problem } | { progress: Narration };
@@ -21,7 +22,7 @@ export interface LaunchOptions {
 export function spawnDetached(program: 'runner' | 'lander', env: Record<string, string> = {}): ChildProcess {
   const log = openSync(join(makePrivateFolder(belayHome()), 'runners.log'), 'a', 0o600);
   try {
-    const [file, ...args] = withoutStrayDescriptors([process.execPath, installed('out', 'main', `${program}.js`)]);
+    const [file, ...args] = withoutStrayDescriptors(ownProgram(program));
     return spawn(file, args, {
       cwd: fromLaunchDirectory('.'),
       detached: true,

@@ -3,7 +3,7 @@ import { isInside } from '../store/files.ts';
 import { installed } from '../store/paths.ts';
 
 /** The command line for one of Belay's own programs. Under Electron it needs `ELECTRON_RUN_AS_NODE`. */
-export function ownProgram(name: 'runner' | 'lander'): string[] {
+export function ownProgram(name: 'runner' | 'lander'): [string, ...string[]] {
   const script = installed('out', 'main', `${name}.js`);
   const { APPIMAGE, APPDIR } = process.env;
   // A terminal that is itself an AppImage passes these two on.

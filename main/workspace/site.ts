@@ -1,3 +1,5 @@
+import { lendNode } from '../demo/node.ts';
+import { isDemoRepository } from '../demo/project.ts';
 import { listPaths, readText } from '../git/objects.ts';
 import { fetchRefs, setRef, treeOf } from '../git/refs.ts';
 import type { Base } from '../git/repository.ts';
@@ -50,6 +52,7 @@ export async function openSite({ repo, project, commit, tools = [], own }: SiteR
     throw error;
   });
   layLinks(toolchain, workspace.bin);
+  if (!toolchain.programs.node && isDemoRepository(repo)) toolchain.read.push(lendNode(workspace.bin));
   keepLineEndings(workspace, traits);
   const workTree = new WorkTree(sandbox, workspace, traits);
   return {

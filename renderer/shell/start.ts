@@ -40,6 +40,6 @@ function acceptDrops(): void {
     const file = event.dataTransfer?.files[0];
     if (!file) return;
     event.preventDefault();
-    reportFailure(openProject(bridge.pathOf(file)));
+    reportFailure(bridge.folderOf(file).then((path) => (path === null ? undefined : openProject(path))));
   });
 }

@@ -5,12 +5,14 @@ import { addNightCommands } from './night.ts';
 import { addPackCommands } from './packs.ts';
 import { addProjectCommands } from './project.ts';
 import { addRunCommands } from './run.ts';
+import { addServeCommand } from './serve.ts';
 
 /** In the order in which --help lists them. */
 export const groups = [
   addRunCommands,
   addCampaignCommands,
   addProjectCommands,
+  addServeCommand,
   addCleanCommand,
   addNightCommands,
   addHandoffCommand,
