@@ -14,9 +14,11 @@ import { runSuite } from '../gates/suite.ts';
 import { git } from '../git/git.ts';
 import { resolveBase } from '../git/repository.ts';
 import { holdsNoTests } from '../gates/commands.ts';
+import { sandboxStanding } from '../platform/standing.ts';
 import { rehearseWalls, requiredWalls, requireWalls, wallWords, type Walls } from '../sandbox/canary.ts';
 import { agentPolicy, noNeeds } from '../sandbox/policies.ts';
 import { loadSettings } from '../settings/load.ts';
+import { describeProjectGates } from '../settings/packs.ts';
 import { Transcript } from '../store/transcript.ts';
 import { listTracks } from '../tracks/find.ts';
 import { claim } from '../workspace/pool.ts';
@@ -55,6 +57,7 @@ export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal):
   const base = await resolveBase(repo);
   await step('git', 'Git', () => checkGit(repo, base.branch));
   await step('tracks', 'Tracks', () => checkTracks(repo));
+  await step('gates', 'The project’s gates', () => describeProjectGates(repo));
   const found: { profile?: AgentProfile; site?: Site; walls?: Walls; tree?: string } = {};
   await step('agent', 'Agent and model', () => {
     const { name, model, payer } = (found.profile = selectAgent({
@@ -72,9 +75,7 @@ export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal):
     requireWalls(found.walls);
     claim(site.workspace, null);
     found.tree = await startFromBase(site, base, null);
-    return process.platform === 'linux'
-      ? site.sandbox.helper
-      : `${site.sandbox.helper}. Belay’s makers have not run it on this operating system.`;
+    return sandboxStanding(site.sandbox.helper);
   });
   await using site = found.site;
   for (const [wall, holds] of Object.entries(found.walls ?? {}) as [keyof Walls, boolean][]) {
