@@ -43,3 +43,17 @@ export const hostedProviders: Record<string, HostedProvider> = {
 export function storedKeyVariable(provider: string): string {
   return `BELAY_KEY_${provider.toUpperCase().replace(/\W/g, '_')}`;
 }
+
+/** The agents that their model's makers ship, and the provider that each talks to unless it is given a server. */
+export const vendorAgents = {
+  claude: { label: 'Claude Code', provider: 'anthropic' },
+  codex: { label: 'Codex', provider: 'openai' },
+  gemini: { label: 'Gemini CLI', provider: 'google' },
+} as const;
+export type VendorName = keyof typeof vendorAgents;
+
+export function isVendorAgent(name: string): name is VendorName {
+  return Object.hasOwn(vendorAgents, name);
+}
+
+export const builtInAgents = ['opencode', ...Object.keys(vendorAgents)];

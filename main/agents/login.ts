@@ -1,12 +1,17 @@
 import { execa } from 'execa';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { join } from 'node:path';
+import { rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { BelayError, messageOf } from '#shared/errors.ts';
 import { makePrivateFolder } from '../store/paths.ts';
+import { requireAdapter } from './adapters.ts';
+import { readLogin, tokensIn } from './lent-home.ts';
 import { openCodeBinary, quietOpenCode } from './opencode.ts';
-import { loginHome, readLogins } from './providers.ts';
+import { loginHome, loginsPath, readLogins } from './providers.ts';
+import { loginOf, loginRoot } from './vendor-profile.ts';
+import type { Vendor } from './vendor.ts';
 
 /** Makes OpenCode keep its logins, and everything else, in Belay's agent home. */
 export function loginEnv(): Record<string, string> {
@@ -21,15 +26,45 @@ export function loginEnv(): Record<string, string> {
 }
 
 /** Runs OpenCode's own sign-in dialogue, and returns the providers that are signed in afterwards. */
-export async function loginInTerminal(): Promise<string[]> {
+export async function loginInTerminal(args: string[]): Promise<string[]> {
   // On stderr, so that --json still prints one document.
-  await execa(openCodeBinary(), ['auth', 'login'], {
+  await execa(openCodeBinary(), ['auth', 'login', ...args], {
     env: loginEnv(),
     cwd: loginHome(),
     stdio: ['inherit', 2, 'inherit'],
     reject: false,
   });
   return Object.keys(readLogins());
+}
+
+/** Runs the agent's own sign-in, in a home of Belay's own. */
+export async function loginVendorInTerminal(vendor: Vendor, args: string[]): Promise<void> {
+  const { name, home, login } = vendor;
+  const program = requireAdapter(vendor);
+  const root = loginRoot(vendor);
+  const folder = makePrivateFolder(dirname(loginOf(vendor).path));
+  for (const [file, text] of Object.entries(login.files ?? {})) writeFileSync(join(folder, file), text);
+  if (login.hint) process.stderr.write(`${login.hint}\n`);
+  const { failed } = await execa(program, [...login.args, ...args], {
+    env: home.env(root),
+    cwd: root,
+    stdio: ['inherit', 2, 'inherit'],
+    reject: false,
+  });
+  if (!failed && isSignedIn(vendor)) return;
+  const otherWay = login.tokenVariable
+    ? ` Where it keeps logins in the system’s keychain, as on macOS, export ${login.tokenVariable} from \`${name} setup-token\` instead.`
+    : '';
+  throw new BelayError('missing_model', `The sign-in did not finish. Run \`belay login ${name}\` again.${otherWay}`);
+}
+
+export function isSignedIn(vendor: Vendor): boolean {
+  return tokensIn(readLogin(loginOf(vendor))).length > 0;
+}
+
+/** Forgets Belay's login for an agent, or OpenCode's if none is given. */
+export function logOut(vendor: Vendor | null): void {
+  rmSync(vendor ? loginOf(vendor).path : loginsPath(), { force: true });
 }
 
 const signInMs = 5 * 60_000;

@@ -4,8 +4,9 @@ import { dirname, join } from 'node:path';
 import { BelayError } from '#shared/errors.ts';
 import { isFile } from '../store/files.ts';
 import type { Card } from './card.ts';
-import { deniedGitVerbs, type AgentProfile } from './profile.ts';
-import type { ModelAccess } from './providers.ts';
+import { openCodeTap, readOpenCodeSign } from './opencode-events.ts';
+import { deniedGitPatterns, type AgentHome, type AgentProfile } from './profile.ts';
+import { loginsPath, type ModelAccess } from './providers.ts';
 
 export function openCodeBinary(): string {
   const modules = dirname(dirname(createRequire(import.meta.url).resolve('opencode-ai/package.json')));
@@ -39,15 +40,9 @@ function modelSettings({ model, provider, modelId, baseUrl, custom }: ModelAcces
 
 /** Only allow and deny: an "ask" inside a subagent never reaches the client, and hangs the turn. The last match wins. */
 function unattendedPermissions(outside: string[]): Record<string, unknown> {
-  const forms = deniedGitVerbs.flatMap((verb) => [
-    `git ${verb}`,
-    `git ${verb} *`,
-    `git -* ${verb}`,
-    `git -* ${verb} *`,
-  ]);
   return {
     '*': 'allow',
-    bash: { '*': 'allow', ...Object.fromEntries(forms.map((form) => [form, 'deny'])) },
+    bash: { '*': 'allow', ...Object.fromEntries(deniedGitPatterns.map((form) => [form, 'deny'])) },
     read: 'allow',
     external_directory: { '*': 'deny', ...Object.fromEntries(outside.map((folder) => [`${folder}/*`, 'allow'])) },
     task: 'allow',
@@ -57,6 +52,16 @@ function unattendedPermissions(outside: string[]): Record<string, unknown> {
     plan_exit: 'deny',
     webfetch: 'allow',
     websearch: 'deny',
+  };
+}
+
+/** A subscription's login goes in a file, since OpenCode renews it there. */
+function homeWithLogin(provider: string): AgentHome {
+  return {
+    path: '.local/share/opencode',
+    env: (root) => ({ XDG_DATA_HOME: join(root, '.local', 'share') }),
+    files: () => ({}),
+    login: { path: loginsPath(), entry: provider },
   };
 }
 
@@ -80,17 +85,14 @@ function profileWith(
     agent: { title: { disable: true }, [name]: { mode: 'primary', description, temperature, prompt, permission } },
     ...settings,
   };
+  const subscribed = access.credential?.type === 'oauth';
   // A subscription login needs the built-in plugin for its provider.
-  const off = [
-    'PROJECT_CONFIG',
-    'CLAUDE_CODE',
-    'EXTERNAL_SKILLS',
-    ...(access.credential?.type === 'oauth' ? [] : ['DEFAULT_PLUGINS']),
-  ];
+  const off = ['PROJECT_CONFIG', 'CLAUDE_CODE', 'EXTERNAL_SKILLS', ...(subscribed ? [] : ['DEFAULT_PLUGINS'])];
   const env = {
     ...quietOpenCode,
     ...Object.fromEntries(off.map((feature) => [`OPENCODE_DISABLE_${feature}`, '1'])),
-    ...(access.credential && { OPENCODE_AUTH_CONTENT: JSON.stringify({ [access.provider]: access.credential }) }),
+    ...(access.credential &&
+      !subscribed && { OPENCODE_AUTH_CONTENT: JSON.stringify({ [access.provider]: access.credential }) }),
     OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
     OPENCODE_SERVER_PASSWORD: randomBytes(16).toString('hex'),
   };
@@ -99,6 +101,9 @@ function profileWith(
     name: 'opencode',
     model: access.model,
     payer: access.payer,
+    dollars: access.dollars,
+    builtIn: true,
+    ...(subscribed && { home: homeWithLogin(access.provider) }),
     // A repository's own plugins run even so: the sandbox hides them, and copilot asks first.
     command: [binary, 'acp', '--pure'],
     needs: { read: [binary], write: [], hidden: ['.opencode'], hosts: access.hosts, env },
@@ -110,8 +115,7 @@ function profileWith(
 // At every start OpenCode would download its plugin kit, which --pure never uses, unless it seems to be installed.
 const withoutPluginKit = `
 mkdir -p ~/.config/opencode/node_modules
-echo '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}' >~/.config/opencode/package-lock.json
-exec "$@"`;
+echo '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}' >~/.config/opencode/package-lock.json`;
 
 /** `outside` lists the folders beyond the work tree that the agent's tools may use. */
 export function openCodeProfile(access: ModelAccess, card: Card, outside: string[]): AgentProfile {
@@ -123,7 +127,8 @@ export function openCodeProfile(access: ModelAccess, card: Card, outside: string
     { lsp: false, formatter: false, experimental: { continue_loop_on_deny: true }, permission },
     {},
   );
-  return { ...profile, command: ['bash', '-c', withoutPluginKit, 'opencode', ...profile.command] };
+  const script = `${withoutPluginKit}\n${openCodeTap}\nexec "$@"`;
+  return { ...profile, command: ['bash', '-c', script, 'opencode', ...profile.command], readSign: readOpenCodeSign };
 }
 
 export function openCodeCopilotProfile(access: ModelAccess, card: Card): AgentProfile {

@@ -1,11 +1,11 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { z } from 'zod';
 import { BelayError } from '#shared/errors.ts';
 import { hostedProviders, storedKeyVariable } from '#shared/providers.ts';
 import type { UserConfig } from '#shared/settings.ts';
 import { hostOf } from '../sandbox/registries.ts';
 import { userConfigPath } from '../settings/load.ts';
-import { isFile } from '../store/files.ts';
+import { isFile, readJson } from '../store/files.ts';
 import { belayHome } from '../store/paths.ts';
 
 export interface ModelAccess {
@@ -21,6 +21,8 @@ export interface ModelAccess {
   /** An entry of OpenCode's `auth.json`. */
   credential: Record<string, unknown> | null;
   payer: string;
+  /** OpenCode prices only a hosted model that is paid for by the token. */
+  dollars: boolean;
 }
 
 /** `belay login` signs in here, so that a night's token refreshes never touch the user's own login. */
@@ -28,9 +30,21 @@ export function loginHome(): string {
   return join(belayHome(), 'agents', 'opencode');
 }
 
-export function readLogins(): Record<string, Record<string, unknown>> {
-  const path = join(loginHome(), 'opencode', 'auth.json');
-  return isFile(path) ? (JSON.parse(readFileSync(path, 'utf8')) as ReturnType<typeof readLogins>) : {};
+export function loginsPath(): string {
+  return join(loginHome(), 'opencode', 'auth.json');
+}
+
+const loginsSchema = z.record(z.string(), z.record(z.string(), z.unknown()));
+
+export function readLogins(): z.infer<typeof loginsSchema> {
+  const logins = isFile(loginsPath()) ? readJson(loginsPath(), loginsSchema) : {};
+  // Not passed over, or an exported key would pay for what the user meant their subscription to.
+  if (!logins)
+    throw new BelayError(
+      'missing_model',
+      `${loginsPath()} is damaged. Run \`belay logout opencode\`, then sign in again.`,
+    );
+  return logins;
 }
 
 function findCredential(
@@ -51,6 +65,14 @@ function findCredential(
   return key ? { credential: { type: 'api', key }, payer: `your ${provider} key, from $${variable}` } : null;
 }
 
+export function unknownProvider({ model, providers = {} }: UserConfig): BelayError {
+  const known = [...new Set([...Object.keys(hostedProviders), ...Object.keys(providers)])].join(', ');
+  return new BelayError(
+    'missing_model',
+    `${userConfigPath()}: model: "${model}" does not begin with a known provider (${known}). Write it as "provider/name", and describe any other server in [providers.<name>] with a base_url.`,
+  );
+}
+
 export function resolveModel(user: UserConfig, env: NodeJS.ProcessEnv = process.env): ModelAccess {
   const usable = Object.entries(hostedProviders).find(([name, { keyVariable }]) =>
     findCredential(name, keyVariable, env),
@@ -65,13 +87,7 @@ export function resolveModel(user: UserConfig, env: NodeJS.ProcessEnv = process.
   const [, provider = '', modelId = ''] = /^([^/]+)\/(.+)$/.exec(model) ?? [];
   const hosted = hostedProviders[provider];
   const own = user.providers?.[provider];
-  if (!hosted && !own) {
-    const known = [...Object.keys(hostedProviders), ...Object.keys(user.providers ?? {})].join(', ');
-    throw new BelayError(
-      'missing_model',
-      `${userConfigPath()}: model: "${model}" does not begin with a known provider (${known}). Write it as "provider/name", and describe any other server in [providers.<name>] with a base_url.`,
-    );
-  }
+  if (!hosted && !own) throw unknownProvider(user);
   const baseUrl = own?.base_url;
   const variable = own?.key_env ?? (own ? undefined : hosted?.keyVariable);
   const free = provider === 'opencode' && /(-free|big-pickle)$/.test(modelId);
@@ -90,6 +106,7 @@ export function resolveModel(user: UserConfig, env: NodeJS.ProcessEnv = process.
     custom: !hosted,
     hosts: baseUrl ? [hostOf(baseUrl) ?? []].flat() : (hosted?.hosts ?? []),
     credential: access?.credential ?? null,
+    dollars: !!hosted && !free && access?.credential?.type !== 'oauth',
     payer:
       access?.payer ??
       (baseUrl

@@ -4,6 +4,7 @@ import { keepEnd, keepStart } from '#shared/text.ts';
 import type { ToolEvent, TranscriptEvent } from '#shared/transcript.ts';
 import type { Transcript } from '../store/transcript.ts';
 import { commandOf } from './permissions.ts';
+import { terminalOutput } from './repetition.ts';
 
 export function redact(text: string, secrets: readonly string[]): string {
   return secrets.reduce((rest, secret) => (secret.length < 8 ? rest : rest.replaceAll(secret, '[redacted]')), text);
@@ -19,6 +20,7 @@ export class Recorder {
   #timer: NodeJS.Timeout | undefined;
   #lastMessage = '';
   #messageEnded = false;
+  #terminal = { id: '', text: '' };
 
   constructor(transcript: Transcript, secrets: readonly string[]) {
     this.#transcript = transcript;
@@ -57,9 +59,10 @@ export class Recorder {
   toolEvent(call: acp.ToolCallUpdate): ToolEvent {
     const clean = (text: string): string => keepStart(this.clean(text), limits.transcriptEventChars);
     const content = (call.content ?? []).slice(0, 20);
-    const output = content
+    const printed = content
       .flatMap((it) => (it.type === 'content' && it.content.type === 'text' ? it.content.text : []))
       .join('\n');
+    const output = printed || this.#terminalSoFar(call);
     const diffs = content.flatMap((it) =>
       it.type === 'diff' ? { path: clean(it.path), ...changedPart(it.oldText ?? '', it.newText, clean) } : [],
     );
@@ -89,6 +92,14 @@ export class Recorder {
       text.length - (holdBackSecrets ? Math.max(0, ...this.#secrets.map((secret) => overlap(text, secret))) : 0);
     if (cut > 0) this.#transcript.add({ kind, text: keepStart(text.slice(0, cut), limits.transcriptEventChars * 2) });
     this.#pending = cut < text.length ? { kind, text: text.slice(cut) } : null;
+  }
+
+  #terminalSoFar(call: acp.ToolCallUpdate): string {
+    const more = terminalOutput(call);
+    if (!more) return '';
+    const earlier = this.#terminal.id === call.toolCallId ? this.#terminal.text : '';
+    this.#terminal = { id: call.toolCallId, text: (earlier + more).slice(-2 * limits.transcriptEventChars) };
+    return this.#terminal.text;
   }
 
   #stream(kind: 'message' | 'thought', text: string): void {

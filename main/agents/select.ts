@@ -1,16 +1,20 @@
 import { realpathSync } from 'node:fs';
 import which from 'which';
+import type { AgentRecord } from '#shared/agents/rows.ts';
 import { BelayError } from '#shared/errors.ts';
-import type { CustomAgent } from '#shared/settings.ts';
+import { builtInAgents, isVendorAgent } from '#shared/providers.ts';
+import type { CustomAgent, UserConfig } from '#shared/settings.ts';
 import { inherit } from '../sandbox/policies.ts';
 import { mountsFor } from '../sandbox/toolchain.ts';
 import { expandPath, userConfigPath, type ProjectSettings } from '../settings/load.ts';
 import { belayHome } from '../store/paths.ts';
-import { workspacesFolder } from '../workspace/layout.ts';
+import { workspaceAt, workspacesFolder } from '../workspace/layout.ts';
+import { vendors } from './adapters.ts';
 import type { Card } from './card.ts';
-import { openCodeProfile } from './opencode.ts';
+import { openCodeCopilotProfile, openCodeProfile } from './opencode.ts';
 import type { AgentProfile } from './profile.ts';
 import { resolveModel } from './providers.ts';
+import { vendorProfile } from './vendor-profile.ts';
 
 export interface AgentChoice {
   repo: string;
@@ -19,6 +23,8 @@ export interface AgentChoice {
   /** Overrides the user's default. */
   name?: string;
   env?: NodeJS.ProcessEnv;
+  /** Copilot: outside the sandbox, with a person to ask. */
+  attended?: boolean;
 }
 
 export function selectAgent({
@@ -27,17 +33,57 @@ export function selectAgent({
   card,
   name = user.agent ?? 'opencode',
   env,
+  attended = false,
 }: AgentChoice): AgentProfile {
   const custom = user.agents && Object.hasOwn(user.agents, name) ? user.agents[name] : undefined;
-  if (custom) return customProfile(name, custom, repo);
+  if (custom) return { ...customProfile(name, custom, repo), cardInPrompt: card.body };
+  if (isVendorAgent(name)) {
+    const outside = (tree: string): string[] => {
+      const { brief, agentScratch } = workspaceAt(repo, tree);
+      return attended ? [] : [brief, agentScratch, '/tmp', ...grants.read];
+    };
+    return vendorProfile(vendors[name], repo, user, { card, attended, outside }, env);
+  }
+  if (name === 'opencode' && attended) return openCodeCopilotProfile(resolveModel(user, env), card);
   // The sandbox shows the agent only its own workspace's part of the first folder, and gives it a `/tmp` of its own.
   if (name === 'opencode')
     return openCodeProfile(resolveModel(user, env), card, [`${workspacesFolder(repo)}/.w*`, '/tmp', ...grants.read]);
-  const known = ['opencode', ...Object.keys(user.agents ?? {})].join(', ');
+  const known = agentNames(user).join(', ');
   throw new BelayError(
     'missing_agent',
     `There is no agent "${name}". Use one of: ${known}; or add [agents.${name}] with its command to ${userConfigPath()}.`,
   );
+}
+
+export function agentNames({ agents = {} }: UserConfig): string[] {
+  return [...new Set([...builtInAgents, ...Object.keys(agents)])];
+}
+
+/** The agents that take over from `first`, in order. One that cannot run is refused now, and not in the night. */
+export function selectFallbacks(choice: AgentChoice, first: AgentProfile): AgentProfile[] {
+  const { user } = choice.project;
+  const profiles = [user.fallback ?? []].flat().map((entry) => {
+    const { agent, model } = typeof entry === 'string' ? { agent: entry, model: undefined } : entry;
+    const project = model ? { ...choice.project, user: { ...user, agent, model } } : choice.project;
+    try {
+      return selectAgent({ ...choice, project, name: agent });
+    } catch (error) {
+      if (!(error instanceof BelayError)) throw error;
+      throw new BelayError(error.code, `${userConfigPath()}: fallback: ${agent} cannot take over. ${error.message}`);
+    }
+  });
+  const all = [first, ...profiles];
+  return profiles.filter((it) => it === all.find(({ name, model }) => name === it.name && model === it.model));
+}
+
+/** The chosen agent, then its fallbacks. A resumed campaign goes back to the agent that was chosen for it. */
+export function selectCrew(choice: AgentChoice, before?: AgentRecord): [AgentProfile, ...AgentProfile[]] {
+  const first = selectAgent({ ...choice, name: choice.name ?? before?.instead_of ?? before?.name });
+  const crew: ReturnType<typeof selectCrew> = [first, ...selectFallbacks(choice, first)];
+  // One list, since any of them can leave a secret in a file that another prints.
+  const secrets = crew.flatMap((profile) => profile.secrets);
+  for (const profile of crew) profile.secrets = secrets;
+  return crew;
 }
 
 function customProfile(name: string, agent: CustomAgent, repo: string): AgentProfile {
@@ -55,6 +101,7 @@ function customProfile(name: string, agent: CustomAgent, repo: string): AgentPro
   return {
     name,
     model: null,
+    builtIn: false,
     payer: `whichever account ${name} is set up with`,
     command: [isCommonTool ? wanted : realpathSync(program), ...args],
     needs: {

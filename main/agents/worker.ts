@@ -1,15 +1,18 @@
 import type * as acp from '@agentclientprotocol/sdk';
+import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { z } from 'zod';
-import { messageOf } from '#shared/errors.ts';
 import type { Spend } from '#shared/ledger/rows.ts';
 import { agentPolicy } from '../sandbox/policies.ts';
 import type { Transcript } from '../store/transcript.ts';
 import type { Site } from '../workspace/site.ts';
 import { AgentConnection } from './connection.ts';
+import { classify, type AgentFailure } from './failure.ts';
+import { LentHome } from './lent-home.ts';
 import { answer, objectionTo } from './permissions.ts';
 import type { AgentProfile } from './profile.ts';
-import { Recorder, redact } from './recorder.ts';
+import { Recorder } from './recorder.ts';
+import { TurnWatch, type Allowance } from './turn-watch.ts';
 
 export interface Prompt {
   /** Turns with the same key share a conversation. */
@@ -19,10 +22,10 @@ export interface Prompt {
   followUp: string;
 }
 
-export interface AgentFailure {
-  /** `login` and `rate_limit` come from the protocol's error, never from text that the agent or a tool printed. */
-  kind: 'login' | 'rate_limit' | 'provider' | 'process' | 'cut_short';
-  message: string;
+export interface TurnOptions {
+  allowance?: Allowance;
+  /** Called as the prompt is sent, which may be well after the turn began. */
+  onPrompted?: (watch: TurnWatch) => void;
 }
 
 export interface TurnResult {
@@ -31,74 +34,117 @@ export interface TurnResult {
   failure: AgentFailure | null;
   /** Null if the agent never answered. */
   stopReason: acp.StopReason | null;
+  /** It was stopped for spending its allowance. */
+  overspent: boolean;
+  /** The time that it spent waiting for an answer that never came. */
+  lostMs: number;
+  /** The tool call that had not finished when the turn ended. */
+  waitingOn: string | null;
 }
 
 interface Session {
   key: string;
   id: string;
   /** The agent reports cost as a running total. */
-  usd: number | null;
+  usd: number;
 }
 
 const cancelGraceMs = 400;
+// Long enough for another run to hand in the login that it has just renewed.
+const renewalGraceMs = 1500;
+const unlimited: Allowance = { usd: Infinity, tokens: Infinity };
 const usageSchema = z.object({ usage: z.object({ totalTokens: z.number() }) });
+
+// In the sandbox, since the host must not follow whatever an earlier agent left in that home.
+const linkHome = 'mkdir -p "$(dirname ~/"$1")" && rm -rf ~/"$1" && ln -s "$2" ~/"$1" && shift 2 && exec "$@"';
 
 /** An unattended agent in its sandbox. One process stays warm across conversations, and is replaced when lost. */
 export class AgentWorker implements AsyncDisposable {
+  readonly profile: AgentProfile;
   readonly #site: Site;
-  readonly #profile: AgentProfile;
   readonly #recorder: Recorder;
   #connection: AgentConnection | null = null;
+  #home: LentHome | null = null;
   #session: Session | null = null;
+  #watch: TurnWatch | null = null;
 
   constructor(site: Site, profile: AgentProfile, transcript: Transcript) {
     this.#site = site;
-    this.#profile = profile;
+    this.profile = profile;
     this.#recorder = new Recorder(transcript, profile.secrets);
   }
 
-  /** When `signal` aborts, the turn is cancelled and the process is ended, since a cancelled command can live on. */
-  async turn(prompt: Prompt, signal: AbortSignal, onPrompted: () => void = () => {}): Promise<TurnResult> {
-    const spend: Spend = { usd: null, tokens: null };
-    let failure: AgentFailure | null = null;
-    let stopReason: acp.StopReason | null = null;
+  /** When `stop` aborts, the turn is cancelled and the process is ended, since a cancelled command can live on. */
+  async turn(prompt: Prompt, stop: AbortSignal, options: TurnOptions = {}): Promise<TurnResult> {
+    const { allowance = unlimited, onPrompted } = options;
+    const warm = this.#connection?.alive && this.#session?.key === prompt.conversation ? this.#session : null;
+    using watch = new TurnWatch(this.profile, allowance, warm?.usd ?? 0);
+    const signal = AbortSignal.any([stop, watch.cut]);
+    let response: acp.PromptResponse | null = null;
+    let thrown: AgentFailure | null = null;
+    let waitingOn: string | undefined;
     let cancelling: Promise<void> | undefined;
-    const cancel = (): void => void (cancelling = this.#cancel());
+    const cancel = (): void => {
+      waitingOn = watch.waitingOn;
+      cancelling = this.#cancel();
+    };
     signal.addEventListener('abort', cancel);
-    const isNew = !this.#connection?.alive || this.#session?.key !== prompt.conversation;
-    const usdBefore = isNew ? 0 : (this.#session?.usd ?? 0);
-    const text = isNew ? prompt.opening : prompt.followUp;
+    const text = warm ? prompt.followUp : withCard(prompt.opening, this.profile.cardInPrompt);
     this.#recorder.note('prompt', text);
     try {
       const connection = await this.#connect(signal);
-      const session = (!isNew && this.#session) || (await this.#openSession(connection, prompt.conversation));
+      const session = warm ?? (await this.#openSession(connection, prompt.conversation, allowance.usd));
       signal.throwIfAborted();
-      onPrompted();
-      const response = await connection.prompt(session.id, text).finally(() => {
-        spend.usd = session.usd === null ? null : session.usd - usdBefore;
-      });
-      stopReason = response.stopReason;
-      spend.tokens = usageSchema.safeParse(response).data?.usage.totalTokens ?? null;
+      this.#watch = watch;
+      onPrompted?.(watch);
+      response = await connection.prompt(session.id, text);
     } catch (error) {
-      failure = signal.aborted ? null : classify(error, this.#profile.secrets);
-      if (failure) this.#recorder.note('notice', failure.message);
+      thrown = signal.aborted ? null : classify(error, this.profile.secrets);
     }
     signal.removeEventListener('abort', cancel);
-    if (failure || signal.aborted) await Promise.all([this.stop(), cancelling]);
+    const cancelled = signal.aborted;
+    if (!cancelled) await watch.drain();
+    this.#watch = null;
+
+    const found = watch.failure(thrown);
+    // An agent that stops itself at its allowance says so with an error.
+    const overspent = watch.overspent && (cancelled || found !== null);
+    const lostMs = found?.kind === 'outage' ? watch.silentMs : 0;
+    const failure = found && !overspent ? await this.#explain(found) : null;
+    if (failure) this.#recorder.note('notice', failure.message);
+    if (failure || overspent || cancelled) await (cancelling ?? this.stop());
     this.#recorder.flush();
-    return { text: this.#recorder.lastMessage, spend, failure, stopReason };
+    return {
+      text: this.#recorder.lastMessage,
+      spend: watch.spend(cancelled ? undefined : usageSchema.safeParse(response).data?.usage.totalTokens),
+      failure,
+      stopReason: response?.stopReason ?? null,
+      overspent,
+      lostMs,
+      waitingOn: waitingOn === undefined ? null : this.#recorder.clean(waitingOn),
+    };
   }
 
   /** Ends the agent and everything that it started. False if it was not running. */
   async stop(): Promise<boolean> {
     const connection = this.#connection;
+    const home = this.#home;
+    this.#home = null;
     await connection?.[Symbol.asyncDispose]();
+    await home?.[Symbol.asyncDispose]();
     if (this.#connection === connection) this.#connection = this.#session = null;
     return connection !== null;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.stop();
+  }
+
+  async #explain(found: AgentFailure): Promise<AgentFailure> {
+    const failure = { ...found, message: this.#recorder.clean(found.message) };
+    if (failure.kind !== 'login' || !this.profile.home?.login) return failure;
+    await delay(renewalGraceMs);
+    return this.#home?.loginWasRenewed ? { ...failure, kind: 'stale_login' } : failure;
   }
 
   async #cancel(): Promise<void> {
@@ -112,11 +158,19 @@ export class AgentWorker implements AsyncDisposable {
   async #connect(signal: AbortSignal): Promise<AgentConnection> {
     if (this.#connection?.alive) return this.#connection;
     await this.stop();
-    const policy = agentPolicy(this.#site, this.#profile.needs);
-    const child = await this.#site.sandbox.launch(policy, 'exec "$@"', { args: this.#profile.command });
+    const { needs, home, command, secrets } = this.profile;
+    const { workspace, sandbox } = this.#site;
+    const folder = join(dirname(workspace.agentHome), 'agent-settings');
+    if (home) this.#home = new LentHome(folder, home, workspace.tree, secrets);
+    const policy = agentPolicy(this.#site, home ? { ...needs, write: [...needs.write, folder] } : needs);
+    const child = await (home
+      ? sandbox.launch(policy, linkHome, { args: [home.path, folder, ...command] })
+      : sandbox.launch(policy, 'exec "$@"', { args: command }));
     const folders = [...policy.write, ...policy.read, '/tmp'];
     const connection = new AgentConnection(child, {
       onUpdate: (notification) => this.#onUpdate(notification),
+      onAside: (event) => this.#watch?.see(event),
+      // Whichever session asks, a subagent's too: nobody else is there to answer.
       onPermission: (request) => {
         const objection = objectionTo(request.toolCall, folders);
         if (objection)
@@ -125,21 +179,27 @@ export class AgentWorker implements AsyncDisposable {
       },
     });
     this.#connection = connection;
-    signal.throwIfAborted();
+    if (signal.aborted) await this.stop();
     await connection.initialize();
     return connection;
   }
 
-  async #openSession(connection: AgentConnection, key: string): Promise<Session> {
+  async #openSession(connection: AgentConnection, key: string, usdLeft: number): Promise<Session> {
     this.#session = null;
+    const { sessionOptions, sessionMeta } = this.profile;
     const id = await connection.handshake(async (agent) => {
-      const { sessionId } = await agent.request('session/new', { cwd: this.#site.workspace.tree, mcpServers: [] });
-      for (const [configId, value] of Object.entries(this.#profile.sessionOptions)) {
+      const place: acp.NewSessionRequest = {
+        cwd: this.#site.workspace.tree,
+        mcpServers: [],
+        _meta: sessionMeta?.(usdLeft),
+      };
+      const { sessionId } = await agent.request('session/new', place);
+      for (const [configId, value] of Object.entries(sessionOptions)) {
         await agent.request('session/set_config_option', { sessionId, configId, value });
       }
       return sessionId;
     });
-    return (this.#session = { key, id, usd: null });
+    return (this.#session = { key, id, usd: 0 });
   }
 
   #onUpdate({ sessionId, update }: acp.SessionNotification): void {
@@ -147,21 +207,11 @@ export class AgentWorker implements AsyncDisposable {
     if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD')
       this.#session.usd = update.cost.amount;
     this.#recorder.update(update);
+    this.#watch?.see({ from: 'update', update });
   }
 }
 
-export function classify(error: unknown, secrets: readonly string[]): AgentFailure {
-  const { code, data } = (error ?? {}) as { code?: unknown; data?: unknown };
-  const detail = data && JSON.stringify(data) !== '{}' ? ` ${JSON.stringify(data)}` : '';
-  const message = redact(messageOf(error) + detail, secrets).slice(0, 4000);
-  if (typeof code !== 'number') return { kind: 'process', message };
-  if (code === -32000 || code === 401 || /\b401\b|unauthori[sz]ed|authenticat|api[ _-]?key/i.test(message))
-    return { kind: 'login', message };
-  return {
-    kind:
-      code === 429 || /\b429\b|rate[ _-]?limit|usage limit|too many requests/i.test(message)
-        ? 'rate_limit'
-        : 'provider',
-    message,
-  };
+/** After the first line, which names the step. */
+function withCard(opening: string, card: string | undefined): string {
+  return card ? opening.replace(/$/m, () => `\n\n${card}`) : opening;
 }

@@ -1,13 +1,16 @@
+import { dollarWarning } from '#shared/agents/words.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { messageOf } from '#shared/errors.ts';
+import { installAdapter, vendorNamed } from '../agents/adapters.ts';
 import { loadCard } from '../agents/card.ts';
 import { hostedModels, servedModels } from '../agents/catalogue.ts';
+import { listAgents } from '../agents/listing.ts';
 import { loginInBrowser } from '../agents/login.ts';
 import { selectAgent } from '../agents/select.ts';
 import { closeIdleCopilots } from '../copilot/registry.ts';
 import { isDemoRepository } from '../demo/project.ts';
 import { editUserConfig } from '../settings/edit.ts';
-import { loadSettings } from '../settings/load.ts';
+import { loadSettings, loadUserConfig } from '../settings/load.ts';
 import type { Host } from './host.ts';
 
 function changeAgent(edit: Parameters<typeof editUserConfig>[0]): Promise<void> {
@@ -18,12 +21,13 @@ function changeAgent(edit: Parameters<typeof editUserConfig>[0]): Promise<void> 
 export const handlers: Handlers<'models', Host> = {
   current({ repo }, host) {
     const project = loadSettings(repo);
-    const { agent = 'opencode', agents = {}, model = null } = project.user;
-    const choices = { agent, agents: [...new Set(['opencode', ...Object.keys(agents)])] };
+    const { agent = 'opencode', model = null } = project.user;
+    const choices = { agent, agents: listAgents(project.user) };
     if (isDemoRepository(repo))
       return {
         agent: 'opencode',
-        agents: ['opencode'],
+        agents: listAgents({}).filter(({ name }) => name === 'opencode'),
+        warning: null,
         model: 'demo/scripted-model',
         payer: 'nobody, since the model is a script',
         problem: null,
@@ -35,19 +39,23 @@ export const handlers: Handlers<'models', Host> = {
         card: loadCard('implementer'),
         env: { ...process.env, ...host.storedKeys() },
       });
-      return { ...choices, model: profile.model, payer: profile.payer, problem: null };
+      const warning = dollarWarning(profile, project.settings.limits);
+      return { ...choices, model: profile.model, payer: profile.payer, problem: null, warning };
     } catch (error) {
-      return { ...choices, model, payer: null, problem: messageOf(error) };
+      return { ...choices, model, payer: null, problem: messageOf(error), warning: null };
     }
   },
 
+  agents: () => listAgents(loadUserConfig()),
+  install: ({ agent }, host) => installAdapter(vendorNamed(agent, 'install'), host.signal),
+
   chooseAgent: ({ agent }) => changeAgent((config) => ({ ...config, agent })),
 
-  chooseModel: ({ model, baseUrl }) =>
+  chooseModel: ({ model, baseUrl, agent = 'opencode' }) =>
     changeAgent((config) => {
       const provider = model.slice(0, model.indexOf('/'));
       const providers = baseUrl ? { ...config.providers, [provider]: { base_url: baseUrl } } : config.providers;
-      return { ...config, agent: 'opencode', model, providers };
+      return { ...config, agent, model, providers };
     }),
 
   hosted: ({ provider }) => hostedModels(provider),

@@ -1,14 +1,18 @@
 import { spawn } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { BelayError } from '#shared/errors.ts';
+import { isVendorAgent, vendorAgents } from '#shared/providers.ts';
+import { agentFolder } from '../agents/adapters.ts';
 import { loadCard } from '../agents/card.ts';
 import { AgentConnection, type AgentListener } from '../agents/connection.ts';
-import { openCodeCopilotProfile } from '../agents/opencode.ts';
+import { LentHome } from '../agents/lent-home.ts';
 import type { AgentProfile } from '../agents/profile.ts';
-import { resolveModel } from '../agents/providers.ts';
 import { selectAgent } from '../agents/select.ts';
 import { withDemoModel } from '../demo/model.ts';
 import { findRepository } from '../git/repository.ts';
 import { loadSettings } from '../settings/load.ts';
+import { makePrivateFolder } from '../store/paths.ts';
 import { repositoryPlugins } from './plugins.ts';
 
 export interface CopilotAgent extends AsyncDisposable {
@@ -25,27 +29,34 @@ export async function startCopilotAgent(
 ): Promise<CopilotAgent> {
   const project = await withDemoModel(repo, loadSettings(await findRepository(repo)));
   let connection: AgentConnection | undefined;
+  let root: string | undefined;
+  let home: LentHome | undefined;
   const dispose = async (): Promise<void> => {
     await connection?.[Symbol.asyncDispose]();
+    await home?.[Symbol.asyncDispose]();
+    if (root) rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     await project[Symbol.asyncDispose]();
   };
   try {
-    const card = loadCard('copilot');
-    const profile = Object.hasOwn(project.user.agents ?? {}, project.user.agent ?? 'opencode')
-      ? selectAgent({ repo, project, card })
-      : openCodeCopilotProfile(resolveModel(project.user, { ...process.env, ...storedKeys }), card);
-    const plugins = profile.name === 'opencode' ? repositoryPlugins(repo) : [];
+    const env = { ...process.env, ...storedKeys };
+    const profile = selectAgent({ repo, project, card: loadCard('copilot'), env, attended: true });
+    const plugins =
+      profile.name === 'opencode'
+        ? repositoryPlugins(repo)
+        : profile.needs.hidden.filter((path) => existsSync(join(repo, path)));
     if (plugins.length > 0 && !(await listener.mayRunPlugins(plugins))) {
       throw new BelayError(
         'wrong_state',
-        'Copilot was not started, because OpenCode cannot open this repository without running its plugins. Autodev can, in its sandbox.',
+        `Copilot was not started, because ${isVendorAgent(profile.name) ? vendorAgents[profile.name].label : 'OpenCode'} cannot open this repository without running its plugins. Autodev can, in its sandbox.`,
       );
     }
+    if (profile.home) {
+      root = mkdtempSync(join(makePrivateFolder(agentFolder(profile.name)), 'copilot-'));
+      home = new LentHome(join(root, profile.home.path), profile.home, repo, profile.secrets);
+    }
     const [program = '', ...args] = profile.command;
-    connection = new AgentConnection(
-      spawn(program, args, { cwd: repo, env: { ...process.env, PWD: repo, ...profile.needs.env } }),
-      listener,
-    );
+    const ownEnv = { PWD: repo, ...profile.needs.env, ...(root && profile.home?.env(root)) };
+    connection = new AgentConnection(spawn(program, args, { cwd: repo, env: { ...process.env, ...ownEnv } }), listener);
     const { agentCapabilities } = await connection.initialize();
     return {
       connection,

@@ -20,7 +20,7 @@ export async function openSession(
   repo: string,
   record: ConversationRecord,
 ): Promise<OpenSession> {
-  const place = { cwd: repo, mcpServers: [] };
+  const place = { cwd: repo, mcpServers: [], _meta: profile.sessionMeta?.(Infinity) };
   const earlier = canLoadSessions && record.session;
   const loaded =
     earlier &&
@@ -31,7 +31,7 @@ export async function openSession(
     ? { ...loaded, sessionId: earlier }
     : await connection.handshake((agent) => agent.request('session/new', place));
   const models = modelsIn(session.configOptions);
-  const model = models.find(({ id }) => id === record.model)?.id ?? profile.model;
+  const model = models.find(({ id }) => id === record.model)?.id ?? profile.sessionOptions.model;
   for (const [configId, value] of Object.entries({ ...profile.sessionOptions, ...(model && { model }) })) {
     await connection.handshake((agent) =>
       agent.request('session/set_config_option', { sessionId: session.sessionId, configId, value }),
@@ -39,8 +39,18 @@ export async function openSession(
   }
   const preamble = loaded
     ? ''
-    : [record.context, record.session && history(repo, record.id)].filter(Boolean).join('\n\n');
-  return { id: session.sessionId, preamble, models, model };
+    : [profile.cardInPrompt, record.context, record.session && history(repo, record.id)].filter(Boolean).join('\n\n');
+  return {
+    id: session.sessionId,
+    preamble,
+    models,
+    model: model ?? currentModel(session.configOptions) ?? profile.model,
+  };
+}
+
+function currentModel(options: acp.SessionConfigOption[] | null | undefined): string | undefined {
+  const option = options?.find(({ id }) => id === 'model');
+  return option?.type === 'select' ? option.currentValue : undefined;
 }
 
 function modelsIn(options: acp.SessionConfigOption[] | null | undefined): ConversationRecord['models'] {

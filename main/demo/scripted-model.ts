@@ -1,6 +1,6 @@
 import { LLMock, type ChatCompletionRequest, type FixtureResponse } from '@copilotkit/aimock';
 
-/** One answer of the model: some words, and at most one use of an OpenCode tool. */
+/** One answer of the model: some words, and at most one use of a tool. */
 export interface Move {
   say?: string;
   read?: string;
@@ -14,6 +14,8 @@ export interface Move {
   tool?: { name: string; input: unknown };
   /** Fails the request with this HTTP status. */
   status?: number;
+  /** What the request is said to have used. */
+  tokens?: number;
 }
 
 export interface Turn {
@@ -61,22 +63,55 @@ function textOf(content: ChatCompletionRequest['messages'][number]['content'] | 
 async function respond({ messages, tools }: ChatCompletionRequest, script: Script): Promise<FixtureResponse> {
   // Agents also ask for titles and summaries, with no tools on offer.
   if (!tools?.length) return { content: 'Scripted conversation' };
-  const asked = messages.findLastIndex(({ role }) => role === 'user');
-  const prompt = textOf(messages[asked]?.content);
+  // Some put notes of their own before the prompt, and send reminders in the user's name.
+  const asked = messages.findLastIndex(({ role, content }) => role === 'user' && withoutNotes(textOf(content)));
+  const prompt = withoutNotes(textOf(messages[asked]?.content));
   const [, step = '', task = '', attempt = '0'] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/.exec(prompt) ?? [];
-  const opening = textOf(messages.find(({ role }) => role === 'user')?.content);
+  const opening =
+    messages.map(({ role, content }) => role === 'user' && withoutNotes(textOf(content))).find(Boolean) || '';
   const moves = await script({ prompt, opening, step, task, attempt: Number(attempt) });
   const move = moves[messages.slice(asked).filter(({ role }) => role === 'assistant').length] ?? { say: 'Done.' };
   if (move.status) return { status: move.status, error: { message: move.say ?? 'Scripted failure' } };
-  const call = toolCallOf(move);
-  if (!call) return { content: move.say ?? '' };
+  const usage = move.tokens ? { usage: usageOf(move.tokens) } : {};
+  const call = toolCallOf(
+    move,
+    tools.map((tool) => tool.function.name),
+  );
+  if (!call) return { content: move.say ?? '', ...usage };
   const toolCalls = [{ name: call.name, arguments: JSON.stringify(call.input) }];
-  return move.say ? { content: move.say, toolCalls } : { toolCalls };
+  return move.say ? { content: move.say, toolCalls, ...usage } : { toolCalls, ...usage };
 }
 
-function toolCallOf({ read, write, content, edit, find, replace, run, tool }: Move): Move['tool'] {
+function withoutNotes(text: string): string {
+  return text.replace(/<(system-reminder|session_context|environment_context)>.*?<\/\1>/gs, '').trimStart();
+}
+
+/** In each provider's words. */
+function usageOf(tokens: number): Record<string, number> {
+  const used = ['prompt_tokens', 'total_tokens', 'input_tokens', 'promptTokenCount', 'totalTokenCount'];
+  const none = ['completion_tokens', 'output_tokens', 'candidatesTokenCount'];
+  return Object.fromEntries([...used.map((key) => [key, tokens]), ...none.map((key) => [key, 0])]);
+}
+
+/** `offered` shows which agent is asking. Only OpenCode is scripted to read and edit. */
+function toolCallOf({ read, write, content, edit, find, replace, run, tool }: Move, offered: string[]): Move['tool'] {
   if (read) return { name: 'read', input: { filePath: read } };
-  if (write) return { name: 'write', input: { filePath: write, content } };
   if (edit) return { name: 'edit', input: { filePath: edit, oldString: find, newString: replace } };
-  return run ? { name: 'bash', input: { command: run, description: run } } : tool;
+  if (!write && !run) return tool;
+  const calls = write
+    ? {
+        write: { filePath: write, content },
+        Write: { file_path: write, content },
+        write_file: { file_path: write, content },
+        exec_command: { cmd: `printf %s '${content?.replaceAll("'", `'\\''`)}' >'${write}'` },
+      }
+    : {
+        bash: { command: run, description: run },
+        Bash: { command: run },
+        run_shell_command: { command: run },
+        exec_command: { cmd: run },
+      };
+  const entries = Object.entries(calls);
+  const [name = '', input] = entries.find(([it]) => offered.includes(it)) ?? entries[0] ?? [];
+  return { name, input };
 }

@@ -8,6 +8,7 @@ export class WorkClock implements Disposable {
   readonly #allowanceMs: number;
   #workedMs = 0;
   #lastTick = 0;
+  #isWorking = (): boolean => true;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(allowanceMs: number) {
@@ -18,7 +19,8 @@ export class WorkClock implements Disposable {
     return this.#controller.signal;
   }
 
-  start(): void {
+  start(isWorking = this.#isWorking): void {
+    this.#isWorking = isWorking;
     this.#lastTick = performance.now();
     this.#timer = setInterval(() => {
       this.#count();
@@ -39,7 +41,7 @@ export class WorkClock implements Disposable {
 
   #count(): void {
     const now = performance.now();
-    this.#workedMs += Math.min(now - this.#lastTick, longestTickMs);
+    if (this.#isWorking()) this.#workedMs += Math.min(now - this.#lastTick, longestTickMs);
     this.#lastTick = now;
   }
 }

@@ -1,8 +1,8 @@
 import type { Receipt } from '#shared/receipt.ts';
-import type { AgentWorker } from '../agents/worker.ts';
 import type { Bench } from '../gates/bench.ts';
 import type { Ledger } from '../store/ledger.ts';
 import type { Site } from '../workspace/site.ts';
+import type { Crew } from './crew.ts';
 import type { Mode } from './mode.ts';
 
 /** What the director works with for one sitting. */
@@ -11,7 +11,7 @@ export interface Context {
   ledger: Ledger;
   site: Site;
   bench: Bench;
-  agent: AgentWorker;
+  agent: Crew;
   /** The rehearsal's findings, for receipts. */
   sandbox: Receipt['sandbox'];
   identity: Record<string, string>;

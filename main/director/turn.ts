@@ -1,53 +1,33 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { failcountSignal, timeLeft } from '#shared/failcount.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { plural } from '#shared/text.ts';
-import type { AgentFailure, TurnResult } from '../agents/worker.ts';
+import type { AgentFailure } from '../agents/failure.ts';
+import type { AgentWorker, TurnResult } from '../agents/worker.ts';
 import type { Change } from '../git/objects.ts';
 import { setRef } from '../git/refs.ts';
 import { refreshHosts } from '../workspace/site.ts';
-import { budgetProblem, hoursLeftMs } from './budget.ts';
+import { endingFor } from './agent-ending.ts';
+import { allowanceLeft, budgetProblem, hoursLeftMs } from './budget.ts';
 import { WorkClock } from './clock.ts';
 import { campaignRef } from './commits.ts';
 import type { Context } from './context.ts';
 import type { Ending, TurnAction } from './mode.ts';
-import { composePrompt, layDocuments } from './prompts.ts';
+import { composePrompt, layDocuments, renderPrompt } from './prompts.ts';
 
-const second = 1000;
-
-/** How long to wait before each retry. An agent's or a provider's failure is never a failed task. */
-const retryWaits: Record<AgentFailure['kind'], number[]> = {
-  login: [],
-  process: [0.2 * second, 1 * second],
-  cut_short: [0.2 * second, 1 * second],
-  provider: [2 * second, 10 * second, 30 * second],
-  rate_limit: [5, 30, 120, 300, ...Array<number>(32).fill(900)].map((seconds) => seconds * second),
-};
-
-const remedies: Record<AgentFailure['kind'], string> = {
-  login: 'The model refused the key or login. Check it, or run `belay login`, then resume.',
-  process: 'The agent keeps failing. `belay doctor` tries it on its own; resume once that passes.',
-  cut_short: 'The model keeps stopping before it does anything. Reword or split the task, or resume with a --hint.',
-  provider: 'The model’s provider keeps failing. Resume when it is back.',
-  rate_limit: 'The model’s usage limit has not lifted. Resume when it has.',
-};
-
-/** Gives the agent a turn, unless the campaign has to give up first. */
+/** Gives the agent a turn, unless the campaign has to give up first. Its failure, or its provider's, is no failed task. */
 export async function takeTurn(context: Context, action: TurnAction): Promise<Ending | undefined> {
-  const { ledger, stop } = context;
-  for (let retries = 0; ; retries++) {
-    const ending = reasonToGiveUp(ledger.state);
+  const { ledger, agent: crew, stop } = context;
+  let failure: AgentFailure | null = null;
+  do {
+    crew.sleep.look();
+    const { exhausted } = crew;
+    const ending = exhausted ? endingFor(exhausted, ledger.state) : reasonToGiveUp(ledger.state);
     if (ending) return ending;
-    const failure = await attempt(context, action);
-    if (!failure) return undefined;
-    const wait = retryWaits[failure.kind][retries];
-    if (wait === undefined)
-      return { status: 'gave_up', signal: 'agent_error', reason: `${remedies[failure.kind]}\n${failure.message}` };
-    ledger.append({ type: 'paused', reason: failure.message, until: new Date(Date.now() + wait).toISOString() });
-    await delay(wait, undefined, { signal: stop });
-  }
+    failure = await attempt(context, action, await crew.next(action.conversation, stop), failure);
+  } while (failure);
+  return undefined;
 }
 
 function reasonToGiveUp(state: CampaignState): Ending | undefined {
@@ -65,8 +45,13 @@ function reasonToGiveUp(state: CampaignState): Ending | undefined {
   return overBudget ? { status: 'gave_up', signal: 'budget', reason: overBudget } : undefined;
 }
 
-async function attempt(context: Context, action: TurnAction): Promise<AgentFailure | null> {
-  const { ledger, site, agent, stop } = context;
+async function attempt(
+  context: Context,
+  action: TurnAction,
+  agent: AgentWorker,
+  earlier: AgentFailure | null,
+): Promise<AgentFailure | null> {
+  const { ledger, site, agent: crew, stop } = context;
   const { state } = ledger;
   const place = { step: action.step, task: action.task, attempt: action.attempt };
   const before = state.tree;
@@ -75,33 +60,42 @@ async function attempt(context: Context, action: TurnAction): Promise<AgentFailu
   await site.workTree.checkout(before);
   layDocuments(site.workspace, action.documents);
   const prompt = composePrompt(action, state, site.workspace);
+  if (earlier) {
+    const repetition = earlier.kind === 'repetition' && earlier.message;
+    prompt.opening += `\n\n${renderPrompt('retry', { repetition })}`;
+  }
+  crew.sleep.look();
   ledger.append({ type: 'turn_started', ...place });
   site.workTree.markDirty();
   using clock = new WorkClock(
     Math.min(timeLeft(state.failcount, state.settings.failcount, state.workedMs), hoursLeftMs(state)),
   );
-  const result = await agent.turn(prompt, AbortSignal.any([stop, clock.expired]), () => clock.start());
-  const worked_ms = clock.stop();
+  const result = await agent.turn(prompt, AbortSignal.any([stop, clock.expired]), {
+    allowance: allowanceLeft(state),
+    onPrompted(watch) {
+      clock.start(() => watch.working);
+      crew.sleep.onWake = () => watch.wake();
+    },
+  });
+  const worked_ms = Math.max(0, clock.stop() - result.lostMs);
   const stopped = stop.aborted;
   const work = await captureWork(context, before, action.protect);
   const { text, spend } = result;
-  const failure =
-    result.failure ?? (work.tree === before && !stopped && !clock.expired.aborted ? cutShort(result) : null);
+  const cutOff = clock.expired.aborted || result.overspent;
+  const failure = result.failure ?? (work.tree === before && !stopped && !cutOff ? cutShort(result) : null);
   // The conversation that led there would lead there again.
   if (failure) await agent.stop();
-  const outcome = stopped ? 'cancelled' : failure ? 'error' : clock.expired.aborted ? 'stalled' : 'done';
-  ledger.append({
-    type: 'turn_ended',
-    ...place,
-    outcome,
-    text,
-    error: failure?.message ?? null,
-    ...work,
-    worked_ms,
-    spend,
-  });
+  const outcome = stopped ? 'cancelled' : failure ? 'error' : cutOff ? 'stalled' : 'done';
+  const error = failure?.message ?? (outcome === 'stalled' ? whyCutOff(result) : null);
+  ledger.append({ type: 'turn_ended', ...place, outcome, text, error, ...work, worked_ms, spend });
   stop.throwIfAborted();
+  crew.report(failure, worked_ms);
   return failure;
+}
+
+function whyCutOff({ overspent, waitingOn }: TurnResult): string | null {
+  if (overspent) return 'The budget ran out, so the turn was cancelled.';
+  return waitingOn === null ? null : `Time ran out while the agent was waiting on "${waitingOn}".`;
 }
 
 /** For a turn that left no work to judge: it is the model that stopped, and not the task that failed. */

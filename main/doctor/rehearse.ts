@@ -6,8 +6,7 @@ import { BelayError, messageOf } from '#shared/errors.ts';
 import { lastLines, listSome, plural } from '#shared/text.ts';
 import { loadCard } from '../agents/card.ts';
 import type { AgentProfile } from '../agents/profile.ts';
-import { selectAgent } from '../agents/select.ts';
-import { AgentWorker } from '../agents/worker.ts';
+import { selectAgent, selectFallbacks } from '../agents/select.ts';
 import { withDemoModel } from '../demo/model.ts';
 import { Bench } from '../gates/bench.ts';
 import { runSuite } from '../gates/suite.ts';
@@ -17,11 +16,11 @@ import { holdsNoTests } from '../gates/commands.ts';
 import { rehearseWalls, requiredWalls, requireWalls, wallWords, type Walls } from '../sandbox/canary.ts';
 import { agentPolicy, noNeeds } from '../sandbox/policies.ts';
 import { loadSettings } from '../settings/load.ts';
-import { Transcript } from '../store/transcript.ts';
 import { listTracks } from '../tracks/find.ts';
 import { claim } from '../workspace/pool.ts';
 import { commandsAt } from '../workspace/setup.ts';
 import { openSite, startFromBase, type Site } from '../workspace/site.ts';
+import { checkAnswer, describeAgent, describeFallbacks, type Finding } from './agents.ts';
 
 export interface Rehearsal {
   repo: string;
@@ -30,8 +29,6 @@ export interface Rehearsal {
   signal: AbortSignal;
   onLine: (line: RehearsalLine) => void;
 }
-
-type Finding = string | Pick<RehearsalLine, 'state' | 'detail'>;
 
 /** Tries everything that a night needs, in the real sandbox. A line that fails carries its remedy. */
 export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal): Promise<RehearsalLine[]> {
@@ -56,16 +53,19 @@ export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal):
   await step('git', 'Git', () => checkGit(repo, base.branch));
   await step('tracks', 'Tracks', () => checkTracks(repo));
   const found: { profile?: AgentProfile; site?: Site; walls?: Walls; tree?: string } = {};
-  await step('agent', 'Agent and model', () => {
-    const { name, model, payer } = (found.profile = selectAgent({
-      repo,
-      project,
-      card: loadCard('implementer'),
-      name: agent,
-      env,
-    }));
-    return `${name}${model ? ` on ${model}` : ''}. Who pays: ${payer}.`;
-  });
+  const choice = { repo, project, card: loadCard('implementer'), name: agent, env };
+  const { limits } = project.settings;
+  await step('agent', 'Agent and model', () =>
+    describeAgent((found.profile = selectAgent(choice)), limits, project.user),
+  );
+  const fallbacks: AgentProfile[] = [];
+  if (found.profile && project.user.fallback) {
+    const first = found.profile;
+    await step('fallback', 'Fallback agents', () => {
+      fallbacks.push(...selectFallbacks(choice, first));
+      return describeFallbacks(fallbacks, limits);
+    });
+  }
   const confined = await step('sandbox', 'Sandbox', async () => {
     const site = (found.site = await openSite({ repo, project, commit: base.commit }));
     found.walls = await rehearseWalls(site.sandbox, agentPolicy(site, found.profile?.needs ?? noNeeds), site.workspace);
@@ -109,6 +109,10 @@ export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal):
       };
     });
     if (profile) await step('model', 'The agent answers', () => checkAnswer(site, profile, folder, signal));
+    for (const [index, fallback] of fallbacks.entries())
+      await step(`fallback_${index + 1}`, `The fallback ${fallback.name} answers`, () =>
+        checkAnswer(site, fallback, folder, signal),
+      );
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
@@ -129,22 +133,4 @@ async function checkTracks(repo: string): Promise<Finding> {
   return tracks.length > 0
     ? `${plural(tracks.length, 'track')}: ${listSome(tracks.map(({ name }) => name))}.`
     : 'None yet. The agent can draft one from a sentence.';
-}
-
-async function checkAnswer(site: Site, profile: AgentProfile, folder: string, signal: AbortSignal): Promise<Finding> {
-  using transcript = new Transcript(join(folder, 'transcript.jsonl'));
-  await using worker = new AgentWorker(site, profile, transcript);
-  const text =
-    'Step: rehearse | Task: 0 | Attempt: 1\n\nThis is a connection test. Use no tool, and answer with the one word "ready".';
-  const patience = AbortSignal.timeout(90_000);
-  const { failure } = await worker.turn(
-    { conversation: 'rehearsal', opening: text, followUp: text },
-    AbortSignal.any([signal, patience]),
-  );
-  if (!failure && !patience.aborted) return 'It started in the sandbox and finished a turn.';
-  const remedy =
-    failure?.kind === 'login'
-      ? 'Check the key, or sign in again.'
-      : 'Check the model’s name, and that its server is up.';
-  return { state: 'failed', detail: `${failure?.message ?? 'There was no answer within 90 s.'}\n${remedy}` };
 }

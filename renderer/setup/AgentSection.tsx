@@ -1,13 +1,16 @@
 import { useState, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
+import { isVendorAgent, vendorAgents } from '#shared/providers.ts';
 import { api } from '../api.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';
 import { ToneMark } from '../ui/marks.tsx';
-import { Alert, Loading } from '../ui/states.tsx';
+import { Alert, Loading, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { ModelChooser } from './ModelChooser.tsx';
 import { useAgentSetup } from './store.ts';
+
+const labelOf = (name: string): string => (isVendorAgent(name) ? vendorAgents[name].label : 'OpenCode');
 
 export function AgentSection({ project: { repo, demo } }: { project: Project }): ReactNode {
   const { data: setup, error, mutate } = useAgentSetup(repo);
@@ -15,8 +18,12 @@ export function AgentSection({ project: { repo, demo } }: { project: Project }):
   const [note, setNote] = useState<string>();
   const action = useAction();
   if (!setup) return error ? null : <Loading text="Looking for an agent and a model…" />;
-  const { agent, agents, model, payer, problem } = setup;
-  const choosable = agent === 'opencode' && !demo;
+  const { agent, agents, model, payer, problem, warning } = setup;
+  const listing = agents.find(({ name }) => name === agent);
+  const missing = listing?.source === null;
+  const choosable = !!listing?.source && listing.source !== 'config' && !demo;
+  // The model in the settings may be another agent's.
+  const shown = payer || agent === 'opencode' ? model : null;
   const onChosen = async (kept?: string): Promise<void> => {
     await mutate();
     setNote(kept);
@@ -29,39 +36,60 @@ export function AgentSection({ project: { repo, demo } }: { project: Project }):
           <select
             aria-label="Agent"
             value={agent}
-            className="control w-32"
+            className="control w-36"
             onChange={({ target }) =>
               action.run(() => api.models.chooseAgent({ agent: target.value }).then(() => mutate()))
             }
           >
-            {agents.map((name) => (
-              <option key={name}>{name}</option>
+            {agents.map(({ name, source }) => (
+              <option key={name} value={name}>
+                {source === 'config' ? name : labelOf(name)}
+              </option>
             ))}
           </select>
           <div className="min-w-0 flex-1">
-            <p className="truncate font-medium">{model ?? (choosable ? 'No model yet' : 'The agent’s own model')}</p>
+            <p className="truncate font-medium">
+              {missing ? 'Not installed' : (shown ?? (choosable && !payer ? 'No model yet' : 'The agent’s own model'))}
+            </p>
             <p className="text-xs text-soft">
               {payer
                 ? `Who pays: ${payer}.`
-                : choosable && (model ? 'There is no key for it yet.' : 'Choose one of the four ways below.')}
+                : missing
+                  ? `Your npm puts ${listing.adapter} in Belay’s own folder. It is a few hundred MB.`
+                  : choosable && (shown ? 'There is no key for it yet.' : 'Choose one of the ways below.')}
             </p>
           </div>
+          {missing && (
+            <Button
+              look="primary"
+              busy={action.busy}
+              onClick={() => action.run(() => api.models.install({ agent }).then(() => mutate()))}
+            >
+              Install {labelOf(agent)}
+            </Button>
+          )}
           {choosable && !problem && (
             <Button onClick={() => setChanging(!changing)}>{changing ? 'Keep it' : 'Change model'}</Button>
           )}
         </div>
         {choosable && (problem || changing) && (
           <div className="p-3.5">
-            <ModelChooser onChosen={onChosen} />
+            <ModelChooser key={agent} agent={agent} onChosen={onChosen} />
           </div>
         )}
-        {note && (
-          <p className="flex gap-2 p-3.5">
-            <ToneMark tone="warning" /> {note}
-          </p>
+        {[note, warning].map(
+          (text) =>
+            text && (
+              <p key={text} className="flex gap-2 p-3.5">
+                <ToneMark tone="warning" />{' '}
+                <span>
+                  <Sentence text={text} />
+                </span>
+              </p>
+            ),
         )}
       </div>
-      <Alert problem={action.problem ?? (!choosable && problem ? { message: problem } : null)} />
+      <Alert problem={action.problem ?? (!choosable && !missing && problem ? { message: problem } : null)} />
     </Section>
   );
 }

@@ -1,6 +1,6 @@
 import { useId, useState, type ReactNode } from 'react';
 import useSWRImmutable from 'swr/immutable';
-import { hostedProviders } from '#shared/providers.ts';
+import { hostedProviders, isVendorAgent, vendorAgents } from '#shared/providers.ts';
 import { api } from '../api.ts';
 import { Button } from '../ui/Button.tsx';
 import { Field } from '../ui/layout.tsx';
@@ -9,7 +9,7 @@ import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 
 /** `note` is something the user should know about how their choice was kept. */
-type Props = { onChosen: (note?: string) => Promise<unknown> };
+type Props = { agent: string; onChosen: (note?: string) => Promise<unknown> };
 
 function Way({
   submit,
@@ -65,14 +65,15 @@ function ModelField({
 const useHostedModels = (provider: string): string[] | undefined =>
   useSWRImmutable(['hosted', provider], () => api.models.hosted({ provider })).data;
 
-function PasteKey({ onChosen }: Props): ReactNode {
-  const [provider, setProvider] = useState('anthropic');
+function PasteKey({ agent, onChosen }: Props): ReactNode {
+  const only = isVendorAgent(agent) ? vendorAgents[agent].provider : null;
+  const [provider, setProvider] = useState<string>(only ?? 'anthropic');
   const [typed, setTyped] = useState<string>();
   const [key, setKey] = useState('');
   const model = typed ?? hostedProviders[provider]?.suggestedModel ?? '';
   const save = async (): Promise<void> => {
     const kept = key.trim() ? await api.desktop.saveKey({ provider, key }) : 'stored';
-    await api.models.chooseModel({ model: `${provider}/${model}` });
+    await api.models.chooseModel({ agent, model: `${provider}/${model}` });
     await onChosen(
       kept === 'session'
         ? 'This computer has no secret store that Belay can use, so the key is kept only until you quit. Campaigns that are running keep it.'
@@ -91,11 +92,13 @@ function PasteKey({ onChosen }: Props): ReactNode {
               setTyped(undefined);
             }}
           >
-            {Object.entries(hostedProviders).map(([name, { label }]) => (
-              <option key={name} value={name}>
-                {label}
-              </option>
-            ))}
+            {Object.entries(hostedProviders)
+              .filter(([name]) => !only || name === only)
+              .map(([name, { label }]) => (
+                <option key={name} value={name}>
+                  {label}
+                </option>
+              ))}
           </select>
         </Field>
         <ModelField value={model} options={useHostedModels(provider)} onChange={setTyped} />
@@ -134,7 +137,24 @@ function SignIn({ onChosen }: Props): ReactNode {
   );
 }
 
-function LocalServer({ onChosen }: Props): ReactNode {
+/** These agents sign in through a dialogue of their own, which needs a terminal. */
+function SignInFromTerminal({ agent, onChosen }: Props): ReactNode {
+  const check = async (): Promise<void> => {
+    const listing = (await api.models.agents({})).find(({ name }) => name === agent);
+    if (!listing?.signed_in) throw new Error(`There is no login yet. Run \`belay login ${agent}\` to its end.`);
+    await onChosen();
+  };
+  return (
+    <Way submit="I have signed in" ready onSubmit={check}>
+      <p className="text-soft">
+        To use a subscription, run <code>belay login {agent}</code> in a terminal. The login is kept apart from your own
+        tools’ logins, and comes before any key.
+      </p>
+    </Way>
+  );
+}
+
+function LocalServer({ agent, onChosen }: Props): ReactNode {
   const [baseUrl, setBaseUrl] = useState('http://127.0.0.1:11434/v1');
   const [models, setModels] = useState<string[]>();
   const [model, setModel] = useState('');
@@ -148,11 +168,13 @@ function LocalServer({ onChosen }: Props): ReactNode {
     <Way
       submit="Use this model"
       ready={!!model}
-      onSubmit={() => api.models.chooseModel({ model: `local/${model}`, baseUrl }).then(() => onChosen())}
+      onSubmit={() => api.models.chooseModel({ agent, model: `local/${model}`, baseUrl }).then(() => onChosen())}
     >
       <p className="text-soft">
-        Any server with an OpenAI-compatible API, such as Ollama, LM Studio, llama.cpp or vLLM. The model must be able
-        to call tools.
+        {isVendorAgent(agent)
+          ? `Any server that speaks ${hostedProviders[vendorAgents[agent].provider]?.label}’s own API.`
+          : 'Any server with an OpenAI-compatible API, such as Ollama, LM Studio, llama.cpp or vLLM.'}{' '}
+        The model must be able to call tools.
       </p>
       <div className="flex items-end gap-3">
         <Field label="Address">
@@ -198,18 +220,24 @@ function FreeModel({ onChosen }: Props): ReactNode {
 
 const ways = { key: PasteKey, signIn: SignIn, local: LocalServer, free: FreeModel };
 
-export function ModelChooser({ onChosen }: Props): ReactNode {
+export function ModelChooser({ agent, onChosen }: Props): ReactNode {
   const [way, setWay] = useState<keyof typeof ways>('key');
-  const Chosen = ways[way];
+  const ofVendor = isVendorAgent(agent);
+  const Chosen = ofVendor && way === 'signIn' ? SignInFromTerminal : ways[way];
   return (
     <div className="space-y-3">
       <Segments
         label="How to get a model"
         value={way}
-        options={{ key: 'Paste a key', signIn: 'Sign in', local: 'Local server', free: 'Free hosted model' }}
+        options={{
+          key: 'Paste a key',
+          signIn: 'Sign in',
+          local: 'Local server',
+          ...(!ofVendor && { free: 'Free hosted model' }),
+        }}
         onChange={setWay}
       />
-      <Chosen onChosen={onChosen} />
+      <Chosen agent={agent} onChosen={onChosen} />
     </div>
   );
 }

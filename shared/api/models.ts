@@ -1,19 +1,33 @@
 import { z } from 'zod';
 import { takes } from './method.ts';
 
+export interface AgentListing {
+  name: string;
+  /** Where its program comes from. Null until it is installed. */
+  source: 'bundled' | 'installed' | 'path' | 'config' | null;
+  /** The npm package and version that Belay can install for it. */
+  adapter: string | null;
+  signed_in: boolean;
+}
+
 export interface AgentSetup {
   agent: string;
-  agents: string[];
+  agents: AgentListing[];
   model: string | null;
   payer: string | null;
   /** Why the agent cannot run yet. */
   problem: string | null;
+  /** Says so when the project's limit in dollars cannot stop this agent. */
+  warning: string | null;
 }
 
 const baseUrl = z.url({ protocol: /^https?$/, error: 'expected an address such as http://127.0.0.1:11434/v1' });
 
 export const modelMethods = {
   current: takes(z.object({ repo: z.string() })).gives<AgentSetup>(),
+  agents: takes(z.object({})).gives<AgentListing[]>(),
+  /** Installs the pinned adapter with the user's npm, unless it is there already. */
+  install: takes(z.object({ agent: z.string() })).gives<void>(),
   chooseAgent: takes(z.object({ agent: z.string() })).gives<void>(),
   chooseModel: takes(
     z.object({
@@ -22,6 +36,7 @@ export const modelMethods = {
         .trim()
         .regex(/^[^/\s]+\/\S+$/, 'expected provider/name'),
       baseUrl: baseUrl.optional(),
+      agent: z.string().optional(),
     }),
   ).gives<void>(),
   /** The models that OpenCode knows for a hosted provider. */

@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { classify } from './failure.ts';
+import { resetTimeIn } from './reset-time.ts';
+
+test.for([
+  [-32000, 'Authentication required', undefined, 'login'],
+  [-32603, 'Token refresh failed: 400', undefined, 'login'],
+  [429, 'Slow down, API key 123', undefined, 'rate_limit'],
+  [-32603, 'Rate limit reached for this API key', undefined, 'rate_limit'],
+  [-32603, 'Internal error', { codexErrorInfo: 'usageLimitExceeded' }, 'rate_limit'],
+  [-32603, 'Check your API key', { errorKind: 'server_error' }, 'outage'],
+  [503, 'Try later', undefined, 'outage'],
+  [429, 'insufficient_quota', undefined, 'billing'],
+  [-32603, 'The prompt has 512 images', undefined, 'provider'],
+  [undefined, 'It exited, and its last words were: rate limit', undefined, 'process'],
+] as const)('%s "%s" %j is %s', ([code, message, data, kind]) => {
+  expect(classify(Object.assign(new Error(message), { code, data }), []).kind).toBe(kind);
+});
+
+const now = new Date(2026, 11, 25, 22, 0).getTime();
+const minutes = (count: number) => now + count * 60_000;
+
+test.for([
+  ['Suggested retry after 7200s.', minutes(120)],
+  ['Your quota will reset after 1h30m0s.', minutes(90)],
+  ['Try again in 2 days 3 hours, 1 minute', minutes(51 * 60 + 1)],
+  ['Please try again in 250ms.', now + 250],
+  ['{"retryAfter":60}', minutes(1)],
+  [`{"resets_at":${minutes(5) / 1000}}`, minutes(5)],
+  [`usage limit reached|${minutes(5) / 1000}`, minutes(5)],
+  [`It resets at ${new Date(minutes(7)).toISOString()}`, minutes(7)],
+  ['Try again at 11:30 PM.', minutes(91)],
+  ['resets 12am', minutes(121)],
+  ['Try again at Dec 27th, 2026 10:00 PM.', minutes(48 * 60 + 1)],
+  ['Try again at 9:55 PM.', undefined],
+  ['Try again in a moment, with 5 more credits', undefined],
+] as const)('the reset time in "%s"', ([message, time]) => {
+  expect(resetTimeIn(message, now)).toBe(time);
+});
