@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { z } from 'zod';
 import { providerFailure } from './failure.ts';
-import { deniedGitHint, deniedGitVerbs, type AgentEvent, type Sign } from './profile.ts';
+import { deniedGitVerbs, type AgentEvent, type Sign } from './profile.ts';
 import type { Vendor } from './vendor.ts';
 
 const metaSchema = z.object({
@@ -24,6 +24,9 @@ function readSign(event: AgentEvent): Sign | null {
   const failure = providerFailure(news.error.additionalDetails ?? news.error.message);
   return { kind: 'retrying', failure: failure.kind === 'provider' ? { ...failure, kind: 'outage' } : failure };
 }
+
+const deniedGitHint =
+  'Belay makes the commits, and git is read-only here. To undo an edit, write the file back from `git show HEAD:<path>`.';
 
 // Its rules match leading words and have no wildcards, so other options of git's get past them, to the read-only git directory.
 const rules = [[], ['-C', '.'], ['--no-pager']]

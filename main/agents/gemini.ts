@@ -1,6 +1,6 @@
 import { stringify } from 'smol-toml';
 import { providerFailure } from './failure.ts';
-import { deniedGitHint, deniedGitVerbs, type AgentEvent, type Sign } from './profile.ts';
+import { deniedGitVerbs, type AgentEvent, type Sign } from './profile.ts';
 import { withoutVersion, type Vendor } from './vendor.ts';
 
 /** Gemini CLI announces a retry as a thought of its own, in this one form. */
@@ -22,7 +22,6 @@ const policy = stringify({
       commandRegex: `${start} (${deniedGitVerbs.join('|')})[ "]`,
       decision: 'deny',
       priority: 999,
-      denyMessage: deniedGitHint,
     })),
     { toolName: ['ask_user', 'enter_plan_mode'], decision: 'deny', priority: 999 },
   ],

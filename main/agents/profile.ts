@@ -70,6 +70,3 @@ export const deniedGitPatterns = deniedGitVerbs.flatMap((verb) => [
   `git -* ${verb}`,
   `git -* ${verb} *`,
 ]);
-
-export const deniedGitHint =
-  'Belay makes the commits, and git is read-only here. To undo an edit, write the file back from `git show HEAD:<path>`.';

@@ -1,8 +1,9 @@
 // A small ACP agent that plays a script, for speed and for faults that a real agent cannot be made to have.
 // The script maps "<step> <task> <attempt>", "<step> <task>" or "<step>" to what that turn does.
-import { execSync, spawn } from 'node:child_process';
+import { execSync, spawn, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 
@@ -10,10 +11,20 @@ const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0
 const answers = new Map();
 let sessions = 0;
 
+/** A turn's `first` is played in its place once, and its `when` whenever that shell test passes. */
+function chosen(turn) {
+  const played = `${process.env.HOME}/played-${createHash('sha1').update(JSON.stringify(turn)).digest('hex')}`;
+  if (turn.first && !existsSync(played)) {
+    writeFileSync(played, '');
+    return turn.first;
+  }
+  return turn.when && spawnSync('bash', ['-c', turn.when.test]).status === 0 ? turn.when : turn;
+}
+
 async function play({ sessionId, prompt }) {
   const [, step, task, attempt] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/.exec(prompt[0].text);
   const script = JSON.parse(readFileSync(process.argv[2], 'utf8'));
-  const turn = script[`${step} ${task} ${attempt}`] ?? script[`${step} ${task}`] ?? script[step] ?? {};
+  const turn = chosen(script[`${step} ${task} ${attempt}`] ?? script[`${step} ${task}`] ?? script[step] ?? {});
   const update = (body) => send({ method: 'session/update', params: { sessionId, update: body } });
   const say = (text) => update({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
 
@@ -28,11 +39,13 @@ async function play({ sessionId, prompt }) {
     send({
       id: 'ask',
       method: 'session/request_permission',
-      params: { sessionId, options, toolCall: { toolCallId: 'call', ...toolCall } },
+      params: { sessionId: turn.asker ?? sessionId, options, toolCall: { toolCallId: 'call', ...toolCall } },
     });
     const { outcome } = await new Promise((resolve) => answers.set('ask', resolve));
     say(`${toolCall.title}: ${outcome.optionId}\n`);
   }
+  while (turn.wait && !existsSync(turn.wait)) await new Promise((resolve) => setTimeout(resolve, 20));
+  for (const body of turn.updates ?? []) update(body);
   if (turn.floodMB) await flood(say, turn.floodMB);
   if (turn.usd)
     update({ sessionUpdate: 'usage_update', used: 1, size: 1, cost: { amount: turn.usd, currency: 'USD' } });
