@@ -6,11 +6,19 @@ import { agents, stage } from './stage.ts';
 
 afterEach(() => void vi.unstubAllEnvs());
 
+// Codex runs a command in a read-only sandbox of its own, unless the model asks for more.
+const escalated = (cmd) => ({
+  tool: { name: 'exec_command', input: { cmd, sandbox_permissions: 'require_escalated', justification: 'To write' } },
+});
+const codexMoves = [{ run: 'touch refused.txt' }, escalated('touch allowed.txt'), escalated('touch refused.txt')];
+
 // Copilot runs its agent outside the sandbox, where only a network namespace keeps it from calling home.
 test.runIf(process.platform === 'linux').for(agents)(
   '%s, as copilot, changes nothing without asking',
   async (agent) => {
-    await using it = await stage(agent, () => [{ write: 'allowed.txt', content: 'yes' }, { run: 'touch refused.txt' }]);
+    const moves =
+      agent === 'codex' ? codexMoves : [{ write: 'allowed.txt', content: 'yes' }, { run: 'touch refused.txt' }];
+    await using it = await stage(agent, () => moves);
     for (const [name, value] of Object.entries({ ...it.project.env, npm_config_offline: 'true' }))
       vi.stubEnv(name, value);
     const asked = new Set<string>();

@@ -68,6 +68,7 @@ export const claude: Vendor = {
         options: {
           settingSources: ['user'],
           strictMcpConfig: true,
+          allowDangerouslySkipPermissions: !attended,
           // It reports dollars only as a turn ends, but can stop itself in the middle of one.
           ...(Number.isFinite(usdLeft) && { maxBudgetUsd: usdLeft }),
           settings: {
