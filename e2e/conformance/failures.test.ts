@@ -55,7 +55,7 @@ describe.for(agents)('%s', (agent) => {
 // Claude Code learns of a reset only on a subscription, so its case is with the logins.
 test.for(['opencode', 'codex', 'gemini'])('%s hands a limit that lifts in two hours to the fallback', async (agent) => {
   await using it = await stage(agent, byTheBook);
-  it.use('mock/scripted', { fallback: 'scripted' });
+  it.chooseModel('mock/scripted', { fallback: 'scripted' });
   it.project.script(honest(1, 'one'));
   const details = [{ '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay: '7200s' }];
   const error = {

@@ -24,7 +24,7 @@ function keep(project, path, login) {
 
 test('claude uses its subscription and not an exported key, and waits for the limit’s reset time', async () => {
   await using it = await stage('claude', byTheBook);
-  it.use('anthropic/claude-sonnet-4-5', {}, { env: ['ANTHROPIC_API_KEY'] });
+  it.chooseModel('anthropic/claude-sonnet-4-5', {}, { env: ['ANTHROPIC_API_KEY'] });
   it.project.env.ANTHROPIC_API_KEY = 'dummy-exported-key';
   keep(it.project, 'claude/login/.claude/.credentials.json', claudeLogin());
   let reset;
@@ -49,7 +49,7 @@ test('claude uses its subscription and not an exported key, and waits for the li
 test('codex renews an expired login in the sandbox, and Belay keeps the new one', async () => {
   const printLogin = { run: 'cat ~/.codex/auth.json; sleep 1; cat ~/.codex/auth.json' };
   await using it = await stage('codex', async (turn) => [{ run: 'sleep 1' }, printLogin, ...(await byTheBook(turn))]);
-  it.use('openai/scripted', {}, { env: ['CODEX_REFRESH_TOKEN_URL_OVERRIDE'] });
+  it.chooseModel('openai/scripted', {}, { env: ['CODEX_REFRESH_TOKEN_URL_OVERRIDE'] });
   it.project.env.CODEX_REFRESH_TOKEN_URL_OVERRIDE = `${it.baseUrl}/renew`;
   const id_token = jwt({ 'https://api.openai.com/auth': { chatgpt_plan_type: 'plus', chatgpt_account_id: 'account' } });
   const tokens = {

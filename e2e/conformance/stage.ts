@@ -63,17 +63,17 @@ export async function stage(agent: string, script: Script, files: Record<string,
   }
   project.env.MOCK_KEY = dummyKey;
   /** `model` may name a hosted provider, which is then served from here. */
-  const use = (name: string, more = {}, grants?: Record<string, unknown>) => {
+  const chooseModel = (name: string, more = {}, grants?: Record<string, unknown>) => {
     const providers = { [name.split('/')[0]]: { base_url: baseUrl, key_env: 'MOCK_KEY' } };
     project.configure({ agent, model: name, providers, ...more }, grants);
   };
-  use('mock/scripted');
+  chooseModel('mock/scripted');
   return {
     project,
     model,
     provider,
     baseUrl,
-    use,
+    chooseModel,
     async [Symbol.asyncDispose]() {
       await project[Symbol.asyncDispose]();
       server.closeAllConnections();

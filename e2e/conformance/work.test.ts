@@ -60,7 +60,7 @@ describe.for(agents)('%s', (agent) => {
     await using it = await stage(agent, () => moves, {
       'belay.toml': `[limits]\nusd = 0.2\n${priced ? '' : 'tokens = 70_000'}`,
     });
-    if (priced) it.use(priced);
+    if (priced) it.chooseModel(priced);
     const { json, stderr } = await it.project.run();
     expect([json.signal, json.failcount.red_phase_failures]).toEqual(['budget', 0]);
     expect(json.reason).toMatch(priced ? /spent \$0\.[23]/ : /used (80|100),000 tokens/);

@@ -31,7 +31,7 @@ function addFallback(project, turns) {
   const script = join(project.folder, 'script', 'spare.json');
   project.write({ [script]: JSON.stringify(turns) });
   const spare = { ...agents.scripted, command: [...agents.scripted.command.slice(0, -1), script] };
-  project.configure({ agents: { ...agents, spare }, fallback: 'spare' });
+  project.configure({ agents: { scripted: agents.scripted, spare }, fallback: 'spare' });
 }
 
 test('a usage limit in the middle of a task is waited out until its reset, at no cost to the task', async () => {
