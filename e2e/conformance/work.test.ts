@@ -47,10 +47,10 @@ describe.for(agents)('%s', (agent) => {
   });
 
   test('is stopped early when it repeats one call, with the call and the spend in the report', async () => {
-    await using it = await stage(agent, () => Array(500).fill({ run: 'ls src', tokens: 1000 }));
+    await using it = await stage(agent, () => Array(500).fill({ run: 'echo again', tokens: 1000 }));
     const { json } = await it.project.run();
     expect([json.signal, json.failcount.red_phase_failures]).toEqual(['no_progress', 0]);
-    expect(it.project.read(json.report)).toMatch(/repeated "ls src" \d+ times.*\d,000 tokens/);
+    expect(it.project.read(json.report)).toMatch(/repeated "echo again" \d+ times.*\d,000 tokens/);
     expect(it.model.requests.length).toBeLessThan(100);
   });
 
