@@ -1,7 +1,8 @@
 import { verdictWords } from './autoresearch/wording.ts';
+import { agentWords } from './agents/words.ts';
 import type { Row } from './ledger/rows.ts';
 import { campaignSubject, mergeSubject } from './ledger/state.ts';
-import { plural, shortHash } from './text.ts';
+import { formatDuration, plural, shortHash } from './text.ts';
 import { proofWords, statusWords } from './wording.ts';
 
 export interface Narration {
@@ -44,10 +45,13 @@ export function describeRow(row: Row): Narration | null {
   switch (row.type) {
     case 'started':
     case 'resumed': {
-      const { name, model, payer } = row.agent;
       const what = row.type === 'started' ? `Started ${row.branch} from ${row.base}` : 'Resumed';
-      return { tone: 'plain', text: `${what}, with ${name}${model ? ` on ${model}` : ''}. Who pays: ${payer}.` };
+      return { tone: 'plain', text: `${what}, with ${agentWords(row.agent, row.settings.limits)}` };
     }
+    case 'agent_switched':
+      return { tone: 'warning', text: `Going on with ${agentWords(row.agent, null)} ${row.reason.split('\n')[0]}` };
+    case 'slept':
+      return { tone: 'plain', text: `The computer slept for ${formatDuration(row.ms)}, which does not count.` };
     case 'queued':
       return {
         tone: 'plain',
@@ -61,7 +65,9 @@ export function describeRow(row: Row): Narration | null {
       };
     }
     case 'turn_ended':
-      return row.outcome === 'stalled' ? { tone: 'warning', text: 'Time ran out, so the turn was cancelled.' } : null;
+      return row.outcome === 'stalled'
+        ? { tone: 'warning', text: row.error ?? 'Time ran out, so the turn was cancelled.' }
+        : null;
     case 'replied':
       return {
         tone: 'warning',

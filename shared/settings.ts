@@ -26,7 +26,9 @@ export const projectFileSchema = z
     failcount: z
       .strictObject({ red_phase_threshold: count, green_phase_threshold: count, no_progress_minutes: amount })
       .partial(),
-    limits: z.strictObject({ hours: amount, command_minutes: amount, usd: amount, tokens: count }).partial(),
+    limits: z
+      .strictObject({ hours: amount, command_minutes: amount, wait_minutes: amount, usd: amount, tokens: count })
+      .partial(),
     research: z.record(z.string(), researchSpecSchema),
   })
   .partial();
@@ -43,12 +45,19 @@ export type CustomAgent = z.infer<typeof customAgentSchema>;
 
 const providerSchema = z.strictObject({ base_url: z.url({ protocol: /^https?$/ }), key_env: variableName.optional() });
 
+const standIn = z.union([text, z.strictObject({ agent: text, model: text.optional() })]);
+const fallbackSchema = z.union(
+  [standIn, z.array(standIn)],
+  'expected an agent’s name, { agent, model }, or a list of those',
+);
+
 /** `$BELAY_HOME/config.toml`: whatever widens the sandbox or runs outside it. */
 export const userConfigSchema = z
   .strictObject({
     agent: text,
     model: text,
     night: nightSchema,
+    fallback: fallbackSchema,
     agents: z.record(z.string(), customAgentSchema),
     providers: z.record(z.string(), providerSchema),
     projects: z.record(
@@ -81,6 +90,7 @@ export const settingsSchema = z.object({
   limits: z.object({
     hours: z.number(),
     command_minutes: z.number().optional(),
+    wait_minutes: z.number().optional(),
     usd: z.number().optional(),
     tokens: z.number().optional(),
   }),

@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { spendReport } from '#shared/agents/words.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { escapeMarkdown, fenced, formatDuration, lastLines, shortHash, slug } from '#shared/text.ts';
-import { resumeCommand, signalWords, spendWords } from '#shared/wording.ts';
+import { resumeCommand, signalWords } from '#shared/wording.ts';
 import type { Ending, Progress } from '../director/mode.ts';
 import { projectFolder, stoppedFlag } from '../store/paths.ts';
 import { recommend } from './recommendation.ts';
@@ -74,7 +75,7 @@ ${ending.signal ? signalWords[ending.signal] : ''}. ${escapeMarkdown(ending.reas
 - Stopped: ${stoppedAt.toISOString()}
 - Duration: ${formatDuration(state.elapsedMs)}
 - Signal: \`${ending.signal}\`
-- Spend: ${spendWords(state.spend)}
+- Spend: ${spendReport(state)}
 
 ## Tasks completed
 

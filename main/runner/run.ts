@@ -7,10 +7,11 @@ import { isUnfinished, type CampaignState } from '#shared/ledger/state.ts';
 import { defaultParallel, webhookOf, type Night } from '#shared/night.ts';
 import { statusWords } from '#shared/wording.ts';
 import { loadCard } from '../agents/card.ts';
-import { selectAgent } from '../agents/select.ts';
-import { AgentWorker } from '../agents/worker.ts';
+import { recordOf } from '../agents/profile.ts';
+import { selectCrew } from '../agents/select.ts';
 import { withDemoModel } from '../demo/model.ts';
 import { isDemoRepository } from '../demo/project.ts';
+import { Crew } from '../director/crew.ts';
 import { direct } from '../director/director.ts';
 import type { Mode } from '../director/mode.ts';
 import { Bench } from '../gates/bench.ts';
@@ -100,9 +101,10 @@ async function sit(runner: Runner): Promise<Outcome> {
     );
   }
   const changes = earlier ? mode.refresh(earlier.state, earlier.files) : [];
-  const profile = selectAgent({ repo, project, card: loadCard(mode.role), name: request.agent ?? before?.agent.name });
+  const crew = selectCrew({ repo, project, card: loadCard(mode.role), name: request.agent }, before?.agent);
+  const [profile] = crew;
   const sitting = {
-    agent: { name: profile.name, model: profile.model, payer: profile.payer },
+    agent: recordOf(profile),
     settings: project.settings,
   };
   const beginning = admission.fresh && { ...sitting, mode: mode.name, pack, base, campaign: admission.fresh };
@@ -114,7 +116,7 @@ async function sit(runner: Runner): Promise<Outcome> {
   const mustWait = queued.ahead >= queued.slots;
   using enrolled = mustWait && beginning ? await beginQueued(repo, beginning, queued) : null;
   const existing = enrolled ?? earlier;
-  const job = { mode, project, profile, sitting, base, beginning, existing, changes, hints };
+  const job = { mode, project, crew, sitting, base, beginning, existing, changes, hints };
   if (!mustWait || !existing) return await work(runner, job);
 
   {
@@ -136,7 +138,7 @@ async function sit(runner: Runner): Promise<Outcome> {
 interface Job {
   mode: Mode;
   project: ProjectSettings;
-  profile: ReturnType<typeof selectAgent>;
+  crew: ReturnType<typeof selectCrew>;
   sitting: Pick<Sitting, 'agent' | 'settings'>;
   base: Base;
   /** How to start the campaign, unless it has a ledger already. */
@@ -148,7 +150,8 @@ interface Job {
 
 async function work(runner: Runner, job: Job): Promise<Outcome> {
   const { request, observer, stopper } = runner;
-  const { mode, project, profile, sitting, base, beginning, existing, changes, hints } = job;
+  const { mode, project, crew, sitting, base, beginning, existing, changes, hints } = job;
+  const [profile] = crew;
   const { repo } = request;
   const before = existing?.state;
   await using site = await openSite({
@@ -176,7 +179,7 @@ async function work(runner: Runner, job: Job): Promise<Outcome> {
   });
 
   using transcript = new Transcript(ledger.files.transcript);
-  await using agent = new AgentWorker(site, profile, transcript);
+  await using agent = new Crew(site, crew, transcript, ledger);
   const stop = stopper.signal;
   const bench = new Bench({
     site,

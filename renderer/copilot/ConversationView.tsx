@@ -20,7 +20,7 @@ import { removeConversation } from './store.ts';
 const questions: Record<string, string> = {
   edit: 'Allow this edit?',
   execute: 'Allow this command?',
-  plugins: 'OpenCode will run this repository’s plugins, outside any sandbox. Allow that?',
+  plugins: 'The agent will run this repository’s plugins, outside any sandbox. Allow that?',
 };
 
 function Request({

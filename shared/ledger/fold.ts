@@ -1,3 +1,4 @@
+import { foldAgents } from '../agents/fold.ts';
 import { emptyAutodev, foldAutodev } from '../autodev/state.ts';
 import { emptyResearch, foldResearch } from '../autoresearch/state.ts';
 import { freshFailcount } from '../failcount.ts';
@@ -38,6 +39,7 @@ export function initialState(start: Row<'started'>): CampaignState {
     workedMs: 0,
     elapsedMs: 0,
     spend: { usd: null, tokens: null },
+    unpricedAgents: [],
     budgetFrom: { elapsedMs: 0, usd: 0, tokens: 0 },
     blockedHosts: [],
     merge: null,
@@ -56,6 +58,7 @@ export function fold(state: CampaignState, row: Row): void {
   state.failcount = row.failcount ?? state.failcount;
   foldQueue(state, row);
   foldResearch(state, row);
+  foldAgents(state, row);
   foldAutodev(state, row);
   foldReference(state, row);
   foldAction(state, row);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { agentRows, agentSchema } from '../agents/rows.ts';
 import { autodevRows } from '../autodev/rows.ts';
 import { researchFacts, researchRows } from '../autoresearch/rows.ts';
 import { errorCodes } from '../errors.ts';
@@ -31,7 +32,7 @@ export type Spend = z.infer<typeof spendSchema>;
 const sittingSchema = z.object({
   workspace: z.string(),
   tree: z.string(),
-  agent: z.object({ name: z.string(), model: z.string().nullable(), payer: z.string() }),
+  agent: agentSchema,
   settings: settingsSchema,
 });
 export type Sitting = z.infer<typeof sittingSchema>;
@@ -120,7 +121,7 @@ const reviewRows = {
   discarded: z.object({ ref: z.string().nullable() }),
 };
 
-export const rowBodies = { ...directorRows, ...autodevRows, ...researchRows, ...reviewRows };
+export const rowBodies = { ...directorRows, ...agentRows, ...autodevRows, ...researchRows, ...reviewRows };
 
 export const envelopeSchema = z.object({
   v: z.number(),

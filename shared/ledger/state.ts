@@ -59,6 +59,8 @@ export interface CampaignState extends Sitting {
   /** Time with a runner alive. */
   elapsedMs: number;
   spend: Spend;
+  /** Agents that did work and reported no dollars for it. */
+  unpricedAgents: string[];
   /** What had been used when the budget last started afresh. */
   budgetFrom: { elapsedMs: number; usd: number; tokens: number };
   blockedHosts: string[];

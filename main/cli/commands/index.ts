@@ -1,3 +1,4 @@
+import { addAgentCommands } from './agents.ts';
 import { addCampaignCommands } from './campaigns.ts';
 import { addCleanCommand } from './clean.ts';
 import { addHandoffCommand } from './handoff.ts';
@@ -12,6 +13,7 @@ export const groups = [
   addRunCommands,
   addCampaignCommands,
   addProjectCommands,
+  addAgentCommands,
   addServeCommand,
   addCleanCommand,
   addNightCommands,

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { BelayError, exitCodes } from '#shared/errors.ts';
+import { exitCodes } from '#shared/errors.ts';
 import type { TrackListing } from '#shared/track.ts';
 import type { SetupResult } from '../../workspace/setup.ts';
 import { api, print, repositoryIfAny, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
@@ -55,22 +55,6 @@ export function addProjectCommands(program: Command): void {
       const { execInSandbox } = await import('../../workspace/exec.ts');
       process.exitCode = await execInSandbox(await repositoryOf(options), command);
     });
-
-  subcommand(program, 'login <agent>', 'sign an agent in, in a home of Belay’s own').action(
-    async (agent: string, options: CommonOptions) => {
-      if (agent !== 'opencode')
-        throw new BelayError(
-          'missing_agent',
-          `Belay can sign in only opencode. Give "${agent}" its key through \`env\` in [agents.${agent}].`,
-        );
-      const { loginInTerminal } = await import('../../agents/login.ts');
-      print(
-        options,
-        { agent, providers: await loginInTerminal() },
-        ({ providers }) => `Signed in to: ${providers.join(', ') || 'nothing'}.`,
-      );
-    },
-  );
 }
 
 async function onePlan(plan: string, options: CommonOptions): Promise<TrackListing> {

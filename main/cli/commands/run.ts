@@ -20,7 +20,7 @@ function withStartFlags(command: Command): Command {
   return withRunnerFlags(command)
     .option('--resume', 'go on with the unfinished campaign of that name')
     .option('--hint <text>', 'advice for the agent’s next turn')
-    .option('--agent <name>', 'opencode, or a name under [agents] in config.toml')
+    .option('--agent <name>', 'opencode, claude, codex, gemini, or a name under [agents] in config.toml')
     .option('--base <branch>', 'the branch to start from (default: the one checked out)');
 }
 

@@ -1,6 +1,7 @@
+import { spendReport } from '#shared/agents/words.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { escapeMarkdown, formatDuration, shortHash } from '#shared/text.ts';
-import { proofTally, proofWords, spendWords } from '#shared/wording.ts';
+import { proofTally, proofWords } from '#shared/wording.ts';
 import type { Progress } from '../../director/mode.ts';
 
 export function progress({ autodev: { tasks, cursor, failures, track }, verdicts }: CampaignState): Progress {
@@ -36,7 +37,7 @@ export function closingReport(state: CampaignState): string {
   );
   return `# ${escapeMarkdown(start.name)} is ready for review
 
-\`${start.branch}\`, on \`${start.base}\` at \`${shortHash(start.base_commit)}\`. Tasks: ${proofTally(autodev.tasks)}. It took ${formatDuration(state.elapsedMs)}. ${spendWords(state.spend)}.
+\`${start.branch}\`, on \`${start.base}\` at \`${shortHash(start.base_commit)}\`. Tasks: ${proofTally(autodev.tasks)}. It took ${formatDuration(state.elapsedMs)}. ${spendReport(state)}.
 
 ## Tasks
 

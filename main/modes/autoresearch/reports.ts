@@ -1,8 +1,8 @@
+import { spendReport } from '#shared/agents/words.ts';
 import { currentNumber, experimentInHand } from '#shared/autoresearch/state.ts';
 import { formatScore, verdictTally } from '#shared/autoresearch/wording.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { escapeMarkdown, formatDuration, shortHash } from '#shared/text.ts';
-import { spendWords } from '#shared/wording.ts';
 import type { Progress } from '../../director/mode.ts';
 import { progress as taskProgress } from '../autodev/reports.ts';
 import { stoppingReason } from './next.ts';
@@ -67,7 +67,7 @@ export function closingReport(state: CampaignState): string {
       : 'There is no holdout, so the result has been seen on this benchmark only.');
   return `# ${escapeMarkdown(start.name)}: closing note
 
-\`${start.branch}\`, on \`${start.base}\` at \`${shortHash(start.base_commit)}\`. It took ${formatDuration(state.elapsedMs)}. ${spendWords(state.spend)}.
+\`${start.branch}\`, on \`${start.base}\` at \`${shortHash(start.base_commit)}\`. It took ${formatDuration(state.elapsedMs)}. ${spendReport(state)}.
 
 ## Result
 
