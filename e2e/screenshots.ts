@@ -35,3 +35,12 @@ await button('Current task').click();
 await button('Tasks completed').click();
 await button('Failcount').click();
 await shoot('report');
+
+await belay.go('Autoresearch');
+await button('Try the research demo').click();
+await button('Start').click();
+await button('Review and merge').waitFor({ timeout: 300_000 });
+await belay.resize(1280, 820);
+await page.getByRole('figure').getByRole('button', { name: 'Experiment 5' }).click();
+await page.locator('[data-line] span[style]').first().waitFor();
+await shoot('research');

@@ -9,6 +9,8 @@ export function projectView({ reference, verdicts, settings, start }: CampaignSt
     commands: reference?.commands,
     testFiles: settings.test_files.map((pattern) => `\`${pattern}\``).join(', '),
     addedGates: addedGatesOnWork(start.pack),
+    // The packs do not name the program that runs them.
+    variables: { seed: '$BELAY_SEED', changed: '$BELAY_CHANGED' },
     excused: listSome(excused, 20),
   };
 }

@@ -45,7 +45,7 @@ function Asking(): ReactNode {
   const asking = useBrowser((browser) => browser.asking);
   if (!asking) return null;
   const { question, close } = asking;
-  if (question.about === 'folder') return <FolderDialog dropped={question.dropped} onClose={close} />;
+  if (question.about === 'folder') return <FolderDialog {...question} onClose={close} />;
   if (question.about === 'link') return <LinkDialog {...question} onClose={() => close()} />;
   return <PathDialog path={question.path} onClose={() => close()} />;
 }

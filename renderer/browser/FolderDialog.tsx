@@ -7,13 +7,15 @@ import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
 
 interface Props {
+  /** Given when any folder will do. Without it, the folder must be in a git repository. */
+  title?: string;
   /** The name of a folder that was dropped on the page. */
   dropped?: string;
   onClose: (path?: string) => void;
 }
 
 /** Chooses a folder on the computer that Belay runs on, which a browser's own picker cannot do. */
-export function FolderDialog({ dropped, onClose }: Props): ReactNode {
+export function FolderDialog({ title, dropped, onClose }: Props): ReactNode {
   const [typed, setTyped] = useState('~/');
   const input = useRef<HTMLInputElement>(null);
   const action = useAction();
@@ -25,13 +27,19 @@ export function FolderDialog({ dropped, onClose }: Props): ReactNode {
   // Opened here, so that a slip is answered beside the path that needs mending.
   const choose = async (): Promise<void> => {
     const { path } = await api.desktop.folders({ typed });
-    onClose((await api.projects.open({ path })).repo);
+    onClose(title ? path : (await api.projects.open({ path })).repo);
   };
   const hint = dropped
     ? `A browser does not tell a page where a dropped folder is. Find “${dropped}” on the computer that Belay runs on.`
     : 'On the computer that Belay runs on.';
   return (
-    <Modal title="Open a git repository" submit="Open" action={action} onSubmit={choose} onClose={() => onClose()}>
+    <Modal
+      title={title ?? 'Open a git repository'}
+      submit={title ? 'Choose' : 'Open'}
+      action={action}
+      onSubmit={choose}
+      onClose={() => onClose()}
+    >
       <Field label="Folder" hint={hint}>
         <input
           ref={input}

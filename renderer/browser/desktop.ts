@@ -18,7 +18,7 @@ export function applyTheme(theme: Theme): void {
 export function pageDesktop(server: Api): Partial<Api['desktop']> {
   return {
     ready: async () => ({ ...(await server.desktop.ready({})), theme: savedTheme() }),
-    pickFolder: () => ask({ about: 'folder' }),
+    pickFolder: ({ title }) => ask({ about: 'folder', title }),
 
     async openLink({ url }) {
       if (!/^https?:\/\//i.test(url) || !URL.canParse(url))

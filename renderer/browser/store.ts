@@ -3,7 +3,7 @@ import type { LinkState } from './connection.ts';
 
 /** What the desktop app would put in a dialog of the system's. */
 export type Question =
-  | { about: 'folder'; dropped?: string }
+  | { about: 'folder'; title?: string; dropped?: string }
   | { about: 'link'; url: string; signIn?: boolean }
   | { about: 'path'; path: string };
 
