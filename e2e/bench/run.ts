@@ -5,6 +5,7 @@ import { failcount, warmStart } from './engine.ts';
 import { parallel } from './parallel.ts';
 import { research } from './research.ts';
 import { review } from './review.ts';
+import { rival } from './rival.ts';
 import { taskCost } from './task-cost.ts';
 import { flood, startAndIdle } from './window.ts';
 
@@ -20,6 +21,7 @@ const benches = {
   runnerMemory,
   manyTasks,
   status,
+  rival,
 };
 const wanted = process.argv.slice(2);
 
