@@ -1,4 +1,4 @@
-import { slug } from './text.ts';
+import { oneLine, slug } from './text.ts';
 
 export interface IssueSeed {
   kind: 'issue';
@@ -26,7 +26,7 @@ export const receivers = { issue: 'autodev', hypothesis: 'autoresearch' } as con
 export type Receiver = (typeof receivers)[Seed['kind']];
 
 export function seedTitle(seed: Seed): string {
-  return (seed.kind === 'issue' ? seed.title : seed.observation).replace(/\s+/g, ' ').trim();
+  return oneLine(seed.kind === 'issue' ? seed.title : seed.observation);
 }
 
 /** A campaign's name, from its goal's title or else its first words. A rendered seed has one or the other. */

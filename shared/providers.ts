@@ -56,4 +56,8 @@ export function isVendorAgent(name: string): name is VendorName {
   return Object.hasOwn(vendorAgents, name);
 }
 
+export function builtInAgentLabel(name: string): string {
+  return isVendorAgent(name) ? vendorAgents[name].label : 'OpenCode';
+}
+
 export const builtInAgents = ['opencode', ...Object.keys(vendorAgents)];

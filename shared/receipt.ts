@@ -27,4 +27,3 @@ export const testSummarySchema = z.object({
   failing: z.array(z.string()),
   results: z.string(),
 });
-export type TestSummary = z.infer<typeof testSummarySchema>;

@@ -1,3 +1,4 @@
+import type { WorkspaceUse } from './api/workspaces.ts';
 import type { Proof } from './autodev/rows.ts';
 import { verdictTally } from './autoresearch/wording.ts';
 import type { Campaign } from './campaign.ts';
@@ -73,4 +74,14 @@ export function toastFor(campaign: Campaign): { title: string; body: string } | 
   if (status === 'gave_up' && signal) return { title: `${name} gave up`, body: `${signalWords[signal]}.` };
   if (status === 'waiting') return { title: `${name} is waiting for you`, body: reason };
   return status === 'refused' ? { title: `${name} could not start`, body: reason.split('\n')[0] ?? '' } : null;
+}
+
+export function describeUse({ state, campaign }: WorkspaceUse): string {
+  const holder = campaign && `${campaign.name}, ${statusWords[campaign.status].toLowerCase()}`;
+  return {
+    in_use: `In use${campaign?.status === 'running' ? ` by ${campaign.name}` : ''}`,
+    unmerged: `Unmerged work${holder ? `: ${holder}` : ''}`,
+    history: 'Idle. Its git directory has unmerged commits, and stays',
+    idle: `Idle${holder ? `, after ${holder}` : ''}`,
+  }[state];
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { z } from 'zod';
-import { providerFailure } from './failure.ts';
+import { retriedFailure } from './failure.ts';
 import { deniedGitVerbs, type AgentEvent, type Sign } from './profile.ts';
 import type { Vendor } from './vendor.ts';
 
@@ -21,8 +21,7 @@ function readSign(event: AgentEvent): Sign | null {
   const news = metaSchema.safeParse(meta).data?.codex;
   if (!news) return null;
   if ('threadStatus' in news) return { kind: 'failed' };
-  const failure = providerFailure(news.error.additionalDetails ?? news.error.message);
-  return { kind: 'retrying', failure: failure.kind === 'provider' ? { ...failure, kind: 'outage' } : failure };
+  return { kind: 'retrying', failure: retriedFailure(news.error.additionalDetails ?? news.error.message) };
 }
 
 const deniedGitHint =

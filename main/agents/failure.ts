@@ -59,6 +59,12 @@ export function providerFailure(message: string, status?: number | null, name?: 
   return { kind, message, ...(kind === 'rate_limit' && { retryAt: resetTimeIn(message, Date.now()) }) };
 }
 
+/** An error that the agent means to retry counts as an outage, unless its words say more. */
+export function retriedFailure(message: string): AgentFailure {
+  const failure = providerFailure(message);
+  return failure.kind === 'provider' ? { ...failure, kind: 'outage' } : failure;
+}
+
 function kindOfStatus(status: number): Kind | undefined {
   if (status === 401 || status === -32000) return 'login';
   if (status === 402) return 'billing';

@@ -1,5 +1,5 @@
 import { stringify } from 'smol-toml';
-import { providerFailure } from './failure.ts';
+import { retriedFailure } from './failure.ts';
 import { deniedGitVerbs, type AgentEvent, type Sign } from './profile.ts';
 import { withoutVersion, type Vendor } from './vendor.ts';
 
@@ -10,8 +10,7 @@ function readSign(event: AgentEvent): Sign | null {
   const [, error] =
     /^\[Retry \d+\/\d+\] (.*)\. Retrying in \d+s\.\.\.$/s.exec('text' in content ? content.text : '') ?? [];
   if (!error) return null;
-  const failure = providerFailure(error);
-  return { kind: 'retrying', failure: failure.kind === 'provider' ? { ...failure, kind: 'outage' } : failure };
+  return { kind: 'retrying', failure: retriedFailure(error) };
 }
 
 const policy = stringify({

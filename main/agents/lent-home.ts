@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
+import { parseJson } from '#shared/text.ts';
 import { readJson, readSandboxedFile } from '../store/files.ts';
 import { takeLease, tryLease, type Lease } from '../store/lease.ts';
 import { makePrivateFolder } from '../store/paths.ts';
@@ -106,11 +107,7 @@ export class LentHome implements AsyncDisposable {
 
   #readTheirs({ path }: Login): unknown {
     const bytes = readSandboxedFile(join(this.#folder, basename(path)), loginBytes);
-    try {
-      return JSON.parse(String(bytes));
-    } catch {
-      return null;
-    }
+    return parseJson(String(bytes));
   }
 
   #lend({ path }: Login, login: Document | null): void {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseJson } from '#shared/text.ts';
 import { tapPrefix } from './connection.ts';
 import { providerFailure } from './failure.ts';
 import type { AgentEvent, Sign } from './profile.ts';
@@ -53,7 +54,7 @@ const eventSchema = z.object({
 const longestBackoffMs = 30_000;
 
 export function readOpenCodeSign(heard: AgentEvent): Sign | null {
-  const payload = heard.from === 'tap' ? parse(heard.json) : undefined;
+  const payload = heard.from === 'tap' ? eventSchema.safeParse(parseJson(heard.json)).data?.payload : undefined;
   if (!payload) return null;
   if (payload.type === 'message.part.updated') {
     const { cost, tokens } = payload.properties.part;
@@ -69,12 +70,4 @@ export function readOpenCodeSign(heard: AgentEvent): Sign | null {
   const { kind, message } = providerFailure(status.message);
   const guess = status.next - Date.now() > longestBackoffMs ? 'rate_limit' : 'outage';
   return { kind: 'retrying', failure: { kind: kind === 'provider' ? guess : kind, message, retryAt: status.next } };
-}
-
-function parse(json: string): z.infer<typeof eventSchema>['payload'] | undefined {
-  try {
-    return eventSchema.safeParse(JSON.parse(json)).data?.payload;
-  } catch {
-    return undefined;
-  }
 }

@@ -4,12 +4,13 @@ import type { Handlers } from '#shared/api/contract.ts';
 import { BelayError, messageOf } from '#shared/errors.ts';
 import { receivers } from '#shared/handoff.ts';
 import { formatCard } from '../memory/card-file.ts';
-import { cardFileName, isFolder, readCards, updateCard, writeCard } from '../memory/cards.ts';
+import { cardFileName, readCards, updateCard, writeCard } from '../memory/cards.ts';
 import { writeCatalog } from '../memory/catalog.ts';
 import { knowledgeFolder, pathInRepository, resolveFolder } from '../memory/folder.ts';
 import { findSeed, listSeeds, saveSeed } from '../memory/inbox.ts';
 import { deliverCards, outbox } from '../memory/proposals.ts';
 import { launchRunner } from '../runner/launch.ts';
+import { isFolder } from '../store/files.ts';
 import type { Host } from './host.ts';
 
 function failureOf(work: () => void): string[] {

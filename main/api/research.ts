@@ -3,7 +3,8 @@ import { chartPicture, resultsTable } from '../modes/autoresearch/exports.ts';
 import { findResearch } from '../modes/autoresearch/intake.ts';
 import { editProject } from '../settings/edit.ts';
 import { loadSettings } from '../settings/load.ts';
-import { findCampaign, readState } from '../store/campaigns.ts';
+import { findCampaign } from '../store/campaign-folders.ts';
+import { readState } from '../store/campaigns.ts';
 import type { Host } from './host.ts';
 
 const trials = new Map<string, AbortController>();

@@ -13,7 +13,8 @@ import { filesBetween, firstFiles, previewMerge, reviewCampaign } from '../revie
 import { filesWithSecrets, filesWithText } from '../review/search.ts';
 import { openIdle } from '../runner/control.ts';
 import { launchRunner } from '../runner/launch.ts';
-import { findCampaign, readState, readSummary } from '../store/campaigns.ts';
+import { findCampaign } from '../store/campaign-folders.ts';
+import { readState, readSummary } from '../store/campaigns.ts';
 import type { Host } from './host.ts';
 
 async function readable(id: string): Promise<[CampaignState, string]> {

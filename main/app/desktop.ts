@@ -3,7 +3,8 @@ import type { Handlers } from '#shared/api/contract.ts';
 import type { Host } from '../api/host.ts';
 import { closeIdleCopilots } from '../copilot/registry.ts';
 import { listFolders } from '../panel/folders.ts';
-import { findCampaign, readSummary } from '../store/campaigns.ts';
+import { findCampaign } from '../store/campaign-folders.ts';
+import { readSummary } from '../store/campaigns.ts';
 import { saveKey } from './keys.ts';
 import { preferences, savePreferences } from './preferences.ts';
 

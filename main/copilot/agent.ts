@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { BelayError } from '#shared/errors.ts';
-import { isVendorAgent, vendorAgents } from '#shared/providers.ts';
+import { builtInAgentLabel } from '#shared/providers.ts';
 import { agentFolder } from '../agents/adapters.ts';
 import { loadCard } from '../agents/card.ts';
 import { AgentConnection, type AgentListener } from '../agents/connection.ts';
@@ -47,7 +47,7 @@ export async function startCopilotAgent(
     if (plugins.length > 0 && !(await listener.mayRunPlugins(plugins))) {
       throw new BelayError(
         'wrong_state',
-        `Copilot was not started, because ${isVendorAgent(profile.name) ? vendorAgents[profile.name].label : 'OpenCode'} cannot open this repository without running its plugins. Autodev can, in its sandbox.`,
+        `Copilot was not started, because ${builtInAgentLabel(profile.name)} cannot open this repository without running its plugins. Autodev can, in its sandbox.`,
       );
     }
     if (profile.home) {

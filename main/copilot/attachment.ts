@@ -4,7 +4,8 @@ import { limits } from '#shared/limits.ts';
 import { fenced, keepEnd, keepStart } from '#shared/text.ts';
 import { statusWords } from '#shared/wording.ts';
 import { fetchBranch } from '../review/fetch.ts';
-import { findCampaign, readState } from '../store/campaigns.ts';
+import { findCampaign } from '../store/campaign-folders.ts';
+import { readState } from '../store/campaigns.ts';
 import { isFile } from '../store/files.ts';
 
 /** A campaign, its branch and its report, as context for a conversation. */

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { BelayError } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
 import { redact } from '../agents/recorder.ts';
-import { diffTrees, listPaths, readText, type Change } from '../git/objects.ts';
+import { diffTrees, filesAt, readText, type Change } from '../git/objects.ts';
 import { git } from '../git/git.ts';
 import { commandPolicy, setupPolicy } from '../sandbox/policies.ts';
 import { runInSandbox, type RunOptions, type RunResult } from '../sandbox/run.ts';
@@ -77,8 +77,8 @@ export class Bench {
     return readText(this.site.workspace.gitDir, object);
   }
 
-  async files(tree: string): Promise<ProjectFiles> {
-    return { paths: await listPaths(this.site.workspace.gitDir, tree), read: (path) => this.read(`${tree}:${path}`) };
+  files(tree: string): Promise<ProjectFiles> {
+    return filesAt(this.site.workspace.gitDir, tree);
   }
 
   /** The lines that a change added and removed. */

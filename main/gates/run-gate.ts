@@ -10,7 +10,7 @@ import { CappedLog } from '../store/capped-log.ts';
 import type { Ledger } from '../store/ledger.ts';
 import type { Bench } from './bench.ts';
 import { commandsFor } from './commands.ts';
-import { commandLimitMs, howItFailed, type Check, type Verdict } from './verdict.ts';
+import { commandLimitMs, howItFailed, setupFailed, type Check, type Verdict } from './verdict.ts';
 
 export interface GateRun {
   ledger: Ledger;
@@ -76,8 +76,7 @@ export function commandCheck(command: string, tree: string): Check {
     const timeoutMs = commandLimitMs(state);
     if (mayHoldLeftovers(state)) await bench.cleanCheckout(tree);
     const failedSetup = await bench.setUp(tree, (await commandsFor(state, bench, tree)).setup, timeoutMs);
-    if (failedSetup)
-      return { verdict: 'fail', reason: `Setup failed: ${howItFailed(failedSetup)}.`, tree, run: failedSetup };
+    if (failedSetup) return setupFailed(tree, failedSetup);
     const { result: run, changed } = await bench.onTree(tree, () => bench.run(command, timeoutMs));
     if (changed.length > 0) return changedUnderneath(tree, changed, run);
     const passed = run.exitCode === 0;

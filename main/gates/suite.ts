@@ -4,7 +4,7 @@ import type { Bench, CommandRun } from './bench.ts';
 import { runQuickTest, type QuickTest } from './quick.ts';
 import { changedUnderneath } from './run-gate.ts';
 import { without, type TestResults } from './test-report.ts';
-import { howItFailed, type Verdict } from './verdict.ts';
+import { howItFailed, setupFailed, type Verdict } from './verdict.ts';
 
 export interface SuiteRequest {
   tree: string;
@@ -45,8 +45,7 @@ export function testProblem(run: CommandRun, reference: TestResults | null): str
 export async function runSuite(bench: Bench, request: SuiteRequest): Promise<Verdict> {
   const { tree, commands, timeoutMs, reference } = request;
   const failedSetup = await bench.setUp(tree, commands.setup, timeoutMs);
-  if (failedSetup)
-    return { verdict: 'fail', reason: `Setup failed: ${howItFailed(failedSetup)}.`, tree, run: failedSetup };
+  if (failedSetup) return setupFailed(tree, failedSetup);
   if (!commands.test && commands.checks.length === 0) {
     return { verdict: 'pass', reason: 'There are no tests yet, and no checks.', tree, facts: { commands } };
   }

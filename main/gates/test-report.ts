@@ -3,7 +3,7 @@ import { Parser, type Result } from 'tap-parser';
 import { z } from 'zod';
 import { BelayError, messageOf } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
-import { plural } from '#shared/text.ts';
+import { oneLine, plural } from '#shared/text.ts';
 
 /** Test names by outcome. A name can repeat, so these are multisets. */
 export interface TestResults {
@@ -30,7 +30,7 @@ export function readTestReport(text: string, root: string): TestResults | null {
     // Each name repeats those of its suites, so a small report can spell out a vast list.
     if ((chars += name.length) > limits.testNamesChars)
       throw pastLimit(`has over ${plural(limits.testNamesChars, 'character')} of names. Shorten its suites’ names`);
-    results[outcome].push(name.replaceAll(`${root}/`, '').replace(/\s+/g, ' ').trim());
+    results[outcome].push(oneLine(name.replaceAll(`${root}/`, '')));
   };
   const read = formats.find(([looksLike]) => looksLike.test(text))?.[1];
   try {

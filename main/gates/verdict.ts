@@ -32,3 +32,7 @@ export function howItFailed({ command, timedOut, exitCode }: CommandRun): string
   if (timedOut) return `\`${command}\` ran past its time limit`;
   return `\`${command}\` ${exitCode === null ? 'was killed' : `exited with code ${exitCode}`}`;
 }
+
+export function setupFailed(tree: string, run: CommandRun): Verdict {
+  return { verdict: 'fail', reason: `Setup failed: ${howItFailed(run)}.`, tree, run };
+}

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { ProjectFiles } from '../settings/detect.ts';
 import { git, nulSeparated } from './git.ts';
 
 /** Paths are Latin-1 in `rawPath`, which carries any bytes back to git unharmed. */
@@ -73,6 +74,11 @@ export async function readBlobs(cwd: string, hashes: string[]): Promise<Buffer[]
 
 export async function readText(cwd: string, object: string): Promise<string> {
   return (await readBlob(cwd, object))?.toString() ?? '';
+}
+
+/** The files of a tree or a commit, each read only when it is asked for. */
+export async function filesAt(cwd: string, tree: string): Promise<ProjectFiles> {
+  return { paths: await listPaths(cwd, tree), read: (path) => readText(cwd, `${tree}:${path}`) };
 }
 
 /** With `filterAs`, the content gets the line-ending conversion that `git add` would give that path. */

@@ -5,7 +5,7 @@ import { provenance, resultWords, type Card } from '#shared/knowledge.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { keepStart } from '#shared/text.ts';
-import { findCampaign } from '../store/campaigns.ts';
+import { findCampaign } from '../store/campaign-folders.ts';
 import { readLedger } from '../store/ledger-reader.ts';
 import { readCards } from './cards.ts';
 import { knowledgeFolder, pathInRepository } from './folder.ts';

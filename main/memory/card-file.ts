@@ -3,6 +3,7 @@ import { isMap, isScalar, parseDocument, stringify, type Document } from 'yaml';
 import { z } from 'zod';
 import { BelayError } from '#shared/errors.ts';
 import { cardKinds, cardStatuses, sources, type Card, type CardDraft } from '#shared/knowledge.ts';
+import { oneLine } from '#shared/text.ts';
 import { withoutBom } from '../store/files.ts';
 import { digest } from './digest.ts';
 
@@ -24,7 +25,7 @@ const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
 
 const notANumber = 'expected a plain number, such as 1234.5';
 const number = z.string(notANumber).transform(Number).pipe(z.number(notANumber));
-const line = z.string('expected text. Put it in quotes').transform((it) => it.replace(/\s+/g, ' ').trim());
+const line = z.string('expected text. Put it in quotes').transform(oneLine);
 
 const cardSchema = z.object({
   title: line.optional(),

@@ -1,11 +1,11 @@
 import { writeFileSync as writeAtomically } from 'atomically';
-import { closeSync, lstatSync, mkdirSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { closeSync, lstatSync, mkdirSync, openSync, readdirSync, readSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { BelayError, messageOf } from '#shared/errors.ts';
 import type { Card } from '#shared/knowledge.ts';
 import { limits } from '#shared/limits.ts';
 import { slug } from '#shared/text.ts';
-import { readUserText } from '../store/files.ts';
+import { isFolder, readUserText } from '../store/files.ts';
 import { changeCard, isMeantAsCard, parseCard, type CardChanges } from './card-file.ts';
 
 export interface Shelf {
@@ -17,8 +17,6 @@ export interface Shelf {
 const openingBytes = 8192;
 
 export const readCardText = (path: string): string => readUserText(path, limits.cardBytes, 'bad_card');
-
-export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 function looksLikeCard(path: string): boolean {
   const fd = openSync(path, 'r');

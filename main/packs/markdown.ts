@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { z } from 'zod';
 import { BelayError, messageOf } from '#shared/errors.ts';
+import { oneLine } from '#shared/text.ts';
 import { withoutBom } from '../store/files.ts';
 
 export interface Page<Front> {
@@ -36,14 +37,12 @@ export function sectionOf(path: string, body: string, title: string): string {
   return section.trim();
 }
 
-export const unwrapped = (text: string): string => text.replace(/\s+/g, ' ').trim();
-
 /** The source of each paragraph, on one line. Headings, comments, code blocks and tables are not prose. */
 export function paragraphsOf(markdown: string): string[] {
   const within = (node: Nodes): string[] => {
     if (node.type !== 'paragraph') return 'children' in node ? node.children.flatMap(within) : [];
     const source = markdown.slice(node.position?.start.offset, node.position?.end.offset);
-    return source.startsWith('|') ? [] : [unwrapped(source.replace(/<!--.*?-->/gs, ''))];
+    return source.startsWith('|') ? [] : [oneLine(source.replace(/<!--.*?-->/gs, ''))];
   };
   return within(fromMarkdown(markdown));
 }

@@ -4,7 +4,7 @@ import { glob } from 'tinyglobby';
 import { BelayError } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
 import type { ProtocolRow, SelfReportedLedger, SelfReportedList } from '#shared/self-reported.ts';
-import { keepStart, listSome } from '#shared/text.ts';
+import { keepStart, listSome, parseJson } from '#shared/text.ts';
 import { git } from '../git/git.ts';
 import { readSandboxedFile } from '../store/files.ts';
 import { installed } from '../store/paths.ts';
@@ -57,7 +57,7 @@ export async function openSelfReported(repo: string, wanted: string): Promise<Se
   const isRow = (await import('./ledger-rows.ts')).compileRowSchema(installed('packs'));
   for (const [index, line] of new TextDecoder().decode(bytes).split('\n').entries()) {
     if (!line.trim()) continue;
-    const row = parseLine(line);
+    const row = parseJson(line);
     if (isRow(row)) {
       take(ledger, row);
       continue;
@@ -73,14 +73,6 @@ export async function openSelfReported(repo: string, wanted: string): Promise<Se
       );
   }
   return ledger;
-}
-
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
 
 const short = (text: string): string => keepStart(text, 1000);

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import type { FolderListing } from '#shared/api/desktop.ts';
 import { limits } from '#shared/limits.ts';
 
-function isFolder(path: string): boolean {
+function isReachableFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory();
   } catch {
@@ -34,7 +34,7 @@ export function listFolders(typed: string): FolderListing {
     parent: dirname(folder) === folder ? null : entering(dirname(folder)),
     folders: names
       .slice(0, limits.foldersListed)
-      .filter((name) => isFolder(join(folder, name)))
+      .filter((name) => isReachableFolder(join(folder, name)))
       .map((name) => ({
         name,
         path: entering(join(folder, name)),

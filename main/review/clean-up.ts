@@ -6,7 +6,7 @@ import { listCampaigns } from '../store/campaigns.ts';
 import { isLeased, tryLease } from '../store/lease.ts';
 import { isCloned } from '../workspace/clone.ts';
 import { bytesOn, removeFolder } from '../workspace/disk.ts';
-import { knownWorkspaces, type Workspace } from '../workspace/layout.ts';
+import { knownWorkspaces, workingFolders, type Workspace } from '../workspace/layout.ts';
 import { claim, claimant, isReserved } from '../workspace/pool.ts';
 import { currentCampaigns } from './standing.ts';
 
@@ -23,8 +23,8 @@ export async function surveyWorkspaces(repo: string, { clean }: { clean: boolean
 }
 
 async function survey(workspace: Workspace, clean: boolean): Promise<WorkspaceUse> {
-  const { repo, tree, gitDir, index, bin, brief, home, scratch, agentHome, agentScratch, store } = workspace;
-  const files = [tree, index, bin, brief, home, scratch, agentHome, agentScratch, store];
+  const { repo, tree, gitDir } = workspace;
+  const files = workingFolders(workspace);
   const [fileBytes, gitBytes] = await Promise.all([bytesOn(files), bytesOn([gitDir])]);
   // From here on, no campaign can take the workspace between the decision and the removal.
   using lease = clean ? tryLease(workspace.lease) : null;

@@ -35,7 +35,7 @@ const byPath: [Risk, RegExp][] = [
 const generated =
   /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lockb?)$|\.(min\.(js|css)|bundle\.js|map|pb\.go|generated\.\w+)$|_pb2\.py$|(^|\/)(dist|vendor|node_modules|__generated__)\//;
 
-export function risksOf(file: File, { isTest, isCard, yardstick }: RiskContext): Risk[] {
+function risksOf(file: File, { isTest, isCard, yardstick }: RiskContext): Risk[] {
   const { path, oldPath, status, before, after, removed, binary } = file;
   const found: (Risk | false)[] = [
     yardstick.some((moved) => moved.startsWith(`${path} `) || moved.startsWith(`${oldPath} `)) && 'yardstick',

@@ -9,7 +9,8 @@ import { slug } from '#shared/text.ts';
 import { statusWords } from '#shared/wording.ts';
 import type { Mode } from '../director/mode.ts';
 import { listBranches } from '../git/refs.ts';
-import { findCampaign, listCampaigns, readSummary } from '../store/campaigns.ts';
+import { findCampaign } from '../store/campaign-folders.ts';
+import { listCampaigns, readSummary } from '../store/campaigns.ts';
 import { takeLease, type Lease } from '../store/lease.ts';
 import { projectFolder } from '../store/paths.ts';
 

@@ -3,8 +3,8 @@ import { basename, delimiter, isAbsolute, join } from 'node:path';
 import picomatch from 'picomatch';
 import { BelayError } from '#shared/errors.ts';
 import { bashWord } from '../platform/shell.ts';
+import { userConfigPath } from '../settings/load.ts';
 import { isInside, namesIn } from '../store/files.ts';
-import { belayHome } from '../store/paths.ts';
 import type { Policy } from './sandbox.ts';
 
 // CUDA and ROCm also read /sys, /proc/driver, /usr and /etc/ld.so.cache, which every Linux sandbox has already.
@@ -24,7 +24,7 @@ const driverVariables = [
 const aroundTheWalls = /^\/dev\/(k?mem|port|tty\d*|ptmx|console|vcs\w*|std(in|out|err)|(pts|fd)(\/.*)?)$/;
 
 function refuse(pattern: string, problem: string): never {
-  throw new BelayError('bad_settings', `${join(belayHome(), 'config.toml')}: devices: "${pattern}" ${problem}`);
+  throw new BelayError('bad_settings', `${userConfigPath()}: devices: "${pattern}" ${problem}`);
 }
 
 /** Step by step, because glob libraries list only files and folders. */

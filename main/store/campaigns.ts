@@ -7,8 +7,6 @@ import { foldLedgerFile } from './ledger-reader.ts';
 import type { CampaignFiles } from './paths.ts';
 import { cacheDigest, cachedDigest, ledgerStamp, type Digest } from './summary-cache.ts';
 
-export { allProjectFolders, campaignExists, findCampaign } from './campaign-folders.ts';
-
 /** Every campaign of one repository, or of all of them. */
 export function listCampaigns(repo?: string): CampaignList {
   const all = campaignsOf(repo);

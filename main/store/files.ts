@@ -14,11 +14,15 @@ import type { ZodType } from 'zod';
 import { BelayError, type ErrorCode } from '#shared/errors.ts';
 
 export function namesIn(folder: string): string[] {
-  return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).toSorted() : [];
+  return isFolder(folder) ? readdirSync(folder).toSorted() : [];
 }
 
 export function isFile(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
+export function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
 
 export function isInside(folder: string, path: string): boolean {

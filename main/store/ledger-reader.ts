@@ -2,6 +2,7 @@ import { BelayError } from '#shared/errors.ts';
 import { fold, initialState } from '#shared/ledger/fold.ts';
 import { envelopeSchema, ledgerVersion, rowBodies, type Row, type RowType } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { parseJson } from '#shared/text.ts';
 import { readFrom } from './files.ts';
 
 export interface LedgerExtent {
@@ -58,12 +59,7 @@ function lineAt(path: string, position: number): number {
 
 /** False if the row is damaged. */
 function parseRow(text: string, extent: LedgerExtent, take: (row: Row) => void): boolean {
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch {
-    return false;
-  }
+  const json = parseJson(text);
   const envelope = envelopeSchema.safeParse(json).data;
   if (!envelope) return false;
   extent.lastSeq = envelope.seq;

@@ -3,7 +3,8 @@ import { basename, join } from 'node:path';
 import type { ApiEvent } from '#shared/api/contract.ts';
 import type { Campaign } from '#shared/campaign.ts';
 import { isActive } from '#shared/ledger/state.ts';
-import { allProjectFolders, readSummary } from './campaigns.ts';
+import { allProjectFolders } from './campaign-folders.ts';
+import { readSummary } from './campaigns.ts';
 import { namesIn } from './files.ts';
 import { campaignFiles, campaignsFolder, makePrivateFolder, projectsFolder, type CampaignFiles } from './paths.ts';
 

@@ -1,6 +1,7 @@
 import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { stripVTControlCharacters } from 'node:util';
+import { oneLine } from '#shared/text.ts';
 import type { Task } from '#shared/track.ts';
 
 // Plans are read line by line, because people write boxes that Markdown does not know: `[~]`, `[]`, `-[ ]`, `• [ ]`.
@@ -72,10 +73,6 @@ function extendsNumber(id: string, parent: string): boolean {
 
 function indentOf(line: string): number {
   return line.slice(0, line.search(/\S|$/)).replace('\uFEFF', '').replaceAll('\t', '    ').length;
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
 }
 
 /** A task with no id takes its position. If ids then repeat, as when each phase counts from 1, all do. */

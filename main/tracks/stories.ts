@@ -8,6 +8,7 @@ import {
 } from 'jsonc-parser';
 import { z } from 'zod';
 import { BelayError } from '#shared/errors.ts';
+import { oneLine } from '#shared/text.ts';
 import type { Task } from '#shared/track.ts';
 import { withoutBom } from '../store/files.ts';
 import { withUniqueIds } from './checklist.ts';
@@ -63,7 +64,7 @@ function taskFrom(node: Node, where: string): Task {
   const criteria = (story.acceptanceCriteria ?? []).map((criterion) => `- ${criterion}`);
   return {
     id: story.id ?? '',
-    title: story.title.replace(/\s+/g, ' ').trim(),
+    title: oneLine(story.title),
     done: story.passes === true,
     manual: /\[manual\]/i.test(story.title),
     text: [story.title, story.description, ...criteria, story.notes].filter(Boolean).join('\n'),

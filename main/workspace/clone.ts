@@ -5,7 +5,7 @@ import { git } from '../git/git.ts';
 import { namesIn } from '../store/files.ts';
 import { makePrivateFolder } from '../store/paths.ts';
 import { hooks } from './hooks.ts';
-import type { Workspace } from './layout.ts';
+import { workingFolders, type Workspace } from './layout.ts';
 import { writeConfigForSetup } from './setup-git.ts';
 
 export function isCloned(workspace: Workspace): boolean {
@@ -14,10 +14,9 @@ export function isCloned(workspace: Workspace): boolean {
 
 /** Clones the workspace if need be, and refreshes its templates. It never removes a branch. Needs the lease. */
 export async function ensureClone(workspace: Workspace): Promise<void> {
-  const { tree, gitDir, index, bin, brief, home, scratch, agentHome, agentScratch, store } = workspace;
+  const { tree, gitDir, index } = workspace;
   if (!isCloned(workspace)) await clone(workspace);
-  for (const folder of [tree, index, bin, brief, home, scratch, agentHome, agentScratch, store])
-    makePrivateFolder(folder);
+  for (const folder of workingFolders(workspace)) makePrivateFolder(folder);
   for (const folder of ['hooks', 'info', 'lfs']) mkdirSync(join(gitDir, folder), { recursive: true });
   for (const [name, script] of Object.entries(hooks)) {
     rmSync(join(gitDir, 'hooks', name), { force: true });

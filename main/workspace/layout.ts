@@ -52,6 +52,12 @@ export function workspaceAt(repo: string, tree: string): Workspace {
   };
 }
 
+/** Every folder but the git directory. Each can be made afresh. */
+export function workingFolders(workspace: Workspace): string[] {
+  const { tree, index, bin, brief, home, scratch, agentHome, agentScratch, store } = workspace;
+  return [tree, index, bin, brief, home, scratch, agentHome, agentScratch, store];
+}
+
 export function numberedWorkspace(repo: string, number: number): Workspace {
   return workspaceAt(repo, join(workspacesFolder(repo), `w${number}`));
 }

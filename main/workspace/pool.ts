@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isUnfinished } from '#shared/ledger/state.ts';
-import { findCampaign, readSummary } from '../store/campaigns.ts';
+import { findCampaign } from '../store/campaign-folders.ts';
+import { readSummary } from '../store/campaigns.ts';
 import { isFile } from '../store/files.ts';
 import { takeLease, tryLease, type Lease } from '../store/lease.ts';
 import { makePrivateFolder } from '../store/paths.ts';

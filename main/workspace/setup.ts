@@ -1,5 +1,5 @@
 import type { Commands } from '#shared/settings.ts';
-import { listPaths, readText } from '../git/objects.ts';
+import { filesAt } from '../git/objects.ts';
 import { resolveBase, type Base } from '../git/repository.ts';
 import { detectCommands } from '../settings/detect.ts';
 import { installSandbox } from '../sandbox/install.ts';
@@ -27,10 +27,7 @@ export interface SetupResult {
 }
 
 export async function commandsAt(repo: string, { settings }: ProjectSettings, { commit }: Base): Promise<Commands> {
-  return detectCommands(settings.commands, {
-    paths: await listPaths(repo, commit),
-    read: (path) => readText(repo, `${commit}:${path}`),
-  });
+  return detectCommands(settings.commands, await filesAt(repo, commit));
 }
 
 /** Makes the first workspace, or refreshes those that exist. It only reads the user's repository. */

@@ -1,6 +1,6 @@
 import { lendNode } from '../demo/node.ts';
 import { isDemoRepository } from '../demo/project.ts';
-import { listPaths, readText } from '../git/objects.ts';
+import { filesAt } from '../git/objects.ts';
 import { fetchRefs, setRef, treeOf } from '../git/refs.ts';
 import type { Base } from '../git/repository.ts';
 import type { Surroundings } from '../sandbox/policies.ts';
@@ -10,7 +10,7 @@ import { toolsMentioned } from '../sandbox/tool-mentions.ts';
 import { findToolchain, layLinks } from '../sandbox/toolchain.ts';
 import { detectCommands } from '../settings/detect.ts';
 import { loadSettings, type ProjectSettings } from '../settings/load.ts';
-import { findCampaign } from '../store/campaigns.ts';
+import { findCampaign } from '../store/campaign-folders.ts';
 import { copyGrantedFiles } from './copies.ts';
 import { workspaceAt } from './layout.ts';
 import { acquireWorkspace } from './pool.ts';
@@ -34,15 +34,14 @@ export interface SiteRequest {
 }
 
 export async function openSite({ repo, project, commit, tools = [], own }: SiteRequest): Promise<Site> {
-  const paths = await listPaths(repo, commit);
-  const files = { paths, read: (path: string) => readText(repo, `${commit}:${path}`) };
+  const files = await filesAt(repo, commit);
   const { setup, test, checks } = await detectCommands(project.settings.commands, files);
   const measuring = Object.values(project.research).flatMap(({ measure, holdout = '' }) => [measure, holdout]);
   const mentioned = await toolsMentioned([setup ?? '', test ?? '', ...checks, ...measuring, ...tools], files);
   const toolchain = await findToolchain(repo, mentioned);
   const [registries, traits, { openSandbox }] = await Promise.all([
-    findRegistries(toolchain, paths),
-    findTraits(repo, commit, paths),
+    findRegistries(toolchain, files.paths),
+    findTraits(repo, commit, files.paths),
     import('../sandbox/native.ts'),
   ]);
   if (own) traits.lfsStores.push(keptLargeFiles(findCampaign(own.id)), workspaceAt(repo, own.tree).lfs);

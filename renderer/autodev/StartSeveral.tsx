@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
-import useSWR from 'swr';
 import { BelayError, toProblem } from '#shared/errors.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { openTasks, type TrackListing } from '#shared/track.ts';
 import { api } from '../api.ts';
+import { useNightSetup } from '../setup/store.ts';
 import { useCampaigns } from '../shell/campaigns.ts';
 import { goTo } from '../shell/store.ts';
 import { Modal } from '../ui/Modal.tsx';
@@ -32,7 +32,7 @@ export function StartSeveral({
   // As they were on opening, so that the list holds still while its tracks start.
   const [tracks] = useState(useStartableTracks(repo));
   const [chosen, setChosen] = useState(tracks.filter(({ path }) => path === first));
-  const { data: night } = useSWR('night', () => api.night.setup({}));
+  const { data: night } = useNightSetup();
   const action = useAction();
   const start = async (): Promise<void> => {
     for (const [index, { name, path }] of chosen.entries()) {

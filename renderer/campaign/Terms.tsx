@@ -1,8 +1,6 @@
 import type { ReactNode } from 'react';
-import useSWR from 'swr';
 import { plural } from '#shared/text.ts';
-import { api } from '../api.ts';
-import { useAgentSetup } from '../setup/store.ts';
+import { useAgentSetup, useProjectSetup } from '../setup/store.ts';
 import { goTo } from '../shell/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Facts } from '../ui/Facts.tsx';
@@ -11,14 +9,10 @@ import { Alert } from '../ui/states.tsx';
 /** What a person should know before they start a campaign. */
 export function Terms({ repo }: { repo: string }): ReactNode {
   const { data: agent } = useAgentSetup(repo);
-  const { data: setup, error } = useSWR(['setup', repo], () => api.projects.setup({ repo }));
+  const { data: setup, error } = useProjectSetup(repo);
   const settings = <Button onClick={() => goTo('settings')}>Settings</Button>;
   if (error || agent?.problem)
-    return (
-      <Alert problem={(error as Error | undefined) ?? { message: 'No model is set up for the agent yet.' }}>
-        {settings}
-      </Alert>
-    );
+    return <Alert problem={error ?? { message: 'No model is set up for the agent yet.' }}>{settings}</Alert>;
   const { hours, usd } = setup?.settings.limits ?? {};
   const terms: [string, ReactNode][] = [
     ['Agent', agent && [agent.agent, agent.model].filter(Boolean).join(' on ')],

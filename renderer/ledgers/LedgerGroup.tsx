@@ -5,6 +5,7 @@ import type { Campaign } from '#shared/campaign.ts';
 import { api } from '../api.ts';
 import { select, useSelection } from '../shell/selection.ts';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
+import { RowIcon } from '../ui/marks.tsx';
 import { formatWhen } from '../ui/use-now.ts';
 
 /** The ledgers that agents wrote in this repository without Belay. Most repositories have none, and show nothing. */
@@ -18,7 +19,7 @@ export function LedgerGroup({ repo, mode }: { repo: string; mode: Campaign['mode
       {ledgers.map(({ branch, updated_at }) => (
         <ListRow
           key={branch}
-          mark={<MessageSquareQuote aria-hidden size={14} className="mt-[3px] shrink-0 text-soft" />}
+          mark={<RowIcon icon={MessageSquareQuote} />}
           title={branch}
           detail={`Run without Belay · ${formatWhen(updated_at)}`}
           selected={selection?.kind === 'ledger' && selection.path === branch}

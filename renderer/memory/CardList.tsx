@@ -1,16 +1,13 @@
-import { FlaskConical, Lightbulb, type LucideIcon } from 'lucide-react';
+import { FlaskConical, Lightbulb } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { provenance, type Card } from '#shared/knowledge.ts';
 import { plural } from '#shared/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
+import { RowIcon } from '../ui/marks.tsx';
 import { showKnowledge } from './store.ts';
 
 const page = 50;
-
-export function RowIcon({ icon: Icon }: { icon: LucideIcon }): ReactNode {
-  return <Icon aria-hidden size={14} className="mt-[3px] shrink-0 text-soft" />;
-}
 
 interface Props {
   repo: string;

@@ -4,8 +4,8 @@ import { receivers, seedTitle, type Receiver } from '#shared/handoff.ts';
 import { sourceWords } from '#shared/knowledge.ts';
 import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
+import { RowIcon } from '../ui/marks.tsx';
 import { Alert } from '../ui/states.tsx';
-import { RowIcon } from './CardList.tsx';
 import { useSeeds } from './store.ts';
 
 interface Props {

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
-import { isVendorAgent, vendorAgents } from '#shared/providers.ts';
+import { builtInAgentLabel } from '#shared/providers.ts';
 import { api } from '../api.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';
@@ -9,8 +9,6 @@ import { Alert, Loading, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { ModelChooser } from './ModelChooser.tsx';
 import { useAgentSetup } from './store.ts';
-
-const labelOf = (name: string): string => (isVendorAgent(name) ? vendorAgents[name].label : 'OpenCode');
 
 export function AgentSection({ project: { repo, demo } }: { project: Project }): ReactNode {
   const { data: setup, error, mutate } = useAgentSetup(repo);
@@ -43,7 +41,7 @@ export function AgentSection({ project: { repo, demo } }: { project: Project }):
           >
             {agents.map(({ name, source }) => (
               <option key={name} value={name}>
-                {source === 'config' ? name : labelOf(name)}
+                {source === 'config' ? name : builtInAgentLabel(name)}
               </option>
             ))}
           </select>
@@ -65,7 +63,7 @@ export function AgentSection({ project: { repo, demo } }: { project: Project }):
               busy={action.busy}
               onClick={() => action.run(() => api.models.install({ agent }).then(() => mutate()))}
             >
-              Install {labelOf(agent)}
+              Install {builtInAgentLabel(agent)}
             </Button>
           )}
           {choosable && !problem && (

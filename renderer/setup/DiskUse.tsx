@@ -1,7 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import useSWR from 'swr';
-import { describeUse, formatBytes, type DiskUse as Use } from '#shared/api/workspaces.ts';
-import { plural } from '#shared/text.ts';
+import type { DiskUse as Use } from '#shared/api/workspaces.ts';
+import { formatBytes, plural } from '#shared/text.ts';
+import { describeUse } from '#shared/wording.ts';
 import { api } from '../api.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';

@@ -1,7 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import useSWR from 'swr';
 import type { Api } from '#shared/api/contract.ts';
-import type { NightSetup } from '#shared/api/night.ts';
 import type { WebhookFormat } from '#shared/night.ts';
 import { api } from '../api.ts';
 import { Button } from '../ui/Button.tsx';
@@ -10,13 +8,14 @@ import { ToneMark } from '../ui/marks.tsx';
 import { Segments } from '../ui/Segments.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { useNightSetup } from './store.ts';
 
 type Values = Parameters<Api['night']['save']>[0];
 
 const formats: Record<WebhookFormat, string> = { json: 'Plain JSON', slack: 'Slack', ntfy: 'ntfy' };
 
 export function NightSection(): ReactNode {
-  const { data: night, mutate } = useSWR<NightSetup, Error>('night', () => api.night.setup({}));
+  const { data: night, mutate } = useNightSetup();
   const [edits, setEdits] = useState<{ parallel?: string; webhook?: string }>({});
   const [delivered, setDelivered] = useState(false);
   const action = useAction();

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import useSWR from 'swr';
-import type { Project, ProjectSetup } from '#shared/api/projects.ts';
+import type { Project } from '#shared/api/projects.ts';
 import { listSome } from '#shared/text.ts';
 import { api } from '../api.ts';
 import { useTracks } from '../autodev/store.ts';
@@ -15,14 +14,11 @@ import { DiskUse } from './DiskUse.tsx';
 import { NightSection } from './NightSection.tsx';
 import { ProjectForm } from './ProjectForm.tsx';
 import { Rehearsal } from './Rehearsal.tsx';
+import { useProjectSetup } from './store.ts';
 
 export default function SetupView({ project }: { project: Project }): ReactNode {
   const { repo, name, confirmed } = project;
-  const {
-    data: setup,
-    error,
-    mutate,
-  } = useSWR<ProjectSetup, Error>(['setup', repo], () => api.projects.setup({ repo }));
+  const { data: setup, error, mutate } = useProjectSetup(repo);
   const { data: tracks } = useTracks(repo);
   const theme = useShell((shell) => shell.theme);
   const finish = async (): Promise<void> => {

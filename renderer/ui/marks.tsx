@@ -97,3 +97,7 @@ export function Meter({ value, colour = 'bg-accent' }: { value: number; colour?:
     </span>
   );
 }
+
+export function RowIcon({ icon: Icon }: { icon: LucideIcon }): ReactNode {
+  return <Icon aria-hidden size={14} className="mt-[3px] shrink-0 text-soft" />;
+}

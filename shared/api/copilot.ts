@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { limits } from '../limits.ts';
 import type { ToolEvent } from '../transcript.ts';
 import type { TranscriptPage } from './campaigns.ts';
-import { takes } from './method.ts';
+import { byRepo, takes } from './method.ts';
 
 export interface Conversation {
   id: string;
@@ -18,7 +18,6 @@ export interface Conversation {
   problem: string | null;
 }
 
-const byRepo = z.object({ repo: z.string() });
 const byId = byRepo.extend({ id: z.uuid() });
 
 const attachmentSchema = z.object({

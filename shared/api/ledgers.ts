@@ -1,10 +1,8 @@
 import { z } from 'zod';
 import type { SelfReportedLedger, SelfReportedList } from '../self-reported.ts';
-import { takes } from './method.ts';
-
-const inRepository = z.object({ repo: z.string() });
+import { byRepo, takes } from './method.ts';
 
 export const ledgerMethods = {
-  list: takes(inRepository).gives<SelfReportedList>(),
-  open: takes(inRepository.extend({ branch: z.string() })).gives<SelfReportedLedger>(),
+  list: takes(byRepo).gives<SelfReportedList>(),
+  open: takes(byRepo.extend({ branch: z.string() })).gives<SelfReportedLedger>(),
 };

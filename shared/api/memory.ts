@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Seed } from '../handoff.ts';
 import { cardStatuses, type Card, type Source } from '../knowledge.ts';
 import { limits } from '../limits.ts';
-import { takes } from './method.ts';
+import { byRepo, takes } from './method.ts';
 
 export interface KnowledgeBase {
   folder: string;
@@ -31,26 +31,24 @@ export interface Inbox {
   problems: string[];
 }
 
-const inRepo = z.object({ repo: z.string() });
 /** `version` is that of the card as the person saw it. */
-const byCard = inRepo.extend({ file: z.string().regex(/^[^/\\\0]+\.md$/i), version: z.string() });
-const bySeed = inRepo.extend({ id: z.string().regex(/^[\da-f]{12}$/) });
+const byCard = byRepo.extend({ file: z.string().regex(/^[^/\\\0]+\.md$/i), version: z.string() });
+const bySeed = byRepo.extend({ id: z.string().regex(/^[\da-f]{12}$/) });
 
 const wordingSchema = z.object({
   title: z.string().trim().min(1).max(limits.cardTitleChars),
   body: z.string().max(limits.cardBytes),
   tags: z.array(z.string().trim().min(1)),
 });
-export type Wording = z.infer<typeof wordingSchema>;
 
 export const memoryMethods = {
-  cards: takes(inRepo).gives<KnowledgeBase>(),
-  addCard: takes(inRepo.extend({ wording: wordingSchema })).gives<Card>(),
+  cards: takes(byRepo).gives<KnowledgeBase>(),
+  addCard: takes(byRepo.extend({ wording: wordingSchema })).gives<Card>(),
   editCard: takes(byCard.extend({ wording: wordingSchema })).gives<Card>(),
   setCardStatus: takes(byCard.extend({ status: z.enum(cardStatuses) })).gives<Card>(),
   /** A path may be relative to the repository. Null is Belay's own folder. */
-  moveFolder: takes(inRepo.extend({ to: z.string().trim().min(1).nullable() })).gives<void>(),
-  seeds: takes(inRepo).gives<Inbox>(),
+  moveFolder: takes(byRepo.extend({ to: z.string().trim().min(1).nullable() })).gives<void>(),
+  seeds: takes(byRepo).gives<Inbox>(),
   setSeedStatus: takes(bySeed.extend({ status: z.enum(['waiting', 'dismissed']) })).gives<void>(),
   /** Gives the new campaign's id. */
   startSeed: takes(bySeed).gives<{ id: string }>(),

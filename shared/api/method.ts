@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 
 export interface Method<Input extends z.ZodType, Output> {
   input: Input;
@@ -10,3 +10,5 @@ export interface Method<Input extends z.ZodType, Output> {
 export function takes<Input extends z.ZodType>(input: Input): { gives<Output>(): Method<Input, Output> } {
   return { gives: () => ({ input }) };
 }
+
+export const byRepo = z.object({ repo: z.string() });

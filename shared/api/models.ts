@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { takes } from './method.ts';
+import { byRepo, takes } from './method.ts';
 
 export interface AgentListing {
   name: string;
@@ -24,7 +24,7 @@ export interface AgentSetup {
 const baseUrl = z.url({ protocol: /^https?$/, error: 'expected an address such as http://127.0.0.1:11434/v1' });
 
 export const modelMethods = {
-  current: takes(z.object({ repo: z.string() })).gives<AgentSetup>(),
+  current: takes(byRepo).gives<AgentSetup>(),
   agents: takes(z.object({})).gives<AgentListing[]>(),
   /** Installs the pinned adapter with the user's npm, unless it is there already. */
   install: takes(z.object({ agent: z.string() })).gives<void>(),

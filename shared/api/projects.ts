@@ -3,7 +3,7 @@ import { modeSchema } from '../ledger/rows.ts';
 import { limits } from '../limits.ts';
 import { hostSchema, projectFileSchema, type Commands, type Settings } from '../settings.ts';
 import type { TrackListing } from '../track.ts';
-import { takes } from './method.ts';
+import { byRepo, takes } from './method.ts';
 
 export interface RehearsalLine {
   name: string;
@@ -32,7 +32,6 @@ export interface ProjectSetup {
   read: string[];
 }
 
-const byRepo = z.object({ repo: z.string() });
 const text = z.string().max(limits.planBytes);
 
 export const projectMethods = {

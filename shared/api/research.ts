@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Outlook } from '../autoresearch/rows.ts';
 import { researchSpecSchema, type ResearchSpec } from '../autoresearch/spec.ts';
-import { takes } from './method.ts';
+import { byRepo, takes } from './method.ts';
 
 export interface Trial extends Outlook {
   values: number[];
@@ -10,8 +10,7 @@ export interface Trial extends Outlook {
   warnings: string[];
 }
 
-const byRepo = z.object({ repo: z.string() });
-export const researchNameSchema = z
+const researchNameSchema = z
   .string()
   .trim()
   .regex(/^[\p{L}\p{N}_-]{1,60}$/u, 'expected letters, digits and dashes');

@@ -70,7 +70,7 @@ export interface Review extends Campaign {
   merge: MergePreview | null;
 }
 
-export const mergeRequestSchema = z.object({
+const mergeRequestSchema = z.object({
   id: z.string(),
   squash: z.boolean().optional(),
   through: z.string().optional(),

@@ -1,7 +1,5 @@
-import { z } from 'zod';
 import type { Campaign } from '../campaign.ts';
-import { statusWords } from '../wording.ts';
-import { takes } from './method.ts';
+import { byRepo, takes } from './method.ts';
 
 export interface WorkspaceUse {
   path: string;
@@ -20,25 +18,8 @@ export interface DiskUse {
   free_bytes: number;
 }
 
-const byRepo = z.object({ repo: z.string() });
-
 export const workspaceMethods = {
   usage: takes(byRepo).gives<DiskUse>(),
   /** Gives the figures from before the clean-up. */
   clean: takes(byRepo).gives<DiskUse>(),
 };
-
-export function describeUse({ state, campaign }: WorkspaceUse): string {
-  const holder = campaign && `${campaign.name}, ${statusWords[campaign.status].toLowerCase()}`;
-  return {
-    in_use: `In use${campaign?.status === 'running' ? ` by ${campaign.name}` : ''}`,
-    unmerged: `Unmerged work${holder ? `: ${holder}` : ''}`,
-    history: 'Idle. Its git directory has unmerged commits, and stays',
-    idle: `Idle${holder ? `, after ${holder}` : ''}`,
-  }[state];
-}
-
-export function formatBytes(bytes: number): string {
-  if (bytes >= 1024 ** 3) return `${(bytes / 1024 ** 3).toFixed(1)} GB`;
-  return bytes >= 1024 ** 2 ? `${Math.round(bytes / 1024 ** 2)} MB` : `${Math.ceil(bytes / 1024)} KB`;
-}

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { taskSchema, trackSchema } from '../track.ts';
 
-export const proofSchema = z.enum(['proven', 'checked', 'claimed', 'blocked', 'manual']);
+const proofSchema = z.enum(['proven', 'checked', 'claimed', 'blocked', 'manual']);
 export type Proof = z.infer<typeof proofSchema>;
 
 const why = z.string().trim().min(1);

@@ -21,7 +21,7 @@ export function addCampaignCommands(program: Command): void {
       const repo = await repositoryIfAny(options);
       const { campaigns, damaged } = await currentCampaigns(repo);
       if (repo && !options.json && existsSync(join(repo, '.git', 'campaigns')))
-        await (await import('./packs.ts')).mentionSelfReported(repo);
+        await (await import('./ledger.ts')).mentionSelfReported(repo);
       for (const text of lateRefusals(campaigns)) narrate({ tone: 'warning', text });
       for (const { message } of damaged) narrate({ tone: 'warning', text: message });
       const begun = campaigns.filter(({ status }) => status !== 'refused');

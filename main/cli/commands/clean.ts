@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { basename } from 'node:path';
-import { describeUse, formatBytes, type DiskUse } from '#shared/api/workspaces.ts';
+import type { DiskUse } from '#shared/api/workspaces.ts';
+import { formatBytes } from '#shared/text.ts';
+import { describeUse } from '#shared/wording.ts';
 import { api, print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
 import { printable } from '../terminal.ts';
 

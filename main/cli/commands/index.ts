@@ -2,6 +2,7 @@ import { addAgentCommands } from './agents.ts';
 import { addCampaignCommands } from './campaigns.ts';
 import { addCleanCommand } from './clean.ts';
 import { addHandoffCommand } from './handoff.ts';
+import { addLedgerCommand } from './ledger.ts';
 import { addNightCommands } from './night.ts';
 import { addPackCommands } from './packs.ts';
 import { addProjectCommands } from './project.ts';
@@ -19,4 +20,5 @@ export const groups = [
   addNightCommands,
   addHandoffCommand,
   addPackCommands,
+  addLedgerCommand,
 ];

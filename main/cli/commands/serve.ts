@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { BelayError } from '#shared/errors.ts';
+import { stopSignals } from '../../runner/signals.ts';
 import { print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
 import { narrate } from '../terminal.ts';
 
-const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 const graceMs = 3000;
 
 export function addServeCommand(program: Command): void {

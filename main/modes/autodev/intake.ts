@@ -22,7 +22,7 @@ export async function intake({ repo, track: wanted, goal }: RunRequest): Promise
   return { name: track.name, entries: [{ type: 'track_set', track }] };
 }
 
-export function requireWork({ tasks }: Track, path: string): void {
+function requireWork({ tasks }: Track, path: string): void {
   if (tasks.length === 0)
     throw new BelayError('bad_track', `${path} has no tasks. Write each as a checkbox item: - [ ] Add the thing`);
   if (openTasks(tasks).length === 0) {

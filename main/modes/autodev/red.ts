@@ -5,7 +5,7 @@ import { runQuickTest } from '../../gates/quick.ts';
 import { changedUnderneath } from '../../gates/run-gate.ts';
 import { foundNoTests, newFailures, testProblem } from '../../gates/suite.ts';
 import type { TestResults } from '../../gates/test-report.ts';
-import { commandLimitMs, howItFailed, type Verdict } from '../../gates/verdict.ts';
+import { commandLimitMs, howItFailed, setupFailed, type Verdict } from '../../gates/verdict.ts';
 import type { Change } from '../../git/objects.ts';
 import { commandsFor } from '../../gates/commands.ts';
 import { testFileMatcher } from '../../gates/test-files.ts';
@@ -33,8 +33,7 @@ export async function red(state: CampaignState, bench: Bench): Promise<Verdict> 
   }
   const timeoutMs = commandLimitMs(state);
   const failedSetup = await bench.setUp(tree, commands.setup, timeoutMs);
-  if (failedSetup)
-    return { verdict: 'fail', reason: `Setup failed: ${howItFailed(failedSetup)}.`, tree, run: failedSetup };
+  if (failedSetup) return setupFailed(tree, failedSetup);
 
   const isNewProject = !state.reference?.commands.test;
   const carried = ({ path }: Change): boolean =>

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { oneLine } from '#shared/text.ts';
 import { deploy, readDeployReceipt, receiptName } from '../deploy.ts';
 import {
   blocklistPath,
@@ -18,7 +19,6 @@ import {
   roleNames,
   rolePath,
 } from '../files.ts';
-import { unwrapped } from '../markdown.ts';
 import { besideTheCore, deployedCorePath, digestOf, openCodeLayout } from '../opencode-layout.ts';
 import { bannedNames, missingFrom, readBlocklist, type Subject } from './criterion.ts';
 
@@ -67,7 +67,7 @@ function* references(packs: string): Iterable<string> {
     { path: commandPath, ...command },
     { path: corePath, ...core },
   ]) {
-    const found = (pattern: RegExp): string[] => [...unwrapped(body).matchAll(pattern)].map(([, it = '']) => it);
+    const found = (pattern: RegExp): string[] => [...oneLine(body).matchAll(pattern)].map(([, it = '']) => it);
     const declared = 'skills' in front && Array.isArray(front.skills) ? (front.skills as string[]) : [];
     for (const skill of missingFrom([core.front.name], [...declared, ...found(/`([^`]+)` skill\b/g)]))
       yield `${path} refers to the skill ${skill}, which does not exist.`;

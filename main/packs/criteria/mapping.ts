@@ -1,8 +1,9 @@
 import { seedKinds } from '#shared/handoff.ts';
 import { gateKinds, gatesOf, type Gate, type Pack } from '#shared/pack.ts';
+import { oneLine } from '#shared/text.ts';
 import { loadPack } from '../../settings/packs.ts';
 import { modeNames, modePath, readMode, roleNames } from '../files.ts';
-import { sectionOf, tableRows, unwrapped } from '../markdown.ts';
+import { sectionOf, tableRows } from '../markdown.ts';
 import { missingFrom, repeated, type Subject } from './criterion.ts';
 
 const fewestPhases = 3;
@@ -32,7 +33,7 @@ function* shape(pack: Pack): Iterable<string> {
     yield `it has no ${kind} gate.`;
   for (const name of repeated(pack.phases.map((phase) => phase.name))) yield `two phases are called ${name}.`;
   for (const name of repeated(gates.map((gate) => gate.name))) yield `two gates are called ${name}.`;
-  for (const procedure of repeated(gates.map((gate) => unwrapped(gate.procedure).toLowerCase())))
+  for (const procedure of repeated(gates.map((gate) => oneLine(gate.procedure).toLowerCase())))
     yield `two gates have the same procedure: ${procedure}`;
 }
 
