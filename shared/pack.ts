@@ -54,3 +54,7 @@ export function findGate(pack: Pack, name: string): Gate | undefined {
 export function phaseOfGate(pack: Pack, name: string): string | undefined {
   return pack.phases.find((phase) => phase.gates.some((gate) => gate.name === name))?.name;
 }
+
+export function gateCommands(pack: Pack): string[] {
+  return gatesOf(pack).flatMap(({ command }) => command ?? []);
+}

@@ -128,12 +128,29 @@ test('a lucky first score is not kept, and a plateau ends it with no proven gain
   expect((await project.belay('merge', json.id)).exitCode).toBe(4);
 });
 
-test('a gain that lives outside the commit, or only on the benchmark, is reported as unproven', async () => {
-  await using project = researchProject({ experiments: 1, repeats: 2 }, { '.gitignore': 'cache\n' });
+test('a gain from an ignored file, another unit or a weakened test is not kept', async () => {
+  const files = { '.gitignore': 'cache\n', 'src/cost.sh': 'echo cost: 950ms', 'src/cost.test.js': 'strict' };
+  await using project = researchProject({ experiments: 3, repeats: 2 }, files);
   project.script(
-    experiments({ write: { cache: '', 'src/cost.sh': 'test -e cache && echo cost: 1 || echo cost: 100' } }),
+    experiments(
+      { write: { cache: '', 'src/cost.sh': 'test -e cache && echo cost: 1ms || echo cost: 950ms' } },
+      costing('1.02s'),
+      { write: { ...costing('1ms').write, 'src/cost.test.js': 'lax' } },
+    ),
   );
-  expect((await research(project)).json.reason).toMatch(/^No proven gain: cost went from 100 to 100/);
+  const { verdicts, reasons } = await research(project);
+  expect(verdicts).toEqual(['discard', 'crash', 'refused']);
+  expect(reasons.slice(1)).toEqual([
+    expect.stringContaining('unit from "ms" to "s"'),
+    expect.stringContaining('the tests that judge it'),
+  ]);
+});
+
+test('a gain that the holdout lacks, or that crashes on it once, is not confirmed', async () => {
+  const crashesOnce = 'sh bench.sh | grep -qx "cost: 1" && mkdir ~/crashed && exit 1; sh bench.sh';
+  await using flaky = researchProject({ experiments: 1, repeats: 1, holdout: crashesOnce });
+  flaky.script(experiments(costing(1)));
+  expect((await research(flaky)).json.reason).toContain('the holdout could not be measured');
 
   await using overfitted = researchProject({ experiments: 1, repeats: 1, holdout: 'echo cost: 7' });
   overfitted.script(experiments(costing(1)));

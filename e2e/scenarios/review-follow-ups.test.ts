@@ -121,7 +121,10 @@ test('a research passes the project’s own gates, and takes a comment and a con
   project.script({
     ...experiments(costing(50)),
     'experiment 1 1': costing('1 # hack'),
-    'red review-1': { ...costing(60), reply: { no_red: 'Only a constant' } },
+    'red review-1': {
+      write: { ...costing(60).write, 'bench.sh': '. src/cost.sh | sed s/$/0/' },
+      reply: { no_red: 'Only a constant' },
+    },
     'green conflict-1': costing(55),
   });
   const { json: campaign, rows } = await research(project);
@@ -134,14 +137,14 @@ test('a research passes the project’s own gates, and takes a comment and a con
     rows
       .filter((row) => row.type === 'receipt' && row.gate === 'tidy')
       .map(({ subject, verdict }) => `${subject} ${verdict}`),
-  ).toEqual(['1 fail', '1 pass', 'campaign pass']);
+  ).toEqual(['campaign pass', '1 fail', '1 pass', 'campaign pass']);
   expect(await signOff()).toContain('cost went from 100 to 50');
 
   await api.review.sendBack({ id, comments: [comment('Leave some margin')] });
-  expect(await signOff()).toContain('cost went from 100 to 60');
+  expect(await signOff()).toContain('cost went from 1000 to 600');
   project.commit(costing(99).write);
   await api.review.resolve({ id });
-  expect(await signOff()).toContain('cost went from 100 to 55');
+  expect(await signOff()).toContain('cost went from 990 to 550');
   expect((await project.belay('merge', id)).json.status).toBe('merged');
   expect(project.read('src/cost.sh')).toBe('echo cost: 55\n');
 });

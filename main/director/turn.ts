@@ -27,7 +27,8 @@ export async function takeTurn(context: Context, action: TurnAction): Promise<En
     const ending = exhausted ? endingFor(exhausted, ledger.state) : reasonToGiveUp(ledger.state);
     if (ending) return ending;
     failure = await attempt(context, action, await crew.next(action.conversation, stop), failure);
-  } while (failure);
+    // What a spent budget means is for the mode to say.
+  } while (failure && !budgetProblem(ledger.state));
   return undefined;
 }
 

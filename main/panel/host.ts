@@ -1,5 +1,6 @@
 import { BelayError } from '#shared/errors.ts';
 import { storedKeyVariable } from '#shared/providers.ts';
+import { isActive } from '#shared/ledger/state.ts';
 import { toastFor } from '#shared/wording.ts';
 import type { Host } from '../api/host.ts';
 import { serveApi } from '../api/serve.ts';
@@ -38,7 +39,7 @@ export function hostPages(repo: string | null, signal: AbortSignal): Pages {
   const pages = new Pages(withShellEnvironment(serveApi(host)));
   const watcher = new CampaignWatcher((event, before) => {
     pages.emit(event);
-    if (event.type !== 'campaign' || (before && before.status !== 'running')) return;
+    if (event.type !== 'campaign' || (before && !isActive(before.status))) return;
     const toast = toastFor(event.campaign);
     if (toast) pages.emit({ type: 'toast', id: event.campaign.id, repo: event.campaign.repo, ...toast });
   });

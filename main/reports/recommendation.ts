@@ -60,6 +60,16 @@ export function recommend(state: CampaignState, progress: Progress, ending: Endi
         : 'Each task passed in the agent’s workspace, so the branch may rely on an ignored file. Resuming runs the gate again, and gives the agent the failure as a task.',
     };
   }
+  if (state.start.mode === 'autoresearch' && !state.autodev.cursor) {
+    const spent = ending.signal === 'budget';
+    return {
+      verdict: spent ? 'Review carefully' : 'Spec needs a clearer plan',
+      evidence: ending.reason,
+      advice: spent
+        ? 'Merge the kept experiments, or resume, which starts the budget afresh.'
+        : 'Say in the goal or in a hint where to look, or widen `editable`. Then resume.',
+    };
+  }
   return {
     verdict: 'Track too complex',
     evidence: trend.length > 0 ? `${ending.reason} Failing tests by attempt: ${trend.join(', ')}.` : ending.reason,

@@ -1,4 +1,5 @@
 import { mergeSubject, type CampaignState } from '#shared/ledger/state.ts';
+import { gateCommands } from '#shared/pack.ts';
 import { projectGates } from '#shared/review.ts';
 import { Bench } from '../gates/bench.ts';
 import { commandCheck, runGate } from '../gates/run-gate.ts';
@@ -16,7 +17,7 @@ import { openSite, startFromBase } from '../workspace/site.ts';
 export async function judgeInSandbox(ledger: Ledger, commit: string, signal: AbortSignal): Promise<Verdict> {
   const { start, head } = ledger.state;
   const project = { ...loadSettings(start.repo), settings: ledger.state.settings };
-  await using site = await openSite({ repo: start.repo, project, commit });
+  await using site = await openSite({ repo: start.repo, project, commit, tools: gateCommands(start.pack) });
   const walls = await rehearseWalls(site.sandbox, agentPolicy(site, noNeeds), site.workspace);
   requireWalls(walls);
   claim(site.workspace, null);

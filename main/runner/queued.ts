@@ -37,7 +37,8 @@ export function recordFailedStart(ledger: Ledger, mode: Mode, error: unknown): v
   const { state } = ledger;
   const problem = toProblem(error);
   if (problem.code === 'bug') console.error(error);
-  if (holdsNothing(state)) return ledger.append({ type: 'refused', ...problem });
+  // The machine's trouble passes, and then the campaign can be resumed.
+  if (holdsNothing(state) && problem.code !== 'environment') return ledger.append({ type: 'refused', ...problem });
   const ending = { status: 'gave_up', signal: 'environment', reason: problem.message } as const;
   recordEnding({ mode, ledger }, ending, state.settled);
 }

@@ -3,6 +3,7 @@ import type { Campaign } from '#shared/campaign.ts';
 import type { Entry, Row, Sitting } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import type { Night } from '#shared/night.ts';
+import { gateCommands } from '#shared/pack.ts';
 import type { selectCrew } from '../agents/select.ts';
 import { Crew } from '../director/crew.ts';
 import { direct } from '../director/director.ts';
@@ -61,11 +62,13 @@ export async function work(runner: Runner, job: Job): Promise<Outcome> {
   const [profile] = crew;
   const { repo } = request;
   const before = existing?.state;
+  const pack = before?.start.pack ?? beginning?.pack;
+  const { measure = '', holdout = '' } = before?.research.spec ?? {};
   await using site = await openSite({
     repo,
     project,
     commit: base.commit,
-    tools: [project.settings.quick_test ?? ''],
+    tools: [project.settings.quick_test ?? '', measure, holdout, ...(pack ? gateCommands(pack) : [])],
     own: before && before.workspace !== noWorkspace(repo) ? { id: before.start.id, tree: before.workspace } : undefined,
   });
   const walls = await rehearseWalls(site.sandbox, agentPolicy(site, profile.needs), site.workspace);

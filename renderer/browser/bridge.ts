@@ -25,7 +25,7 @@ export function browserBridge(): Bridge {
   window.addEventListener('vite:preloadError', () => useBrowser.setState({ incomplete: true }));
   return {
     async call(area, method, input) {
-      if (area === 'campaigns' && method === 'start') askToNotify();
+      if (method === 'start' || method === 'startSeed') askToNotify();
       const handler = area === 'desktop' && inPage.get(method);
       if (!handler) return toServer(area, method, input);
       return handler(input as never).then(

@@ -11,6 +11,9 @@ export const measurementSchema = z.object({
   seed: z.number(),
   /** Null when the run gave no score. */
   value: z.number().nullable(),
+  unit: z.string().optional(),
+  /** The tree that the score counts for, where Belay measured another that differs from it only outside `editable`. */
+  stands_for: z.string().optional(),
 });
 
 /** What a night's experiments can hope to show. */

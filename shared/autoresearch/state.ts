@@ -40,7 +40,7 @@ export interface ResearchState {
   /** The tree that the gain is counted from: the base, with a drafted benchmark. */
   baselineTree: string;
   measurements: Measurement[];
-  /** Runs that gave no score since the last one that did. */
+  /** Runs that gave no score: the candidate's in this round, and the incumbent's since the last score. */
   misses: Row<'receipt'>[];
   experiments: Experiment[];
   /** How many experiments have been judged, and committed or put away. */
@@ -82,6 +82,10 @@ export function kept({ experiments }: ResearchState): Experiment[] {
 
 export function sinceLastKeep({ experiments, settled }: ResearchState): number {
   return settled - 1 - experiments.slice(0, settled).findLastIndex(({ judged }) => judged?.verdict === 'keep');
+}
+
+export function isCandidates({ facts }: Row<'receipt'>): boolean {
+  return facts.measurement?.side === 'candidate';
 }
 
 export function foldResearch(state: CampaignState, row: Row): void {
@@ -154,9 +158,10 @@ function foldReceipt({ research, open }: CampaignState, row: Row<'receipt'>): vo
   const inHand = experimentInHand(research);
   if (measurement) {
     const { value } = measurement;
-    research.misses = value === null ? [...research.misses, row] : [];
+    research.misses = value === null ? [...research.misses, row] : research.misses.filter(isCandidates);
     const experiment = Number(row.subject) || 0;
-    if (value !== null) research.measurements.push({ ...measurement, value, experiment, tree: row.tree });
+    if (value !== null)
+      research.measurements.push({ ...measurement, value, experiment, tree: measurement.stands_for ?? row.tree });
   } else if (row.subject !== campaignSubject && research.attempt.turn) research.attempt.receipts[row.gate] = row;
   if (row.gate !== 'edit-scope' || open?.type !== 'gate_started') return;
   if (inHand) inHand.patch = open.output;

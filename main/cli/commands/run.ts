@@ -13,7 +13,7 @@ type RunOptions = CommonOptions & Partial<RunRequest> & { detach?: boolean };
 function withRunnerFlags(command: Command): Command {
   return command
     .option('--toast', 'show a desktop notification when it needs you')
-    .option('--detach', 'leave it running in the background, once its baseline has passed');
+    .option('--detach', 'leave it running in the background, once it is queued or its baseline has passed');
 }
 
 function withStartFlags(command: Command): Command {
@@ -41,7 +41,8 @@ export function addRunCommands(program: Command): void {
     .action(async (track: string | undefined, options: RunOptions & { dryRun?: boolean }) => {
       const repo = await repositoryOf(options);
       if (!options.dryRun) return run({ ...options, mode: 'autoresearch', track, repo }, options);
-      if (track === undefined) throw new BelayError('usage', '--dry-run needs the name of a [research.<name>] table.');
+      if (track === undefined || options.goal !== undefined)
+        throw new BelayError('usage', '--dry-run needs the name of a [research.<name>] table, and no --goal.');
       const trial = await api.research.trial({ repo, research: track, base: options.base });
       print(options, trial, ({ summary, warnings }) => printable([summary, ...warnings].join('\n')));
     });

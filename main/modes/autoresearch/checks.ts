@@ -6,29 +6,24 @@ import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { keepStart, listSome, plural } from '#shared/text.ts';
 import type { Bench } from '../../gates/bench.ts';
-import { commandsFor, suiteFor } from '../../gates/commands.ts';
+import { suiteFor } from '../../gates/commands.ts';
 import { runWithFlakeRetry } from '../../gates/suite.ts';
 import { pathMatcher } from '../../gates/path-matcher.ts';
+import { testFileMatcher } from '../../gates/test-files.ts';
 import { without } from '../../gates/test-report.ts';
-import { commandLimitMs, type Check, type Verdict } from '../../gates/verdict.ts';
+import type { Check, Verdict } from '../../gates/verdict.ts';
 import { git } from '../../git/git.ts';
-import { measure } from './measure.ts';
+import { takeMeasurement, usualMs } from './measure-gate.ts';
 import { outlookOf } from './outlook.ts';
 import { readHypothesis } from './replies.ts';
 import { evidenceOf, historyOf, nextInContest, pairsOf, signed, type Order } from './schedule.ts';
-import { closingContest, contestOf, dueMeasurement, incumbentOf, specOf } from './standing.ts';
+import { closingContest, contestOf, incumbentOf, specOf } from './standing.ts';
 import { gainInterval } from './statistics.ts';
-
-function baselineRuns({ receipts }: CampaignState): number[] {
-  return receipts.flatMap(({ subject, verdict, gate, duration_ms }) =>
-    gate === 'measure' && subject === 'baseline' && verdict === 'pass' ? duration_ms : [],
-  );
-}
 
 function noise(state: CampaignState): Verdict {
   const { research, head, settings, baselineMs } = state;
   const spec = specOf(state);
-  const cost = { hours: settings.limits.hours, testsMs: baselineMs, measureMs: jStat.median(baselineRuns(state)) };
+  const cost = { hours: settings.limits.hours, testsMs: baselineMs, measureMs: usualMs(state) ?? 0 };
   const outlook = outlookOf(historyOf(research.measurements, head.tree, spec), spec, cost);
   return { verdict: 'pass', reason: outlookWords(outlook, spec.metric), tree: head.tree, facts: { outlook } };
 }
@@ -43,7 +38,8 @@ function reviewHypothesis({ research: { attempt, experiments }, tree }: Campaign
 /** An experiment may change only what is editable. A benchmark's draft may change only what is not. */
 async function editScope(state: CampaignState, bench: Bench): Promise<Verdict> {
   const { head, tree, research } = state;
-  const paths = (await bench.diff(head.tree, tree)).map(({ path }) => path);
+  const changes = await bench.diff(head.tree, tree);
+  const paths = changes.map(({ path }) => path);
   const drafting = research.attempt.step === 'benchmark';
   const { editable } = specOf(state);
   const isEditable = pathMatcher(editable);
@@ -66,54 +62,27 @@ async function editScope(state: CampaignState, bench: Bench): Promise<Verdict> {
       : `outside the editable paths (${editable.join(', ')})`;
     return { verdict: 'fail', reason: `It changed ${listSome(wrong)}, ${where}.`, tree };
   }
+  // Tests that lie among the source are open to an experiment only if `editable` names tests as such.
+  const isTest = testFileMatcher(state);
+  const mayEditTest = pathMatcher(editable.filter((pattern) => isTest(pattern) || isTest(`${pattern}/file`)));
+  const tests = changes.filter(({ path, status }) => status !== 'A' && isTest(path) && !mayEditTest(path));
+  if (tests.length > 0)
+    return {
+      verdict: 'fail',
+      reason: `It changed the tests that judge it: ${listSome(tests.map(({ path }) => path))}.`,
+      tree,
+    };
   if (paths.length === 0 && !drafting) return { verdict: 'none', reason: 'The turn changed nothing.', tree };
   return { verdict: 'pass', reason: `It changed ${listSome(paths) || 'nothing'}.`, tree };
 }
 
-async function tests(state: CampaignState, bench: Bench): Promise<Verdict> {
+async function runTests(state: CampaignState, bench: Bench): Promise<Verdict> {
   await bench.stopAgent();
   const before = bench.loadResults(state.reference?.results);
   const verdict = await runWithFlakeRetry(bench, await suiteFor(state, bench, state.tree), before);
   const lost = without(before?.passed ?? [], verdict.results?.passed ?? []);
   if (verdict.verdict !== 'pass' || lost.length === 0) return verdict;
   return { ...verdict, verdict: 'fail', reason: `Tests that passed before no longer run: ${listSome(lost)}.` };
-}
-
-const purposeWords: Record<Order['purpose'], Record<Order['side'], string>> = {
-  noise: { incumbent: 'The incumbent', candidate: '' },
-  screening: { incumbent: '', candidate: 'The experiment' },
-  pair: { incumbent: 'The incumbent, again', candidate: 'The experiment, again' },
-  final: { incumbent: 'The baseline', candidate: 'The best' },
-  holdout: { incumbent: 'The baseline, on the holdout', candidate: 'The best, on the holdout' },
-};
-
-async function takeMeasurement(state: CampaignState, bench: Bench): Promise<Verdict> {
-  const spec = specOf(state);
-  const order = dueMeasurement(state);
-  if (!order) throw new Error('No measurement is due.');
-  const { purpose, side, tree } = order;
-  const usual = baselineRuns(state);
-  // A holdout may be far larger than the benchmark, so the benchmark's time says nothing of it.
-  const knownMs = purpose === 'holdout' || usual.length === 0 ? null : jStat.median(usual);
-  const result = await measure(bench, {
-    spec,
-    command: (purpose === 'holdout' && spec.holdout) || spec.measure,
-    tree,
-    setup: (await commandsFor(state, bench, tree)).setup,
-    timeoutMs: commandLimitMs(state, knownMs),
-    trusted: !state.verdicts.noise,
-  });
-  const value = 'value' in result ? result.value : null;
-  return {
-    verdict: 'value' in result ? 'pass' : 'fail',
-    reason:
-      'value' in result
-        ? `${purposeWords[purpose][side]}: ${spec.metric} ${formatScore(result.value)}.`
-        : `No score: ${result.problem}`,
-    tree,
-    run: result.run,
-    facts: { measurement: { purpose, side, seed: result.seed, value } },
-  };
 }
 
 function significance(state: CampaignState): Verdict {
@@ -147,7 +116,11 @@ function compareClosing(state: CampaignState, purpose: 'final' | 'holdout'): Ver
   const miss = research.misses.findLast(({ facts }) => facts.measurement?.purpose === purpose);
   const what = purpose === 'final' ? 'last comparison' : 'holdout';
   if (miss)
-    return { verdict: 'fail', reason: `No proven gain: the ${what} could not be measured. ${miss.reason}`, tree };
+    return {
+      verdict: 'fail',
+      reason: `${purpose === 'final' ? 'No proven gain' : 'Not confirmed'}: the ${what} could not be measured. ${miss.reason}`,
+      tree,
+    };
   const pairs = pairsOf(research.measurements, purpose, closingContest(state), spec);
   const mean = (side: Order['side']): number => signed(jStat.mean(pairs.map((pair) => pair[side])), spec);
   const comparison: Comparison = {
@@ -173,9 +146,13 @@ export const researchChecks: Record<string, Check> = {
   noise,
   'hypothesis-review': reviewHypothesis,
   'edit-scope': editScope,
-  tests,
+  tests: runTests,
   measure: takeMeasurement,
   significance,
   'final-comparison': (state) => compareClosing(state, 'final'),
-  holdout: (state) => compareClosing(state, 'holdout'),
+  async holdout(state, bench) {
+    // An agent may work here again, and must not find what the holdout wrote.
+    await bench.cleanCheckout(state.head.tree);
+    return compareClosing(state, 'holdout');
+  },
 };

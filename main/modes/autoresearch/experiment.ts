@@ -1,6 +1,6 @@
 import jStat from 'jstat';
 import type { ExperimentVerdict } from '#shared/autoresearch/rows.ts';
-import { currentNumber, experimentInHand, type Experiment } from '#shared/autoresearch/state.ts';
+import { currentNumber, experimentInHand, isCandidates, type Experiment } from '#shared/autoresearch/state.ts';
 import { progressed } from '#shared/failcount.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
@@ -96,7 +96,7 @@ function passGates(state: CampaignState, turn: Row<'turn_ended'>): Action | null
 }
 
 /** A project's own commands in these phases judge every experiment, so that nothing is kept which would fail them at the end. */
-function projectGatesOnExperiments({ start: { pack } }: CampaignState): string[] {
+export function projectGatesOnExperiments({ start: { pack } }: CampaignState): string[] {
   return pack.phases
     .filter(({ name }) => name === 'experiment' || name === 'gate')
     .flatMap(({ gates }) => gates.flatMap(({ name, command }) => (command ? name : [])));
@@ -104,11 +104,16 @@ function projectGatesOnExperiments({ start: { pack } }: CampaignState): string[]
 
 function measureAndDecide(state: CampaignState): Action {
   const { research, tree } = state;
+  // Code that has crashed once gets no second chance without a repair.
+  const subject = String(currentNumber(research));
+  const crash = state.receipts.findLast(
+    (it) => it.subject === subject && it.tree === tree && it.verdict === 'fail' && isCandidates(it),
+  );
+  if (crash) return retryOr(state, 'crash', crash);
   const miss = research.misses.at(-1);
-  if (miss?.tree === tree) return retryOr(state, 'crash', miss);
   if (miss && research.misses.length >= limits.missesInARow)
     return giveUp('environment', `The incumbent can no longer be measured. ${miss.reason}`);
-  if (dueMeasurement(state)) return { kind: 'gate', gate: 'measure', subject: String(currentNumber(research)) };
+  if (dueMeasurement(state)) return { kind: 'gate', gate: 'measure', subject };
   const receipt = receiptOf(state, 'significance');
   if ('kind' in receipt) return receipt;
   const spec = specOf(state);

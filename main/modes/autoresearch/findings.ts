@@ -17,17 +17,17 @@ function bullets(experiments: Experiment[]): string {
 }
 
 /** The holdout's figures are left out, since a later agent may be briefed from this. */
-function result({ research, verdicts, start }: CampaignState): CardDraft[] {
+function result({ research, verdicts, start, head }: CampaignState): CardDraft[] {
   const { spec } = research;
   const { 'final-comparison': final, holdout } = verdicts;
   const comparison = final?.facts.comparison;
-  if (!spec || !final || !comparison) return [];
+  if (!spec || final?.tree !== head.tree || !comparison) return [];
   const { baseline, best, low, high } = comparison;
   const ends = [low, high].map((end) => signed(end, spec));
   const paragraphs = [
     `Goal: ${escapeMarkdown(keepStart(spec.goal, 300))} Measured by: ${escapeMarkdown(spec.measure)}`,
     `Kept, with the hypotheses in the agent’s words:\n\n${bullets(kept(research))}`,
-    holdout && `The holdout ${holdout.verdict === 'pass' ? 'confirmed' : 'did not confirm'} it.`,
+    holdout?.tree === head.tree && `The holdout ${holdout.verdict === 'pass' ? 'confirmed' : 'did not confirm'} it.`,
   ];
   return [
     {

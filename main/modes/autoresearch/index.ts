@@ -1,6 +1,7 @@
 import type { Mode } from '../../director/mode.ts';
-import { baseline, cleanCheckout, judgeMerge } from '../../gates/project-checks.ts';
+import { baseline, judgeMerge } from '../../gates/project-checks.ts';
 import { green } from '../autodev/green.ts';
+import { lastRun } from '../autodev/quick.ts';
 import { red } from '../autodev/red.ts';
 import { researchChecks } from './checks.ts';
 import { chartPicture, resultsTable } from './exports.ts';
@@ -13,7 +14,7 @@ export const autoresearch: Mode = {
   name: 'autoresearch',
   role: 'researcher',
   next,
-  checks: { baseline, ...researchChecks, 'clean-checkout': cleanCheckout, red, green },
+  checks: { baseline, ...researchChecks, 'clean-checkout': lastRun, red, green },
   intake,
   refresh,
   judgeMerge,

@@ -18,7 +18,7 @@ export function findResearch(repo: string, name: string): ResearchSpec {
   const known = Object.keys(research).join(', ');
   throw new BelayError(
     'unknown_track',
-    `belay.toml has no [research.${name}]. ${known ? `Use one of: ${known}; add` : 'Add'} that table with goal, measure, metric, direction and editable; or give --goal, and the agent will draft a benchmark.`,
+    `There is no [research.${name}] in belay.toml, or in your own settings for this project. ${known ? `Use one of: ${known}; add` : 'Add'} that table with goal, measure, metric, direction and editable; or give --goal, and the agent will draft a benchmark.`,
   );
 }
 

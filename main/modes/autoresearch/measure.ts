@@ -15,6 +15,8 @@ export interface MeasureRequest {
   tree: string;
   setup: string | null;
   timeoutMs: number;
+  /** That of the earlier scores, if there are any. A timer that goes from `950ms` to `1.02s` has not got faster. */
+  unit: string | undefined;
   /** No agent has touched the tree, so what the command writes there is its own by-product. */
   trusted: boolean;
 }
@@ -24,7 +26,7 @@ export async function measure(
   bench: Bench,
   request: MeasureRequest,
 ): Promise<Score & { seed: number; run: CommandRun }> {
-  const { spec, command, tree, setup, timeoutMs, trusted } = request;
+  const { spec, command, tree, setup, timeoutMs, unit, trusted } = request;
   // Below 2³¹, which every random number generator takes.
   const seed = randomInt(2 ** 31);
   await bench.stopAgent();
@@ -42,7 +44,10 @@ export async function measure(
   if (changed.length > 0)
     return { seed, run, problem: `\`${command}\` changed tracked files as it ran: ${listSome(changed)}.` };
   const score = reader.finish();
-  return { seed, run, ...('problem' in score ? { problem: `\`${command}\` ${score.problem}.` } : score) };
+  if ('problem' in score) return { seed, run, problem: `\`${command}\` ${score.problem}.` };
+  if (unit !== undefined && unit !== score.unit)
+    return { seed, run, problem: `\`${command}\` changed its unit from "${unit}" to "${score.unit}".` };
+  return { seed, run, ...score };
 }
 
 async function takeTheMachine(bench: Bench): Promise<Lease> {

@@ -2,7 +2,7 @@ import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
 import { limits } from '#shared/limits.ts';
 import { keepStart, listSome } from '#shared/text.ts';
 
-export type Score = { value: number } | { problem: string };
+export type Score = { value: number; unit: string } | { problem: string };
 
 // A unit may follow the number. A comma may not, since `1,234` means different things to different people.
 const numberWithUnit =
@@ -41,7 +41,12 @@ export class MetricReader {
       };
     const value = Number(numberWithUnit.exec(text)?.[1]);
     return Number.isFinite(value)
-      ? { value }
+      ? { value, unit: unitIn(text) }
       : { problem: `printed "${keepStart(text, 40)}" for ${this.#metric}, which is not a plain, finite number` };
   }
+}
+
+/** The word after the number, without a plural's ending. */
+function unitIn(text: string): string {
+  return (/^[-+.\d]+(?:e[+-]?\d+)?\s*([\p{L}%/]*)/iu.exec(text)?.[1] ?? '').replace(/(?<=...)s$/, '');
 }

@@ -1,4 +1,4 @@
-import { experimentInHand, kept, sinceLastKeep } from '#shared/autoresearch/state.ts';
+import { experimentInHand, isCandidates, kept, sinceLastKeep } from '#shared/autoresearch/state.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import { campaignSubject, type CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
@@ -8,7 +8,7 @@ import { giveUp, type Action } from '../../director/mode.ts';
 import { passPhase, refuseOrGiveUp } from '../../director/phases.ts';
 import { afterFailedIntegration, workOnTasks } from '../autodev/next.ts';
 import { draftBenchmark } from './benchmark.ts';
-import { advanceExperiment } from './experiment.ts';
+import { advanceExperiment, projectGatesOnExperiments } from './experiment.ts';
 import { dueMeasurement, specOf } from './standing.ts';
 
 /** The gates that are passed experiment by experiment, or task by task, and not once for the branch. */
@@ -24,6 +24,12 @@ function prepare(state: CampaignState): Action | null {
   const options = { anyTree: true, onFailure: (receipt: Row<'receipt'>) => refuseOrGiveUp(state, receipt) };
   const checked = passPhase(state, 'hypothesize', { ...options, except: ['noise', 'benchmark-approval'] });
   if (checked) return checked;
+  // A gate that the unchanged code fails would fail every experiment of the night.
+  for (const gate of state.lastTurn ? [] : projectGatesOnExperiments(state)) {
+    const receipt = verdicts[gate];
+    if (!receipt) return { kind: 'gate', gate, subject: campaignSubject };
+    if (receipt.verdict !== 'pass') return options.onFailure(receipt);
+  }
   if (research.draft && research.attempt.step === 'benchmark') return draftBenchmark(state, research.draft.goal);
   if (!verdicts.noise) {
     const [miss] = research.misses;
@@ -82,7 +88,7 @@ function close(state: CampaignState): Action {
 /** A comparison that shows no gain is a result, and no failure of the campaign. */
 function compare(state: CampaignState, gate: string): Action | null {
   if (state.verdicts[gate]?.tree === state.head.tree) return null;
-  const due =
-    state.research.misses.filter((miss) => miss.subject === gate).length < limits.missesInARow && dueMeasurement(state);
+  const misses = state.research.misses.filter(({ subject }) => subject === gate);
+  const due = !misses.some(isCandidates) && misses.length < limits.missesInARow && dueMeasurement(state);
   return due ? { kind: 'gate', gate: 'measure', subject: gate } : { kind: 'gate', gate, subject: campaignSubject };
 }

@@ -51,18 +51,18 @@ export async function tryMeasurement({
   using _folder = { [Symbol.dispose]: () => rmSync(outputFolder, { recursive: true, force: true }) };
   const bench = new Bench({ site, outputFolder, signal });
   const request = { spec, command: spec.measure, tree, setup, timeoutMs: command_minutes * 60_000, trusted: true };
-  const runs: { value: number; ms: number }[] = [];
+  const runs: { value: number; unit: string; ms: number }[] = [];
   const wanted = spec.repeats === 1 ? 1 : noiseSamples;
   while (runs.length < wanted) {
     const began = performance.now();
-    const result = await measure(bench, request).catch((error: unknown) => {
+    const result = await measure(bench, { ...request, unit: runs[0]?.unit }).catch((error: unknown) => {
       throw signal.aborted ? new BelayError('wrong_state', 'The measurement was cancelled.') : error;
     });
     if ('problem' in result) {
       const note = `It ran on the last commit of ${base.branch}, and must print one line such as \`${spec.metric}: 41.7\`.`;
       throw new BelayError('red_baseline', `${result.problem} ${note}\n${lastLines(result.run.tail, 15)}`.trim());
     }
-    runs.push({ value: result.value, ms: performance.now() - began });
+    runs.push({ value: result.value, unit: result.unit, ms: performance.now() - began });
     onProgress(`Run ${runs.length} of ${wanted}: ${spec.metric} ${formatScore(result.value)}`);
   }
   const values = runs.map(({ value }) => value);
