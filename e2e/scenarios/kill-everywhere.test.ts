@@ -90,6 +90,9 @@ test('a campaign killed at every ledger write and git step ends as one left alon
   await calm.sit();
   const expected = await calm.outcome();
   expect(expected).toMatchObject({ status: 'ready', proofs: ['blocked', 'proven'], parked: 'Half a thought' });
+  expect(calm.points.map(({ kind }) => kind)).toEqual(
+    expect.arrayContaining(['git update-ref', 'sandboxed git write-tree', 'row committed']),
+  );
   // A commit, a park and an ending have no row of their own to begin with, so a resume runs straight into their steps.
   const unannounced = calm.points.filter(({ kind, stretch }) => !kind.includes('row') && !stretch.includes('_started'));
 

@@ -70,7 +70,7 @@ test('a user with no key gets from a dropped folder to a passed rehearsal, witho
   await expect(button('Save')).toBeHidden();
   await button('Rehearse').click();
   await expect(rehearsal.getByRole('status')).toHaveText('Ready for a night’s work');
-  await expect(rehearsal.getByRole('img', { name: 'Passed' })).toHaveCount(13);
+  await expect(rehearsal.getByRole('img', { name: 'Passed' })).toHaveCount(14);
   await button('Done').click();
   await expect(page.getByText('Talk about maths')).toBeVisible();
   expect(project.git('status', '--porcelain')).toBe('');

@@ -57,6 +57,7 @@ test('a review leads with evidence and risk, and comments go back to the agent a
     await expect(changes).toContainText('Renamed from old-name.txt');
     await page.keyboard.press('j');
     await expect(tree.getByRole('button', { name: /notes\.txt/ })).toHaveAttribute('aria-current', 'true');
+    await expect(changes.locator('[data-diff-span]')).toHaveText(['30', 'thirty']);
     await expect(changes).not.toContainText('line 20');
     await changes.locator('[data-expand-button]:visible').first().click();
     await expect(changes).toContainText('line 20');
@@ -71,6 +72,8 @@ test('a review leads with evidence and risk, and comments go back to the agent a
     await page.getByLabel('Search the changes').fill('');
     await page.getByLabel('Filter by file name').fill('src/');
     await expect(tree).toHaveText('Changes srcone.js');
+    await button('Wrap long lines').click();
+    await expect(changes.locator('[data-overflow=wrap]').first()).toBeVisible();
     await button('Show split diffs').click();
     await changes.locator('[data-column-number="1"]').last().hover();
     await changes.locator('[data-utility-button]').click();

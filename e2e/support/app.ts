@@ -1,5 +1,5 @@
 import AxeBuilder from '@axe-core/playwright';
-import { _electron as electron, expect, test } from '@playwright/test';
+import { _electron as electron, expect, test, type ElectronApplication } from '@playwright/test';
 import { execa } from 'execa';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -23,6 +23,22 @@ export const desktopEnv = (project: Project) => ({
   ...project.env,
 });
 
+/**
+ * The inspector breaks into whatever the main process is doing, and V8 may collect the answer's promise before that has
+ * ended. A promise that a timer holds, and settles in a task of its own, is safe.
+ */
+function evaluateBetweenTasks(app: ElectronApplication) {
+  const evaluate = app.evaluate.bind(app);
+  app.evaluate = (work, argument) =>
+    evaluate(
+      (modules, [source, input]) =>
+        new Promise((resolve) => setImmediate(resolve)).then(() =>
+          process.getBuiltinModule('node:vm').runInThisContext(`(${source})`)(modules, input),
+        ),
+      [String(work), argument],
+    );
+}
+
 async function startElectron(env: Record<string, string>, flags: string[]) {
   const app = await electron.launch({
     executablePath: electronBinary,
@@ -30,6 +46,7 @@ async function startElectron(env: Record<string, string>, flags: string[]) {
     env,
     colorScheme: null,
   });
+  evaluateBetweenTasks(app);
   return {
     app,
     page: await app.firstWindow(),

@@ -51,29 +51,41 @@ fs.renameSync = (from, to) => {
 };
 syncBuiltinESMExports();
 
-function stepOf({ args, envPairs }) {
-  if (args[0] === 'git') return `git ${args.slice(1).find((arg) => !/^-|=/.test(arg))}`;
-  const script = envPairs.find((pair) => pair.startsWith('BELAY_SCRIPT='))?.replace(/^\w+=\s*/, '');
-  return script && `sandboxed ${script.match(/\bgit [a-z-]+/g)?.at(-1) ?? script.split(/\s/)[0]}`;
+const sandboxed = (script) => `sandboxed ${script.match(/\bgit [a-z-]+/g)?.at(-1) ?? script.trim().split(/\s/)[0]}`;
+
+/** `onEnd` registers a listener for the step's end, if it has one. */
+function pass(step, onEnd) {
+  stepsInStretch.push(step);
+  const number = stepsInStretch.filter((it) => it === step).length;
+  if (!isNew(step, ` number ${number}`)) return;
+  const about = `${step} ${number} ${stretch}`;
+  // Just as the step ends, or some way into it.
+  if (onEnd && pick(2, about) === 0) return onEnd(die);
+  setImmediate(() => {
+    // The runner is held meanwhile, so that it gets no further.
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pick(40, `${about} ms`));
+    die();
+  });
+}
+
+/** Git on the work tree runs in one lasting shell, so there each request is a step. */
+function followRequests({ stdin, stdout }) {
+  const write = stdin.write.bind(stdin);
+  stdin.write = (request) => {
+    pass(sandboxed(request.split('\0')[1]), (listener) => stdout.prependOnceListener('data', listener));
+    return write(request);
+  };
 }
 
 const spawn = Reflect.get(ChildProcess.prototype, 'spawn');
 ChildProcess.prototype.spawn = function (options) {
   const result = spawn.call(this, options);
-  const step = stepOf(options);
-  if (!step) return result;
-  stepsInStretch.push(step);
-  const number = stepsInStretch.filter((it) => it === step).length;
-  if (!isNew(step, ` number ${number}`)) return result;
-  const about = `${step} ${number} ${stretch}`;
-  // Just as the step ends, or some way into it. The agent's process outlasts its turn, so it has no such end.
-  if (pick(2, about) === 0 && step !== 'sandboxed exec') this.prependOnceListener('exit', die);
-  else {
-    setImmediate(() => {
-      // The runner is held meanwhile, so that it gets no further.
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pick(40, `${about} ms`));
-      die();
-    });
-  }
+  const { args, envPairs } = options;
+  const script = envPairs.find((pair) => pair.startsWith('BELAY_SCRIPT='))?.replace(/^\w+=\s*/, '');
+  const onExit = (listener) => this.prependOnceListener('exit', listener);
+  if (args[0] === 'git') pass(`git ${args.slice(1).find((arg) => !/^-|=/.test(arg))}`, onExit);
+  else if (script?.startsWith('mark=')) followRequests(this);
+  // The agent's process outlasts its turn.
+  else if (script) pass(sandboxed(script), !script.startsWith('exec') && onExit);
   return result;
 };

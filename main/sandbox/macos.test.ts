@@ -64,6 +64,8 @@ describe.skipIf(host === 'win32')('the Seatbelt profile', () => {
     workspace,
     toolchain: { read: [], path: [], links: {}, programs: {} },
     registries: { hosts: [], env: {} },
+    traits: { gitLfs: null },
+    workTree: { submodules: [] },
     grants: { ...loadSettings(repo).grants, ...grants },
   });
 
@@ -112,7 +114,7 @@ describe.skipIf(host === 'win32')('the Seatbelt profile', () => {
   });
 
   test('Belay’s git adds objects, and only reads the rest of its directory', async () => {
-    const { access } = await profileOf(gitPolicy(workspace));
+    const { access } = await profileOf(gitPolicy(workspace, null));
     const names = ['objects/a', 'packed-refs', 'refs/heads/a', 'hooks/pre-push', 'config'];
     expect(names.map((name) => access(join(gitDir, name)))).toEqual(['rw', 'r-', 'r-', 'r-', 'r-']);
   });

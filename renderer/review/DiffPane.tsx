@@ -33,6 +33,8 @@ interface Props {
   files: ChangedFile[];
   notes: Notes;
   style: 'split' | 'unified';
+  /** It makes the viewer measure every line, which slows scrolling. */
+  wrap: boolean;
   /** Text to mark in the diffs. */
   search: string;
   /** Scrolls with the first file. */
@@ -52,6 +54,7 @@ export function DiffPane({
   files,
   notes,
   style,
+  wrap,
   search,
   header,
   current,
@@ -137,7 +140,7 @@ export function DiffPane({
     () => ({
       ...diffLook,
       diffStyle: style,
-      overflow: 'wrap' as const,
+      overflow: wrap ? ('wrap' as const) : ('scroll' as const),
       stickyHeaders: true,
       // Turning them off while scrolling would restyle every line on screen.
       pointerEventsOnScroll: true,
@@ -148,7 +151,7 @@ export function DiffPane({
       onGutterUtilityClick: (range: SelectedLineRange, { item }: { item: Item }) =>
         latestComment.current(item.id, range),
     }),
-    [style],
+    [style, wrap],
   );
 
   const renderAnnotation = ({ metadata }: { metadata: Annotation }, _: unknown, item: Item): ReactNode => {

@@ -1,6 +1,6 @@
 import { WorkerPoolContextProvider } from '@pierre/diffs/react';
 import HighlightWorker from '@pierre/diffs/worker/worker.js?worker';
-import { Columns2, Rows2 } from 'lucide-react';
+import { Columns2, Rows2, WrapText } from 'lucide-react';
 import { useDeferredValue, useMemo, useRef, useState, type ReactNode } from 'react';
 import useSWRImmutable from 'swr/immutable';
 import type { CampaignState } from '#shared/ledger/state.ts';
@@ -68,6 +68,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
   const [style, setStyle] = useState<'split' | 'unified'>(() =>
     localStorage.getItem('diff style') === 'split' ? 'split' : 'unified',
   );
+  const [wrap, setWrap] = useState(() => localStorage.getItem('diff lines') === 'wrap');
   const [typed, setTyped] = useState('');
   const [search, setSearch] = useState('');
   const [currentPath, setCurrentPath] = useState<string>();
@@ -103,6 +104,10 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
     localStorage.setItem('diff style', style === 'split' ? 'unified' : 'split');
     setStyle(style === 'split' ? 'unified' : 'split');
   };
+  const toggleWrap = (): void => {
+    localStorage.setItem('diff lines', wrap ? 'scroll' : 'wrap');
+    setWrap(!wrap);
+  };
   const header =
     range.to === scope ? <CommitSummary state={state} commit={scope} /> : <BranchSummary state={state} notes={notes} />;
   return (
@@ -117,6 +122,13 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
                 icon={style === 'split' ? Rows2 : Columns2}
                 aria-label={style === 'split' ? 'Show unified diffs' : 'Show split diffs'}
                 onClick={toggleStyle}
+              />
+              <Button
+                icon={WrapText}
+                aria-label="Wrap long lines"
+                aria-pressed={wrap}
+                className="aria-pressed:text-accent"
+                onClick={toggleWrap}
               />
             </div>
             <input
@@ -161,6 +173,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
             files={files}
             notes={notes}
             style={style}
+            wrap={wrap}
             search={matches ? search : ''}
             header={filter || matches ? null : header}
             current={current}
