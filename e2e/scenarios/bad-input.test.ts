@@ -43,7 +43,11 @@ const cases: Record<string, [(project: Project) => string[], string, RegExp]> = 
     'bad_settings',
     /read.*Move it to .*config\.toml/,
   ],
-  'an unknown agent': [() => [...run, '--agent', 'nobody'], 'missing_agent', /opencode, scripted/],
+  'an unknown agent': [
+    () => [...run, '--agent', 'nobody'],
+    'missing_agent',
+    /opencode, claude, codex, gemini, scripted/,
+  ],
   'a missing agent': [
     (it) => (it.configure({ agents: { scripted: { command: ['no-such-agent'] } } }), run),
     'missing_agent',

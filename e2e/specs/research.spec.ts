@@ -5,6 +5,7 @@ import { Project } from '../support/project.ts';
 import { costing, experiments, researchProject, spec } from '../support/research.ts';
 
 test('the demo keeps the true optimisations and no other, and goes from its chart to a merge and a handoff', async () => {
+  test.slow();
   await using project = new Project();
   await using belay = await launch(project);
   const { page, button, status, inspect, go } = belay;

@@ -62,6 +62,7 @@ export function ResearchLive({ campaign }: { campaign: LiveCampaign }): ReactNod
         </div>
         {experiment ? (
           <section
+            key={experiment.id}
             aria-label={`Experiment ${experiment.id}`}
             tabIndex={0}
             className="min-w-0 overflow-y-auto px-4 pb-3"

@@ -1,6 +1,7 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { withDefaults, type ResearchSpec } from '#shared/autoresearch/spec.ts';
+import { withDefaults } from '#shared/autoresearch/defaults.ts';
+import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
 import type { Campaign } from '#shared/campaign.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';

@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { researchDefaults } from '#shared/autoresearch/spec.ts';
+import { researchDefaults } from '#shared/autoresearch/defaults.ts';
 import { sinceLastKeep } from '#shared/autoresearch/state.ts';
 import { timeLeft } from '#shared/failcount.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';

@@ -39,7 +39,9 @@ export const projectMethods = {
   open: takes(z.object({ path: z.string().min(1, 'expected a folder on this computer') })).gives<Project>(),
   forget: takes(byRepo).gives<void>(),
   confirm: takes(byRepo).gives<Project>(),
-  createDemo: takes(z.object({ mode: modeSchema.default('autodev') })).gives<Project & { track: string; plan: string | null }>(),
+  createDemo: takes(z.object({ mode: modeSchema.default('autodev') })).gives<
+    Project & { track: string; plan: string | null }
+  >(),
   setup: takes(byRepo).gives<ProjectSetup>(),
   /** Saved in the user's `config.toml`, so the repository is not modified. */
   save: takes(

@@ -114,9 +114,9 @@ function incumbentSteps({ experiments }: ResearchState, baseline: Standing | und
   let { level } = baseline;
   return [
     baseline,
-    ...judged.map(({ verdict, value, incumbent }, index) => {
+    ...judged.map(({ verdict, value, incumbent }) => {
       if (verdict === 'keep' && value !== null) level = value;
-      return { level, deviation: (judged[index + 1]?.incumbent ?? incumbent).deviation };
+      return { level, deviation: incumbent.deviation };
     }),
   ];
 }

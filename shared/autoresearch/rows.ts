@@ -63,7 +63,7 @@ export const researchRows = {
     tree: z.string(),
     /** A keep that was measured again beside the incumbent. */
     confirmed: z.boolean(),
-    /** The incumbent as it was known when this was judged. */
+    /** The incumbent after this verdict, as far as it is known. */
     incumbent: z.object({ level: z.number(), deviation: z.number() }),
   }),
 };

@@ -2,7 +2,8 @@ import type { z } from 'zod';
 import type { Row } from '../ledger/rows.ts';
 import { campaignSubject, type CampaignState } from '../ledger/state.ts';
 import type { measurementSchema } from './rows.ts';
-import { withDefaults, yardstickKeys, type Research, type ResearchSpec } from './spec.ts';
+import { withDefaults, yardstickKeys, type Research } from './defaults.ts';
+import type { ResearchSpec } from './spec.ts';
 
 export interface Measurement extends Omit<z.infer<typeof measurementSchema>, 'value'> {
   /** The experiment that it was taken for, or 0 before the first. */

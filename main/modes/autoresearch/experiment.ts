@@ -40,7 +40,7 @@ function judge(state: CampaignState, verdict: ExperimentVerdict, reason: string,
     reason,
     tree: state.tree,
     confirmed: verdict === 'keep' && specOf(state).repeats > 1,
-    incumbent: incumbentOf(state),
+    incumbent: incumbentOf(state, verdict === 'keep' ? state.tree : state.head.tree),
     failcount: progressed(state.failcount, state.workedMs),
   });
 }

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'smol-toml';
 import type { RunRequest } from '#shared/api/run-request.ts';
-import { researchSpecSchema, withDefaults, yardstickKeys, type ResearchSpec } from '#shared/autoresearch/spec.ts';
+import { withDefaults, yardstickKeys } from '#shared/autoresearch/defaults.ts';
+import { researchSpecSchema, type ResearchSpec } from '#shared/autoresearch/spec.ts';
 import { BelayError } from '#shared/errors.ts';
 import { nameFromGoal } from '#shared/handoff.ts';
 import type { Entry } from '#shared/ledger/rows.ts';

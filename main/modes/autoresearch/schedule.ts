@@ -1,4 +1,4 @@
-import type { Research } from '#shared/autoresearch/spec.ts';
+import type { Research } from '#shared/autoresearch/defaults.ts';
 import type { Measurement } from '#shared/autoresearch/state.ts';
 import { decide, nextSide, noiseSamples, staleAfter, type Evidence, type Pair } from './statistics.ts';
 

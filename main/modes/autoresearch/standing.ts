@@ -1,4 +1,4 @@
-import type { Research } from '#shared/autoresearch/spec.ts';
+import type { Research } from '#shared/autoresearch/defaults.ts';
 import { currentNumber, kept } from '#shared/autoresearch/state.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { closingPairs } from './outlook.ts';
@@ -29,9 +29,9 @@ export function closingContest({ research, head }: CampaignState): Contest {
   return { experiment: 0, incumbent: research.baselineTree, candidate: head.tree };
 }
 
-export function incumbentOf(state: CampaignState): { level: number; deviation: number } {
+export function incumbentOf(state: CampaignState, tree = state.head.tree): { level: number; deviation: number } {
   const spec = specOf(state);
-  const history = historyOf(state.research.measurements, state.head.tree, spec);
+  const history = historyOf(state.research.measurements, tree, spec);
   // A task from a review changes the incumbent, which is measured again only once there is something to compare it with.
   if (history.length === 0) return { level: kept(state.research).at(-1)?.judged?.value ?? 0, deviation: 0 };
   return { level: signed(levelOf(history), spec), deviation: noiseOf(history).deviation };
