@@ -135,7 +135,7 @@ test('new research tries its measurement on the spot, or has the agent draft one
   await inspect('research-approval');
   const settings = page.getByLabel('Benchmark settings');
   await expect(settings).toHaveValue(/other.sh/);
-  await settings.fill(`${await settings.inputValue()}\nexperiments = 1`);
+  await settings.fill((await settings.inputValue()).replace('experiments = 50', 'experiments = 1'));
   await button('Approve and start').click();
   await status('Ready for review');
   await expect(page.getByText('No proven gain.', { exact: true })).toBeVisible();
