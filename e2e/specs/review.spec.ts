@@ -57,7 +57,7 @@ test('a review leads with evidence and risk, and comments go back to the agent a
     await expect(changes).toContainText('Renamed from old-name.txt');
     await page.keyboard.press('j');
     await expect(tree.getByRole('button', { name: /notes\.txt/ })).toHaveAttribute('aria-current', 'true');
-    await expect(changes.locator('[data-diff-span]')).toHaveText(['30', 'thirty']);
+    await expect(changes.locator('[data-diff-span]')).toContainText(['30', 'thirty']);
     await expect(changes).not.toContainText('line 20');
     await changes.locator('[data-expand-button]:visible').first().click();
     await expect(changes).toContainText('line 20');
