@@ -126,7 +126,7 @@ export function Chart({ state: { research, verdicts }, chosen, onChoose, classNa
               aria-label={describe(id, kind)}
               onClick={() => onChoose?.(id)}
               onKeyDown={({ key }) => (key === 'Enter' || key === ' ') && onChoose?.(id)}
-              className={onChoose && 'cursor-pointer'}
+              className={onChoose && 'cursor-pointer not-focus-visible:outline-none'}
             >
               <title>{describe(id, kind)}</title>
               <circle r={11} className={id === chosen ? 'fill-accent/15 stroke-accent' : 'fill-transparent'} />
