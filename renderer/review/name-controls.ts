@@ -5,11 +5,13 @@ const names: Record<string, string> = {
 
 const watched = new WeakSet<ShadowRoot>();
 
-/** The viewer draws icon buttons with no name, and some that the keyboard cannot reach. This mends them as they appear. */
+/** The viewer draws icon buttons with no name, and controls that the keyboard cannot reach. This mends them as they appear. */
 export function nameControls({ shadowRoot: root }: HTMLElement): void {
   if (!root || watched.has(root)) return;
   watched.add(root);
   const mend = (): void => {
+    // Long lines scroll sideways.
+    for (const code of root.querySelectorAll<HTMLElement>('[data-code]:not([tabindex])')) code.tabIndex = 0;
     for (const [selector, name] of Object.entries(names)) {
       for (const control of root.querySelectorAll<HTMLElement>(`${selector}:not([aria-label])`)) {
         control.ariaLabel = name;
