@@ -3,6 +3,7 @@ import react from '@vitejs/plugin-react';
 import { chmod } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { defineConfig, type EnvironmentOptions, type Plugin } from 'vite';
+import { patchedDiffViewer } from './diff-viewer.config.ts';
 
 const fromRoot = (path: string): string => resolve(import.meta.dirname, path);
 
@@ -51,8 +52,8 @@ const quickStart: Plugin = {
 export default defineConfig({
   root: fromRoot('renderer'),
   publicDir: false,
-  plugins: [react(), tailwindcss(), executableCli, quickStart],
-  worker: { format: 'es' },
+  plugins: [react(), tailwindcss(), executableCli, quickStart, patchedDiffViewer],
+  worker: { format: 'es', plugins: () => [patchedDiffViewer] },
   environments: {
     client: {
       build: { target: 'chrome130', outDir: fromRoot('out/renderer'), emptyOutDir: true, chunkSizeWarningLimit: 2000 },

@@ -58,6 +58,7 @@ test('a review leads with evidence and risk, and comments go back to the agent a
     await page.keyboard.press('j');
     await expect(tree.getByRole('button', { name: /notes\.txt/ })).toHaveAttribute('aria-current', 'true');
     await expect(changes.locator('[data-diff-span]')).toContainText(['30', 'thirty']);
+    await expect(changes.locator('[data-diff-span]').first()).not.toHaveCSS('background-color', 'rgba(0, 0, 0, 0)');
     await expect(changes).not.toContainText('line 20');
     await changes.locator('[data-expand-button]:visible').first().click();
     await expect(changes).toContainText('line 20');
@@ -73,7 +74,7 @@ test('a review leads with evidence and risk, and comments go back to the agent a
     await page.getByLabel('Filter by file name').fill('src/');
     await expect(tree).toHaveText('Changes srcone.js');
     await button('Wrap long lines').click();
-    await expect(changes.locator('[data-overflow=wrap]').first()).toBeVisible();
+    await expect(changes.locator('[data-overflow=scroll]').first()).toBeVisible();
     await button('Show split diffs').click();
     await changes.locator('[data-column-number="1"]').last().hover();
     await changes.locator('[data-utility-button]').click();

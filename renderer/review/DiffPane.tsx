@@ -33,7 +33,6 @@ interface Props {
   files: ChangedFile[];
   notes: Notes;
   style: 'split' | 'unified';
-  /** It makes the viewer measure every line, which slows scrolling. */
   wrap: boolean;
   /** Text to mark in the diffs. */
   search: string;

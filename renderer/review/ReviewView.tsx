@@ -21,7 +21,7 @@ import { isViewed, rangeOf, useChangedFiles, useNotes } from './store.ts';
 import { useScope } from './scope.ts';
 import { BranchSummary, CommitSummary } from './Summary.tsx';
 
-const pool = { workerFactory: () => new HighlightWorker(), poolSize: 1 };
+const pool = { workerFactory: () => new HighlightWorker(), poolSize: 1, totalASTLRUCacheSize: 30 };
 
 function ScopePicker({
   state,
@@ -68,7 +68,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
   const [style, setStyle] = useState<'split' | 'unified'>(() =>
     localStorage.getItem('diff style') === 'split' ? 'split' : 'unified',
   );
-  const [wrap, setWrap] = useState(() => localStorage.getItem('diff lines') === 'wrap');
+  const [wrap, setWrap] = useState(() => localStorage.getItem('diff lines') !== 'scroll');
   const [typed, setTyped] = useState('');
   const [search, setSearch] = useState('');
   const [currentPath, setCurrentPath] = useState<string>();

@@ -1,4 +1,5 @@
-import { useEffect, useMemo, useState } from 'react';
+import { useWorkerPool } from '@pierre/diffs/react';
+import { useCallback, useEffect, useMemo, useState } from 'react';
 import type { ChangedFile } from '#shared/api/review.ts';
 import { reportFailure } from '../shell/store.ts';
 import { contentKey, loadContents, type Content } from './contents.ts';
@@ -20,12 +21,21 @@ const batch = 10;
 export function useFileWindow(id: string, files: ChangedFile[]): FileWindow {
   const [{ start, end }, setBounds] = useState({ start: 0, end: batch });
   const [contents, setContents] = useState(new Map<string, Content>());
-  const add = (more: Map<string, Content>): void => setContents((before) => new Map([...before, ...more]));
+  const highlighter = useWorkerPool();
+  const add = useCallback(
+    (more: Map<string, Content>): void => {
+      setContents((before) => new Map([...before, ...more]));
+      // A file that scrolls into view without its colours is drawn twice. If this fails, it is only that.
+      for (const it of more.values())
+        if (it.kind === 'diff') highlighter?.primeDiffHighlightCache(it.diff).catch(() => {});
+    },
+    [highlighter],
+  );
   const wanted = useMemo(() => files.slice(start, end), [files, start, end]);
   useEffect(() => {
     const missing = wanted.filter((file) => !contents.has(contentKey(file))).slice(0, batch);
     if (missing.length > 0) reportFailure(loadContents(id, missing).then(add));
-  }, [id, wanted, contents]);
+  }, [id, wanted, contents, add]);
   const loaded = useMemo(
     () =>
       wanted.flatMap((file) => {
