@@ -1,7 +1,7 @@
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { asCommitted } from '../git/line-endings.ts';
-import { encodePath, writeBlob, writeCommit } from '../git/objects.ts';
+import { writeCommit } from '../git/objects.ts';
 import { resolveRef, setRef } from '../git/refs.ts';
 import type { Context } from './context.ts';
 import type { CommitAction } from './mode.ts';
@@ -31,14 +31,9 @@ async function intendCommit(
   { tree: judged, files, message }: CommitAction,
 ): Promise<Pick<Row<'commit_intended'>, 'commit' | 'tree'>> {
   const { gitDir, repo } = site.workspace;
-  const edits = await Promise.all(
-    Object.entries(files).map(async ([path, text]) => ({
-      mode: '100644',
-      hash: await writeBlob(gitDir, await asCommitted(repo, ledger.state.baseCommit, path, text)),
-      rawPath: encodePath(path),
-    })),
-  );
-  const tree = edits.length > 0 ? await site.workTree.checkoutEdited(judged, edits) : judged;
+  let tree = judged;
+  for (const [path, text] of Object.entries(files))
+    tree = await site.workTree.checkoutWith(tree, path, await asCommitted(repo, ledger.state.baseCommit, path, text));
   const {
     head: { commit: parent },
     incoming,

@@ -37,7 +37,7 @@ export async function settleWorkspace(context: Context): Promise<void> {
   const { ledger, site } = context;
   const { open, head, start } = ledger.state;
   // A turn whose end could not be recorded has its work in the files alone.
-  const { tree } = open?.type === 'turn_started' ? await site.workTree.snapshot() : ledger.state;
+  const tree = open?.type === 'turn_started' ? await site.workTree.snapshot() : ledger.state.tree;
   await site.workTree.checkout(tree);
   await shelve(context, tree, 'unfinished');
   const { gitDir } = site.workspace;

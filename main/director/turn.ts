@@ -5,8 +5,7 @@ import { limits } from '#shared/limits.ts';
 import { plural } from '#shared/text.ts';
 import type { AgentFailure } from '../agents/failure.ts';
 import type { AgentWorker, TurnResult } from '../agents/worker.ts';
-import type { Change } from '../git/objects.ts';
-import { setRef } from '../git/refs.ts';
+import { addLooseRef } from '../git/refs.ts';
 import { requireRoom } from '../store/room.ts';
 import { refreshHosts } from '../workspace/site.ts';
 import { endingFor } from './agent-ending.ts';
@@ -114,16 +113,19 @@ async function captureWork(
   before: string,
   protect: TurnAction['protect'],
 ): Promise<Pick<Row<'turn_ended'>, 'tree' | 'changed' | 'nested'>> {
-  const snapshot = await site.workTree.snapshot();
-  const isProtected = ({ path }: Change): boolean => protect === 'everything' || protect.includes(path);
-  // Against the last commit, since a resume may have adopted such an edit along with the rest of a turn's files.
-  const dropped = (await bench.diff((ledger.state.incoming ?? ledger.state.head).tree, snapshot.tree)).filter(
-    isProtected,
-  );
-  const undo = dropped.map((change) => ({ ...change.before, rawPath: change.rawPath }));
-  const tree = undo.length > 0 ? await site.workTree.checkoutEdited(snapshot.tree, undo) : snapshot.tree;
-  if (tree !== ledger.state.head.tree)
-    await setRef(site.workspace.gitDir, campaignRef(ledger.state, `turns/${ledger.state.seq}`), tree);
+  const { workTree, workspace } = site;
+  const { incoming, head, seq } = ledger.state;
+  const left = await workTree.snapshot();
+  const [nested, sinceCommit] = await Promise.all([
+    workTree.nestedRepositories(left),
+    // Against the last commit, since a resume may have adopted such an edit along with the rest of a turn's files.
+    bench.diff((incoming ?? head).tree, left),
+  ]);
+  const undo = sinceCommit
+    .filter(({ path }) => protect === 'everything' || protect.includes(path))
+    .map((change) => ({ ...change.before, rawPath: change.rawPath }));
+  const tree = undo.length > 0 ? await workTree.checkoutEdited(left, undo) : left;
+  if (tree !== head.tree) addLooseRef(workspace.gitDir, campaignRef(ledger.state, `turns/${seq}`), tree);
   const changed = (await bench.diff(before, tree)).map(({ path }) => path);
-  return { tree, changed: changed.slice(0, limits.pathsInRow), nested: snapshot.nested.slice(0, limits.namesInRow) };
+  return { tree, changed: changed.slice(0, limits.pathsInRow), nested: nested.slice(0, limits.namesInRow) };
 }

@@ -55,7 +55,6 @@ export class Bench {
   /** Paths that the commands themselves are known to write. The baseline's are saved, for a resume or a merge. */
   readonly #byProducts: Set<string>;
   readonly #byProductsFile: string;
-  #lastDiff: { key: string; changes: Promise<Change[]> } | null = null;
 
   constructor(options: BenchOptions) {
     this.site = options.site;
@@ -67,10 +66,7 @@ export class Bench {
   }
 
   diff(from: string, to: string): Promise<Change[]> {
-    const key = `${from}..${to}`;
-    if (from === to) return Promise.resolve([]);
-    if (this.#lastDiff?.key !== key) this.#lastDiff = { key, changes: diffTrees(this.site.workspace.gitDir, from, to) };
-    return this.#lastDiff.changes;
+    return diffTrees(this.site.workspace.gitDir, from, to);
   }
 
   read(object: string): Promise<string> {
@@ -146,7 +142,7 @@ export class Bench {
       await workTree.checkout(tree);
       const result = await work();
       if (options.trusted) await workTree.excludeUntracked();
-      const changes = (await this.diff(tree, (await workTree.snapshot()).tree)).filter(
+      const changes = (await this.diff(tree, await workTree.recheck())).filter(
         ({ path }) => !this.#byProducts.has(path),
       );
       if (changes.length > 0 && (await this.stopAgent())) {

@@ -22,16 +22,17 @@ export const decodePath = (rawPath: string): string => Buffer.from(rawPath, 'lat
 export const encodePath = (path: string): string => Buffer.from(path).toString('latin1');
 
 // A task's gates ask for the same few diffs again and again, and one between two hashes never changes.
-const recentDiffs = new Map<string, Change[]>();
+const recentDiffs = new Map<string, Promise<Change[]>>();
 const mostRecentDiffs = 8;
 
 export async function diffTrees(cwd: string, from: string, to: string): Promise<Change[]> {
   if (from === to) return [];
   const key = `${from} ${to}`;
-  const changes = recentDiffs.get(key) ?? (await readDiff(cwd, from, to));
+  const changes = recentDiffs.get(key) ?? readDiff(cwd, from, to);
   if (/^[0-9a-f]{40,} [0-9a-f]{40,}$/.test(key)) recentDiffs.set(key, changes);
   for (const old of [...recentDiffs.keys()].slice(0, -mostRecentDiffs)) recentDiffs.delete(old);
-  return [...changes];
+  changes.catch(() => recentDiffs.delete(key));
+  return [...(await changes)];
 }
 
 async function readDiff(cwd: string, from: string, to: string): Promise<Change[]> {

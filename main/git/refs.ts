@@ -1,3 +1,5 @@
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { git } from './git.ts';
 
 /** The object that a revision names, or null. */
@@ -15,6 +17,14 @@ export async function setRef(cwd: string, ref: string, to: string, from = '', wh
   await git(cwd, ['update-ref', '-m', why, '-z', '--stdin'], {
     input: `start\0update ${ref}\0${to}\0${from}\0commit\0`,
   });
+}
+
+/** A new ref without the cost of a process. Only for a workspace, whose refs are files and have one writer. */
+export function addLooseRef(gitDir: string, ref: string, to: string): void {
+  const path = join(gitDir, ref);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.lock`, `${to}\n`);
+  renameSync(`${path}.lock`, path);
 }
 
 export async function deleteRef(cwd: string, ref: string): Promise<void> {

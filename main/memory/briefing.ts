@@ -38,6 +38,7 @@ function wordsOf(text: string): string[] {
 
 /** By BM25. Cards that score alike keep their order, which is newest first. */
 function byRelevance(cards: Card[], { focus, background = '' }: Topic): Card[] {
+  if (cards.length < 2) return cards;
   const index = new MiniSearch({ fields: ['title', 'body'], tokenize: wordsOf });
   index.addAll(
     cards.map(({ title, tags, result, body }, id) => ({

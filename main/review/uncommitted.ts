@@ -64,5 +64,5 @@ async function snapshotOf(workspace: Workspace, { start: { base_commit } }: Camp
   const traits = await findTraits(workspace.repo, base_commit, await listPaths(workspace.gitDir, base_commit));
   await using sandbox = await (await import('../sandbox/native.ts')).openSandbox();
   await using workTree = new WorkTree(sandbox, workspace, traits);
-  return (await workTree.snapshot()).tree;
+  return await workTree.snapshot();
 }

@@ -47,7 +47,7 @@ export async function resume(
 /** The files are work in progress if a turn was cut short or a person had them. Otherwise a gate was rearranging them. */
 async function adoptFiles(context: Resuming): Promise<string> {
   const { state } = context.ledger;
-  const { tree } = await context.site.workTree.snapshot();
+  const tree = await context.site.workTree.snapshot();
   if (state.open?.type === 'turn_started' || state.settled) return tree;
   if (tree !== state.tree) await shelve(context, tree, `rescued/${state.seq}`);
   return state.tree;

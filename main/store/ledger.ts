@@ -1,5 +1,5 @@
 import { writeFileSync as writeAtomically } from 'atomically';
-import { appendFileSync, closeSync, fdatasyncSync, ftruncateSync, openSync } from 'node:fs';
+import { appendFileSync, closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync } from 'node:fs';
 import { summarize, type Campaign } from '#shared/campaign.ts';
 import { BelayError } from '#shared/errors.ts';
 import { fold } from '#shared/ledger/fold.ts';
@@ -9,7 +9,7 @@ import { foldLedgerFile } from './ledger-reader.ts';
 import { takeLease, type Lease } from './lease.ts';
 import { makePrivateFolder, type CampaignFiles } from './paths.ts';
 import { reserveRoom } from './room.ts';
-import { cacheDigest, ledgerStamp } from './summary-cache.ts';
+import { cacheDigest, stampOf } from './summary-cache.ts';
 
 function stamp<T extends RowType>(entry: Entry<T>, seq: number): Row<T> {
   return { v: ledgerVersion, seq, at: new Date().toISOString(), ...entry };
@@ -25,6 +25,7 @@ export class Ledger implements Disposable {
   #bytes: number;
   #seq: number;
   #reserve: Disposable | null = null;
+  #caching: NodeJS.Immediate | null = null;
 
   private constructor(files: CampaignFiles, lease: Lease) {
     const { state, bytes, lastSeq, newestVersion } = foldLedgerFile(files.ledger);
@@ -88,12 +89,14 @@ export class Ledger implements Disposable {
     this.#bytes += line.length;
     this.#seq = row.seq;
     fold(this.state, row);
-    cacheDigest(this.files, ledgerStamp(this.files), this.state);
+    // Rows come in runs, and what follows them need not wait for this.
+    this.#caching ??= setImmediate(() => this.#cache());
     this.onRow(row);
   }
 
   /** Tells this process's listeners of an ending that the disk has no room for. No row may follow it. */
   tellUnwritten(entry: Entry<'ended'>): void {
+    this.#cache();
     const row = stamp(entry, this.#seq + 1);
     fold(this.state, row);
     this.onRow(row);
@@ -115,7 +118,15 @@ export class Ledger implements Disposable {
 
   [Symbol.dispose](): void {
     this.releaseRoom();
+    this.#cache();
     closeSync(this.#fd);
     this.#lease[Symbol.dispose]();
+  }
+
+  #cache(): void {
+    if (!this.#caching) return;
+    clearImmediate(this.#caching);
+    this.#caching = null;
+    cacheDigest(this.files, stampOf(fstatSync(this.#fd)), this.state);
   }
 }

@@ -1,5 +1,5 @@
 import { writeFileSync as writeAtomically } from 'atomically';
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync, type Stats } from 'node:fs';
 import { summarize, type Campaign } from '#shared/campaign.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import type { CampaignFiles } from './paths.ts';
@@ -34,10 +34,8 @@ export function landmarksOf({ merge, status, start, head }: CampaignState): Land
   return { commit: head.commit, tip: head.commit, base_commit: start.base_commit, intended: false };
 }
 
-export function ledgerStamp(files: CampaignFiles): string {
-  const { size, mtimeMs } = statSync(files.ledger);
-  return `${shape}:${size}:${mtimeMs}`;
-}
+export const stampOf = ({ size, mtimeMs }: Stats): string => `${shape}:${size}:${mtimeMs}`;
+export const ledgerStamp = (files: CampaignFiles): string => stampOf(statSync(files.ledger));
 
 export function cachedDigest(files: CampaignFiles, stamp: string): Digest | null {
   const digest = readCache<Digest>(files.state);

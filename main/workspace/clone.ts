@@ -48,5 +48,7 @@ async function clone({ repo, tree, gitDir }: Workspace): Promise<void> {
     '--config=gc.auto=0',
     '--config=core.autocrlf=false',
   ];
-  await git(dirname(gitDir), ['clone', ...flags, ...config, '--', repo, tree]);
+  // Belay writes HEAD and some refs as files, whatever the user's git prefers.
+  const env = { GIT_DEFAULT_REF_FORMAT: 'files' };
+  await git(dirname(gitDir), ['clone', ...flags, ...config, '--', repo, tree], { env });
 }

@@ -6,20 +6,31 @@ while IFS= read -r -d '' folder; do
   if [ -e "$folder/.git" ] || [ -L "$folder/.git" ]; then ${action}; fi
 done < <(git ls-tree -r -d -z --name-only "$tree")`;
 
-/** Stages every file, and prints the new nested repositories, which it leaves out. `git add` would look into them. */
+/**
+ * Stages every file, and prints the new nested repositories, which it leaves out: once one is in the index, `git add`
+ * runs git inside it. Searching for them first would walk the tree twice, so that is done only if git complains of a
+ * trial on a copy of the index, which it does of every nested repository.
+ */
 export const stage = `
-skip=()
-while IFS= read -r -d '' path; do skip+=(":(exclude,literal)$path"); printf '%s\\0' "$path"; done \\
-  < <(git ls-files -z --others --exclude-standard | grep -z '/$')
-git add --all -- . "\${skip[@]}"
+trial=$GIT_INDEX_FILE.trial
+if ln -f "$GIT_INDEX_FILE" "$trial" 2>/dev/null && said=$(GIT_INDEX_FILE=$trial git add --all 2>&1) && [ -z "$said" ]; then
+  [ "$trial" -ef "$GIT_INDEX_FILE" ] || mv -f "$trial" "$GIT_INDEX_FILE"
+else
+  rm -f "$trial.lock"
+  skip=()
+  while IFS= read -r -d '' path; do skip+=(":(exclude,literal)\${path%/}"); printf '%s\\0' "$path"; done \\
+    < <(git ls-files -z --others --killed --exclude-standard | grep -z '/$')
+  git add --all -- . "\${skip[@]}"
+fi
 # A .gitignore outranks Belay's own excludes, and the agent can write one.
 if [ -s "$GIT_INDEX_FILE.copies" ]; then git update-index --force-remove -z --stdin <"$GIT_INDEX_FILE.copies"; fi`;
 
 /** Prints the nested repositories, then the tree. */
 export const snapshot = `${stage}
-tree=$(git write-tree)
-${forEachHiddenRepository(`printf '%s\\0' "$folder/"`)}
-echo "$tree"`;
+git write-tree`;
+
+/** Prints nothing if the files match the index. */
+export const differences = 'git add --all --dry-run 2>&1 || echo failed';
 
 export const untracked = `
 git ls-files -z --others --exclude-standard --directory --no-empty-directory
@@ -42,6 +53,14 @@ rm -f "$GIT_INDEX_FILE.lock"
 git read-tree "$1"
 git update-index --replace -z --index-info
 git write-tree`;
+
+/** Takes a path and reads its content. Stages that, checks it out, and prints the tree. */
+export const putFile = `
+blob=$(git hash-object -w --no-filters --stdin)
+git update-index --add --replace --cacheinfo 100644 "$blob" "$1"
+git checkout-index --force -- "$1" &
+git write-tree
+wait $!`;
 
 /** Takes pairs of a folder and its tree. Each has an index of its own, so that its own attributes apply. */
 const forEachSubmodule = (action: string): string => `

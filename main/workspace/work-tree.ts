@@ -4,20 +4,15 @@ import { BelayError } from '#shared/errors.ts';
 import { listSome } from '#shared/text.ts';
 import { exactPattern } from '../git/attributes.ts';
 import { nulSeparated } from '../git/git.ts';
-import { indexInfo, type TreeEdit } from '../git/objects.ts';
+import { encodePath, indexInfo, type TreeEdit } from '../git/objects.ts';
 import type { Submodule } from '../git/submodules.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { readSandboxedFile } from '../store/files.ts';
 import { GitShell } from './git-shell.ts';
+import { HiddenRepositories } from './hidden-repositories.ts';
 import type { Workspace } from './layout.ts';
 import { Supplies, type Traits } from './supplies.ts';
 import * as scripts from './work-tree-scripts.ts';
-
-export interface Snapshot {
-  tree: string;
-  /** New nested repositories. They are left out: git would run the hooks and filters planted in them. */
-  nested: string[];
-}
 
 const alwaysExcluded = ['node_modules/', '.venv/', '__pycache__/', '.pytest_cache/', '*.egg-info/'];
 const largestIndexBytes = 1024 ** 3;
@@ -31,8 +26,12 @@ export class WorkTree implements AsyncDisposable {
   readonly workspace: Workspace;
   readonly #shell: GitShell;
   readonly #supplies: Supplies;
+  readonly #hidden: HiddenRepositories;
   /** The tree that the files match, or null once anything else may have written them. */
   #current: string | null = null;
+  /** The tree that the index holds, if that is known. */
+  #staged: string | null = null;
+  #leftOut: string[] = [];
   #filled: Submodule[] = [];
   #head: string | null = null;
 
@@ -40,6 +39,7 @@ export class WorkTree implements AsyncDisposable {
     this.workspace = workspace;
     this.#shell = new GitShell(sandbox, workspace, traits.gitLfs);
     this.#supplies = new Supplies(workspace, traits);
+    this.#hidden = new HiddenRepositories(workspace);
   }
 
   /** The folders of the submodules that are checked out. No other sandbox may write them. */
@@ -52,12 +52,28 @@ export class WorkTree implements AsyncDisposable {
     this.#current = null;
   }
 
-  async snapshot(): Promise<Snapshot> {
+  /** Stages the files, and returns their tree. */
+  async snapshot(): Promise<string> {
     await this.#requireSubmodulesUntouched();
+    this.#staged = null;
     const parts = nulSeparated(await this.#shell.run(scripts.snapshot));
-    this.#current = parts.pop()?.trim() ?? '';
-    const excluded = parts.length > 0 ? readFileSync(this.#excludeFile, 'utf8') : '';
-    return { tree: this.#current, nested: parts.filter((it) => !excluded.includes(`\n${exactPattern(it)}.git\n`)) };
+    this.#current = this.#staged = parts.pop()?.trim() ?? '';
+    this.#leftOut = parts;
+    return this.#current;
+  }
+
+  /** As `snapshot`, and quicker if nothing has changed. */
+  async recheck(): Promise<string> {
+    if (!this.#staged || (await this.#shell.run(scripts.differences))) return this.snapshot();
+    await this.#requireSubmodulesUntouched();
+    return (this.#current = this.#staged);
+  }
+
+  /** The new repositories that `snapshot` has just left out of `tree`: git would run the hooks and filters in them. */
+  async nestedRepositories(tree: string): Promise<string[]> {
+    const found = [...new Set([...this.#leftOut, ...(await this.#hidden.find(tree))])];
+    const excluded = found.length > 0 ? readFileSync(this.#excludeFile, 'utf8') : '';
+    return found.filter((it) => !excluded.includes(`\n${exactPattern(it)}.git\n`));
   }
 
   /** Makes the files match `tree`. Ignored files stay, so dependencies stay warm. */
@@ -80,6 +96,15 @@ export class WorkTree implements AsyncDisposable {
     const tree = (await this.#shell.run(scripts.editTree, [base], indexInfo(edits))).trim();
     await this.checkout(tree);
     return tree;
+  }
+
+  /** As `checkoutEdited`, for one file of Belay's own making, and without going through all the others. */
+  async checkoutWith(base: string, path: string, text: string): Promise<string> {
+    await this.checkout(base);
+    this.#current = this.#staged = null;
+    const tree = (await this.#shell.run(scripts.putFile, [path], Buffer.from(text))).trim();
+    this.#hidden.follow(base, encodePath(path), tree);
+    return (this.#current = this.#staged = tree);
   }
 
   /** Keeps whatever is untracked now out of every later snapshot. For what setup and the baseline leave behind. */
@@ -149,13 +174,13 @@ export class WorkTree implements AsyncDisposable {
 
   /** With null for `submodules`, they are right as they are. */
   async #switchTo(tree: string, script: string, flags: string[], submodules: Submodule[] | null): Promise<void> {
-    this.markDirty();
+    this.#current = this.#staged = null;
     const dropped = this.submodules.filter((folder) => submodules?.every(({ path }) => path !== folder));
     if (dropped.length > 0) await this.#shell.run(scripts.remove, [], nulEnded(dropped));
     await this.#shell.run(script, [tree, ...flags]);
     if (submodules?.length) await this.#shell.run(scripts.fillSubmodules, foldersAndTrees(submodules));
     this.#filled = submodules ?? this.#filled;
-    this.#current = tree;
+    this.#current = this.#staged = tree;
   }
 
   /** The sandbox keeps them read-only. If something else wrote there, no tree would show it, and gates would pass on it. */

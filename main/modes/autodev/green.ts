@@ -10,7 +10,7 @@ import { suiteFor } from '../../gates/commands.ts';
 import { testFileMatcher } from '../../gates/test-files.ts';
 import { movedResults, scriptName } from './moved-results.ts';
 import { knownResults, runForTask } from './quick.ts';
-import { calledScripts, movedRunnerConfig } from './yardstick.ts';
+import { calledScripts, movedRunnerConfig, runsPackageScripts } from './yardstick.ts';
 
 /** Passes when the tests and checks pass, the red tests among them, and the yardstick has not moved undeclared. */
 export async function green(state: CampaignState, bench: Bench): Promise<Verdict> {
@@ -64,7 +64,8 @@ async function movedConfig(state: CampaignState, bench: Bench, changes: readonly
   const known = state.reference?.commands;
   if (!known?.test) return [];
   const commands = { ...known, checks: [...known.checks, ...projectGates(state).map(({ command }) => command)] };
-  const scripts = calledScripts(commands, await bench.read(`${state.head.tree}:package.json`));
+  const manifest = runsPackageScripts(commands) ? await bench.read(`${state.head.tree}:package.json`) : '';
+  const scripts = calledScripts(commands, manifest);
   // With `sh test.sh`, the script is where tests are written or listed, so the rules for test files apply instead.
   const isTest = testFileMatcher(state);
   const runners = scripts.filter((path) => !isTest(path));

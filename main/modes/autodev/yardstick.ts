@@ -13,10 +13,13 @@ const everyCommand = ({ test, checks }: Commands): string => [test ?? '', ...che
 const scriptCall =
   /(?:(?:^|[\s;&|])(?:(?:ba)?sh(?:\s+-[eux]+)*|node|python3?|ruby|perl)\s+|(?:^|[;&|])\s*(?=[\w.-]+\/))(?:\.\/)?([\w./-]+)/gm;
 
+export const runsPackageScripts = (commands: Commands): boolean =>
+  /\b(npm|pnpm|yarn|bun)\b/.test(everyCommand(commands));
+
 /** The files that the commands run as programs, directly or by way of the scripts in `manifest`, a package.json. */
 export function calledScripts(commands: Commands, manifest: string): string[] {
   const lines = everyCommand(commands);
-  const indirect = /\b(npm|pnpm|yarn|bun)\b/.test(lines) ? reachedScripts(parseNodeManifest(manifest), lines) : [];
+  const indirect = runsPackageScripts(commands) ? reachedScripts(parseNodeManifest(manifest), lines) : [];
   return [lines, ...indirect].flatMap((line = '') => [...line.matchAll(scriptCall)].map(([, path = '']) => path));
 }
 
