@@ -9,14 +9,14 @@ import type { Change } from '../../git/objects.ts';
 import { suiteFor } from '../../gates/commands.ts';
 import { testFileMatcher } from '../../gates/test-files.ts';
 import { movedResults, scriptName } from './moved-results.ts';
-import { knownResults, runForTask } from './quick.ts';
+import { knownResults, runForTask, suiteAtRed } from './quick.ts';
 import { calledScripts, movedRunnerConfig, runsPackageScripts } from './yardstick.ts';
 
 /** Passes when the tests and checks pass, the red tests among them, and the yardstick has not moved undeclared. */
 export async function green(state: CampaignState, bench: Bench): Promise<Verdict> {
   const { cursor } = state.autodev;
   const request = await suiteFor(state, bench, state.tree);
-  const atRed = bench.loadResults(cursor?.red?.results);
+  const atRed = await suiteAtRed(state, bench);
   const verdict = await runForTask(state, bench, request);
   if (verdict.verdict !== 'pass') return verdict;
   const unresolved = await unresolvedConflicts(state, bench);

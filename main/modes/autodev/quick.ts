@@ -32,8 +32,7 @@ export async function runForTask(state: CampaignState, bench: Bench, request: Su
   const changes = await bench.diff(state.head.tree, state.tree);
   const { red } = state.autodev.cursor ?? {};
   // Tests that only `test` saw fail must be seen by it to pass.
-  const redWasWhole = red && state.receipts.findLast(passed('red'))?.facts.quick !== 'decided';
-  const quick = redWasWhole ? null : quickTestOfTask(state, changes);
+  const quick = red && redWasWhole(state) ? null : quickTestOfTask(state, changes);
   if (!quick) return runWithFlakeRetry(bench, request, before);
 
   const first = await runWithFlakeRetry(bench, { ...request, quick, mayBeEmpty: async () => false }, before);
@@ -85,6 +84,21 @@ const passed =
   (...gates: string[]) =>
   ({ gate, verdict }: Row<'receipt'>): boolean =>
     verdict === 'pass' && gates.includes(gate);
+
+const redWasWhole = ({ receipts }: CampaignState): boolean =>
+  receipts.findLast(passed('red'))?.facts.quick !== 'decided';
+
+/** The red gate's results, with the passing tests that it left out if it ran only some files. */
+export async function suiteAtRed(state: CampaignState, bench: Bench): Promise<TestResults | null> {
+  const red = state.autodev.cursor?.red;
+  const seen = bench.loadResults(red?.results);
+  if (!red || !seen || redWasWhole(state)) return seen;
+  // The old tests of a file that failed to load did not pass, and no report says which they are.
+  const edited = (await bench.diff(state.head.tree, red.tree)).filter(({ status }) => status === 'M');
+  if (edited.some(({ path }) => seen.failed.some((name) => name.endsWith(path)))) return seen;
+  const others = without(knownResults(state, bench)?.passed ?? [], [...seen.passed, ...seen.failed]);
+  return { ...seen, passed: [...seen.passed, ...others] };
+}
 
 /** The green gates that `quick_test` has passed since `test` last gave the reference. */
 function quickGreens({ receipts }: CampaignState): Row<'receipt'>[] {

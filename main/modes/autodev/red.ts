@@ -1,6 +1,7 @@
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { listSome, plural } from '#shared/text.ts';
 import { mentionsFullDisk, type Bench, type CommandRun } from '../../gates/bench.ts';
+import { narrowedTest } from '../../gates/narrowed.ts';
 import { runQuickTest } from '../../gates/quick.ts';
 import { changedUnderneath } from '../../gates/run-gate.ts';
 import { foundNoTests, newFailures, testProblem } from '../../gates/suite.ts';
@@ -56,6 +57,16 @@ export async function red(state: CampaignState, bench: Bench): Promise<Verdict> 
     if (first.verdict === 'pass' && !mayBeExcused(first.results, reference))
       return { ...first, facts: { ...first.facts, quick: 'decided' } };
     bench.log?.write('Running the whole suite, because quick_test showed no new failure.\n');
+  }
+  const ownTests = changes.filter(({ path, status }) => isTest(path) && status !== 'D').map(({ path }) => path);
+  const narrowed = !quick && (await narrowedTest(state, bench, ownTests));
+  if (narrowed) {
+    const first = await judge(() => bench.run(narrowed, timeoutMs), false);
+    if (first.verdict === 'pass' && first.facts?.failures)
+      return { ...first, facts: { ...first.facts, quick: 'decided' } };
+    // The whole suite would hang as well.
+    if (first.run?.timedOut) return first;
+    bench.log?.write('Running the whole suite, because the task’s own test files named no new failure.\n');
   }
   return judge(() => bench.run(test, timeoutMs), runnerExists);
 }
