@@ -4,7 +4,7 @@ import { addedGateAwaited } from '#shared/project-gates.ts';
 import { statusWords } from '#shared/wording.ts';
 import { api } from '../api.ts';
 import { selectCampaign, startCampaign, type CampaignTab } from '../shell/selection.ts';
-import { goTo } from '../shell/store.ts';
+import { goTo, reportFailure } from '../shell/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Output } from '../ui/Following.tsx';
 import { Page, PaneHeader } from '../ui/layout.tsx';
@@ -75,9 +75,8 @@ export function CampaignView({
   useEffect(() => void (isReady && loadReview()), [isReady]);
   if (error) {
     return (
-      <Failed title="This campaign cannot be read" error={error}>
-        <Button onClick={() => void api.desktop.reveal({ id, what: 'ledger' })}>Show the ledger</Button>
-        <Button onClick={retry}>Try again</Button>
+      <Failed title="This campaign cannot be read" error={error} onRetry={retry}>
+        <Button onClick={() => reportFailure(api.desktop.reveal({ id, what: 'ledger' }))}>Show the ledger</Button>
       </Failed>
     );
   }

@@ -4,7 +4,7 @@ import { useState, type ReactNode } from 'react';
 import { isActive, needsAttention } from '#shared/ledger/state.ts';
 import { api } from '../api.ts';
 import { startConversation } from '../copilot/store.ts';
-import { reportFailure } from '../shell/store.ts';
+import { reportFailure, showFailure } from '../shell/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -38,8 +38,7 @@ export function HeaderActions({ campaign: { summary } }: { campaign: LiveCampaig
         <Button
           icon={Square}
           busy={stopping.busy}
-          onClick={() => stopping.run(() => api.campaigns.stop({ id }))}
-          title={stopping.problem?.message}
+          onClick={() => stopping.run(() => api.campaigns.stop({ id }).catch(showFailure))}
         >
           Stop
         </Button>

@@ -118,7 +118,7 @@ export function ReportView({ campaign }: { campaign: LiveCampaign }): ReactNode 
   const { data: report, error } = useSWR<string, Error>(['report', id, path, campaign.state.commits.length], () =>
     api.campaigns.report({ id }),
   );
-  if (!report && !error) return <Loading text="Reading the report…" />;
+  if (report === undefined && !error) return <Loading text="Reading the report…" />;
   const sections = sectionsOf(report ?? '');
   const details = [...sections].filter(([title]) => title !== 'Recommendation');
   return (

@@ -3,6 +3,7 @@ import { lazy, Suspense, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { api } from '../api.ts';
 import { Sidebar } from '../shell/Sidebar.tsx';
+import { reportFailure } from '../shell/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Composer } from '../ui/Composer.tsx';
 import { ListGroup, ListRow, PaneHeader } from '../ui/layout.tsx';
@@ -15,17 +16,17 @@ const ConversationView = lazy(() => import('./ConversationView.tsx'));
 
 function NewConversation({ project: { repo, name, demo } }: { project: Project }): ReactNode {
   const text = `Copilot works in your own checkout, and asks before every edit and command.${demo ? ' In the demo, its model is a script.' : ''}`;
+  const begin = async (message: string): Promise<void> => {
+    const id = await startConversation(repo);
+    // By now this composer has given way to the conversation's, and can show nothing.
+    reportFailure(api.copilot.send({ repo, id, text: message }));
+  };
   return (
     <>
       <PaneHeader title="New conversation" />
       <Empty icon={MessagesSquare} title={`Talk about ${name}`} text={text} />
       <div className="mx-auto w-full max-w-3xl px-5 pb-4">
-        <Composer
-          label="Ask about the code, or describe a change"
-          rows={2}
-          autoFocus
-          onSend={async (message) => api.copilot.send({ repo, id: await startConversation(repo), text: message })}
-        />
+        <Composer label="Ask about the code, or describe a change" rows={2} autoFocus onSend={begin} />
       </div>
     </>
   );

@@ -2,7 +2,7 @@ import { useEffect } from 'react';
 import { create } from 'zustand';
 import type { Attachment, Conversation } from '#shared/api/copilot.ts';
 import { api, onEvent } from '../api.ts';
-import { goTo, reportFailure } from '../shell/store.ts';
+import { goTo, showFailure } from '../shell/store.ts';
 
 interface CopilotStore {
   conversations: Record<string, Conversation[]>;
@@ -32,7 +32,13 @@ export function useConversations(repo: string | null): Conversation[] {
   useEffect(() => {
     if (!repo || asked.has(repo)) return;
     asked.add(repo);
-    reportFailure(api.copilot.list({ repo }).then((all) => change(repo, () => all)));
+    api.copilot.list({ repo }).then(
+      (all) => change(repo, () => all),
+      (error: unknown) => {
+        asked.delete(repo);
+        showFailure(error);
+      },
+    );
   }, [repo]);
   return useCopilot(({ conversations }) => conversations[repo ?? ''] ?? none);
 }

@@ -9,7 +9,7 @@ import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
-import { Alert, Empty, Loading, Sentence } from '../ui/states.tsx';
+import { Alert, Empty, Failed, Loading, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { formatWhen } from '../ui/use-now.ts';
 import { CampaignLink, SourceChip } from './parts.tsx';
@@ -59,10 +59,11 @@ function SeedBody({ filed: { seed, source, from, campaign, filed_at, status } }:
 
 /** One seed, for a mode's detail pane. */
 export function SeedView({ repo, id }: { repo: string; id: string }): ReactNode {
-  const { data: inbox } = useSeeds(repo);
+  const { data: inbox, error, mutate } = useSeeds(repo);
   const starting = useAction();
   const marking = useAction();
   const filed = inbox?.seeds.find((it) => it.id === id);
+  if (!inbox && error) return <Failed title="The inbox could not be read" error={error} onRetry={mutate} />;
   if (!inbox) return <Loading text="Reading the inbox…" />;
   if (!filed) return <Empty icon={Sprout} title="This seed is gone" text="Choose something else from the list." />;
   const { seed, status } = filed;

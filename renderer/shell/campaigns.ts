@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import type { CampaignList } from '#shared/api/campaigns.ts';
 import type { Campaign } from '#shared/campaign.ts';
 import { api, onEvent } from '../api.ts';
+import { reportFailure } from './store.ts';
 
 interface Campaigns extends CampaignList {
   loaded: boolean;
@@ -40,7 +41,7 @@ function noticeMergesByHand(): void {
 
 export async function followCampaigns(): Promise<void> {
   onEvent('campaign', ({ campaign }) => upsert(campaign));
-  onEvent('damaged', () => void readAll());
+  onEvent('damaged', () => reportFailure(readAll()));
   window.addEventListener('focus', noticeMergesByHand);
   await readAll();
   // A campaign has its flag for as long as its status is `gave_up`.

@@ -1,5 +1,6 @@
 import { tinykeys } from 'tinykeys';
 import { commands, type CommandName } from '#shared/commands.ts';
+import { messageOf } from '#shared/errors.ts';
 import { api, bridge, onEvent } from '../api.ts';
 import { followCampaigns } from './campaigns.ts';
 import { runCommand, showCampaign } from './commands.ts';
@@ -11,6 +12,12 @@ export async function startShell(): Promise<void> {
   onEvent('show', ({ repo, id }) => reportFailure(id ? showCampaign(repo, id) : openProject(repo)));
   bindKeys();
   acceptDrops();
+  // Whatever fails, the window is drawn, so that it can say why.
+  await readFirstScreen().catch((error: unknown) => useShell.setState({ loaded: true, notice: messageOf(error) }));
+  requestIdleCallback(() => reportFailure(followCampaigns()), { timeout: 300 });
+}
+
+async function readFirstScreen(): Promise<void> {
   const [{ repo, theme }, projects] = await Promise.all([api.desktop.ready({}), api.projects.recent({})]);
   useShell.setState({
     loaded: true,
@@ -20,7 +27,6 @@ export async function startShell(): Promise<void> {
     place: projects[0]?.confirmed === false ? 'settings' : 'copilot',
   });
   if (repo) reportFailure(openProject(repo));
-  requestIdleCallback(() => reportFailure(followCampaigns()), { timeout: 300 });
 }
 
 function bindKeys(): void {

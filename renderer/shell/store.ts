@@ -1,9 +1,10 @@
 import { create } from 'zustand';
 import type { Theme } from '#shared/api/desktop.ts';
 import type { Project } from '#shared/api/projects.ts';
+import { messageOf } from '#shared/errors.ts';
 import { api } from '../api.ts';
 
-export type Mode = 'copilot' | 'autoresearch' | 'autodev';
+type Mode = 'copilot' | 'autoresearch' | 'autodev';
 export type Place = Mode | 'morning' | 'knowledge' | 'settings';
 
 interface Shell {
@@ -66,6 +67,10 @@ export async function setTheme(theme: Theme): Promise<void> {
   await api.desktop.setTheme({ theme });
 }
 
+export function showFailure(error: unknown): void {
+  useShell.setState({ notice: messageOf(error) });
+}
+
 export function reportFailure(work: Promise<unknown>): void {
-  work.catch((error: Error) => useShell.setState({ notice: error.message }));
+  work.catch(showFailure);
 }

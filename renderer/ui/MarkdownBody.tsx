@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { api } from '../api.ts';
+import { reportFailure } from '../shell/store.ts';
 
 // Raw HTML stays text, an image is never loaded, and a link opens only after the user has seen where it leads.
 const components: Components = {
@@ -13,7 +14,7 @@ const components: Components = {
         type="button"
         title={href}
         className="text-left text-accent underline"
-        onClick={() => void api.desktop.openLink({ url: href })}
+        onClick={() => reportFailure(api.desktop.openLink({ url: href }))}
       >
         {children}
       </button>

@@ -30,10 +30,18 @@ export function Empty({ icon: Icon, title, text, children }: EmptyProps): ReactN
   );
 }
 
-export function Failed({ title, error, children }: { title: string; error: unknown; children: ReactNode }): ReactNode {
+interface FailedProps {
+  title: string;
+  error: unknown;
+  onRetry?: () => unknown;
+  children?: ReactNode;
+}
+
+export function Failed({ title, error, onRetry, children }: FailedProps): ReactNode {
   return (
     <Empty icon={CircleAlert} title={title} text={messageOf(error)}>
       {children}
+      {onRetry && <Button onClick={() => void onRetry()}>Try again</Button>}
     </Empty>
   );
 }
@@ -75,10 +83,7 @@ export class PaneBoundary extends Component<{ children: ReactNode }, { error?: u
 
   override render(): ReactNode {
     if (!this.state.error) return this.props.children;
-    return (
-      <Failed title="This view could not be shown" error={this.state.error}>
-        <Button onClick={() => this.setState({ error: undefined })}>Try again</Button>
-      </Failed>
-    );
+    const retry = (): void => this.setState({ error: undefined });
+    return <Failed title="This view could not be shown" error={this.state.error} onRetry={retry} />;
   }
 }
