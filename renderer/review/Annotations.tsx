@@ -1,6 +1,7 @@
 import { MessagesSquare, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Comment } from '#shared/api/review.ts';
+import { limits } from '#shared/limits.ts';
 import { Button } from '../ui/Button.tsx';
 
 export type Draft = Omit<Comment, 'text'>;
@@ -26,6 +27,7 @@ export function CommentForm({ draft, onSave, onAsk, onCancel }: FormProps): Reac
         aria-label={`Comment on ${linesOf(draft)}`}
         placeholder={`What should change on ${linesOf(draft)}? Each comment becomes a task.`}
         rows={2}
+        maxLength={limits.hintChars}
         value={text}
         className="control resize-none"
         onChange={({ target }) => setText(target.value)}

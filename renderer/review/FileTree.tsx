@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { Check, ChevronRight, FileDiff, FileMinus, FilePlus, FileSymlink, TriangleAlert } from 'lucide-react';
-import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import { useEffect, useEffectEvent, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { ChangedFile, ReviewNotes } from '#shared/api/review.ts';
 import { riskWords } from '#shared/review.ts';
 import { isViewed } from './store.ts';
@@ -28,10 +28,12 @@ export function FileTree({ files, notes, current, onChoose }: Props): ReactNode 
     estimateSize: () => rowHeight,
     overscan: 8,
   });
-  useEffect(() => {
+  const showCurrent = useEffectEvent(() => {
     const index = rows.findIndex((row) => row.kind === 'file' && row.file === current);
     if (index !== -1) list.scrollToIndex(index);
-  }, [current, list, rows]);
+  });
+  // Not when a folder is opened or closed, which would scroll away from it.
+  useEffect(() => showCurrent(), [current, files]);
 
   const renderRow = (row: TreeRow): ReactNode => {
     if (row.kind === 'group') return <h2 className="heading px-2 pt-1.5">{row.label}</h2>;

@@ -16,6 +16,7 @@ import { useMergePreview, type Notes } from './store.ts';
 function standing(
   { state: { merge }, summary: { status, base } }: LiveCampaign,
   preview: MergePreview | null | undefined,
+  error: Error | undefined,
 ): [Tone, string] {
   if (status === 'merged')
     return [
@@ -25,6 +26,7 @@ function standing(
   if (status === 'discarded') return ['plain', 'This campaign was discarded.'];
   if (status === 'running') return ['working', 'The campaign is still running. These are its commits so far.'];
   if (status === 'queued') return ['plain', 'The campaign is queued to go on. These are its commits so far.'];
+  if (error) return ['warning', `It could not be checked against \`${base}\`.`];
   if (!preview) return ['working', `Checking against \`${base}\`…`];
   if (preview.conflicts.length > 0) return ['bad', `Conflicts with \`${base}\` in ${listSome(preview.conflicts, 4)}.`];
   if (preview.obstacle) return ['warning', preview.obstacle];
@@ -46,7 +48,7 @@ export function MergeBar({
   const { data: preview, error } = useMergePreview(state, { wait: !fetched });
   const [merging, setMerging] = useState(false);
   const action = useAction();
-  const [tone, text] = standing(campaign, preview);
+  const [tone, text] = standing(campaign, preview, error);
   const handBack = (work: Promise<void>): void => action.run(() => work.then(() => selectCampaign(repo, id)));
   const open = needsAttention(status);
   return (

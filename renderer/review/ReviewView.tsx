@@ -11,7 +11,7 @@ import type { LiveCampaign } from '../campaign/store.ts';
 import { startConversation } from '../copilot/store.ts';
 import { reportFailure } from '../shell/store.ts';
 import { Button } from '../ui/Button.tsx';
-import { Failed, Loading } from '../ui/states.tsx';
+import { Alert, Failed, Loading } from '../ui/states.tsx';
 import { linesOf, type Draft } from './Annotations.tsx';
 import { diffLook } from './diff-look.ts';
 import { DiffPane, type DiffPaneHandle } from './DiffPane.tsx';
@@ -75,9 +75,16 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
   const [shown, setShown] = useState(false);
   const filter = useDeferredValue(typed).toLowerCase();
   const range = rangeOf(state, scope, notes?.seenBefore);
-  const { files: all, error, stage, retry } = useChangedFiles(range, shown || typed !== '' || search !== '');
-  const { data: matches } = useSWRImmutable(search && ['search', range, search], () =>
-    api.review.search({ ...range, text: search }),
+  const {
+    files: all,
+    error,
+    secretsError,
+    stage,
+    retry,
+  } = useChangedFiles(range, shown || typed !== '' || search !== '');
+  const { data: matches, error: searchError } = useSWRImmutable<string[], Error>(
+    search && ['search', range, search],
+    () => api.review.search({ ...range, text: search }),
   );
   const files = useMemo(() => {
     const found = matches && new Set(matches);
@@ -85,13 +92,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
   }, [all, filter, matches]);
   const current = useMemo(() => files?.find(({ path }) => path === currentPath), [files, currentPath]);
 
-  if (error) {
-    return (
-      <Failed title="The branch could not be fetched" error={error}>
-        <Button onClick={retry}>Try again</Button>
-      </Failed>
-    );
-  }
+  if (error) return <Failed title="The branch could not be fetched" error={error} onRetry={retry} />;
   if (!notes) return <Loading text="Fetching the branch…" />;
   const ask = (draft: Draft): void =>
     reportFailure(
@@ -148,6 +149,9 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
               onChange={({ target }) => target.value || setSearch('')}
               onKeyDown={({ key, currentTarget }) => key === 'Enter' && setSearch(currentTarget.value)}
             />
+            <Alert problem={searchError} />
+            <Alert problem={secretsError && { message: `The search for secrets failed. ${secretsError.message}` }} />
+            {secretsError && <Button onClick={retry}>Try again</Button>}
           </div>
           {files ? (
             <FileTree files={files} notes={notes} current={current} onChoose={(file) => pane.current?.showFile(file)} />
@@ -156,7 +160,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
           )}
           <div className="border-t px-4 py-2 text-xs text-soft">
             <p>
-              {all && stage === 'searched'
+              {all && (stage === 'searched' || secretsError)
                 ? `${all.filter((file) => isViewed(notes, file)).length} of ${plural(all.length, 'file')} viewed`
                 : stage === 'listed'
                   ? 'Looking for secrets…'

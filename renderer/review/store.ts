@@ -63,6 +63,8 @@ export interface ChangedFiles {
   /** `first`: only the leading files so far. `listed`: all of them. `searched`: secrets have been looked for too. */
   stage: 'first' | 'listed' | 'searched';
   error?: Error;
+  /** The files can be reviewed all the same. */
+  secretsError?: Error;
   retry: () => void;
 }
 
@@ -72,11 +74,16 @@ export function useChangedFiles(range: Range, shown: boolean): ChangedFiles {
   const all = useSWRImmutable<ChangedFile[], Error>((shown || first.data?.length === 0) && ['files', range], () =>
     api.review.files(range),
   );
-  const { data: secrets } = useSWRImmutable(all.data && ['secrets', range], () => api.review.secrets(range));
+  const secrets = useSWRImmutable<string[], Error>(all.data && ['secrets', range], () => api.review.secrets(range));
   const listed = all.data ?? first.data;
-  const files = useMemo(() => listed && withSecrets(listed, secrets ?? []), [listed, secrets]);
-  const retry = (): void => void Promise.all([first.mutate(), all.mutate()]);
-  return { files, stage: secrets ? 'searched' : all.data ? 'listed' : 'first', error: first.error ?? all.error, retry };
+  const files = useMemo(() => listed && withSecrets(listed, secrets.data ?? []), [listed, secrets.data]);
+  return {
+    files,
+    stage: secrets.data ? 'searched' : all.data ? 'listed' : 'first',
+    error: first.error ?? all.error,
+    secretsError: secrets.error,
+    retry: () => void Promise.all([first.mutate(), all.mutate(), secrets.mutate()]),
+  };
 }
 
 /** Read again whenever the window regains focus, since the user may have committed meanwhile. */
