@@ -1,8 +1,8 @@
 import { ShieldBan } from 'lucide-react';
 import type { ReactNode } from 'react';
-import useSWR from 'swr';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { api } from '../api.ts';
+import { useProjectSetup } from '../setup/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';
 import { Alert } from '../ui/states.tsx';
@@ -10,9 +10,7 @@ import { useAction } from '../ui/use-action.ts';
 
 export function BlockedHosts({ state: { blockedHosts, start } }: { state: CampaignState }): ReactNode {
   const { repo } = start;
-  const { data: setup, mutate } = useSWR(blockedHosts.length > 0 && ['setup', repo], () =>
-    api.projects.setup({ repo }),
-  );
+  const { data: setup, mutate } = useProjectSetup(blockedHosts.length > 0 ? repo : null);
   const action = useAction();
   if (blockedHosts.length === 0) return null;
   return (

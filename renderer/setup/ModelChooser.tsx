@@ -1,4 +1,5 @@
 import { useId, useState, type ReactNode } from 'react';
+import type { SWRResponse } from 'swr';
 import useSWRImmutable from 'swr/immutable';
 import { hostedProviders, isVendorAgent, vendorAgents } from '#shared/providers.ts';
 import { api } from '../api.ts';
@@ -62,8 +63,8 @@ function ModelField({
   );
 }
 
-const useHostedModels = (provider: string): string[] | undefined =>
-  useSWRImmutable(['hosted', provider], () => api.models.hosted({ provider })).data;
+const useHostedModels = (provider: string): SWRResponse<string[], Error> =>
+  useSWRImmutable(['hosted', provider], () => api.models.hosted({ provider }));
 
 function PasteKey({ agent, onChosen }: Props): ReactNode {
   const only = isVendorAgent(agent) ? vendorAgents[agent].provider : null;
@@ -101,11 +102,11 @@ function PasteKey({ agent, onChosen }: Props): ReactNode {
               ))}
           </select>
         </Field>
-        <ModelField value={model} options={useHostedModels(provider)} onChange={setTyped} />
+        <ModelField value={model} options={useHostedModels(provider).data} onChange={setTyped} />
       </div>
       <Field
         label="API key"
-        hint="Kept in this computer’s secret store, and given only to the agent. Leave it empty to keep the key that Belay already has."
+        hint="Given only to the agent, and kept in this computer’s secret store if it has one. Leave it empty to keep the key that Belay already has."
       >
         <input
           type="password"
@@ -132,7 +133,7 @@ function SignIn({ onChosen }: Props): ReactNode {
         Uses a ChatGPT Plus or Pro subscription. Your browser opens for the sign-in, which is kept apart from your own
         tools’ logins.
       </p>
-      <ModelField value={model} options={useHostedModels('openai')} onChange={setModel} />
+      <ModelField value={model} options={useHostedModels('openai').data} onChange={setModel} />
     </Way>
   );
 }
@@ -195,7 +196,8 @@ function LocalServer({ agent, onChosen }: Props): ReactNode {
 }
 
 function FreeModel({ onChosen }: Props): ReactNode {
-  const models = useHostedModels('opencode')?.filter((name) => name.endsWith('-free'));
+  const { data: hosted, error } = useHostedModels('opencode');
+  const models = hosted?.filter((name) => name.endsWith('-free'));
   const [picked, setPicked] = useState<string>();
   const [understood, setUnderstood] = useState(false);
   const model = picked ?? models?.[0];
@@ -207,9 +209,13 @@ function FreeModel({ onChosen }: Props): ReactNode {
     >
       <Field label="Model" hint="OpenCode hosts these at no charge. They come and go, and may be rate limited.">
         <select value={model} onChange={({ target }) => setPicked(target.value)} className="control">
-          {models ? models.map((name) => <option key={name}>{name}</option>) : <option>Reading the list…</option>}
+          {models?.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+          {!models && !error && <option>Reading the list…</option>}
         </select>
       </Field>
+      <Alert problem={error} />
       <label className="flex items-center gap-2">
         <input type="checkbox" checked={understood} onChange={({ target }) => setUnderstood(target.checked)} />I
         understand that my code is sent to OpenCode and the model’s provider, who may keep it and train on it.

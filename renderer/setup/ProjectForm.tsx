@@ -1,13 +1,11 @@
 import { useState, type ReactNode } from 'react';
-import type { Api } from '#shared/api/contract.ts';
 import type { ProjectSetup } from '#shared/api/projects.ts';
 import { Button } from '../ui/Button.tsx';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { Field, Section } from '../ui/layout.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-
-export type Values = Parameters<Api['projects']['save']>[0]['values'];
+import type { ProjectValues } from './store.ts';
 
 function asText({
   commands,
@@ -52,7 +50,11 @@ const fields = {
 type Name = keyof typeof fields;
 
 /** Only what the user changed is saved, so the rest goes on being detected, or read from belay.toml. */
-function valuesOf(text: Record<Name, string>, changed: (name: Name) => boolean, { settings }: ProjectSetup): Values {
+function valuesOf(
+  text: Record<Name, string>,
+  changed: (name: Name) => boolean,
+  { settings }: ProjectSetup,
+): ProjectValues {
   const lines = (name: Name): string[] => text[name].split('\n').filter((line) => line.trim());
   const number = (name: Name): number | undefined => (text[name] ? Number(text[name]) : undefined);
   const limits = { ...settings.limits, hours: number('hours'), usd: number('usd') };
@@ -76,7 +78,7 @@ export function ProjectForm({
   onSave,
 }: {
   setup: ProjectSetup;
-  onSave: (values: Values) => Promise<unknown>;
+  onSave: (values: ProjectValues) => Promise<unknown>;
 }): ReactNode {
   const saved = asText(setup);
   const [edits, setEdits] = useState<Partial<typeof saved>>({});

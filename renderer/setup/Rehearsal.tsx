@@ -18,9 +18,13 @@ export function Rehearsal({ repo }: { repo: string }): ReactNode {
   });
   const rehearse = async (): Promise<void> => {
     setLines([]);
-    setLines(await api.projects.rehearse({ repo }));
+    try {
+      setLines(await api.projects.rehearse({ repo }));
+    } finally {
+      setLines((all) => all.filter(({ state }) => state !== 'running'));
+    }
   };
-  const failed = lines.some(({ state }) => state === 'failed');
+  const failed = action.problem !== null || lines.some(({ state }) => state === 'failed');
   const verdict = action.busy
     ? 'Rehearsing…'
     : lines.length === 0

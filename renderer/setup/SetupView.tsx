@@ -14,7 +14,7 @@ import { DiskUse } from './DiskUse.tsx';
 import { NightSection } from './NightSection.tsx';
 import { ProjectForm } from './ProjectForm.tsx';
 import { Rehearsal } from './Rehearsal.tsx';
-import { useProjectSetup } from './store.ts';
+import { saveProjectSetup, useProjectSetup } from './store.ts';
 
 export default function SetupView({ project }: { project: Project }): ReactNode {
   const { repo, name, confirmed } = project;
@@ -46,9 +46,7 @@ export default function SetupView({ project }: { project: Project }): ReactNode 
           <Button onClick={() => void mutate()}>Try again</Button>
         </Alert>
         <AgentSection project={project} />
-        {setup && (
-          <ProjectForm setup={setup} onSave={(values) => api.projects.save({ repo, values }).then(() => mutate())} />
-        )}
+        {setup && <ProjectForm setup={setup} onSave={(values) => saveProjectSetup(repo, values)} />}
         {tracks && (
           <Section title="Tracks">
             <div className="card flex items-center justify-between gap-3 p-3.5">
