@@ -8,12 +8,15 @@ import { showCampaign } from '../shell/commands.ts';
 import { reportFailure } from '../shell/store.ts';
 import { Facts } from '../ui/Facts.tsx';
 import { Section } from '../ui/layout.tsx';
+import { ToneMark } from '../ui/marks.tsx';
 import { CampaignLink, LinkButton } from './parts.tsx';
 
 /** What each link says comes from the campaign's ledger, which nobody can edit along with the card. */
 export function CardEvidence({ card, id }: { card: Card; id: string }): ReactNode {
   const state = useCampaign(id).campaign?.state;
   const receipts = state?.receipts.filter(({ seq }) => card.receipts.includes(seq)) ?? [];
+  // A resumed campaign withdraws its result only when it next ends, and never once a person has touched the card.
+  const outdated = card.result && receipts.some(({ tree }) => tree !== state?.head.tree);
   const commits = card.commits.map((hash) => {
     const known = state?.commits.find(({ commit }) => commit.startsWith(hash));
     const review = (): void => {
@@ -31,6 +34,11 @@ export function CardEvidence({ card, id }: { card: Card; id: string }): ReactNod
     <Section title="Evidence">
       {card.source === 'agent' && (
         <p className="text-soft">This is what the agent was working on. Nothing here checks what it wrote.</p>
+      )}
+      {outdated && (
+        <p className="flex gap-2">
+          <ToneMark tone="warning" /> The campaign has changed its branch since these figures were measured.
+        </p>
       )}
       <Facts
         facts={{
