@@ -32,9 +32,11 @@ const drafts = new Map([
 export function Approval({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode {
   const { id, repo, mode } = state.start;
   const kind = drafts.get(state.waitingAt ?? '');
-  const { data: draft, error } = useSWR<string, Error>(kind && ['draft', id, state.seq], () =>
-    api.campaigns.draft({ id }),
-  );
+  const {
+    data: draft,
+    error,
+    isLoading,
+  } = useSWR<string, Error>(kind && ['draft', id, state.seq], () => api.campaigns.draft({ id }));
   const [edited, setEdited] = useState<string>();
   const [discarding, setDiscarding] = useState(false);
   const action = useAction();
@@ -64,7 +66,7 @@ export function Approval({ campaign: { state } }: { campaign: LiveCampaign }): R
       )}
       <Alert problem={action.problem ?? error} />
       <div className="flex gap-2">
-        <Button look="primary" busy={action.busy} onClick={() => action.run(approve)}>
+        <Button look="primary" busy={action.busy} disabled={isLoading} onClick={() => action.run(approve)}>
           Approve and start
         </Button>
         <Button onClick={() => setDiscarding(true)}>Discard</Button>

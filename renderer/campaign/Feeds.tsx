@@ -11,7 +11,7 @@ import { GateOutput, ReceiptLine } from './Evidence.tsx';
 import type { LiveCampaign } from './store.ts';
 
 function renderPrompt(text: string): ReactNode {
-  const [, step = '', task = '', attempt] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/.exec(text) ?? [];
+  const [, step = '', task = '', attempt = '1'] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/.exec(text) ?? [];
   const title = `${describeSubject(step, task) ?? 'Goal'}: ${describeStep(step)}${attempt === '1' ? '' : `, attempt ${attempt}`}`;
   return (
     <div className="pt-2">

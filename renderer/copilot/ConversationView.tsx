@@ -67,6 +67,8 @@ export default function ConversationView({
   const [deleting, setDeleting] = useState(false);
   const action = useAction();
   const deletion = useAction();
+  // A turn that failed has drafted nothing worth saving, now or once the problem has cleared.
+  if (problem && plan !== null) setPlan(null);
   const lastPrompt = transcript.items.findLast((item) => item.kind === 'prompt');
   const send = (text: string): Promise<void> => api.copilot.send({ repo, id, text });
   return (
@@ -149,7 +151,7 @@ export default function ConversationView({
           )}
         </Composer>
       </div>
-      {plan !== null && !problem && <SaveTrack repo={repo} draft={plan} onClose={() => setPlan(null)} />}
+      {plan !== null && <SaveTrack repo={repo} draft={plan} onClose={() => setPlan(null)} />}
       {deleting && (
         <Modal
           title="Delete this conversation?"

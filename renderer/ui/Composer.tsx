@@ -23,7 +23,7 @@ export function Composer({ label, onSend, onCancel, rows = 1, autoFocus, childre
     setText('');
     action.run(() =>
       onSend(text).catch((error: unknown) => {
-        setText(text);
+        setText((typedSince) => (typedSince ? `${text}\n\n${typedSince}` : text));
         throw error;
       }),
     );
