@@ -6,10 +6,11 @@ import { Sidebar } from '../shell/Sidebar.tsx';
 import { reportFailure } from '../shell/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Composer } from '../ui/Composer.tsx';
+import { DetailPane } from '../ui/DetailPane.tsx';
 import { ListGroup, ListRow, PaneHeader } from '../ui/layout.tsx';
 import { ToneMark } from '../ui/marks.tsx';
-import { Empty, PaneBoundary } from '../ui/states.tsx';
-import { formatWhen } from '../ui/use-now.ts';
+import { Empty } from '../ui/states.tsx';
+import { formatWhen } from '../ui/format-when.ts';
 import { selectConversation, startConversation, useConversations, useCopilot } from './store.ts';
 
 const ConversationView = lazy(() => import('./ConversationView.tsx'));
@@ -64,13 +65,11 @@ export function CopilotView({ project }: { project: Project }): ReactNode {
           ))}
         </ListGroup>
       </Sidebar>
-      <div className="flex min-w-0 flex-1 flex-col">
-        <PaneBoundary key={current?.id}>
-          <Suspense>
-            {current ? <ConversationView repo={repo} conversation={current} /> : <NewConversation project={project} />}
-          </Suspense>
-        </PaneBoundary>
-      </div>
+      <DetailPane showing={current?.id}>
+        <Suspense>
+          {current ? <ConversationView repo={repo} conversation={current} /> : <NewConversation project={project} />}
+        </Suspense>
+      </DetailPane>
     </>
   );
 }
