@@ -5,9 +5,11 @@ import { catalogOf, matchesSearch, type Card, type CardStatus } from '#shared/kn
 import { plural } from '#shared/text.ts';
 import { Sidebar } from '../shell/Sidebar.tsx';
 import { Button } from '../ui/Button.tsx';
+import { DetailPane } from '../ui/DetailPane.tsx';
 import { ListRow } from '../ui/layout.tsx';
 import { RowIcon, ToneMark } from '../ui/marks.tsx';
-import { Empty, Failed, Loading, PaneBoundary } from '../ui/states.tsx';
+import { SearchInput } from '../ui/SearchInput.tsx';
+import { Empty, Failed, Loading } from '../ui/states.tsx';
 import { CardEditor } from './CardEditor.tsx';
 import { CardList } from './CardList.tsx';
 import { CardView } from './CardView.tsx';
@@ -32,13 +34,7 @@ export default function KnowledgeView({ project }: { project: Project }): ReactN
   const newCard = (): void => setEditing({ card: null });
 
   const detail = (): ReactNode => {
-    if (error) {
-      return (
-        <Failed title="The cards could not be read" error={error}>
-          <Button onClick={() => void mutate()}>Try again</Button>
-        </Failed>
-      );
-    }
+    if (error) return <Failed title="The cards could not be read" error={error} onRetry={mutate} />;
     if (!base) return <Loading text="Reading the cards…" />;
     if (pane === 'catalog') return <CatalogView repo={repo} results={results} />;
     if (pane === 'folder') return <FolderView repo={repo} base={base} />;
@@ -75,14 +71,7 @@ export default function KnowledgeView({ project }: { project: Project }): ReactN
             onClick={() => showKnowledge(repo, { kind: 'folder' })}
           />
           <div className="mt-2 flex gap-1 border-t pt-3">
-            <input
-              type="search"
-              aria-label="Search the cards"
-              placeholder="Search the cards"
-              value={search}
-              onChange={({ target }) => setSearch(target.value)}
-              className="control"
-            />
+            <SearchInput label="Search the cards" value={search} onChange={setSearch} />
             <Button look="quiet" icon={Plus} aria-label="New card" onClick={newCard} />
           </div>
           {search && found.length === 0 && <p className="px-2 pt-3 text-soft">No card matches. Try fewer words.</p>}
@@ -91,9 +80,7 @@ export default function KnowledgeView({ project }: { project: Project }): ReactN
         <CardList repo={repo} title="Promoted" cards={those('promoted')} selected={card} />
         <CardList repo={repo} title="Dismissed" cards={those('dismissed')} selected={card} folded={!search} />
       </Sidebar>
-      <div className="flex min-w-0 flex-1 flex-col">
-        <PaneBoundary key={card?.file ?? pane}>{detail()}</PaneBoundary>
-      </div>
+      <DetailPane showing={card?.file ?? pane}>{detail()}</DetailPane>
       {editing && <CardEditor repo={repo} card={editing.card} onClose={() => setEditing(undefined)} />}
     </>
   );

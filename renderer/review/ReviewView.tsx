@@ -11,6 +11,7 @@ import type { LiveCampaign } from '../campaign/store.ts';
 import { startConversation } from '../copilot/store.ts';
 import { reportFailure } from '../shell/store.ts';
 import { Button } from '../ui/Button.tsx';
+import { SearchInput } from '../ui/SearchInput.tsx';
 import { Alert, Failed, Loading } from '../ui/states.tsx';
 import { linesOf, type Draft } from './Annotations.tsx';
 import { diffLook } from './diff-look.ts';
@@ -132,14 +133,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
                 onClick={toggleWrap}
               />
             </div>
-            <input
-              type="search"
-              aria-label="Filter by file name"
-              placeholder="Filter by file name"
-              value={typed}
-              onChange={({ target }) => setTyped(target.value)}
-              className="control"
-            />
+            <SearchInput label="Filter by file name" value={typed} onChange={setTyped} />
             <input
               type="search"
               aria-label="Search the changes"

@@ -8,6 +8,7 @@ import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { StatusCard } from './StatusCard.tsx';
 
 export function DiskUse({ repo }: { repo: string }): ReactNode {
   // Measuring walks every file, which is too much for each return to the window.
@@ -20,33 +21,26 @@ export function DiskUse({ repo }: { repo: string }): ReactNode {
     setFreed((await api.workspaces.clean({ repo })).free_bytes);
     await mutate();
   };
+  const use = data ? summary(data) : error ? 'Not measured' : 'Measuring…';
   return (
     <Section title="Disk use">
-      <div className="card divide-y">
-        <div className="flex items-center justify-between gap-3 p-3.5">
-          <div>
-            <p role="status" className="font-medium">
-              {freed !== null && `Freed ${formatBytes(freed)}. `}
-              {data ? summary(data) : error ? 'Not measured' : 'Measuring…'}
-            </p>
-            <p className="text-xs text-soft">
-              Clean-up never touches unmerged work. The next campaign installs its dependencies afresh.
-            </p>
-          </div>
+      <StatusCard
+        status={freed === null ? use : `Freed ${formatBytes(freed)}. ${use}`}
+        hint="Clean-up never touches unmerged work. The next campaign installs its dependencies afresh."
+        action={
           <Button disabled={!data?.free_bytes} busy={action.busy} onClick={() => action.run(clean)}>
             {data?.free_bytes ? `Free ${formatBytes(data.free_bytes)}` : 'Nothing to free'}
           </Button>
-        </div>
-        <ul className="space-y-1.5 p-3.5 empty:hidden">
-          {data?.workspaces.map((workspace) => (
-            <li key={workspace.path} className="flex gap-3">
-              <code title={workspace.path}>{workspace.path.split(/[\\/]/).at(-1)}</code>
-              <span className="min-w-0 flex-1 truncate text-soft">{describeUse(workspace)}</span>
-              <span className="tabular-nums">{formatBytes(workspace.bytes)}</span>
-            </li>
-          ))}
-        </ul>
-      </div>
+        }
+      >
+        {data?.workspaces.map((workspace) => (
+          <li key={workspace.path} className="flex gap-3">
+            <code title={workspace.path}>{workspace.path.split(/[\\/]/).at(-1)}</code>
+            <span className="min-w-0 flex-1 truncate text-soft">{describeUse(workspace)}</span>
+            <span className="tabular-nums">{formatBytes(workspace.bytes)}</span>
+          </li>
+        ))}
+      </StatusCard>
       <Alert problem={action.problem ?? error}>
         <Button onClick={() => action.run(mutate)}>Measure again</Button>
       </Alert>

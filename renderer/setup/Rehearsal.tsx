@@ -6,6 +6,7 @@ import { Section } from '../ui/layout.tsx';
 import { ToneMark } from '../ui/marks.tsx';
 import { Alert, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { StatusCard } from './StatusCard.tsx';
 
 const tones = { running: 'working', ok: 'good', warning: 'warning', failed: 'bad' } as const;
 
@@ -34,16 +35,10 @@ export function Rehearsal({ repo }: { repo: string }): ReactNode {
         : 'Ready for a night’s work';
   return (
     <Section title="Rehearsal">
-      <div className="card divide-y">
-        <div className="flex items-center justify-between gap-3 p-3.5">
-          <div>
-            <p role="status" className="font-medium">
-              {verdict}
-            </p>
-            <p className="text-xs text-soft">
-              Tries the walls, your commands and one short turn of the model, in the real sandbox.
-            </p>
-          </div>
+      <StatusCard
+        status={verdict}
+        hint="Tries the walls, your commands and one short turn of the model, in the real sandbox."
+        action={
           <Button
             look={lines.length === 0 ? 'primary' : 'plain'}
             busy={action.busy}
@@ -51,21 +46,20 @@ export function Rehearsal({ repo }: { repo: string }): ReactNode {
           >
             Rehearse
           </Button>
-        </div>
-        <ul className="space-y-1.5 p-3.5 empty:hidden">
-          {lines.map(({ name, title, state, detail }) => (
-            <li key={name} className="flex gap-2">
-              <ToneMark tone={tones[state]} />
-              <div className="min-w-0">
-                {title}
-                <p className="text-xs wrap-anywhere whitespace-pre-wrap text-soft">
-                  <Sentence text={detail} />
-                </p>
-              </div>
-            </li>
-          ))}
-        </ul>
-      </div>
+        }
+      >
+        {lines.map(({ name, title, state, detail }) => (
+          <li key={name} className="flex gap-2">
+            <ToneMark tone={tones[state]} />
+            <div className="min-w-0">
+              {title}
+              <p className="text-xs wrap-anywhere whitespace-pre-wrap text-soft">
+                <Sentence text={detail} />
+              </p>
+            </div>
+          </li>
+        ))}
+      </StatusCard>
       <Alert problem={action.problem} />
     </Section>
   );
