@@ -1,7 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { slug } from '#shared/text.ts';
 import { api } from '../api.ts';
-import { goTo } from '../shell/store.ts';
 import { Field } from '../ui/layout.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -16,7 +15,6 @@ export function SaveTrack({ repo, draft, onClose }: { repo: string; draft: strin
     const { path } = await api.projects.saveTrack({ repo, name, plan });
     await mutate();
     selectTrack(repo, path);
-    goTo('autodev');
   };
   return (
     <Modal

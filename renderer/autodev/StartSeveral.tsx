@@ -66,7 +66,6 @@ export function StartSeveral({
             <label className="flex items-center gap-2.5 px-3.5 py-2">
               <input
                 type="checkbox"
-                className="accent-accent"
                 checked={chosen.includes(track)}
                 disabled={action.busy}
                 onChange={({ target }) =>

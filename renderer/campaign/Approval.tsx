@@ -7,7 +7,7 @@ import { startCampaign } from '../shell/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { DiscardDialog } from './HeaderActions.tsx';
+import { DiscardDialog } from './DiscardDialog.tsx';
 import type { LiveCampaign } from './store.ts';
 
 const drafts = new Map([

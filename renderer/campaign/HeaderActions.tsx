@@ -6,27 +6,9 @@ import { api } from '../api.ts';
 import { startConversation } from '../copilot/store.ts';
 import { reportFailure, showFailure } from '../shell/store.ts';
 import { Button } from '../ui/Button.tsx';
-import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { DiscardDialog } from './DiscardDialog.tsx';
 import type { LiveCampaign } from './store.ts';
-
-export function DiscardDialog({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
-  const action = useAction();
-  return (
-    <Modal
-      title="Discard this campaign?"
-      submit="Discard"
-      action={action}
-      onSubmit={() => api.campaigns.discard({ id })}
-      onClose={onClose}
-    >
-      <p className="text-soft">
-        Your checkout does not change, and the track can be started afresh. The work can be recovered from{' '}
-        <code>refs/belay/{id}/</code> in your repository.
-      </p>
-    </Modal>
-  );
-}
 
 export function HeaderActions({ campaign: { summary } }: { campaign: LiveCampaign }): ReactNode {
   const { id, repo, status } = summary;

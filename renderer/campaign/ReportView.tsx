@@ -15,7 +15,7 @@ import { Modal } from '../ui/Modal.tsx';
 import { Alert, Loading } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { BlockedHosts } from './BlockedHosts.tsx';
-import { DiscardDialog } from './HeaderActions.tsx';
+import { DiscardDialog } from './DiscardDialog.tsx';
 import { ResumeButton } from './ResumeButton.tsx';
 import type { LiveCampaign } from './store.ts';
 

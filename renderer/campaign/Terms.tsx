@@ -13,26 +13,22 @@ export function Terms({ repo }: { repo: string }): ReactNode {
   const settings = <Button onClick={() => goTo('settings')}>Settings</Button>;
   if (error || agent?.problem)
     return <Alert problem={error ?? { message: 'No model is set up for the agent yet.' }}>{settings}</Alert>;
+  const pending = '…';
   const { hours, usd } = setup?.settings.limits ?? {};
-  const terms: [string, ReactNode][] = [
-    ['Agent', agent && [agent.agent, agent.model].filter(Boolean).join(' on ')],
-    ['Who pays', agent?.payer],
-    ['Starts from', setup && <code key="base">{setup.base}</code>],
-    [
-      'Judged by',
-      setup &&
-        (setup.commands.test ? (
-          <code key="test" title={setup.commands.test}>
-            {setup.commands.test.replace(/^NODE_OPTIONS=".*" /, '')}
-          </code>
-        ) : (
-          'No test command yet'
-        )),
-    ],
-    ...(setup?.settings.quick_test
-      ? [['Task by task', <code key="quick">{setup.settings.quick_test}</code>] satisfies [string, ReactNode]]
-      : []),
-    ['Stops after', hours && [plural(hours, 'hour'), usd && `$${usd}`, 'when stuck'].filter(Boolean).join(', or ')],
-  ];
-  return <Facts facts={Object.fromEntries(terms.map(([term, value]) => [term, value ?? '…']))} />;
+  const test = setup?.commands.test;
+  const judge = test ? <code title={test}>{test.replace(/^NODE_OPTIONS=".*" /, '')}</code> : 'No test command yet';
+  return (
+    <Facts
+      facts={{
+        Agent: agent ? [agent.agent, agent.model].filter(Boolean).join(' on ') : pending,
+        'Who pays': agent?.payer ?? pending,
+        'Starts from': setup ? <code>{setup.base}</code> : pending,
+        'Judged by': setup ? judge : pending,
+        'Task by task': setup?.settings.quick_test && <code>{setup.settings.quick_test}</code>,
+        'Stops after': hours
+          ? [plural(hours, 'hour'), usd && `$${usd}`, 'when stuck'].filter(Boolean).join(', or ')
+          : pending,
+      }}
+    />
+  );
 }

@@ -6,7 +6,7 @@ import { api } from '../api.ts';
 import { select, useSelection } from '../shell/selection.ts';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
 import { RowIcon } from '../ui/marks.tsx';
-import { formatWhen } from '../ui/use-now.ts';
+import { formatWhen } from '../ui/format-when.ts';
 
 /** The ledgers that agents wrote in this repository without Belay. Most repositories have none, and show nothing. */
 export function LedgerGroup({ repo, mode }: { repo: string; mode: Campaign['mode'] }): ReactNode {

@@ -8,8 +8,9 @@ import { showCampaign } from '../shell/commands.ts';
 import { reportFailure } from '../shell/store.ts';
 import { Facts } from '../ui/Facts.tsx';
 import { Section } from '../ui/layout.tsx';
+import { LinkButton } from '../ui/LinkButton.tsx';
 import { ToneMark } from '../ui/marks.tsx';
-import { CampaignLink, LinkButton } from './parts.tsx';
+import { CampaignLink } from './CampaignLink.tsx';
 
 /** What each link says comes from the campaign's ledger, which nobody can edit along with the card. */
 export function CardEvidence({ card, id }: { card: Card; id: string }): ReactNode {

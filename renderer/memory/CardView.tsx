@@ -10,7 +10,7 @@ import { Chip } from '../ui/marks.tsx';
 import { Alert, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { CardEvidence } from './CardEvidence.tsx';
-import { SourceChip } from './parts.tsx';
+import { SourceChip } from './SourceChip.tsx';
 import { changing, showKnowledge } from './store.ts';
 
 const standings: Record<CardStatus, string> = {

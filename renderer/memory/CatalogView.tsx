@@ -5,8 +5,8 @@ import { plural } from '#shared/text.ts';
 import { goTo } from '../shell/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader } from '../ui/layout.tsx';
+import { LinkButton } from '../ui/LinkButton.tsx';
 import { Empty } from '../ui/states.tsx';
-import { LinkButton } from './parts.tsx';
 import { showKnowledge } from './store.ts';
 
 function CatalogRow({ repo, card: { file, title, result, commits } }: { repo: string; card: ResultCard }): ReactNode {

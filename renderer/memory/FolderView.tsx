@@ -12,7 +12,6 @@ import { Modal } from '../ui/Modal.tsx';
 import { Segments } from '../ui/Segments.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-
 import { changing } from './store.ts';
 
 type Place = KnowledgeBase['place'];

@@ -11,8 +11,9 @@ import { Facts } from '../ui/Facts.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
 import { Alert, Empty, Failed, Loading, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { formatWhen } from '../ui/use-now.ts';
-import { CampaignLink, SourceChip } from './parts.tsx';
+import { formatWhen } from '../ui/format-when.ts';
+import { CampaignLink } from './CampaignLink.tsx';
+import { SourceChip } from './SourceChip.tsx';
 import { changing, useSeeds } from './store.ts';
 
 const firstSteps = {

@@ -11,7 +11,7 @@ import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { StatusMark } from '../ui/marks.tsx';
 import { Alert, Empty } from '../ui/states.tsx';
-import { formatWhen } from '../ui/use-now.ts';
+import { formatWhen } from '../ui/format-when.ts';
 import { inQueueOrder } from './QueueNotice.tsx';
 
 const groups: [title: string, statuses: Status[], most: number][] = [

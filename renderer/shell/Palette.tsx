@@ -6,9 +6,8 @@ import { statusWords } from '#shared/wording.ts';
 import { selectTrack, useTracks } from '../autodev/store.ts';
 import { Overlay } from '../ui/Modal.tsx';
 import { useCampaigns, withoutOldRefusals } from './campaigns.ts';
-import { runCommand, showCampaign } from './commands.ts';
-import { keysOf } from './Rail.tsx';
-import { goTo, openProject, reportFailure, setTheme, useShell } from './store.ts';
+import { keysOf, runCommand, showCampaign } from './commands.ts';
+import { openProject, reportFailure, setTheme, useShell } from './store.ts';
 
 interface Choice {
   key: string;
@@ -23,10 +22,6 @@ export default function Palette({ onClose }: { onClose: () => void }): ReactNode
   const { projects, repo } = useShell();
   const campaigns = withoutOldRefusals(useCampaigns((list) => list.campaigns)).slice(0, mostCampaigns);
   const { data: tracks = [] } = useTracks(repo);
-  const showTrack = (path: string): void => {
-    selectTrack(repo ?? '', path);
-    goTo('autodev');
-  };
   const names = (Object.keys(commands) as CommandName[]).filter((name) => name !== 'palette');
   const groups: Record<string, Choice[]> = {
     Commands: names.map((name) => ({
@@ -35,7 +30,7 @@ export default function Palette({ onClose }: { onClose: () => void }): ReactNode
       detail: keysOf(name),
       run: () => runCommand(name),
     })),
-    Tracks: tracks.map(({ name, path }) => ({ key: path, label: name, run: () => showTrack(path) })),
+    Tracks: tracks.map(({ name, path }) => ({ key: path, label: name, run: () => selectTrack(repo ?? '', path) })),
     Campaigns: campaigns.map(({ id, name, status, repo: own }) => ({
       key: id,
       label: name,

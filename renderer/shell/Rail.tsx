@@ -9,17 +9,13 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { commands, type CommandName } from '#shared/commands.ts';
+import type { CommandName } from '#shared/commands.ts';
 import { isActive, needsAttention } from '#shared/ledger/state.ts';
 import { useConversations } from '../copilot/store.ts';
 import { useWaiting } from '../memory/store.ts';
 import { useCampaigns } from './campaigns.ts';
-import { runCommand } from './commands.ts';
+import { keysOf, runCommand } from './commands.ts';
 import { useShell } from './store.ts';
-
-export function keysOf(name: CommandName): string {
-  return commands[name].keys?.replace('CmdOrCtrl+', navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl+') ?? '';
-}
 
 function RailButton({
   name,

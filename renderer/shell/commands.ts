@@ -1,5 +1,5 @@
 import type { Campaign } from '#shared/campaign.ts';
-import type { CommandName } from '#shared/commands.ts';
+import { commands, type CommandName } from '#shared/commands.ts';
 import { api } from '../api.ts';
 import { select, type CampaignTab } from './selection.ts';
 import { useCampaigns } from './campaigns.ts';
@@ -46,6 +46,10 @@ const handlers: Record<CommandName, (repo: string | null) => unknown> = {
   autodev: () => goTo('autodev'),
   knowledge: () => goTo('knowledge'),
 };
+
+export function keysOf(name: CommandName): string {
+  return commands[name].keys?.replace('CmdOrCtrl+', navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl+') ?? '';
+}
 
 export function runCommand(name: CommandName): void {
   reportFailure(Promise.resolve(handlers[name](useShell.getState().repo)));

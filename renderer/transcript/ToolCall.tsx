@@ -3,7 +3,7 @@ import { lazy, Suspense, type ReactNode } from 'react';
 import type { ToolEvent } from '#shared/transcript.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { Output } from '../ui/Following.tsx';
-import { ToneMark } from '../ui/marks.tsx';
+import { RowIcon, ToneMark } from '../ui/marks.tsx';
 
 const EditDiff = lazy(() => import('./EditDiff.tsx'));
 
@@ -44,7 +44,7 @@ export function ToolCall({
   const [Icon, verb] = kinds[tool.tool ?? ''] ?? [Wrench, 'Tool'];
   const summary = (
     <>
-      <Icon aria-hidden size={14} className="mt-[3px] shrink-0 text-soft" />
+      <RowIcon icon={Icon} />
       <span className="shrink-0 text-soft">{verb}</span>
       <code className="truncate leading-5">{toolSubject(tool, root)}</code>
       {tool.status === 'failed' ? (

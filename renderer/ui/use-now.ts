@@ -10,12 +10,3 @@ export function useNow(ticking: boolean): number {
   }, [ticking]);
   return now;
 }
-
-export function formatWhen(time: string): string {
-  const date = new Date(time);
-  const today = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString(
-    undefined,
-    today ? { timeStyle: 'short' } : { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' },
-  );
-}
