@@ -1,3 +1,4 @@
+import { quote } from 'shell-quote';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import type { Change } from '../git/objects.ts';
 import { replaceBare } from './bare-variables.ts';
@@ -32,9 +33,9 @@ export async function runQuickTest(bench: Bench, quick: QuickTest, timeoutMs: nu
  */
 export function quickScript({ command, paths }: QuickTest): string {
   // A runner would take these for an option, or for a file of options.
-  const words = paths.map((path) => `'${path.replace(/^[-+@]/, './$&').replaceAll("'", "'\\''")}'`);
+  const words = paths.map((path) => path.replace(/^[-+@]/, './$&'));
   return [
-    `belay_changed=(${words.join(' ')})`,
+    `belay_changed=(${quote(words)})`,
     `export BELAY_CHANGED="$(printf '%s\\n' "\${belay_changed[@]}")"`,
     replaceBare(command, 'BELAY_CHANGED', '"${belay_changed[@]}"'),
   ].join('\n');

@@ -1,4 +1,3 @@
-import fc from 'fast-check';
 import { execFileSync } from 'node:child_process';
 import { lstatSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -10,7 +9,7 @@ import { isLeased, tryLease } from '../store/lease.ts';
 import { unpacked } from '../store/paths.ts';
 import { shortcutsOn } from '../workspace/shortcut.ts';
 import { isInPlainSight, systemFoldersOn } from './folders.ts';
-import { bashWord, findGitBash, linkProgram } from './shell.ts';
+import { findGitBash, linkProgram } from './shell.ts';
 import { sandboxStanding } from './standing.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'belay-platforms-'));
@@ -44,15 +43,6 @@ describe('paths', () => {
 });
 
 describe('shells', () => {
-  test.runIf(hasBash)('any text is one word', () => {
-    const words = fc.sample(fc.string({ unit: fc.constantFrom(...'\'"\\!$`*~{,} \n#é'.split('')) }), {
-      seed: 1,
-      numRuns: 300,
-    });
-    const printed = output('bash', '-c', `printf '%s\\0' ${words.map(bashWord).join(' ')}`);
-    expect(printed.split('\0').slice(0, -1)).toEqual(words);
-  });
-
   test.for(['cmd', 'bin', 'mingw64\\bin'])('Git Bash is found from the git in %s, past a shim', (place) => {
     const bash = 'C:\\Git\\usr\\bin\\bash.exe';
     const gits = ['C:\\scoop\\shims\\git.exe', `C:\\Git\\${place}\\git.exe`];

@@ -4,11 +4,11 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { quote } from 'shell-quote';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { rehearseWalls } from '../sandbox/canary.ts';
 import { numberedWorkspace } from '../workspace/layout.ts';
 import { spawnReaped, withoutStrayDescriptors } from './processes.ts';
-import { bashWord } from './shell.ts';
 
 test('Belay’s programs start through bash, except on Windows', () => {
   expect(withoutStrayDescriptors(['node', 'a b.js'], 'win32')).toEqual(['node', 'a b.js']);
@@ -69,7 +69,7 @@ describe.skipIf(process.platform === 'win32')('without a PID namespace', () => {
     const workspace = numberedWorkspace(join(folder, 'repo'), 1);
     mkdirSync(workspace.scratch, { recursive: true });
     const launch = async (_, script, { args }) =>
-      spawnReaped(['bash', '-c', script, 'belay', ...args].map(bashWord).join(' '), {
+      spawnReaped(quote(['bash', '-c', script, 'belay', ...args]), {
         cwd: folder,
         env: { PATH: process.env.PATH },
       });

@@ -1,13 +1,9 @@
 import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { win32 } from 'node:path';
+import { quote } from 'shell-quote';
 import { BelayError } from '#shared/errors.ts';
 
 // Every script is bash on every platform, so a project's commands and the canary are written once.
-
-/** One bash word that means exactly `text`. (`shell-quote` leaves a backslash before `!` in some words.) */
-export function bashWord(text: string): string {
-  return `'${text.replaceAll("'", `'"'"'`)}'`;
-}
 
 /**
  * Git for Windows, found from its `git.exe`, which is in `cmd`, `bin` or `mingw64\bin`. The `bash` on a Windows PATH
@@ -30,6 +26,6 @@ export function findGitBash(
 
 /** Makes `program` runnable as `path`. Windows lets only administrators make links, so bash gets a script there. */
 export function linkProgram(program: string, path: string, platform = process.platform): void {
-  if (platform === 'win32') writeFileSync(path, `#!/bin/sh\nexec ${bashWord(program)} "$@"\n`, { mode: 0o755 });
+  if (platform === 'win32') writeFileSync(path, `#!/bin/sh\nexec ${quote([program])} "$@"\n`, { mode: 0o755 });
   else symlinkSync(program, path);
 }

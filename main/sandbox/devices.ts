@@ -1,8 +1,8 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, delimiter, isAbsolute, join } from 'node:path';
 import picomatch from 'picomatch';
+import { quote } from 'shell-quote';
 import { BelayError } from '#shared/errors.ts';
-import { bashWord } from '../platform/shell.ts';
 import { userConfigPath } from '../settings/load.ts';
 import { isInside, namesIn } from '../store/files.ts';
 import type { Policy } from './sandbox.ts';
@@ -91,7 +91,5 @@ export function mountDevices(command: string, nodes: readonly string[] = []): st
   const words = command.match(/(?:'[^']*'|"'"|[^ '"])+/g) ?? [];
   const at = words.findIndex((word, index) => word === '--dev' && words[index + 1] === '/dev');
   if (at < 0) throw new Error('The sandbox helper’s command line has no /dev to add devices to.');
-  return words
-    .toSpliced(at + 2, 0, ...nodes.flatMap((node) => ['--dev-bind', bashWord(node), bashWord(node)]))
-    .join(' ');
+  return words.toSpliced(at + 2, 0, ...nodes.map((node) => quote(['--dev-bind', node, node]))).join(' ');
 }

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { dirname } from 'node:path';
+import { quote } from 'shell-quote';
 import which from 'which';
-import { bashWord, findGitBash } from '../../platform/shell.ts';
+import { findGitBash } from '../../platform/shell.ts';
 import type { Launcher, LaunchOptions, Policy } from '../sandbox.ts';
 import { fetchScript, openFeed } from './feed.ts';
 import { machine } from './install.ts';
@@ -14,13 +15,13 @@ function opening(policy: Policy, script: string, { args = [], env = {} }: Launch
   // Git Bash rewrites whatever looks like a path as it starts a Windows program. A key may begin with a slash.
   const verbatim = Object.keys(variables).filter((name) => !['HOME', 'SHELL', 'TEMP', 'TMP', 'TMPDIR'].includes(name));
   const text = [
-    ...Object.entries(variables).map(([name, value]) => `export ${bashWord(`${name}=${value}`)}`),
-    `export MSYS2_ENV_CONV_EXCL=${bashWord(verbatim.map((name) => `${name}=`).join(';'))}`,
+    ...Object.entries(variables).map(([name, value]) => `export ${quote([`${name}=${value}`])}`),
+    `export MSYS2_ENV_CONV_EXCL=${quote([verbatim.map((name) => `${name}=`).join(';')])}`,
     // Its own folders come first, because Windows has another `find`, `sort` and `bash`.
-    `export PATH=/usr/bin:/bin:/cmd:$(PATH=/usr/bin:$PATH cygpath -up ${bashWord(PATH)})`,
+    `export PATH=/usr/bin:/bin:/cmd:$(PATH=/usr/bin:$PATH cygpath -up ${quote([PATH])})`,
     // The helper sets only the lower-case name, and the canary reads the other.
     'export HTTP_PROXY=${HTTP_PROXY:-$http_proxy}',
-    `exec "$BASH" --norc -c ${[script, 'belay', ...args].map(bashWord).join(' ')}`,
+    `exec "$BASH" --norc -c ${quote([script, 'belay', ...args])}`,
   ].join('\n');
   if (text.includes('\0')) throw new Error('A command, argument or variable cannot hold a null byte.');
   return text;
