@@ -86,3 +86,11 @@ test.for<[Record<string, string>, string | null]>([
 ])('a root with no test script, %j, runs its packages’ tests if they are its own', async ([files, command]) => {
   expect((await detect({ ...files, 'packages/a/package.json': manifest('jest')['package.json'] })).test).toBe(command);
 });
+
+test('on Windows, a venv keeps its Python under Scripts', async () => {
+  const files = { paths: ['test_a.py'], read: async () => '' };
+  expect(await detectCommands({ setup: null, test: null, checks: [] }, files, 'win32')).toMatchObject({
+    setup: expect.stringMatching(/^python -m venv .* && \.venv\/Scripts\/python -m pip /),
+    test: expect.stringMatching(/^\.venv\/Scripts\/python -m pytest /),
+  });
+});

@@ -17,10 +17,14 @@ const report = '"$BELAY_REPORT"';
 const teeToReport = (command: string): string => `set -o pipefail; ${command} | tee ${report}`;
 
 /** Fills in the commands that the settings leave open. The first ecosystem with a test command wins. */
-export async function detectCommands(configured: Commands, files: ProjectFiles): Promise<Commands> {
-  const found = (await Promise.all([node, python, cargo, go, make].map((detect) => detect(files)))).filter(
-    (it) => it !== null,
-  );
+export async function detectCommands(
+  configured: Commands,
+  files: ProjectFiles,
+  platform = process.platform,
+): Promise<Commands> {
+  const found = (
+    await Promise.all([node(files), python(files, platform), cargo(files), go(files), make(files)])
+  ).filter((it) => it !== null);
   const setups = found.flatMap(({ setup }) => setup ?? []);
   return {
     setup: (configured.setup ?? setups.join(' && ')) || null,
@@ -94,7 +98,7 @@ function nodeTest(manager: string, script: string | undefined): string | null {
   return /\b(tape?|node)\b/.test(last) ? teeToReport(plain) : plain;
 }
 
-async function python({ paths, read }: ProjectFiles): Promise<Detected | null> {
+async function python({ paths, read }: ProjectFiles, platform: NodeJS.Platform): Promise<Detected | null> {
   const requirements = paths.filter(
     (path) =>
       /^(requirements[\w.-]*|requirements\/(dev|tests?)|(dev|test)[-_]requirements)\.txt$/.test(path) &&
@@ -116,10 +120,11 @@ async function python({ paths, read }: ProjectFiles): Promise<Detected | null> {
     ...requirements.map((path) => `-r ${path}`),
     'pytest',
   ];
+  const [system, own] = platform === 'win32' ? ['python', '.venv/Scripts/python'] : ['python3', '.venv/bin/python'];
   return {
     // With the interpreter's own packages in view, a machine that has pytest needs no registry for it.
-    setup: `python3 -m venv --system-site-packages .venv && .venv/bin/python -m pip install -q ${wanted.join(' ')}`,
-    test: `.venv/bin/python ${pytest}`,
+    setup: `${system} -m venv --system-site-packages .venv && ${own} -m pip install -q ${wanted.join(' ')}`,
+    test: `${own} ${pytest}`,
   };
 }
 
