@@ -46,6 +46,11 @@ export function escapeMarkdown(text: string): string {
   return text.replace(/\s+/g, ' ').replace(/[\\`*[\]<>|]/g, '\\$&');
 }
 
+/** For JavaScript's patterns and POSIX's extended ones alike. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
 export function slug(text: string): string {
   const words = text.normalize('NFC').replace(/[^\p{L}\p{N}_-]+/gu, '-');
   return words.slice(0, 60).replace(/^-+|-+$/g, '') || 'track';

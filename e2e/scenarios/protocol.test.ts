@@ -210,7 +210,9 @@ describe('a self-reported ledger', () => {
     const { stdout } = await project.spawn('ledger', 'maths');
     expect(stdout).toMatch(/self-reported.*Belay ran none.*clean-checkout +says it passed/s);
     expect(stdout).not.toContain('\u001B');
-    expect((await project.spawn('status')).stderr).toContain('1 self-reported ledger');
+    project.git('worktree', 'add', '../linked');
+    for (const repo of ['.', '../linked'])
+      expect((await project.spawn('status', '--repo', repo)).stderr).toContain('1 self-reported ledger');
     expect((await project.belay('status')).json).toEqual([]);
     for (const name of ['maths', 'autodev/maths'])
       expect((await project.belay('merge', name)).json.error.code).toBe('unknown_campaign');

@@ -125,6 +125,7 @@ test('a workspace that cannot be made when the slot comes is recorded as the cau
   await project.belay('stop', 'a');
   await whenRow(b, 'refused');
   expect((await project.belay('status')).stderr).toMatch(/b was queued, and then could not start.*\.w2/);
+  expect((await project.belay('status', b.id)).json.error.code).toBe('environment');
 });
 
 test('Ctrl-C stops all that were handed over together, and one that never started can be discarded', async () => {

@@ -106,7 +106,7 @@ test('a pasted key goes to the secret store, reaches the agent after a restart, 
       await belay.go('Settings');
       await belay.page.getByLabel('API key').fill(key);
       await belay.button('Use this model').click();
-      await expect(belay.page.getByText('from this computer’s secret store')).toBeVisible();
+      await expect(belay.page.getByText('as pasted into Belay')).toBeVisible();
     }
     await using belay = await launch(project, options);
     await belay.go('Autodev');

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { BelayError } from '#shared/errors.ts';
 import { isFile } from '../store/files.ts';
+import { unpacked } from '../store/paths.ts';
 import type { Card } from './card.ts';
 import { openCodeTap, readOpenCodeSign } from './opencode-events.ts';
 import { deniedGitPatterns, type AgentHome, type AgentProfile } from './profile.ts';
@@ -14,7 +15,7 @@ export function openCodeBinary(): string {
   const executable = process.platform === 'win32' ? 'opencode.exe' : 'opencode';
   // The platform's own package, because npm may not have run the script that links it into `opencode-ai`.
   const binary = [`${platform}-baseline`, platform, `${platform}-musl`]
-    .map((name) => join(modules.replace(/app\.asar(?=[\\/])/, 'app.asar.unpacked'), name, 'bin', executable))
+    .map((name) => join(unpacked(modules), name, 'bin', executable))
     .find(isFile);
   if (!binary)
     throw new BelayError(

@@ -57,7 +57,7 @@ function findCredential(
   if (stored)
     return {
       credential: { type: 'api', key: stored },
-      payer: `your ${provider} key, from this computer’s secret store`,
+      payer: `your ${provider} key, as pasted into Belay`,
     };
   const login = readLogins()[provider];
   if (login) return { credential: login, payer: `your ${provider} account, signed in through Belay` };

@@ -5,7 +5,7 @@ import { BelayError } from '#shared/errors.ts';
 import { builtInAgents, isVendorAgent } from '#shared/providers.ts';
 import type { CustomAgent, UserConfig } from '#shared/settings.ts';
 import { inherit } from '../sandbox/policies.ts';
-import { mountsFor } from '../sandbox/toolchain.ts';
+import { mountsFor } from '../sandbox/mounts.ts';
 import { expandPath, userConfigPath, type ProjectSettings } from '../settings/load.ts';
 import { belayHome } from '../store/paths.ts';
 import { workspaceAt, workspacesFolder } from '../workspace/layout.ts';

@@ -4,7 +4,7 @@ import { BelayError } from '#shared/errors.ts';
 import { hostedProviders, storedKeyVariable, vendorAgents } from '#shared/providers.ts';
 import type { UserConfig } from '#shared/settings.ts';
 import { hostOf } from '../sandbox/registries.ts';
-import { mountsFor } from '../sandbox/toolchain.ts';
+import { mountsFor } from '../sandbox/mounts.ts';
 import { agentFolder, requireAdapter } from './adapters.ts';
 import { readLogin, tokensIn } from './lent-home.ts';
 import type { AgentProfile, Login } from './profile.ts';
@@ -51,7 +51,7 @@ function findCredential(
   const keyVariable = own ? own.key_env : hostedProviders[provider]?.keyVariable;
   const tokenVariable = native ? login.tokenVariable : undefined;
   for (const [type, variable, payer] of [
-    ['key', storedKeyVariable(provider), `your ${provider} key, from this computer’s secret store`],
+    ['key', storedKeyVariable(provider), `your ${provider} key, as pasted into Belay`],
     ['token', tokenVariable, `your ${login.account} account, from $${tokenVariable}`],
     ['key', keyVariable, `your ${provider} key, from $${keyVariable}`],
   ] as const) {

@@ -1,13 +1,17 @@
-import type { Review } from '#shared/api/review.ts';
+import { dirname } from 'node:path';
 import { formatScore } from '#shared/autoresearch/wording.ts';
 import type { Campaign } from '#shared/campaign.ts';
 import { isActive } from '#shared/ledger/state.ts';
-import { riskWords } from '#shared/review.ts';
-import { formatDuration, keepStart, listSome, plural, shortHash } from '#shared/text.ts';
+import { formatDuration, keepStart, shortHash } from '#shared/text.ts';
 import { resumeCommand, signalWords, spendWords, statusWords, workTally } from '#shared/wording.ts';
-import { columns, marked, paint, printable } from './terminal.ts';
+import { campaignFiles } from '../store/paths.ts';
+import { columns, paint, printable } from './terminal.ts';
 
 export function campaignText(campaign: Campaign): string {
+  return [standingText(campaign), printable(nextStep(campaign))].filter(Boolean).join('\n\n');
+}
+
+export function standingText(campaign: Campaign): string {
   const { id, name, mode, status, signal, branch, base, tasks, experiments, report, reason } = campaign;
   const { title, tally } = workTally(campaign);
   const hasResult = mode === 'autoresearch' && status === 'ready';
@@ -37,7 +41,6 @@ export function campaignText(campaign: Campaign): string {
       tasks.map((task) => [task.id, task.proof ?? 'open', task.commit ? shortHash(task.commit) : '', task.title]),
       '  ',
     ),
-    printable(nextStep(campaign)),
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -52,7 +55,7 @@ function nextStep(campaign: Campaign): string {
   const { id, status, ledger } = campaign;
   if (status === 'ready') return countCommits(campaign) > 0 ? `Next: belay review ${id}\nThen: belay merge ${id}` : '';
   if (status === 'waiting')
-    return `What the agent drafted, if anything, is in ${ledger.replace(/ledger\.jsonl$/, 'draft-plan.md')}\nNext: belay approve ${id}`;
+    return `What the agent drafted, if anything, is in ${campaignFiles(dirname(ledger)).draft}\nNext: belay approve ${id}`;
   if (isActive(status)) return `Follow it with: belay status ${id}\nStop it with:   belay stop ${id}`;
   return ['gave_up', 'stopped', 'interrupted'].includes(status) ? `Go on with: ${resumeCommand(campaign)}` : '';
 }
@@ -92,66 +95,4 @@ export function lateRefusals(newestFirst: Campaign[]): string[] {
       ({ id, name, reason }) =>
         `${name} was queued, and then could not start. ${reason.split('\n')[0]}\nRun it again, or dismiss this with: belay discard ${id}`,
     );
-}
-
-const mostFilesListed = 40;
-
-export function reviewText(review: Review): string {
-  const { files, merge, base, branch, id } = review;
-  const section = (title: string, body: string): string => body && `${paint('bold', title)}\n${body}`;
-  const fileRows = files
-    .slice(0, mostFilesListed)
-    .map(({ status, path, oldPath, added, removed, risks, generated }) => [
-      status,
-      `+${added} -${removed}`,
-      status === 'renamed' ? `${oldPath} → ${path}` : path,
-      [...risks.map((risk) => riskWords[risk]), ...(generated ? ['Generated'] : [])].join(', '),
-    ]);
-  const mergeLines = merge && [
-    merge.conflicts.length > 0 &&
-      marked({ tone: 'bad', text: `It conflicts with ${base} in ${listSome(merge.conflicts)}.` }),
-    merge.clean &&
-      marked({
-        tone: 'good',
-        text: `It merges cleanly into ${base}. ${merge.judged ? 'That exact tree has passed the gates.' : 'The gates will run on the result.'}`,
-      }),
-    merge.obstacle && marked({ tone: 'warning', text: merge.obstacle }),
-  ];
-  return [
-    campaignText(review).replace(/\n\nNext: belay review.*\n.*$/, ''),
-    section(
-      'Gates',
-      review.gates
-        .map(({ gate, verdict, reason }) =>
-          marked({ tone: verdict === 'pass' ? 'good' : 'bad', text: `${gate}: ${reason}` }),
-        )
-        .join('\n'),
-    ),
-    section(
-      'Moved yardsticks',
-      review.yardsticks
-        .map(({ task, reason, moved }) =>
-          marked({ tone: 'warning', text: [`Task ${task}. The agent says: ${reason}`, ...moved].join('\n') }),
-        )
-        .join('\n'),
-    ),
-    section(
-      'Needs a person',
-      review.needs_a_person
-        .map(({ task, title, proof, note }) => printable(`[ ] ${task} ${title} (${proof})${note ? `: ${note}` : ''}`))
-        .join('\n'),
-    ),
-    section(
-      `${plural(files.length, 'file')}, riskiest first`,
-      columns(fileRows, '  ') +
-        (files.length > mostFilesListed ? `\n  and ${files.length - mostFilesListed} more` : ''),
-    ),
-    section('Merge', mergeLines?.filter(Boolean).join('\n') ?? ''),
-    merge &&
-      printable(
-        `Read the diff: git diff ${base}...${branch}${merge.clean ? `\nMerge it:      belay merge ${id}` : ''}`,
-      ),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
 }

@@ -19,6 +19,7 @@ import { withThrowawayGit } from '../workspace/setup-git.ts';
 import { copyGrantedFiles } from '../workspace/copies.ts';
 import type { Site } from '../workspace/site.ts';
 import { quoteReportPath } from './bare-variables.ts';
+import { isManifest } from './manifests.ts';
 import { readTestReport, type TestResults } from './test-report.ts';
 
 export interface CommandRun extends RunResult {
@@ -35,9 +36,6 @@ export interface BenchOptions {
   /** Ends the agent's processes, and tells whether there were any. */
   stopAgent?: () => Promise<boolean>;
 }
-
-const manifest =
-  /(^|\/)(package(-lock)?\.json|(pnpm-lock|pnpm-workspace)\.yaml|(yarn|uv|Cargo|Gemfile)\.lock|pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt|Cargo\.toml|go\.(mod|sum)|Gemfile)$/;
 
 export function mentionsFullDisk(output: string): boolean {
   return /No space left on device|Disk quota exceeded/i.test(output);
@@ -116,8 +114,7 @@ export class Bench {
   async setUp(tree: string, command: string | null, timeoutMs: number): Promise<CommandRun | null> {
     if (!command) return null;
     const last = this.#lastSetup;
-    const fresh =
-      last?.command === command && !(await this.diff(last.tree, tree)).some(({ path }) => manifest.test(path));
+    const fresh = last?.command === command && !(await this.diff(last.tree, tree)).some(({ path }) => isManifest(path));
     this.#lastSetup = fresh ? { command, tree } : null;
     if (fresh) return null;
     await this.site.workTree.checkout(tree);

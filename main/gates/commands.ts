@@ -1,15 +1,11 @@
 import type { CampaignState } from '#shared/ledger/state.ts';
 import type { Commands } from '#shared/settings.ts';
+import { detectCommands } from '../settings/detect.ts';
 import type { Bench } from './bench.ts';
+import { isManifest } from './manifests.ts';
 import type { SuiteRequest } from './suite.ts';
 import { commandLimitMs } from './verdict.ts';
-import { detectCommands } from '../settings/detect.ts';
 import { testFileMatcher } from './test-files.ts';
-
-const manifestName =
-  /^(package\.json|pyproject\.toml|setup\.py|requirements.*\.txt|Cargo\.toml|go\.mod|.*\.lock|.*-lock\.(json|yaml))$/;
-
-export const isManifest = (path: string): boolean => manifestName.test(path);
 
 /** Once a test command exists it stays as it is. Setup follows the manifests, since a task may add the first dependency. */
 export async function commandsFor(state: CampaignState, bench: Bench, tree: string): Promise<Commands> {

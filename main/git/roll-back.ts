@@ -1,8 +1,8 @@
 import { readFileSync, rmdirSync, rmSync } from 'node:fs';
-import { foldersAbove, obstacleAt, onDisk, statAt } from './checkout.ts';
 import { git, nulSeparated } from './git.ts';
 import type { IndexLock } from './index-lock.ts';
 import { indexInfo, readBlobs, withIndexOf, type Change, type TreeEdit } from './objects.ts';
+import { foldersAbove, obstacleAt, onDisk, statAt } from './user-files.ts';
 
 const isBlob = ({ mode }: TreeEdit): boolean => mode !== '000000' && mode !== '160000';
 

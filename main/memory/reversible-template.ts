@@ -1,4 +1,5 @@
 import Mustache, { type TemplateSpans } from 'mustache';
+import { escapeRegExp } from '#shared/text.ts';
 
 type Fields = Record<string, string | string[]>;
 
@@ -32,10 +33,8 @@ export function fill(template: string, fields: Fields): string {
   return Mustache.render(template, Object.fromEntries(view), {}, { escape: String });
 }
 
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-
 function itemPattern(spans: TemplateSpans, slot: string): string {
-  return spans.map(([type, value]) => (type === 'text' ? literal(value) : type === 'name' ? slot : '')).join('');
+  return spans.map(([type, value]) => (type === 'text' ? escapeRegExp(value) : type === 'name' ? slot : '')).join('');
 }
 
 interface Slot {
@@ -51,7 +50,7 @@ export function readBack(template: string, text: string): Fields | null {
       slots.push({ name, read: decode });
       return standsAlone(template, name) ? paragraphs : oneLine;
     }
-    if (type !== '#' || !Array.isArray(children)) return type === 'text' ? literal(name) : '';
+    if (type !== '#' || !Array.isArray(children)) return type === 'text' ? escapeRegExp(name) : '';
     const item = new RegExp(itemPattern(children, oneLine), 'g');
     slots.push({ name, read: (list) => [...list.matchAll(item)].map((match) => decode(match[1] ?? '')) });
     return `((?:${itemPattern(children, String.raw`[^\n]+`)})*)`;

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '#shared/text.ts';
 import { git, nulSeparated } from '../git/git.ts';
 
 const secretShapes = [
@@ -26,5 +27,5 @@ export function filesWithSecrets(repo: string, from: string, to: string): Promis
 }
 
 export function filesWithText(repo: string, from: string, to: string, text: string): Promise<string[]> {
-  return pathsMatching(repo, from, to, ['--regexp-ignore-case', `-G${text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}`]);
+  return pathsMatching(repo, from, to, ['--regexp-ignore-case', `-G${escapeRegExp(text)}`]);
 }

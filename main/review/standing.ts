@@ -17,22 +17,23 @@ type Agreements = Record<string, { stamp: string; base: string } | undefined>;
 
 export async function currentCampaigns(repo?: string): Promise<CampaignList> {
   const all = campaignsOf(repo);
-  const digests = await Promise.allSettled(all.map(digestOf));
-  await reconcile(digests.flatMap((it) => (it.status === 'fulfilled' ? it.value : [])));
-  return listOf(all, await Promise.all(all.map((files) => summaryOf(files).catch(messageOf))));
+  const digests = await Promise.all(all.map((files) => digestOf(files).catch(() => null)));
+  await reconcile(digests.filter((digest) => digest !== null));
+  return listOf(all, await Promise.all(all.map((files, at) => summaryOf(files, digests[at]).catch(messageOf))));
 }
 
 export async function currentCampaign(files: CampaignFiles): Promise<Campaign> {
-  await reconcile([await digestOf(files)]);
-  return summaryOf(files);
+  const digest = await digestOf(files);
+  await reconcile([digest]);
+  return summaryOf(files, digest);
 }
 
 async function digestOf(files: CampaignFiles): Promise<Digest> {
   return cachedDigest(files, ledgerStamp(files)) ?? (await import('../store/campaigns.ts')).readDigest(files);
 }
 
-async function summaryOf(files: CampaignFiles): Promise<Campaign> {
-  const { campaign } = await digestOf(files);
+async function summaryOf(files: CampaignFiles, earlier?: Digest | null): Promise<Campaign> {
+  const { campaign } = earlier?.stamp === ledgerStamp(files) ? earlier : await digestOf(files);
   // A runner that has gone may have written its last row meanwhile, which takes a second look.
   const isAsRecorded = withLiveness(files, () => campaign) === campaign;
   return isAsRecorded ? campaign : (await import('../store/campaigns.ts')).readSummary(files);

@@ -9,9 +9,10 @@ import { workspacesFolder, type Workspace } from '../workspace/layout.ts';
 import { gitPartsForSetup } from '../workspace/setup-git.ts';
 import type { Traits } from '../workspace/supplies.ts';
 import { asVariables, lfsSettings, submoduleSettings } from './git-settings.ts';
+import { systemFolders } from './mounts.ts';
 import type { Registries } from './registries.ts';
 import type { Policy } from './sandbox.ts';
-import { systemFolders, type Toolchain } from './toolchain.ts';
+import type { Toolchain } from './toolchain.ts';
 
 /** What an agent needs beyond the project's own grants. */
 export interface AgentNeeds {

@@ -9,9 +9,9 @@ import {
   readSync,
   statSync,
 } from 'node:fs';
-import { isAbsolute, relative, sep } from 'node:path';
 import type { ZodType } from 'zod';
 import { BelayError, type ErrorCode } from '#shared/errors.ts';
+import { isInsideOn } from '../platform/folders.ts';
 
 export function namesIn(folder: string): string[] {
   return isFolder(folder) ? readdirSync(folder).toSorted() : [];
@@ -26,8 +26,7 @@ export function isFolder(path: string): boolean {
 }
 
 export function isInside(folder: string, path: string): boolean {
-  const steps = relative(folder, path);
-  return !isAbsolute(steps) && steps.split(sep)[0] !== '..';
+  return isInsideOn(process.platform, folder, path);
 }
 
 /** Reads a file that a person wrote. A byte-order mark is kept, so that writing the text back changes nothing. */

@@ -4,6 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
 import { slug } from '#shared/text.ts';
+import { isInside } from './files.ts';
 
 const installRoot = dirname(createRequire(import.meta.url).resolve('belay/package.json'));
 
@@ -15,6 +16,13 @@ export function installed(...segments: string[]): string {
 /** Where a program or native library of the packaged app really is, since none can run from inside its archive. */
 export function unpacked(path: string): string {
   return path.replace(/(?<=[\\/])app\.asar(?=[\\/])/, 'app.asar.unpacked');
+}
+
+/** The image that this process runs from. Its files are mounted in a new place at every start. */
+export function ownAppImage(): string | null {
+  const { APPIMAGE, APPDIR } = process.env;
+  // A terminal that is itself an AppImage passes these two on.
+  return APPIMAGE && APPDIR && isInside(APPDIR, process.execPath) ? APPIMAGE : null;
 }
 
 // Resolved once: opening the sandbox changes the working directory.

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, posix, win32 } from 'node:path';
-import { bashWord } from '../platform/shell.ts';
-import { belayHome, installed } from '../store/paths.ts';
+import { quote } from 'shell-quote';
+import { belayHome, installed, ownAppImage } from '../store/paths.ts';
 
 /** Whose shortcut it is, and what it starts. */
 export interface Opener {
@@ -18,7 +18,7 @@ type Shortcuts = Record<string, Record<string, string>>;
 /** The launcher entry, and a copy on the desktop where there is one. */
 function desktopEntries({ home, env, belayHome: state, command }: Opener): Shortcuts {
   // A desktop entry unescapes its value once as a string, and once more as a command line.
-  const quote = (word: string): string =>
+  const quoted = (word: string): string =>
     `"${word
       .replace(/["`$\\]/g, '\\$&')
       .replaceAll('\\', '\\\\')
@@ -28,7 +28,7 @@ function desktopEntries({ home, env, belayHome: state, command }: Opener): Short
     'Type=Application',
     'Name=Belay',
     'Comment=Let a coding agent work unattended, and check what it did',
-    `Exec=${['env', `BELAY_HOME=${state}`, ...command].map(quote).join(' ')}`,
+    `Exec=${['env', `BELAY_HOME=${state}`, ...command].map(quoted).join(' ')}`,
     `Icon=${installed('assets', 'icons', 'icon.png')}`,
     'Categories=Development;',
     'StartupWMClass=Belay',
@@ -52,7 +52,7 @@ function appBundle({ home, belayHome: state, command }: Opener): Shortcuts {
   return {
     [bundle]: {
       [`${bundle}/Contents/Info.plist`]: `<?xml version="1.0" encoding="UTF-8"?>\n<plist version="1.0"><dict>\n${list.join('')}</dict></plist>\n`,
-      [`${bundle}/Contents/MacOS/open-belay`]: `#!/bin/sh\nBELAY_HOME=${bashWord(state)} exec ${command.map(bashWord).join(' ')}\n`,
+      [`${bundle}/Contents/MacOS/open-belay`]: `#!/bin/sh\nBELAY_HOME=${quote([state])} exec ${quote(command)}\n`,
     },
   };
 }
@@ -62,14 +62,14 @@ function startMenuEntry({ home, env, belayHome: state, command }: Opener): Short
   const roaming = env.APPDATA || win32.join(home, 'AppData', 'Roaming');
   const path = win32.join(roaming, 'Microsoft', 'Windows', 'Start Menu', 'Programs', 'Belay.cmd');
   // No Windows path holds a double quote, and between two of them only % is special.
-  const quote = (word: string): string => `"${word.replaceAll('%', '%%')}"`;
+  const quoted = (word: string): string => `"${word.replaceAll('%', '%%')}"`;
   const lines = [
     '@echo off',
     'setlocal DisableDelayedExpansion',
     // The lines below are UTF-8.
     'chcp 65001 >nul',
-    `set ${quote(`BELAY_HOME=${state}`)}`,
-    `start "Belay" /min ${command.map(quote).join(' ')}`,
+    `set ${quoted(`BELAY_HOME=${state}`)}`,
+    `start "Belay" /min ${command.map(quoted).join(' ')}`,
   ];
   return { [path]: { [path]: `${lines.join('\r\n')}\r\n` } };
 }
@@ -79,7 +79,8 @@ export function shortcutsOn(platform: NodeJS.Platform, opener: Opener): Shortcut
 }
 
 function shortcuts(): Shortcuts {
-  const command = [process.execPath, installed('out', 'main', 'cli.js')];
+  const image = ownAppImage();
+  const command = image ? [image] : [process.execPath, installed('out', 'main', 'cli.js')];
   return shortcutsOn(process.platform, { home: homedir(), env: process.env, belayHome: belayHome(), command });
 }
 

@@ -1,11 +1,14 @@
 import type { Command } from 'commander';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
+import { glance } from '../../git/glance.ts';
 import { currentCampaign, currentCampaigns } from '../../review/standing.ts';
 import { findCampaign } from '../../store/campaign-folders.ts';
-import { campaignsText, campaignText, lateRefusals, reviewText } from '../campaign-text.ts';
+import { isFolder } from '../../store/files.ts';
+import { campaignsText, campaignText, lateRefusals } from '../campaign-text.ts';
+import { reviewText } from '../review-text.ts';
 import { api, campaignId, print, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
 import { narrate, printable } from '../terminal.ts';
 
@@ -14,13 +17,17 @@ export function addCampaignCommands(program: Command): void {
     async (wanted: string | undefined, options: CommonOptions) => {
       // Not through the API, whose schemas take longer to load than all the rest of this command.
       if (wanted !== undefined) {
-        const campaign = await currentCampaign(findCampaign(await campaignId(wanted, options)));
-        if (campaign.status === 'refused') throw new BelayError('red_baseline', campaign.reason);
+        const files = findCampaign(await campaignId(wanted, options));
+        const campaign = await currentCampaign(files);
+        const refusal =
+          campaign.status === 'refused' && (await import('../../store/campaigns.ts')).readState(files).refusal;
+        // This command has not failed, whatever became of the runner.
+        if (refusal) throw new BelayError(refusal.code === 'bug' ? 'environment' : refusal.code, refusal.message);
         return print(options, campaign, campaignText);
       }
       const repo = await repositoryIfAny(options);
       const { campaigns, damaged } = await currentCampaigns(repo);
-      if (repo && !options.json && existsSync(join(repo, '.git', 'campaigns')))
+      if (repo && !options.json && mayHoldSelfReported(repo))
         await (await import('./ledger.ts')).mentionSelfReported(repo);
       for (const text of lateRefusals(campaigns)) narrate({ tone: 'warning', text });
       for (const { message } of damaged) narrate({ tone: 'warning', text: message });
@@ -63,4 +70,9 @@ export function addCampaignCommands(program: Command): void {
         ),
       );
     });
+}
+
+function mayHoldSelfReported(repo: string): boolean {
+  const shared = isFolder(join(repo, '.git')) ? '.git' : glance(repo, ['rev-parse', '--git-common-dir']);
+  return shared !== null && existsSync(resolve(repo, shared, 'campaigns'));
 }

@@ -8,8 +8,9 @@ import type { Verdict } from '../../gates/verdict.ts';
 import type { Change } from '../../git/objects.ts';
 import { suiteFor } from '../../gates/commands.ts';
 import { testFileMatcher } from '../../gates/test-files.ts';
+import { knownResults, suiteAtRed } from './known-results.ts';
 import { movedResults, scriptName } from './moved-results.ts';
-import { knownResults, runForTask, suiteAtRed } from './quick.ts';
+import { runForTask } from './quick.ts';
 import { calledScripts, movedRunnerConfig, runsPackageScripts } from './yardstick.ts';
 
 /** Passes when the tests and checks pass, the red tests among them, and the yardstick has not moved undeclared. */

@@ -6,8 +6,8 @@ import type { Verdict } from '../../gates/verdict.ts';
 import { findings } from './findings.ts';
 import { green } from './green.ts';
 import { intake, refresh } from './intake.ts';
+import { lastRun } from './last-run.ts';
 import { next } from './next.ts';
-import { lastRun } from './quick.ts';
 import { red } from './red.ts';
 import { closingReport, progress } from './reports.ts';
 

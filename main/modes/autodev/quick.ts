@@ -1,16 +1,14 @@
-import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { listSome } from '#shared/text.ts';
 import type { Bench } from '../../gates/bench.ts';
-import { isManifest } from '../../gates/commands.ts';
-import { cleanCheckout } from '../../gates/project-checks.ts';
+import { isManifest } from '../../gates/manifests.ts';
 import { quickTestFor, type QuickTest } from '../../gates/quick.ts';
 import { foundNoTests, runWithFlakeRetry, type SuiteRequest } from '../../gates/suite.ts';
 import { testFileMatcher } from '../../gates/test-files.ts';
 import { without, type TestResults } from '../../gates/test-report.ts';
 import type { Verdict } from '../../gates/verdict.ts';
 import type { Change } from '../../git/objects.ts';
-import { lostTests, movedResults } from './moved-results.ts';
+import { knownResults, redWasWhole } from './known-results.ts';
+import { movedResults } from './moved-results.ts';
 
 // `quick_test` decides a task's gate when its answer is plain. Whatever it leaves in doubt goes to `test`.
 
@@ -78,52 +76,4 @@ async function doubtAboutPass(
       return `${change.path} had lines changed or removed`;
   }
   return null;
-}
-
-const passed =
-  (...gates: string[]) =>
-  ({ gate, verdict }: Row<'receipt'>): boolean =>
-    verdict === 'pass' && gates.includes(gate);
-
-const redWasWhole = ({ receipts }: CampaignState): boolean =>
-  receipts.findLast(passed('red'))?.facts.quick !== 'decided';
-
-/** The red gate's results, with the passing tests that it left out if it ran only some files. */
-export async function suiteAtRed(state: CampaignState, bench: Bench): Promise<TestResults | null> {
-  const red = state.autodev.cursor?.red;
-  const seen = bench.loadResults(red?.results);
-  if (!red || !seen || redWasWhole(state)) return seen;
-  // The old tests of a file that failed to load did not pass, and no report says which they are.
-  const edited = (await bench.diff(state.head.tree, red.tree)).filter(({ status }) => status === 'M');
-  if (edited.some(({ path }) => seen.failed.some((name) => name.endsWith(path)))) return seen;
-  const others = without(knownResults(state, bench)?.passed ?? [], [...seen.passed, ...seen.failed]);
-  return { ...seen, passed: [...seen.passed, ...others] };
-}
-
-/** The green gates that `quick_test` has passed since `test` last gave the reference. */
-function quickGreens({ receipts }: CampaignState): Row<'receipt'>[] {
-  const passes = receipts.filter(passed('baseline', 'green'));
-  return passes.slice(passes.findLastIndex(({ facts }) => facts.quick !== 'decided') + 1);
-}
-
-/** The last whole run's results, with the tests that `quick_test` has seen pass since. */
-export function knownResults(state: CampaignState, bench: Bench): TestResults | null {
-  const known = bench.loadResults(state.reference?.results);
-  if (!known) return null;
-  const since = new Set(quickGreens(state).flatMap((it) => bench.loadResults(it.tests?.results)?.passed ?? []));
-  // Node's runner counts any file that it is handed as a passing test, under the file's name.
-  const tests = [...since].filter((name) => !/\.([cm]?[jt]sx?|json)$/.test(name));
-  return { ...known, passed: [...known.passed, ...without(tests, known.passed)] };
-}
-
-/** The clean checkout, which is also where a test is missed that was lost out of `quick_test`'s sight. */
-export async function lastRun(state: CampaignState, bench: Bench): Promise<Verdict> {
-  const verdict = await cleanCheckout(state, bench);
-  const last = quickGreens(state).at(-1);
-  if (verdict.verdict !== 'pass' || !last) return verdict;
-  const declared = state.autodev.replies.some(({ seq, reply }) => seq > last.seq && reply.changed_tests);
-  const lost = declared ? [] : lostTests(knownResults(state, bench), verdict.results ?? null);
-  if (lost.length === 0) return verdict;
-  const reason = `The commands pass, but tests that passed before no longer run: ${listSome(lost, 10)}. They must come back, or be declared with "changed_tests".`;
-  return { ...verdict, verdict: 'fail', reason };
 }

@@ -1,7 +1,7 @@
 import type { Mode } from '../../director/mode.ts';
 import { baseline, judgeMerge } from '../../gates/project-checks.ts';
 import { green } from '../autodev/green.ts';
-import { lastRun } from '../autodev/quick.ts';
+import { lastRun } from '../autodev/last-run.ts';
 import { red } from '../autodev/red.ts';
 import { researchChecks } from './checks.ts';
 import { chartPicture, resultsTable } from './exports.ts';

@@ -1,6 +1,6 @@
 import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
 import { limits } from '#shared/limits.ts';
-import { keepStart, listSome } from '#shared/text.ts';
+import { escapeRegExp, keepStart, listSome } from '#shared/text.ts';
 
 export type Score = { value: number; unit: string } | { problem: string };
 
@@ -17,7 +17,7 @@ export class MetricReader {
 
   constructor({ metric, pattern }: Pick<ResearchSpec, 'metric' | 'pattern'>) {
     this.#metric = metric;
-    this.#line = new RegExp(pattern ?? `^\\s*${metric.replace(/[^\w\s]/g, (mark) => `\\${mark}`)}\\s*[:=](.*)`, 'g');
+    this.#line = new RegExp(pattern ?? `^\\s*${escapeRegExp(metric)}\\s*[:=](.*)`, 'g');
   }
 
   write(text: string, stream: 'stdout' | 'stderr'): void {

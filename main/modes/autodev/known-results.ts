@@ -1,0 +1,42 @@
+import type { Row } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import type { Bench } from '../../gates/bench.ts';
+import { without, type TestResults } from '../../gates/test-report.ts';
+
+// What is known of the whole suite, when some gates have run only a part of it.
+
+const passed =
+  (...gates: string[]) =>
+  ({ gate, verdict }: Row<'receipt'>): boolean =>
+    verdict === 'pass' && gates.includes(gate);
+
+export const redWasWhole = ({ receipts }: CampaignState): boolean =>
+  receipts.findLast(passed('red'))?.facts.quick !== 'decided';
+
+/** The red gate's results, with the passing tests that it left out if it ran only some files. */
+export async function suiteAtRed(state: CampaignState, bench: Bench): Promise<TestResults | null> {
+  const red = state.autodev.cursor?.red;
+  const seen = bench.loadResults(red?.results);
+  if (!red || !seen || redWasWhole(state)) return seen;
+  // The old tests of a file that failed to load did not pass, and no report says which they are.
+  const edited = (await bench.diff(state.head.tree, red.tree)).filter(({ status }) => status === 'M');
+  if (edited.some(({ path }) => seen.failed.some((name) => name.endsWith(path)))) return seen;
+  const others = without(knownResults(state, bench)?.passed ?? [], [...seen.passed, ...seen.failed]);
+  return { ...seen, passed: [...seen.passed, ...others] };
+}
+
+/** The green gates that `quick_test` has passed since `test` last gave the reference. */
+export function quickGreens({ receipts }: CampaignState): Row<'receipt'>[] {
+  const passes = receipts.filter(passed('baseline', 'green'));
+  return passes.slice(passes.findLastIndex(({ facts }) => facts.quick !== 'decided') + 1);
+}
+
+/** The last whole run's results, with the tests that `quick_test` has seen pass since. */
+export function knownResults(state: CampaignState, bench: Bench): TestResults | null {
+  const known = bench.loadResults(state.reference?.results);
+  if (!known) return null;
+  const since = new Set(quickGreens(state).flatMap((it) => bench.loadResults(it.tests?.results)?.passed ?? []));
+  // Node's runner counts any file that it is handed as a passing test, under the file's name.
+  const tests = [...since].filter((name) => !/\.([cm]?[jt]sx?|json)$/.test(name));
+  return { ...known, passed: [...known.passed, ...without(tests, known.passed)] };
+}
