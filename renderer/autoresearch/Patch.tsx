@@ -14,7 +14,7 @@ const plainAbove = 40_000;
 
 /** The patch that a gate logged, which outlives the workspace. */
 export default function Patch({ id, log }: { id: string; log: string }): ReactNode {
-  const { data, error } = useSWRImmutable<{ text: string }, Error>(['patch', id, log], () =>
+  const { data, error } = useSWRImmutable<{ text: string; cut: boolean }, Error>(['patch', id, log], () =>
     api.campaigns.output({ id, name: log }),
   );
   const text = data?.text ?? '';
@@ -23,7 +23,7 @@ export default function Patch({ id, log }: { id: string; log: string }): ReactNo
     [text],
   );
   if (error) return <Alert problem={error} />;
-  if (!files) return <Output label="The change" text={text} />;
+  if (!files) return <Output label="The change" text={data?.cut ? `[The start is in the log file.]\n${text}` : text} />;
   if (data && files.length === 0) return <p className="text-soft">No file changed.</p>;
   return files.map((file) => (
     <div

@@ -1,5 +1,5 @@
 import { Dialog } from '@base-ui/react/dialog';
-import type { ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
 import { Button } from './Button.tsx';
 import { Alert } from './states.tsx';
 import type { Action } from './use-action.ts';
@@ -40,13 +40,19 @@ interface Props {
 
 /** A form in a dialog. It closes when its work has succeeded, and shows why if that fails. */
 export function Modal({ title, submit, action, disabled, onSubmit, onClose, children }: Props): ReactNode {
+  const closed = useRef(false);
+  // Only once: by the time that its work ends, another dialog may be open in its place.
+  const close = (): void => {
+    if (!closed.current) onClose();
+    closed.current = true;
+  };
   return (
-    <Overlay onClose={onClose}>
+    <Overlay onClose={close}>
       <form
         className="flex min-h-0 flex-col"
         onSubmit={(event) => {
           event.preventDefault();
-          action.run(() => onSubmit().then(onClose));
+          action.run(() => onSubmit().then(close));
         }}
       >
         <Dialog.Title className="px-5 pt-4 text-[15px] font-semibold">{title}</Dialog.Title>
@@ -54,7 +60,7 @@ export function Modal({ title, submit, action, disabled, onSubmit, onClose, chil
         <div className="space-y-3 px-5 pb-4">
           <Alert problem={action.problem} />
           <div className="flex justify-end gap-2">
-            <Button onClick={onClose}>{action.busy ? 'Close' : 'Cancel'}</Button>
+            <Button onClick={close}>{action.busy ? 'Close' : 'Cancel'}</Button>
             <Button type="submit" look="primary" busy={action.busy} disabled={disabled}>
               {submit}
             </Button>
