@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
+import { tracksNamed } from '../support/night.ts';
 import { honest, planOf, planPath, readLines, sourceFor, whenTrue } from '../support/project.ts';
 import { ProjectOnSmallDisk } from '../support/small-disk.ts';
 
@@ -77,6 +78,24 @@ describe.for(Object.keys(disks))('the %s disk', (disk) => {
     project.free();
     await expectToFinish(project, both);
   });
+});
+
+test('a queued campaign whose slot comes on a full disk gives up, and can be resumed', async () => {
+  const tracks = tracksNamed('a', 'b');
+  await using project = new ProjectOnSmallDisk({ ...files, ...tracks.files });
+  await project.mount(disks.workspace(project));
+  project.configure({ night: { parallel: 1 } });
+  project.script(tracks.held(project));
+  const [, { ledger }] = (await project.belay('run', 'a', 'b', '--detach')).json;
+  project.fill();
+  await project.belay('stop', 'a');
+  await whenTrue(dirname(ledger), () => ['ended', 'refused'].includes(readLines(ledger).at(-1).type));
+  expect(readLines(ledger).at(-1)).toMatchObject({ status: 'gave_up', signal: 'environment' });
+  project.free();
+  project.script(tracks.turns);
+  // It returns once the runner has gone.
+  await project.belay('stop', 'b');
+  expect((await project.belay('run', 'b', '--resume')).json.status).toBe('ready');
 });
 
 test('tests that fail for want of room, in words of their own, are not red', async () => {

@@ -1,9 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { compileRowSchema } from '#main/packs/ledger-rows.ts';
 import { installed } from '#main/store/paths.ts';
 import { honest, Project, promptsOf, readLines } from '../support/project.ts';
 import { packOf, packPath } from '../support/protocol.ts';
+import { writeProgram } from '../support/repositories.ts';
 
 const receipts = ({ ledger }) => readLines(ledger).filter(({ type }) => type === 'receipt');
 
@@ -84,4 +86,16 @@ test('a broken pack is refused before any work, with its file and key', async ()
   expect([exitCode, json.error.code]).toEqual([2, 'bad_pack']);
   expect(json.error.message).toContain(`${packPath}: phases[0].gates[0].kind`);
   expect([existsSync(`${project.repo}.belay`), (await project.belay('status')).json]).toEqual([false, []]);
+});
+
+test('a tool that only a gate names is in the sandbox, for the campaign and for its merge', async () => {
+  await using project = new Project({ [packPath]: packOf({ implement: { style: 'own-linter' } }) });
+  const bin = join(project.home, 'linter', 'bin');
+  writeProgram(project, join(bin, 'own-linter'), '#!/bin/sh\n');
+  project.env.PATH = `${bin}${delimiter}${project.env.PATH}`;
+  project.script(honest(1, 'one'));
+  await project.run();
+  project.commit({ 'news.txt': 'The base has moved.' });
+  const { json } = await project.belay('merge', 'maths');
+  expect([json.status, receipts(json).at(-1).gate]).toEqual(['merged', 'merge-result']);
 });
