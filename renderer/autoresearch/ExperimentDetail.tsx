@@ -1,21 +1,20 @@
-import { lazy, Suspense, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Experiment } from '#shared/autoresearch/state.ts';
 import { verdictWords } from '#shared/autoresearch/wording.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { ReceiptLine } from '../campaign/Evidence.tsx';
 import { Section } from '../ui/layout.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { Sentence } from '../ui/states.tsx';
 import { VerdictMark } from './Chart.tsx';
 
-const Patch = lazy(() => import('./Patch.tsx'));
+const Patch = onDemand(() => import('./Patch.tsx'));
 
 export function LoggedPatch({ state, log }: { state: CampaignState; log: string | null }): ReactNode {
   if (!log) return null;
   return (
     <Section title="The change">
-      <Suspense>
-        <Patch key={log} id={state.start.id} log={log} />
-      </Suspense>
+      <Patch key={log} id={state.start.id} log={log} />
     </Section>
   );
 }

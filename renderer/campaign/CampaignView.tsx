@@ -1,5 +1,5 @@
 import { ArrowLeft, CircleX, GitBranch } from 'lucide-react';
-import { lazy, Suspense, useEffect, type ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { addedGateAwaited } from '#shared/project-gates.ts';
 import { statusWords } from '#shared/wording.ts';
 import { api } from '../api.ts';
@@ -10,6 +10,7 @@ import { Output } from '../ui/Following.tsx';
 import { Page, PaneHeader } from '../ui/layout.tsx';
 import { Chip, StatusMark } from '../ui/marks.tsx';
 import { Segments } from '../ui/Segments.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { Alert, Failed, Loading } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { Approval } from './Approval.tsx';
@@ -19,8 +20,7 @@ import { LiveView } from './LiveView.tsx';
 import { ReportView } from './ReportView.tsx';
 import { useCampaign, type LiveCampaign } from './store.ts';
 
-const loadReview = (): Promise<typeof import('../review/ReviewView.tsx')> => import('../review/ReviewView.tsx');
-const ReviewView = lazy(loadReview);
+const ReviewView = onDemand(() => import('../review/ReviewView.tsx'), <Loading text="Opening the review…" />);
 
 function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode {
   const { start, autodev, research, reason } = state;
@@ -72,7 +72,7 @@ export function CampaignView({
   const { campaign, error, retry } = useCampaign(id);
   const isReady = campaign?.summary.status === 'ready';
   // The review is the next click, and its viewer is the largest part of the window.
-  useEffect(() => void (isReady && loadReview()), [isReady]);
+  useEffect(() => (isReady ? ReviewView.preload() : undefined), [isReady]);
   if (error) {
     return (
       <Failed title="This campaign cannot be read" error={error} onRetry={retry}>
@@ -126,9 +126,7 @@ export function CampaignView({
         )}
         <HeaderActions campaign={campaign} />
       </PaneHeader>
-      <Suspense fallback={<Loading text="Opening the review…" />}>
-        <Body campaign={campaign} tab={tab} />
-      </Suspense>
+      <Body campaign={campaign} tab={tab} />
     </>
   );
 }

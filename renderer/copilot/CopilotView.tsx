@@ -1,5 +1,5 @@
 import { MessagesSquare, Plus } from 'lucide-react';
-import { lazy, Suspense, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { api } from '../api.ts';
 import { Sidebar } from '../shell/Sidebar.tsx';
@@ -9,11 +9,12 @@ import { Composer } from '../ui/Composer.tsx';
 import { DetailPane } from '../ui/DetailPane.tsx';
 import { ListGroup, ListRow, PaneHeader } from '../ui/layout.tsx';
 import { ToneMark } from '../ui/marks.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { Empty } from '../ui/states.tsx';
 import { formatWhen } from '../ui/format-when.ts';
 import { selectConversation, startConversation, useConversations, useCopilot } from './store.ts';
 
-const ConversationView = lazy(() => import('./ConversationView.tsx'));
+const ConversationView = onDemand(() => import('./ConversationView.tsx'));
 
 function NewConversation({ project: { repo, name, demo } }: { project: Project }): ReactNode {
   const text = `Copilot works in your own checkout, and asks before every edit and command.${demo ? ' In the demo, its model is a script.' : ''}`;
@@ -66,9 +67,7 @@ export function CopilotView({ project }: { project: Project }): ReactNode {
         </ListGroup>
       </Sidebar>
       <DetailPane showing={current?.id}>
-        <Suspense>
-          {current ? <ConversationView repo={repo} conversation={current} /> : <NewConversation project={project} />}
-        </Suspense>
+        {current ? <ConversationView repo={repo} conversation={current} /> : <NewConversation project={project} />}
       </DetailPane>
     </>
   );

@@ -1,7 +1,8 @@
-import { lazy, Suspense, useLayoutEffect, type ReactNode } from 'react';
+import { useLayoutEffect, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { CopilotView } from '../copilot/CopilotView.tsx';
 import { MorningView } from '../morning/MorningView.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { Loading, PaneBoundary } from '../ui/states.tsx';
 import { Banners } from './Banners.tsx';
 import { useCampaigns } from './campaigns.ts';
@@ -9,13 +10,13 @@ import { Rail } from './Rail.tsx';
 import { useProject, useShell, type Place } from './store.ts';
 import { Welcome } from './Welcome.tsx';
 
-const AutodevView = lazy(() => import('../autodev/AutodevView.tsx'));
-const AutoresearchView = lazy(() => import('../autoresearch/AutoresearchView.tsx'));
-const NewResearch = lazy(() => import('../autoresearch/NewResearch.tsx'));
-const KnowledgeView = lazy(() => import('../memory/KnowledgeView.tsx'));
-const SetupView = lazy(() => import('../setup/SetupView.tsx'));
-const NewTrack = lazy(() => import('../autodev/NewTrack.tsx'));
-const Palette = lazy(() => import('./Palette.tsx'));
+const AutodevView = onDemand(() => import('../autodev/AutodevView.tsx'));
+const AutoresearchView = onDemand(() => import('../autoresearch/AutoresearchView.tsx'));
+const NewResearch = onDemand(() => import('../autoresearch/NewResearch.tsx'));
+const KnowledgeView = onDemand(() => import('../memory/KnowledgeView.tsx'));
+const SetupView = onDemand(() => import('../setup/SetupView.tsx'));
+const NewTrack = onDemand(() => import('../autodev/NewTrack.tsx'));
+const Palette = onDemand(() => import('./Palette.tsx'));
 
 function PlaceView({ place, project }: { place: Place; project: Project | undefined }): ReactNode {
   const loaded = useCampaigns((store) => store.loaded);
@@ -49,17 +50,13 @@ export function App(): ReactNode {
         <Banners />
         <div className="flex min-h-0 flex-1">
           <PaneBoundary key={`${place} ${project?.repo}`}>
-            <Suspense>
-              <PlaceView place={place} project={project} />
-            </Suspense>
+            <PlaceView place={place} project={project} />
           </PaneBoundary>
         </div>
       </main>
-      <Suspense>
-        {dialog === 'palette' && <Palette onClose={close} />}
-        {dialog === 'newTrack' && project && <NewTrack repo={project.repo} onClose={close} />}
-        {dialog === 'newResearch' && project && <NewResearch repo={project.repo} onClose={close} />}
-      </Suspense>
+      {dialog === 'palette' && <Palette onClose={close} />}
+      {dialog === 'newTrack' && project && <NewTrack repo={project.repo} onClose={close} />}
+      {dialog === 'newResearch' && project && <NewResearch repo={project.repo} onClose={close} />}
     </div>
   );
 }

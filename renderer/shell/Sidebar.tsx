@@ -1,9 +1,10 @@
 import { ChevronsUpDown, FolderGit2 } from 'lucide-react';
-import { lazy, Suspense, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { Chip } from '../ui/marks.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 
-const ProjectMenu = lazy(() => import('./ProjectMenu.tsx'));
+const ProjectMenu = onDemand(() => import('./ProjectMenu.tsx'));
 
 /** A mode's list, under the project switcher. */
 export function Sidebar({ project, children }: { project: Project; children?: ReactNode }): ReactNode {
@@ -23,7 +24,7 @@ export function Sidebar({ project, children }: { project: Project; children?: Re
         {project.demo && <Chip className="font-normal text-soft">Demo</Chip>}
         <ChevronsUpDown aria-hidden size={14} className="ml-auto shrink-0 text-soft" />
       </button>
-      <Suspense>{anchor && <ProjectMenu anchor={anchor} onClose={() => setAnchor(null)} />}</Suspense>
+      {anchor && <ProjectMenu anchor={anchor} onClose={() => setAnchor(null)} />}{' '}
       <div className="min-h-0 flex-1 overflow-y-auto pb-2">{children}</div>
     </aside>
   );

@@ -1,11 +1,12 @@
 import { FilePen, FileText, Globe, Search, SquareTerminal, Wrench, type LucideIcon } from 'lucide-react';
-import { lazy, Suspense, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { ToolEvent } from '#shared/transcript.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { Output } from '../ui/Following.tsx';
 import { RowIcon, ToneMark } from '../ui/marks.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 
-const EditDiff = lazy(() => import('./EditDiff.tsx'));
+const EditDiff = onDemand(() => import('./EditDiff.tsx'));
 
 const kinds: Record<string, [LucideIcon, string]> = {
   read: [FileText, 'Read'],
@@ -21,13 +22,7 @@ export function toolSubject({ command, diffs, title = '' }: ToolEvent, root: str
 }
 
 export function ToolDiffs({ tool }: { tool: ToolEvent }): ReactNode {
-  return (
-    <Suspense>
-      {tool.diffs?.map((diff, index) => (
-        <EditDiff key={index} {...diff} />
-      ))}
-    </Suspense>
-  );
+  return tool.diffs?.map((diff, index) => <EditDiff key={index} {...diff} />);
 }
 
 export function ToolCall({
