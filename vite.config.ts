@@ -10,6 +10,9 @@ const fromRoot = (path: string): string => resolve(import.meta.dirname, path);
 // These find binaries or data beside their own files. The rest is bundled, which makes the CLI start faster.
 const unbundled = ['electron', '@anthropic-ai/sandbox-runtime', '@copilotkit/aimock'];
 
+// All that `belay status` imports, as one file instead of twenty.
+const statusChunk = { name: 'status', test: /main[\\/]cli[\\/]commands[\\/]campaigns\.ts$/ };
+
 function nodeBundle(folder: string, format: 'es' | 'cjs', input: Record<string, string>): EnvironmentOptions {
   const entryFileNames = format === 'es' ? '[name].js' : '[name].cjs';
   return {
@@ -19,7 +22,7 @@ function nodeBundle(folder: string, format: 'es' | 'cjs', input: Record<string, 
       target: 'node20',
       outDir: fromRoot(`out/${folder}`),
       emptyOutDir: true,
-      rolldownOptions: { input, output: { format, entryFileNames } },
+      rolldownOptions: { input, output: { format, entryFileNames, codeSplitting: { groups: [statusChunk] } } },
     },
   };
 }

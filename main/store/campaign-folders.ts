@@ -29,7 +29,7 @@ export function listOf(all: CampaignFiles[], readings: (Campaign | string)[]): C
     const message = readings[index];
     if (typeof message === 'string') list.damaged.push({ id: basename(folder), ledger, message });
   }
-  list.campaigns.sort((a, b) => b.started_at.localeCompare(a.started_at));
+  list.campaigns.sort((a, b) => Date.parse(b.started_at) - Date.parse(a.started_at));
   return list;
 }
 
