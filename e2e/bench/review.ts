@@ -44,6 +44,8 @@ async function measure(count: number, scrollSteps: number) {
     await page.mouse.wheel(0, 600);
     await page.evaluate('new Promise(requestAnimationFrame)');
   }
+  const scrolled = await page.getByRole('region', { name: 'Changes' }).evaluate((pane) => pane.scrollTop);
+  if (scrolled < scrollSteps * 300) throw new Error(`The diff scrolled only ${scrolled} pixels.`);
   return { gitMs, paintMs, longest: Number(await page.evaluate('longest')), memory: await peakMemory(belay.app) };
 }
 
@@ -60,7 +62,13 @@ export async function review() {
       target: 'at most 2×, or 1 s',
       met: small.paintMs <= allowed,
     },
-    underBudget('Longest task while scrolling it (Chromium reports none under 50 ms)', small.longest, 100),
+    {
+      ...underBudget('Longest task while scrolling it', small.longest, 100),
+      ...(small.longest === 0 && {
+        measured: 'under 50 ms, the least that Chromium reports',
+        beside: 'under 0.5× the budget',
+      }),
+    },
     underBudget('Renderer’s peak memory for it', small.memory, 500, megabytes),
     {
       work: 'First diff painted at ten times the size',

@@ -40,10 +40,9 @@ function projectWith(tasks: string[]) {
   });
 }
 
-function checkFiles(project: Project, revision: string, tasks: string[]) {
+function checkFiles(tasks: string[], read: (path: string) => string) {
   for (const { write, content } of tasks.flatMap((task) => [writeTest(task), writeSource(task)])) {
-    if (project.git('show', `${revision}:${write}`) !== content.trimEnd())
-      throw new Error(`${write} on ${revision} is not what the model wrote.`);
+    if (read(write).trimEnd() !== content.trimEnd()) throw new Error(`${write} is not what the model wrote.`);
   }
 }
 
@@ -55,7 +54,7 @@ async function timeBelay(tasks: string[]) {
   if (result.json.status !== 'ready' || result.proofs.filter((proof) => proof === 'proven').length !== tasks.length)
     throw new Error(`Belay did not prove every task: ${JSON.stringify(result.json)}`);
   await project.belay('review', result.json.id);
-  checkFiles(project, result.json.branch, tasks);
+  checkFiles(tasks, (path) => project.git('show', `${result.json.branch}:${path}`));
   return wallMs;
 }
 
@@ -103,7 +102,8 @@ async function timeRalph(tasks: string[]) {
   const { userStories } = JSON.parse(project.read('prd.json'));
   if (userStories.filter(({ passes }) => passes).length !== tasks.length)
     throw new Error(`ralph-tui did not finish every task: ${JSON.stringify(userStories)}`);
-  checkFiles(project, 'HEAD', tasks);
+  // On disk, because it sometimes exits with its last task uncommitted.
+  checkFiles(tasks, (path) => project.read(path));
   return wallMs;
 }
 
