@@ -5,7 +5,7 @@ import { quickProject } from '../support/repositories.ts';
 import { median, ms, timed } from './rows.ts';
 
 const tasks = 30;
-const rounds = 3;
+const rounds = 9;
 const test = 'for it in test/*.sh; do . "./$it" || exit 1; done';
 
 // What a task cannot do without: a failing run, a passing run and a commit. `$1` is the test command.

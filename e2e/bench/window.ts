@@ -48,7 +48,7 @@ export async function startAndIdle() {
   });
   const [bare, ours]: number[][] = [[], []];
   // The first pair fills the caches, and is not counted.
-  for (let round = 0; round < 8; round++) {
+  for (let round = 0; round < 22; round++) {
     bare.push(await timeToUsable(project, empty));
     ours.push(await timeToUsable(project, root));
   }
