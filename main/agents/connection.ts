@@ -111,12 +111,10 @@ export class AgentConnection implements AsyncDisposable {
       return await send(this.#connection.agent);
     } catch (error) {
       if (error instanceof acp.RequestError && this.alive) throw error;
-      const tooLarge = error instanceof acp.MessageTooLargeError;
+      // At once: the SDK has cut the pipe, and the exit that follows must not pass for the cause.
+      if (error instanceof acp.MessageTooLargeError) this.#kill('sent a message over the size limit');
       // A dying agent closes its output a moment before its exit code is known.
-      const grace = setTimeout(
-        () => this.#kill(tooLarge ? 'sent a message over the size limit' : `broke the protocol (${messageOf(error)})`),
-        tooLarge ? 0 : 1000,
-      );
+      const grace = setTimeout(() => this.#kill(`broke the protocol (${messageOf(error)})`), 1000);
       await this.#closed;
       clearTimeout(grace);
       const garbage =
