@@ -124,6 +124,13 @@ test('a damaged ledger and a moved repository each affect only their own pane', 
     await belay.inspect('damaged');
     await belay.button(/Ready for review other/).click();
     await belay.status('Ready for review');
+
+    renameSync(join(project.repo, '.git'), join(project.folder, 'git-aside'));
+    await belay.button(/^Switch project/).click();
+    await belay.page.getByRole('menuitem', { name: /maths repo/ }).click();
+    await expect(belay.page.getByText('is not in a git repository').first()).toBeVisible();
+    await expect(belay.page.getByText('has been moved or deleted')).toBeHidden();
+    renameSync(join(project.folder, 'git-aside'), join(project.repo, '.git'));
   }
   renameSync(project.repo, `${project.repo}-moved`);
   try {

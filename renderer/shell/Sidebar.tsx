@@ -24,7 +24,7 @@ export function Sidebar({ project, children }: { project: Project; children?: Re
         {project.demo && <Chip className="font-normal text-soft">Demo</Chip>}
         <ChevronsUpDown aria-hidden size={14} className="ml-auto shrink-0 text-soft" />
       </button>
-      {anchor && <ProjectMenu anchor={anchor} onClose={() => setAnchor(null)} />}{' '}
+      {anchor && <ProjectMenu anchor={anchor} onClose={() => setAnchor(null)} />}
       <div className="min-h-0 flex-1 overflow-y-auto pb-2">{children}</div>
     </aside>
   );

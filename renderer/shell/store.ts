@@ -44,14 +44,17 @@ export function adoptProject(project: Project): void {
 }
 
 export async function openProject(path: string): Promise<void> {
-  const known = useShell.getState().projects.find(({ repo }) => repo === path);
-  // A repository that has been moved still has its campaigns and conversations to show.
-  const project = await api.projects
-    .open({ path })
-    .catch((error: unknown) => (known ? { ...known, missing: true } : Promise.reject(error)));
+  let notice: string | null = null;
+  const project = await api.projects.open({ path }).catch(async (error: unknown) => {
+    // A repository that has been moved, or that git refuses, still has its campaigns and conversations to show.
+    const known = (await api.projects.recent({})).find(({ repo }) => repo === path);
+    if (!known) throw error;
+    if (!known.missing) notice = messageOf(error);
+    return known;
+  });
   adoptProject(project);
   useShell.setState(({ place }) => ({
-    notice: null,
+    notice,
     place: !project.confirmed ? 'settings' : place === 'settings' || place === 'morning' ? 'copilot' : place,
   }));
 }
