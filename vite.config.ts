@@ -11,7 +11,7 @@ const fromRoot = (path: string): string => resolve(import.meta.dirname, path);
 const unbundled = ['electron', '@anthropic-ai/sandbox-runtime', '@copilotkit/aimock'];
 
 // All that `belay status` imports, as one file instead of twenty.
-const statusChunk = { name: 'status', test: /main[\\/]cli[\\/]commands[\\/]campaigns\.ts$/ };
+const statusChunk = { name: 'status', test: /hosts[\\/]cli[\\/]commands[\\/]campaigns\.ts$/ };
 
 function nodeBundle(folder: string, format: 'es' | 'cjs', input: Record<string, string>): EnvironmentOptions {
   const entryFileNames = format === 'es' ? '[name].js' : '[name].cjs';
@@ -62,11 +62,11 @@ export default defineConfig({
       build: { target: 'chrome130', outDir: fromRoot('out/renderer'), emptyOutDir: true, chunkSizeWarningLimit: 2000 },
     },
     main: nodeBundle('main', 'es', {
-      app: fromRoot('main/app/main.ts'),
-      cli: fromRoot('main/cli/main.ts'),
-      lander: fromRoot('main/review/lander.ts'),
-      runner: fromRoot('main/runner/main.ts'),
-      'sandbox-session': fromRoot('main/sandbox/windows/session-main.ts'),
+      app: fromRoot('main/hosts/app/main.ts'),
+      cli: fromRoot('main/hosts/cli/main.ts'),
+      lander: fromRoot('main/services/delivery/lander.ts'),
+      runner: fromRoot('main/services/runner/main.ts'),
+      'sandbox-session': fromRoot('main/system/sandbox/windows/session-main.ts'),
     }),
     // A sandboxed preload script cannot be an ES module.
     preload: nodeBundle('preload', 'cjs', { bridge: fromRoot('preload/bridge.ts') }),

@@ -7,6 +7,6 @@ export default defineConfig({
     // Scenarios run whole campaigns. This only ends one that hangs.
     testTimeout: 240_000,
     hookTimeout: 120_000,
-    coverage: { include: ['shared/failcount.ts'], reporter: ['text-summary'], thresholds: { 100: true } },
+    coverage: { include: ['shared/policy/failcount.ts'], reporter: ['text-summary'], thresholds: { 100: true } },
   },
 });

@@ -36,7 +36,7 @@ jobs:
       - name: Install system packages and dependencies
         # As root, this installs what it lists without asking. The tests then run as an ordinary user.
         run: |
-          sudo --set-home env "PATH=$PATH" node main/bootstrap/prepare.mjs test
+          sudo --set-home env "PATH=$PATH" node main/hosts/bootstrap/prepare.mjs test
           sudo chown --recursive "$(id -u):$(id -g)" .
       - run: npm run lint
       - run: npm run format:check
@@ -61,7 +61,7 @@ jobs:
         include:
           - { name: macOS, os: macos-15, skip: 'e2e/**' }
           # The landing tests rely on file modes, links and signals.
-          - { name: Windows, os: windows-2025, skip: '{e2e/**,main/review/landing.test.ts}' }
+          - { name: Windows, os: windows-2025, skip: '{e2e/**,main/services/delivery/landing.test.ts}' }
     steps:
       - name: Keep line endings as they are committed
         run: git config --global core.autocrlf false

@@ -1,12 +1,12 @@
-import { failcountSignal, freshFailcount, greenFailed } from '#shared/failcount.ts';
-import { resolveSettings } from '#shared/settings.ts';
-import { resolveBase } from '#main/git/repository.ts';
-import { autodev } from '#main/modes/autodev/index.ts';
-import { admit } from '#main/runner/admission.ts';
-import { begin } from '#main/runner/begin.ts';
-import { loadSettings } from '#main/settings/load.ts';
-import { loadPack } from '#main/settings/packs.ts';
-import { openSite } from '#main/workspace/site.ts';
+import { failcountSignal, freshFailcount, greenFailed } from '#shared/policy/failcount.ts';
+import { resolveSettings } from '#shared/schemas/settings.ts';
+import { resolveBase } from '#main/system/git/repository.ts';
+import { autodev } from '#main/engine/modes/autodev/index.ts';
+import { admit } from '#main/services/runner/admission.ts';
+import { begin } from '#main/services/runner/begin.ts';
+import { loadSettings } from '#main/system/settings/load.ts';
+import { loadPack } from '#main/system/protocol/gate-packs.ts';
+import { openWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { planOf, Project } from '../support/project.ts';
 import { median, timed, underBudget } from './rows.ts';
 
@@ -32,7 +32,7 @@ export async function warmStart() {
   const times: number[] = [];
   {
     const settings = loadSettings(repo);
-    await using site = await openSite({ repo, project: settings, commit: (await resolveBase(repo)).commit });
+    await using workspace = await openWorkspace({ repo, project: settings, commit: (await resolveBase(repo)).commit });
     // The first round fills the workspace, and is not counted.
     for (let round = 0; round < 6; round++) {
       project.commit({
@@ -42,7 +42,7 @@ export async function warmStart() {
       const start = async () => {
         using admission = await admit(autodev, { repo, mode: 'autodev', track: `t${round}` });
         const sitting = { agent: { name: 'none', model: null, payer: 'nobody' }, settings: settings.settings };
-        using _ledger = await begin(site, {
+        using _ledger = await begin(workspace, {
           ...sitting,
           mode: 'autodev',
           pack: loadPack('autodev'),

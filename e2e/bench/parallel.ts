@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Campaign } from '#shared/campaign.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
 import { tracksNamed } from '../support/night.ts';
 import { Project, readLines, sourceFor } from '../support/project.ts';
 import { timed, type Row } from './rows.ts';

@@ -4,8 +4,8 @@ import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { openCodeBinary, quietOpenCode } from '#main/agents/opencode.ts';
-import type { Move, Script } from '#main/demo/scripted-model.ts';
+import { openCodeBinary, quietOpenCode } from '#main/runtime/agents/opencode.ts';
+import type { Move, Script } from '#main/services/demo/scripted-model.ts';
 import { planOf, planPath, Project, sourceFor, testFor } from '../support/project.ts';
 import { timed, type Row } from './rows.ts';
 

@@ -1,8 +1,8 @@
 import { _electron as electron } from '@playwright/test';
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { Ledger } from '#main/store/ledger.ts';
-import { campaignFiles } from '#main/store/paths.ts';
+import { campaignFiles } from '#main/system/store/campaign-files.ts';
+import { Ledger } from '#main/system/store/ledger.ts';
 import { desktopEnv, electronBinary, electronFlags, launch } from '../support/app.ts';
 import { honest, Project, root } from '../support/project.ts';
 import { frameWhen, peakMemory } from './renderer-probes.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { Copilot } from '#main/copilot/copilot.ts';
+import { Copilot } from '#main/services/copilot/copilot.ts';
 import { agents, stage } from './stage.ts';
 
 afterEach(() => void vi.unstubAllEnvs());

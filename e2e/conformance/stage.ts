@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { createServer, request, type ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { vendors } from '#main/agents/adapters.ts';
-import { startScriptedModel, type Script } from '#main/demo/scripted-model.ts';
+import { vendors } from '#main/runtime/agents/adapters.ts';
+import { startScriptedModel, type Script } from '#main/services/demo/scripted-model.ts';
 import { Project, sourceFor, testFor } from '../support/project.ts';
 import { agentsHome } from './installed.mjs';
 

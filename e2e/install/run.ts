@@ -5,7 +5,7 @@ import { chmodSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { findElectron } from '#main/bootstrap/electron.mjs';
+import { findElectron } from '#main/hosts/bootstrap/electron.mjs';
 import { root } from '../support/project.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'belay-install-'));

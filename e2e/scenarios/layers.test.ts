@@ -8,15 +8,15 @@ const forbidden = {
   'shared/a.ts': 'node:fs',
   'shared/b.ts': '../main/store/paths.ts',
   'shared/c.ts': 'zustand',
-  'main/cli/a.ts': 'electron',
-  'main/cli/b.ts': '../app/window.ts',
-  'main/app/a.ts': '../../renderer/api.ts',
+  'main/hosts/cli/a.ts': 'electron',
+  'main/hosts/cli/b.ts': '../app/window.ts',
+  'main/hosts/app/a.ts': '../../renderer/api.ts',
   'preload/a.ts': '#main/store/paths.ts',
   'renderer/a.ts': 'node:fs',
   'renderer/b.ts': '#main/store/paths.ts',
   'renderer/c.ts': 'electron',
 };
-const allowed = { 'shared/ok.ts': 'zod', 'main/app/ok.ts': 'electron', 'renderer/ok.ts': '#shared/text.ts' };
+const allowed = { 'shared/ok.ts': 'zod', 'main/hosts/app/ok.ts': 'electron', 'renderer/ok.ts': '#shared/text.ts' };
 
 test('lint refuses each import that crosses a layer, and no other', async () => {
   const sources = Object.entries({ ...forbidden, ...allowed }).map(([path, from]) => [

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { api } from '#main/cli/session.ts';
-import { readCards } from '#main/memory/cards.ts';
+import { api } from '#main/hosts/cli/session.ts';
+import { readCards } from '#main/runtime/memory/cards.ts';
 import { block, cardFile, hypothesis, issue } from '../support/memory.ts';
 import {
   honest,

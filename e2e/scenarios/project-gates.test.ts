@@ -1,8 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { compileRowSchema } from '#main/packs/ledger-rows.ts';
-import { installed } from '#main/store/paths.ts';
+import { compileRowSchema } from '#main/services/packs/ledger-rows.ts';
+import { installed } from '#main/system/platform/installation.ts';
 import { honest, Project, promptsOf, readLines } from '../support/project.ts';
 import { packOf, packPath } from '../support/protocol.ts';
 import { writeProgram } from '../support/repositories.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readLedger } from '#main/store/ledger-reader.ts';
+import { readLedger } from '#main/system/store/ledger-reader.ts';
 import { honest, planPath, Project, promptsOf, readLines, root, sourceFor } from '../support/project.ts';
 import { restore } from '../support/released.ts';
 

@@ -8,12 +8,12 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { afterAll, expect, test, vi } from 'vitest';
-import { rehearseWalls, requireWalls } from '#main/sandbox/canary.ts';
-import { runInSandbox } from '#main/sandbox/run.ts';
-import { openFeed } from '#main/sandbox/windows/feed.ts';
-import { openWindowsLauncher } from '#main/sandbox/windows/launcher.ts';
-import { startSession } from '#main/sandbox/windows/session.ts';
-import { numberedWorkspace } from '#main/workspace/layout.ts';
+import { rehearseWalls, requireWalls } from '#main/runtime/workspace/canary.ts';
+import { runInSandbox } from '#main/system/sandbox/run.ts';
+import { openFeed } from '#main/system/sandbox/windows/feed.ts';
+import { openWindowsLauncher } from '#main/system/sandbox/windows/launcher.ts';
+import { startSession } from '#main/system/sandbox/windows/session.ts';
+import { numberedWorkspace } from '#main/runtime/workspace/layout.ts';
 
 // Belay's half of the Windows sandbox, on Linux. The stand-in for the Windows helper has no walls, and like the real
 // one passes on neither standard input nor the environment.

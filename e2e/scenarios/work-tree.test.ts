@@ -3,10 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { lstatSync, mkdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openSandbox } from '#main/sandbox/native.ts';
-import { ensureClone } from '#main/workspace/clone.ts';
-import { numberedWorkspace } from '#main/workspace/layout.ts';
-import { WorkTree } from '#main/workspace/work-tree.ts';
+import { openSandbox } from '#main/system/sandbox/native.ts';
+import { ensureClone } from '#main/runtime/workspace/clone.ts';
+import { numberedWorkspace } from '#main/runtime/workspace/layout.ts';
+import { WorkTree } from '#main/runtime/workspace/work-tree.ts';
 import { quickProject } from '../support/repositories.ts';
 
 const paths = ['a', 'a/b', 'a/b/c', 'src', 'src/zero.js', '-odd name', 'new/deep/file'];
@@ -28,8 +28,8 @@ test('whatever is done to the files, a snapshot holds just them, and no nested r
   mkdirSync(dirname(gitDir), { recursive: true });
   await ensureClone(workspace);
   await using sandbox = await openSandbox();
-  const traits = { gitLfs: null, lfsStores: [], submoduleNames: null, unconverted: [] };
-  await using workTree = new WorkTree(sandbox, workspace, traits);
+  const gitFeatures = { gitLfs: null, lfsStores: [], submoduleNames: null, unconverted: [] };
+  await using workTree = new WorkTree(sandbox, workspace, gitFeatures);
   const git = (...args: string[]) => project.git(`--git-dir=${gitDir}`, ...args);
   const base = git('rev-parse', 'HEAD^{tree}');
 

@@ -1,7 +1,7 @@
 import { expect, test } from '@playwright/test';
 import { execa } from 'execa';
 import { join } from 'node:path';
-import { startScriptedModel } from '#main/demo/scripted-model.ts';
+import { startScriptedModel } from '#main/services/demo/scripted-model.ts';
 import { hasElectron, launch, needsElectron } from '../support/app.ts';
 import { Project } from '../support/project.ts';
 

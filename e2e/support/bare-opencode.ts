@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { AgentConnection } from '#main/agents/connection.ts';
-import { openCodeBinary, quietOpenCode } from '#main/agents/opencode.ts';
-import { startScriptedModel, type Script } from '#main/demo/scripted-model.ts';
+import { AgentConnection } from '#main/runtime/agents/connection.ts';
+import { openCodeBinary, quietOpenCode } from '#main/runtime/agents/opencode.ts';
+import { startScriptedModel, type Script } from '#main/services/demo/scripted-model.ts';
 import { root, type Project } from './project.ts';
 
 /**

@@ -2,7 +2,7 @@ import { chromium, test } from '@playwright/test';
 import { execa } from 'execa';
 import { join } from 'node:path';
 import which from 'which';
-import { chromiumNames } from '#main/bootstrap/chromium.mjs';
+import { chromiumNames } from '#main/hosts/bootstrap/chromium.mjs';
 import { servedBy } from './panel.ts';
 import { cli, type Project } from './project.ts';
 

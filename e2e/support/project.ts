@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { stringify } from 'smol-toml';
-import { startScriptedModel, type Script } from '#main/demo/scripted-model.ts';
+import { startScriptedModel, type Script } from '#main/services/demo/scripted-model.ts';
 
 export const root = resolve(import.meta.dirname, '..', '..');
 export const cli = join(root, 'out', 'main', 'cli.js');

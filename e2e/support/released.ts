@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { projectFolder } from '#main/store/paths.ts';
+import { projectFolder } from '#main/system/store/home.ts';
 import { honest, planOf, planPath, Project, root, sourceFor, whenAgentSays } from './project.ts';
 
 interface Fixture {

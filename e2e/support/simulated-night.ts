@@ -1,6 +1,6 @@
 // Plays the real decision rule against seeded, made-up measurements whose true gains are known.
 import jStat from 'jstat';
-import { nextInContest, noiseOrder } from '#main/modes/autoresearch/schedule.ts';
+import { nextInContest, noiseOrder } from '#main/engine/modes/autoresearch/schedule.ts';
 import { researchDefaults } from '#shared/autoresearch/defaults.ts';
 
 /** Noise with a standard deviation of 1, from a uniform source. Drift is in deviations, by measurement. */

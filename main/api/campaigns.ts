@@ -1,16 +1,18 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { approve, openIdle, sendHint, stopCampaign } from '#main/services/runner/control.ts';
+import { launchRunner } from '#main/services/runner/launch.ts';
+import { currentCampaign } from '#main/services/status/current.ts';
+import { isFile } from '#main/system/files/folders.ts';
+import { readFrom } from '#main/system/files/read-from.ts';
+import { readUserText } from '#main/system/files/user-text.ts';
+import { findCampaign } from '#main/system/store/campaign-folders.ts';
+import { listCampaigns, readSummary } from '#main/system/store/campaigns.ts';
+import { readLedger } from '#main/system/store/ledger-reader.ts';
+import { readTranscript } from '#main/system/store/transcript.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { BelayError } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
-import { currentCampaign } from '../review/standing.ts';
-import { approve, openIdle, sendHint, stopCampaign } from '../runner/control.ts';
-import { launchRunner } from '../runner/launch.ts';
-import { findCampaign } from '../store/campaign-folders.ts';
-import { listCampaigns, readSummary } from '../store/campaigns.ts';
-import { isFile, readFrom, readUserText } from '../store/files.ts';
-import { readLedger } from '../store/ledger-reader.ts';
-import { readTranscript } from '../store/transcript.ts';
 import type { Host } from './host.ts';
 
 const pageBytes = 256 * 1024;
@@ -57,7 +59,7 @@ export const handlers: Handlers<'campaigns', Host> = {
   draft: ({ id }) => readUserText(findCampaign(id).draft, limits.planBytes, 'bad_track'),
 
   async approve({ id, plan }) {
-    const { modes } = await import('../modes/index.ts');
+    const { modes } = await import('#main/engine/modes/index.ts');
     using ledger = await openIdle(findCampaign(id));
     const { state, files } = ledger;
     if (plan !== undefined && state.status === 'waiting') writeFileSync(files.draft, plan);
@@ -70,7 +72,7 @@ export const handlers: Handlers<'campaigns', Host> = {
 
   async discard({ id }) {
     const files = findCampaign(id);
-    await (await import('../review/discard.ts')).discardCampaign(files);
+    await (await import('#main/services/clean-up/discard.ts')).discardCampaign(files);
     return readSummary(files);
   },
 };

@@ -1,12 +1,12 @@
+import { planIn } from '#main/engine/modes/autodev/draft.ts';
+import { describeAttachment } from '#main/services/copilot/attachment.ts';
+import { Copilot } from '#main/services/copilot/copilot.ts';
+import { copilots } from '#main/services/copilot/registry.ts';
+import { removeRecord, transcriptPath } from '#main/services/copilot/stored.ts';
+import { renderPrompt } from '#main/system/protocol/prompts.ts';
+import { readTranscript } from '#main/system/store/transcript.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { BelayError } from '#shared/errors.ts';
-import { describeAttachment } from '../copilot/attachment.ts';
-import { Copilot } from '../copilot/copilot.ts';
-import { copilots } from '../copilot/registry.ts';
-import { removeRecord, transcriptPath } from '../copilot/stored.ts';
-import { renderPrompt } from '../director/prompts.ts';
-import { planIn } from '../modes/autodev/draft.ts';
-import { readTranscript } from '../store/transcript.ts';
 import type { Host } from './host.ts';
 
 const pageBytes = 2 * 1024 ** 2;

@@ -1,5 +1,5 @@
+import { listSelfReported, openSelfReported } from '#main/services/packs/self-reported.ts';
 import type { Handlers } from '#shared/api/contract.ts';
-import { listSelfReported, openSelfReported } from '../packs/self-reported.ts';
 import type { Host } from './host.ts';
 
 export const handlers: Handlers<'ledgers', Host> = {

@@ -1,16 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import { formatCard } from '#main/runtime/memory/card-file.ts';
+import { cardFileName, readCards, updateCard, writeCard } from '#main/runtime/memory/cards.ts';
+import { writeCatalog } from '#main/runtime/memory/catalog.ts';
+import { knowledgeFolder, pathInRepository, resolveFolder } from '#main/runtime/memory/folder.ts';
+import { findSeed, listSeeds, saveSeed } from '#main/runtime/memory/inbox.ts';
+import { deliverCards, outbox } from '#main/runtime/memory/proposals.ts';
+import { launchRunner } from '#main/services/runner/launch.ts';
+import { isFolder } from '#main/system/files/folders.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { BelayError, messageOf } from '#shared/errors.ts';
-import { receivers } from '#shared/handoff.ts';
-import { formatCard } from '../memory/card-file.ts';
-import { cardFileName, readCards, updateCard, writeCard } from '../memory/cards.ts';
-import { writeCatalog } from '../memory/catalog.ts';
-import { knowledgeFolder, pathInRepository, resolveFolder } from '../memory/folder.ts';
-import { findSeed, listSeeds, saveSeed } from '../memory/inbox.ts';
-import { deliverCards, outbox } from '../memory/proposals.ts';
-import { launchRunner } from '../runner/launch.ts';
-import { isFolder } from '../store/files.ts';
+import { receivers } from '#shared/schemas/handoff.ts';
 import type { Host } from './host.ts';
 
 function failureOf(work: () => void): string[] {
@@ -56,14 +56,14 @@ export const handlers: Handlers<'memory', Host> = {
   setCardStatus: ({ repo, file, version, status }) =>
     updateCard(join(knowledgeFolder(repo), file), version, () => ({ status })),
 
-  moveFolder: async ({ repo, to }) => (await import('../memory/move.ts')).moveFolder(repo, to),
+  moveFolder: async ({ repo, to }) => (await import('#main/runtime/memory/move.ts')).moveFolder(repo, to),
 
   seeds: ({ repo }) => listSeeds(repo),
 
   setSeedStatus: ({ repo, id, status }) => void saveSeed(repo, { ...findSeed(repo, id), status, campaign: null }),
 
   async startSeed({ repo, id }, host) {
-    const { renderSeed } = await import('../memory/seeds.ts');
+    const { renderSeed } = await import('#main/runtime/memory/seeds.ts');
     const filed = findSeed(repo, id);
     if (filed.status === 'started')
       throw new BelayError('wrong_state', `This seed has already been started, as ${filed.campaign}.`);

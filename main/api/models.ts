@@ -1,16 +1,16 @@
-import { dollarWarning } from '#shared/agents/words.ts';
+import { installAdapter, vendorNamed } from '#main/runtime/agents/adapters.ts';
+import { loadCard } from '#main/runtime/agents/card.ts';
+import { hostedModels, servedModels } from '#main/runtime/agents/catalogue.ts';
+import { listAgents } from '#main/runtime/agents/listing.ts';
+import { loginInBrowser } from '#main/runtime/agents/login.ts';
+import { selectAgent } from '#main/runtime/agents/select.ts';
+import { closeIdleCopilots } from '#main/services/copilot/registry.ts';
+import { isDemoRepository } from '#main/services/demo/project.ts';
+import { editUserConfig } from '#main/system/settings/edit.ts';
+import { loadSettings, loadUserConfig } from '#main/system/settings/load.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { messageOf } from '#shared/errors.ts';
-import { installAdapter, vendorNamed } from '../agents/adapters.ts';
-import { loadCard } from '../agents/card.ts';
-import { hostedModels, servedModels } from '../agents/catalogue.ts';
-import { listAgents } from '../agents/listing.ts';
-import { loginInBrowser } from '../agents/login.ts';
-import { selectAgent } from '../agents/select.ts';
-import { closeIdleCopilots } from '../copilot/registry.ts';
-import { isDemoRepository } from '../demo/project.ts';
-import { editUserConfig } from '../settings/edit.ts';
-import { loadSettings, loadUserConfig } from '../settings/load.ts';
+import { dollarWarning } from '#shared/wording/agents.ts';
 import type { Host } from './host.ts';
 
 function changeAgent(edit: Parameters<typeof editUserConfig>[0]): Promise<void> {

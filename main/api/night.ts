@@ -1,9 +1,9 @@
+import { deliver, testMessage } from '#main/services/runner/webhook.ts';
+import { loadUserConfig, userConfigPath } from '#main/system/settings/load.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import type { NightSetup, WebhookTarget } from '#shared/api/night.ts';
 import { BelayError } from '#shared/errors.ts';
-import { defaultParallel, webhookOf, type Webhook } from '#shared/night.ts';
-import { deliver, testMessage } from '../runner/webhook.ts';
-import { loadUserConfig, userConfigPath } from '../settings/load.ts';
+import { defaultParallel, webhookOf, type Webhook } from '#shared/schemas/night.ts';
 import type { Host } from './host.ts';
 
 const targetOf = ({ url, format }: Webhook): WebhookTarget => ({ host: new URL(url).host, format });
@@ -22,7 +22,7 @@ export const handlers: Handlers<'night', Host> = {
   setup,
 
   async save(values) {
-    const { editUserConfig } = await import('../settings/edit.ts');
+    const { editUserConfig } = await import('#main/system/settings/edit.ts');
     const given = Object.entries(values).filter(([, value]) => value !== undefined);
     editUserConfig((config) => {
       const all = [...new Map([...Object.entries(config.night ?? {}), ...given])];

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
+import { createDemoRepository, demos, isDemoRepository } from '#main/services/demo/project.ts';
+import { findRepository, resolveBase } from '#main/system/git/repository.ts';
+import { forgetProject, recentProjects, rememberProject, type RecentProject } from '#main/system/store/projects.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import type { Project } from '#shared/api/projects.ts';
-import { createDemoRepository, demos, isDemoRepository } from '../demo/project.ts';
-import { findRepository, resolveBase } from '../git/repository.ts';
-import { forgetProject, recentProjects, rememberProject, type RecentProject } from '../store/projects.ts';
 import type { Host } from './host.ts';
 
 function describe({ repo, confirmed }: RecentProject): Project {
@@ -22,14 +22,14 @@ export const handlers: Handlers<'projects', Host> = {
     track: demos[mode].track,
     plan: demos[mode].plan,
   }),
-  tracks: async ({ repo }) => (await import('../tracks/find.ts')).listTracks(await findRepository(repo)),
+  tracks: async ({ repo }) => (await import('#main/system/tracks/find.ts')).listTracks(await findRepository(repo)),
   saveTrack: async ({ repo, ...track }) =>
-    (await import('../tracks/save.ts')).saveTrack(await findRepository(repo), track),
+    (await import('#main/system/tracks/save.ts')).saveTrack(await findRepository(repo), track),
 
   async setup({ repo }) {
     const [{ loadSettings }, { commandsAt }] = await Promise.all([
-      import('../settings/load.ts'),
-      import('../workspace/setup.ts'),
+      import('#main/system/settings/load.ts'),
+      import('#main/services/project/setup.ts'),
     ]);
     const project = loadSettings(await findRepository(repo));
     const base = await resolveBase(repo);
@@ -44,17 +44,17 @@ export const handlers: Handlers<'projects', Host> = {
   },
 
   async save({ repo, values }) {
-    const { editProject } = await import('../settings/edit.ts');
+    const { editProject } = await import('#main/system/settings/edit.ts');
     editProject(repo, (entry) => ({ ...entry, ...values }));
   },
 
   async allowHost({ repo, host }) {
-    const { editProject } = await import('../settings/edit.ts');
+    const { editProject } = await import('#main/system/settings/edit.ts');
     editProject(repo, (entry) => ({ ...entry, hosts: [...new Set([...(entry.hosts ?? []), host])] }));
   },
 
   async rehearse({ repo, agent }, host) {
-    const { rehearse } = await import('../doctor/rehearse.ts');
+    const { rehearse } = await import('#main/services/doctor/rehearse.ts');
     const env = { ...process.env, ...host.storedKeys() };
     return rehearse({
       repo,

@@ -1,10 +1,10 @@
+import { chartPicture, resultsTable } from '#main/engine/modes/autoresearch/exports.ts';
+import { findResearch } from '#main/engine/modes/autoresearch/intake.ts';
+import { editProject } from '#main/system/settings/edit.ts';
+import { loadSettings } from '#main/system/settings/load.ts';
+import { findCampaign } from '#main/system/store/campaign-folders.ts';
+import { readState } from '#main/system/store/campaigns.ts';
 import type { Handlers } from '#shared/api/contract.ts';
-import { chartPicture, resultsTable } from '../modes/autoresearch/exports.ts';
-import { findResearch } from '../modes/autoresearch/intake.ts';
-import { editProject } from '../settings/edit.ts';
-import { loadSettings } from '../settings/load.ts';
-import { findCampaign } from '../store/campaign-folders.ts';
-import { readState } from '../store/campaigns.ts';
 import type { Host } from './host.ts';
 
 const trials = new Map<string, AbortController>();
@@ -13,7 +13,7 @@ export const handlers: Handlers<'research', Host> = {
   list: ({ repo }) => Object.entries(loadSettings(repo).research).map(([name, spec]) => ({ name, spec })),
 
   async trial({ repo, research, base }, host) {
-    const { tryMeasurement } = await import('../modes/autoresearch/trial.ts');
+    const { tryMeasurement } = await import('#main/services/doctor/trial.ts');
     const spec = typeof research === 'string' ? findResearch(repo, research) : research;
     const controller = new AbortController();
     trials.get(repo)?.abort();

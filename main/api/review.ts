@@ -1,20 +1,20 @@
+import { fetchBranch, readableAt } from '#main/services/delivery/fetch.ts';
+import { tipThrough } from '#main/services/delivery/merge-result.ts';
+import { mergeCampaign, undoMerge } from '#main/services/delivery/merge.ts';
+import { reconcileIfIdle, reconcileMerge } from '#main/services/delivery/reconcile.ts';
+import { commentTasks, conflictTask } from '#main/services/review/follow-ups.ts';
+import { readNotes, saveNotes } from '#main/services/review/notes.ts';
+import { filesBetween, firstFiles, previewMerge, reviewCampaign } from '#main/services/review/review.ts';
+import { filesWithSecrets, filesWithText } from '#main/services/review/search.ts';
+import { openIdle } from '#main/services/runner/control.ts';
+import { launchRunner } from '#main/services/runner/launch.ts';
+import { readBlobs } from '#main/system/git/objects.ts';
+import { findCampaign } from '#main/system/store/campaign-folders.ts';
+import { readState, readSummary } from '#main/system/store/campaigns.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import type { Entry, Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { describeRow } from '#shared/narration.ts';
-import { readBlobs } from '../git/objects.ts';
-import { fetchBranch, readableAt } from '../review/fetch.ts';
-import { commentTasks, conflictTask } from '../review/follow-ups.ts';
-import { tipThrough } from '../review/merge-result.ts';
-import { mergeCampaign, undoMerge } from '../review/merge.ts';
-import { readNotes, saveNotes } from '../review/notes.ts';
-import { reconcileIfIdle, reconcileMerge } from '../review/reconcile.ts';
-import { filesBetween, firstFiles, previewMerge, reviewCampaign } from '../review/review.ts';
-import { filesWithSecrets, filesWithText } from '../review/search.ts';
-import { openIdle } from '../runner/control.ts';
-import { launchRunner } from '../runner/launch.ts';
-import { findCampaign } from '../store/campaign-folders.ts';
-import { readState, readSummary } from '../store/campaigns.ts';
+import { describeRow } from '#shared/wording/narration.ts';
 import type { Host } from './host.ts';
 
 async function readable(id: string): Promise<[CampaignState, string]> {

@@ -1,6 +1,6 @@
+import { surveyWorkspaces } from '#main/services/clean-up/workspaces.ts';
+import { findRepository } from '#main/system/git/repository.ts';
 import type { Handlers } from '#shared/api/contract.ts';
-import { findRepository } from '../git/repository.ts';
-import { surveyWorkspaces } from '../review/clean-up.ts';
 import type { Host } from './host.ts';
 
 export const handlers: Handlers<'workspaces', Host> = {

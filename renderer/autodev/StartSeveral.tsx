@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { BelayError, toProblem } from '#shared/errors.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
-import { openTasks, type TrackListing } from '#shared/track.ts';
+import { openTasks, type TrackListing } from '#shared/schemas/track.ts';
 import { api } from '../api.ts';
 import { useNightSetup } from '../setup/store.ts';
 import { useCampaigns } from '../shell/campaigns.ts';

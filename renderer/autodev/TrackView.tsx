@@ -1,10 +1,10 @@
 import { Play } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Campaign } from '#shared/campaign.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
-import { openTasks, type TrackListing } from '#shared/track.ts';
-import { statusWords } from '#shared/wording.ts';
+import { openTasks, type TrackListing } from '#shared/schemas/track.ts';
+import { statusWords } from '#shared/wording/campaign.ts';
 import { Terms } from '../campaign/Terms.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';

@@ -1,5 +1,5 @@
 import useSWR, { type SWRResponse } from 'swr';
-import type { TrackListing } from '#shared/track.ts';
+import type { TrackListing } from '#shared/schemas/track.ts';
 import { api } from '../api.ts';
 import { select } from '../shell/selection.ts';
 

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState, type ReactNode } from 'react';
 import { layOutChart, markShapes, type PointKind } from '#shared/autoresearch/chart.ts';
-import { formatScore, verdictWords } from '#shared/autoresearch/wording.ts';
+import { formatScore, verdictWords } from '#shared/wording/research.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 
 const colours: Record<PointKind, string> = {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Experiment } from '#shared/autoresearch/state.ts';
-import { verdictWords } from '#shared/autoresearch/wording.ts';
+import { verdictWords } from '#shared/wording/research.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { ReceiptLine } from '../campaign/Evidence.tsx';
 import { Section } from '../ui/layout.tsx';

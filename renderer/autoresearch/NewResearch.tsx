@@ -1,6 +1,6 @@
 import { useState, type ComponentProps, type ReactNode } from 'react';
 import { researchSpecSchema } from '#shared/autoresearch/spec.ts';
-import { nameFromGoal } from '#shared/handoff.ts';
+import { nameFromGoal } from '#shared/schemas/handoff.ts';
 import { api } from '../api.ts';
 import { startCampaign } from '../shell/selection.ts';
 import { Field } from '../ui/layout.tsx';

@@ -1,7 +1,7 @@
 import { Gauge } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Outlook } from '#shared/autoresearch/rows.ts';
-import { formatScore, shareOf } from '#shared/autoresearch/wording.ts';
+import { formatScore, shareOf } from '#shared/wording/research.ts';
 import { Button } from '../ui/Button.tsx';
 import { ToneMark } from '../ui/marks.tsx';
 import { Alert } from '../ui/states.tsx';

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { formatScore, verdictWords } from '#shared/autoresearch/wording.ts';
+import { formatScore, verdictWords } from '#shared/wording/research.ts';
 import { BlockedHosts } from '../campaign/BlockedHosts.tsx';
 import { FeedPane } from '../campaign/FeedPane.tsx';
 import type { LiveCampaign } from '../campaign/store.ts';
@@ -27,7 +27,7 @@ export function ResearchLive({ campaign }: { campaign: LiveCampaign }): ReactNod
       />
       <div className="grid min-h-0 flex-1 grid-cols-[2fr_3fr]">
         <div tabIndex={0} className="min-w-0 space-y-5 overflow-y-auto border-r py-3 pr-3 pl-5">
-          {state.autodev.tasks.length > 0 && (
+          {state.work.tasks.length > 0 && (
             <Section title="Tasks">
               <TaskList campaign={campaign} />
             </Section>

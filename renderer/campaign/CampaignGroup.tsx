@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
-import type { Campaign } from '#shared/campaign.ts';
-import { statusWords } from '#shared/wording.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
+import { statusWords } from '#shared/wording/campaign.ts';
 import { selectCampaign, type Selection } from '../shell/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';

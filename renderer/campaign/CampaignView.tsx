@@ -1,7 +1,7 @@
 import { ArrowLeft, CircleX, GitBranch } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
-import { addedGateAwaited } from '#shared/project-gates.ts';
-import { statusWords } from '#shared/wording.ts';
+import { addedGateAwaited } from '#shared/policy/project-gates.ts';
+import { statusWords } from '#shared/wording/campaign.ts';
 import { api } from '../api.ts';
 import { selectCampaign, startCampaign, type CampaignTab } from '../shell/selection.ts';
 import { goTo, reportFailure } from '../shell/store.ts';
@@ -23,15 +23,15 @@ import { useCampaign, type LiveCampaign } from './store.ts';
 const ReviewView = onDemand(() => import('../review/ReviewView.tsx'), <Loading text="Opening the review…" />);
 
 function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode {
-  const { start, autodev, research, reason } = state;
-  const goal = autodev.goal ?? research.draft?.goal;
+  const { start, work, research, reason } = state;
+  const goal = work.goal ?? research.draft?.goal;
   const [cause = '', ...output] = reason.split('\n');
   const action = useAction();
   const again = (): Promise<void> =>
     startCampaign({
       repo: start.repo,
       mode: start.mode,
-      ...(goal ? { goal } : { track: autodev.track?.path ?? start.name }),
+      ...(goal ? { goal } : { track: work.track?.path ?? start.name }),
     });
   return (
     <Page>

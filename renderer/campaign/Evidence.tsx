@@ -1,8 +1,8 @@
 import { useEffect, useState, type ReactNode } from 'react';
-import type { TaskState } from '#shared/autodev/state.ts';
+import type { TaskState } from '#shared/tasks/state.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { toneOfReceipt } from '#shared/narration.ts';
+import { toneOfReceipt } from '#shared/wording/narration.ts';
 import { formatDuration, shortHash } from '#shared/text.ts';
 import { api, oneAtATime, onEvent } from '../api.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
@@ -54,7 +54,7 @@ const gateWords: Record<string, string> = { red: 'Before', green: 'After' };
 
 /** The receipts behind a task's proof, and what the agent said about it. */
 export function TaskEvidence({ state, task }: { state: CampaignState; task: TaskState }): ReactNode {
-  const slice = state.autodev.tasks
+  const slice = state.work.tasks
     .filter(({ id, commit }) => id === task.id || (commit && commit === task.commit))
     .map(({ id }) => id);
   const receipts = state.receipts.filter(({ subject }) => slice.includes(subject));

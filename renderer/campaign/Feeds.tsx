@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { describeRow, describeStep, describeSubject } from '#shared/narration.ts';
+import { describeRow, describeStep, describeSubject } from '#shared/wording/narration.ts';
 import { api } from '../api.ts';
 import { TranscriptItems } from '../transcript/TranscriptItems.tsx';
 import { useTranscript } from '../transcript/use-transcript.ts';

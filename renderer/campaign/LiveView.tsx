@@ -1,8 +1,8 @@
 import { GitPullRequestArrow } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { closingHeadline } from '#shared/autoresearch/wording.ts';
+import { closingHeadline } from '#shared/wording/research.ts';
 import { isResumable } from '#shared/ledger/state.ts';
-import { proofTally } from '#shared/wording.ts';
+import { proofTally } from '#shared/wording/campaign.ts';
 import { selectCampaign } from '../shell/selection.ts';
 import { ResearchLive } from '../autoresearch/ResearchLive.tsx';
 import { GateApproval } from '../gates/GateApproval.tsx';

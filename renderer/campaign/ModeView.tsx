@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
-import type { Campaign } from '#shared/campaign.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
 import { isActive, needsAttention } from '#shared/ledger/state.ts';
 import { LedgerGroup } from '../ledgers/LedgerGroup.tsx';
 import { LedgerView } from '../ledgers/LedgerView.tsx';

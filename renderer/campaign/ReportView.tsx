@@ -2,7 +2,7 @@ import { GitPullRequestArrow, Lightbulb, MessagesSquare, Trash2 } from 'lucide-r
 import { useState, type ReactNode } from 'react';
 import useSWR from 'swr';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { signalWords } from '#shared/wording.ts';
+import { signalWords } from '#shared/wording/campaign.ts';
 import { api } from '../api.ts';
 import { selectCampaign, startCampaign } from '../shell/selection.ts';
 import { ClosingChart } from '../autoresearch/ClosingChart.tsx';
@@ -19,9 +19,9 @@ import { DiscardDialog } from './DiscardDialog.tsx';
 import { ResumeButton } from './ResumeButton.tsx';
 import type { LiveCampaign } from './store.ts';
 
-function Trend({ state: { autodev } }: { state: CampaignState }): ReactNode {
-  const counts = autodev.failures
-    .flatMap(({ task, failing }) => (task === autodev.cursor?.task && failing !== null ? failing : []))
+function Trend({ state: { work } }: { state: CampaignState }): ReactNode {
+  const counts = work.failures
+    .flatMap(({ task, failing }) => (task === work.cursor?.task && failing !== null ? failing : []))
     .slice(-16);
   if (counts.length === 0) return null;
   const most = Math.max(1, ...counts);

@@ -1,6 +1,6 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Campaign } from '#shared/campaign.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
 import { startCampaign } from '../shell/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import type { Action } from '../ui/use-action.ts';

@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react';
-import type { TaskState } from '#shared/autodev/state.ts';
-import { describeStep } from '#shared/narration.ts';
-import { proofWords } from '#shared/wording.ts';
+import type { TaskState } from '#shared/tasks/state.ts';
+import { describeStep } from '#shared/wording/narration.ts';
+import { proofWords } from '#shared/wording/campaign.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Sentence } from '../ui/states.tsx';
 import { TaskEvidence } from './Evidence.tsx';
 import type { LiveCampaign } from './store.ts';
 
-function stepOf({ state: { autodev, open }, summary }: LiveCampaign, task: TaskState): string | null {
-  const { cursor } = autodev;
+function stepOf({ state: { work, open }, summary }: LiveCampaign, task: TaskState): string | null {
+  const { cursor } = work;
   if (!cursor?.slice.includes(task.id)) return null;
   if (cursor.task !== task.id) return `Judged together with task ${cursor.slice.at(-1)}`;
   if (summary.status !== 'running') return `Left off at ${describeStep(cursor.step)}`;
@@ -22,11 +22,11 @@ function stepOf({ state: { autodev, open }, summary }: LiveCampaign, task: TaskS
 
 export function TaskList({ campaign }: { campaign: LiveCampaign }): ReactNode {
   const { state, summary } = campaign;
-  if (state.autodev.tasks.length === 0)
+  if (state.work.tasks.length === 0)
     return <p className="text-soft">There will be tasks once the plan has been drafted.</p>;
   return (
     <ol className="space-y-1.5">
-      {state.autodev.tasks.map((task) => {
+      {state.work.tasks.map((task) => {
         const step = stepOf(campaign, task);
         const line = (
           <>

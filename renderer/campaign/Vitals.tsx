@@ -2,17 +2,17 @@ import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { researchDefaults } from '#shared/autoresearch/defaults.ts';
 import { sinceLastKeep } from '#shared/autoresearch/state.ts';
-import { timeLeft } from '#shared/failcount.ts';
+import { timeLeft } from '#shared/policy/failcount.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { phaseOfGate } from '#shared/pack.ts';
+import { phaseOfGate } from '#shared/schemas/pack.ts';
 import { formatDuration } from '#shared/text.ts';
-import { spendWords } from '#shared/wording.ts';
+import { spendWords } from '#shared/wording/campaign.ts';
 import { Meter, ToneMark, type Tone } from '../ui/marks.tsx';
 import { useNow } from '../ui/use-now.ts';
 import type { LiveCampaign } from './store.ts';
 
-function currentPhase({ open, waitingAt, autodev, receipts, start: { pack } }: CampaignState): number {
-  const gate = open?.type === 'gate_started' ? open.gate : (waitingAt ?? autodev.cursor?.step ?? receipts.at(-1)?.gate);
+function currentPhase({ open, waitingAt, work, receipts, start: { pack } }: CampaignState): number {
+  const gate = open?.type === 'gate_started' ? open.gate : (waitingAt ?? work.cursor?.step ?? receipts.at(-1)?.gate);
   // The same gate measures the baseline in the first phase, and the result in the last.
   const subject = open?.type === 'gate_started' ? open.subject : receipts.at(-1)?.subject;
   const ofGate = phaseOfGate(pack, gate === 'measure' && !Number(subject) ? (subject ?? '') : (gate ?? ''));
@@ -70,7 +70,7 @@ export function Vitals({ campaign: { state, summary } }: { campaign: LiveCampaig
   } = settings.failcount;
   const { experiments, plateau } = research.spec ?? researchDefaults;
   const counts: [label: string, count: number, most: number, isLimit: boolean][] =
-    start.mode === 'autoresearch' && !state.autodev.cursor
+    start.mode === 'autoresearch' && !state.work.cursor
       ? [
           ['Experiments', research.settled, experiments, false],
           ['Since the last keep', sinceLastKeep(research), plateau, false],

@@ -1,9 +1,9 @@
 import { useEffect, useState } from 'react';
-import type { Campaign } from '#shared/campaign.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
 import { fold, initialState } from '#shared/ledger/fold.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { describeRow } from '#shared/narration.ts';
+import { describeRow } from '#shared/wording/narration.ts';
 import { api, oneAtATime, onEvent } from '../api.ts';
 
 export interface LiveCampaign {

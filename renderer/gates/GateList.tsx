@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Status } from '#shared/ledger/state.ts';
-import type { Gate } from '#shared/pack.ts';
+import type { Gate } from '#shared/schemas/pack.ts';
 import { ReceiptLine } from '../campaign/Evidence.tsx';
 import type { LiveCampaign } from '../campaign/store.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';

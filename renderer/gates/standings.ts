@@ -1,6 +1,6 @@
 import type { Row } from '#shared/ledger/rows.ts';
 import { campaignSubject, type CampaignState, type Status } from '#shared/ledger/state.ts';
-import type { Gate } from '#shared/pack.ts';
+import type { Gate } from '#shared/schemas/pack.ts';
 
 export type Standing = Row<'receipt'>['verdict'] | 'running' | 'waiting' | 'stale' | 'open' | 'unneeded';
 

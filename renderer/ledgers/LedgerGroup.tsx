@@ -1,7 +1,7 @@
 import { MessageSquareQuote } from 'lucide-react';
 import type { ReactNode } from 'react';
 import useSWR from 'swr';
-import type { Campaign } from '#shared/campaign.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
 import { api } from '../api.ts';
 import { select, useSelection } from '../shell/selection.ts';
 import { ListGroup, ListRow } from '../ui/layout.tsx';

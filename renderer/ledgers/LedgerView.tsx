@@ -1,8 +1,8 @@
 import { MessageSquareQuote, RefreshCw } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import useSWR from 'swr';
-import { reportedStatusWords, reportedVerdictWords, selfReportedNotice } from '#shared/self-reported.ts';
 import { plural, shortHash } from '#shared/text.ts';
+import { reportedStatusWords, reportedVerdictWords, selfReportedNotice } from '#shared/wording/self-reported.ts';
 import { api } from '../api.ts';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { statusWords } from '#shared/wording.ts';
+import { statusWords } from '#shared/wording/campaign.ts';
 import { useCampaigns } from '../shell/campaigns.ts';
 import { showCampaign } from '../shell/commands.ts';
 import { reportFailure } from '../shell/store.ts';

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { Card } from '#shared/knowledge.ts';
+import type { KnowledgeCard } from '#shared/schemas/knowledge.ts';
 import { limits } from '#shared/limits.ts';
 import { api } from '../api.ts';
 import { Field } from '../ui/layout.tsx';
@@ -14,7 +14,7 @@ export function CardEditor({
   onClose,
 }: {
   repo: string;
-  card: Card | null;
+  card: KnowledgeCard | null;
   onClose: () => void;
 }): ReactNode {
   const [title, setTitle] = useState(card?.title ?? '');

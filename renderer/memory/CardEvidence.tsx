@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Card } from '#shared/knowledge.ts';
+import type { KnowledgeCard } from '#shared/schemas/knowledge.ts';
 import { shortHash } from '#shared/text.ts';
 import { ReceiptLine } from '../campaign/Evidence.tsx';
 import { useCampaign } from '../campaign/store.ts';
@@ -13,7 +13,7 @@ import { ToneMark } from '../ui/marks.tsx';
 import { CampaignLink } from './CampaignLink.tsx';
 
 /** What each link says comes from the campaign's ledger, which nobody can edit along with the card. */
-export function CardEvidence({ card, id }: { card: Card; id: string }): ReactNode {
+export function CardEvidence({ card, id }: { card: KnowledgeCard; id: string }): ReactNode {
   const state = useCampaign(id).campaign?.state;
   const receipts = state?.receipts.filter(({ seq }) => card.receipts.includes(seq)) ?? [];
   // A resumed campaign withdraws its result only when it next ends, and never once a person has touched the card.

@@ -1,7 +1,8 @@
 import { FlaskConical, Lightbulb } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { provenance, type Card } from '#shared/knowledge.ts';
+import type { KnowledgeCard } from '#shared/schemas/knowledge.ts';
 import { plural } from '#shared/text.ts';
+import { provenance } from '#shared/wording/knowledge.ts';
 import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
 import { RowIcon } from '../ui/marks.tsx';
@@ -12,8 +13,8 @@ const page = 50;
 interface Props {
   repo: string;
   title: string;
-  cards: Card[];
-  selected: Card | undefined;
+  cards: KnowledgeCard[];
+  selected: KnowledgeCard | undefined;
   /** Lists nothing until it is asked to. */
   folded?: boolean;
 }

@@ -1,10 +1,11 @@
 import { Check, Pencil, Undo2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { resultWords, type Card, type CardStatus, type Result } from '#shared/knowledge.ts';
+import type { KnowledgeCard, CardStatus, Result } from '#shared/schemas/knowledge.ts';
+import { resultWords } from '#shared/wording/knowledge.ts';
 import { api } from '../api.ts';
 import { Button } from '../ui/Button.tsx';
-import { Page, PaneHeader } from '../ui/layout.tsx';
 import { Facts } from '../ui/Facts.tsx';
+import { Page, PaneHeader } from '../ui/layout.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
 import { Chip } from '../ui/marks.tsx';
 import { Alert, Sentence } from '../ui/states.tsx';
@@ -28,7 +29,7 @@ function Figures({ result }: { result: Result }): ReactNode {
   );
 }
 
-export function CardView({ repo, card, onEdit }: { repo: string; card: Card; onEdit: () => void }): ReactNode {
+export function CardView({ repo, card, onEdit }: { repo: string; card: KnowledgeCard; onEdit: () => void }): ReactNode {
   const { file, version, title, body, status, tags, result, campaign } = card;
   const action = useAction();
   const mark = (next: CardStatus): void => {

@@ -1,7 +1,8 @@
 import { FlaskConical } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { resultWords, type ResultCard } from '#shared/knowledge.ts';
+import type { ResultCard } from '#shared/schemas/knowledge.ts';
 import { plural } from '#shared/text.ts';
+import { resultWords } from '#shared/wording/knowledge.ts';
 import { goTo } from '../shell/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader } from '../ui/layout.tsx';

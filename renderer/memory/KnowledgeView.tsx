@@ -1,7 +1,7 @@
 import { BookOpen, Folder, Plus, Table2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
-import { catalogOf, matchesSearch, type Card, type CardStatus } from '#shared/knowledge.ts';
+import { catalogOf, matchesSearch, type KnowledgeCard, type CardStatus } from '#shared/schemas/knowledge.ts';
 import { plural } from '#shared/text.ts';
 import { Sidebar } from '../shell/Sidebar.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -21,11 +21,11 @@ export default function KnowledgeView({ project }: { project: Project }): ReactN
   const { repo } = project;
   const { data: base, error, mutate } = useCards(repo);
   const [search, setSearch] = useState('');
-  const [editing, setEditing] = useState<{ card: Card | null }>();
+  const [editing, setEditing] = useState<{ card: KnowledgeCard | null }>();
   const selection = useKnowledgeSelections((all) => all[repo]);
   const cards = base?.cards ?? [];
   const found = cards.filter((card) => matchesSearch(card, search));
-  const those = (wanted: CardStatus): Card[] => found.filter(({ status }) => status === wanted);
+  const those = (wanted: CardStatus): KnowledgeCard[] => found.filter(({ status }) => status === wanted);
   const pane = selection?.kind ?? 'card';
   const chosen = cards.find(({ file }) => selection?.kind === 'card' && file === selection.file);
   const card = pane === 'card' ? (chosen ?? those('proposed')[0] ?? those('promoted')[0]) : undefined;

@@ -1,7 +1,7 @@
 import { Sprout } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { receivers, seedTitle, type Receiver } from '#shared/handoff.ts';
-import { sourceWords } from '#shared/knowledge.ts';
+import { receivers, seedTitle, type Receiver } from '#shared/schemas/handoff.ts';
+import { sourceWords } from '#shared/wording/knowledge.ts';
 import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
 import { RowIcon } from '../ui/marks.tsx';

@@ -1,7 +1,7 @@
 import { Play, Sprout, Undo2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { FiledSeed } from '#shared/api/memory.ts';
-import { seedTitle } from '#shared/handoff.ts';
+import { seedTitle } from '#shared/schemas/handoff.ts';
 import { api } from '../api.ts';
 import { useCampaigns } from '../shell/campaigns.ts';
 import { showCampaign } from '../shell/commands.ts';

@@ -1,6 +1,7 @@
 import { MessageSquareQuote, ScrollText, UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { provenance, type Source } from '#shared/knowledge.ts';
+import type { Source } from '#shared/schemas/knowledge.ts';
+import { provenance } from '#shared/wording/knowledge.ts';
 import { Chip } from '../ui/marks.tsx';
 
 const sourceIcons = { agent: MessageSquareQuote, ledger: ScrollText, person: UserRound };

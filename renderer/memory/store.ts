@@ -1,7 +1,7 @@
 import useSWR, { mutate, type SWRResponse } from 'swr';
 import { create } from 'zustand';
 import type { Inbox, KnowledgeBase } from '#shared/api/memory.ts';
-import { receivers, type Receiver } from '#shared/handoff.ts';
+import { receivers, type Receiver } from '#shared/schemas/handoff.ts';
 import { api, onEvent } from '../api.ts';
 import { goTo } from '../shell/store.ts';
 

@@ -1,9 +1,9 @@
 import { Sunrise } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Campaign } from '#shared/campaign.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
 import type { Status } from '#shared/ledger/state.ts';
 import { formatDuration } from '#shared/text.ts';
-import { signalWords, spendWords, statusWords, workTally } from '#shared/wording.ts';
+import { signalWords, spendWords, statusWords, workTally } from '#shared/wording/campaign.ts';
 import { useCampaigns, withoutOldRefusals } from '../shell/campaigns.ts';
 import { showCampaign } from '../shell/commands.ts';
 import { goTo, reportFailure } from '../shell/store.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Campaign } from '#shared/campaign.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
 import { isActive } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { useCampaigns } from '../shell/campaigns.ts';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ChangedFile } from '#shared/api/review.ts';
-import { riskWords } from '#shared/review.ts';
+import { riskWords } from '#shared/wording/review.ts';
 import { Button } from '../ui/Button.tsx';
 import { Chip } from '../ui/marks.tsx';
 import type { Content } from './contents.ts';

@@ -2,7 +2,7 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import { Check, ChevronRight, FileDiff, FileMinus, FilePlus, FileSymlink, TriangleAlert } from 'lucide-react';
 import { useEffect, useEffectEvent, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { ChangedFile, ReviewNotes } from '#shared/api/review.ts';
-import { riskWords } from '#shared/review.ts';
+import { riskWords } from '#shared/wording/review.ts';
 import { isViewed } from './store.ts';
 import { treeRows, type TreeRow } from './tree-rows.ts';
 

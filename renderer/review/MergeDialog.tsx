@@ -1,7 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { committedWork, defaultMergeMessage } from '#shared/review.ts';
+import { committedWork } from '#shared/policy/review.ts';
 import { listSome } from '#shared/text.ts';
+import { defaultMergeMessage } from '#shared/wording/review.ts';
 import { api } from '../api.ts';
 import { GateOutput } from '../campaign/Evidence.tsx';
 import { Field } from '../ui/layout.tsx';

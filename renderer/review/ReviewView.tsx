@@ -4,7 +4,7 @@ import { Columns2, Rows2, WrapText } from 'lucide-react';
 import { useDeferredValue, useMemo, useRef, useState, type ReactNode } from 'react';
 import useSWRImmutable from 'swr/immutable';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { committedWork } from '#shared/review.ts';
+import { committedWork } from '#shared/policy/review.ts';
 import { plural } from '#shared/text.ts';
 import { api } from '../api.ts';
 import type { LiveCampaign } from '../campaign/store.ts';

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
-import type { Proof } from '#shared/autodev/rows.ts';
+import type { Proof } from '#shared/tasks/rows.ts';
 import { kept } from '#shared/autoresearch/state.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { movedYardsticks, needsAPerson } from '#shared/review.ts';
+import { movedYardsticks, needsAPerson } from '#shared/policy/review.ts';
 import { formatDuration, plural } from '#shared/text.ts';
-import { proofWords, spendWords } from '#shared/wording.ts';
+import { proofWords, spendWords } from '#shared/wording/campaign.ts';
 import { VerdictMark } from '../autoresearch/Chart.tsx';
 import { ExperimentDetail } from '../autoresearch/ExperimentDetail.tsx';
 import { ReceiptLine, TaskEvidence } from '../campaign/Evidence.tsx';
@@ -17,7 +17,7 @@ const frame = 'space-y-4 p-4 font-sans text-[13px] leading-5';
 
 /** What was proved, what was only said, and what is left for a person. */
 export function BranchSummary({ state, notes }: { state: CampaignState; notes: Notes }): ReactNode {
-  const { tasks } = state.autodev;
+  const { tasks } = state.work;
   const attention = needsAPerson(state);
   const yardsticks = movedYardsticks(state);
   const open = tasks.filter(({ proof }) => proof === null).length;
@@ -118,7 +118,7 @@ export function BranchSummary({ state, notes }: { state: CampaignState; notes: N
 
 /** The plan's words for the tasks of one commit, and the tests that failed and then passed. */
 export function CommitSummary({ state, commit }: { state: CampaignState; commit: string }): ReactNode {
-  const tasks = state.autodev.tasks.filter((task) => task.commit === commit);
+  const tasks = state.work.tasks.filter((task) => task.commit === commit);
   const [first] = tasks;
   const red = state.receipts.findLast(
     ({ subject, gate, verdict }) => gate === 'red' && verdict === 'pass' && tasks.some(({ id }) => id === subject),

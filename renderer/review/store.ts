@@ -3,7 +3,7 @@ import useSWR, { type SWRResponse } from 'swr';
 import useSWRImmutable from 'swr/immutable';
 import type { ChangedFile, MergePreview, ReviewNotes } from '#shared/api/review.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { withSecrets } from '#shared/review.ts';
+import { withSecrets } from '#shared/policy/risks.ts';
 import { api } from '../api.ts';
 import { reportFailure } from '../shell/store.ts';
 

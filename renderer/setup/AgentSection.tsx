@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
-import { builtInAgentLabel } from '#shared/providers.ts';
+import { builtInAgentLabel } from '#shared/agents/providers.ts';
 import { api } from '../api.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';

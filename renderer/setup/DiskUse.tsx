@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import useSWR from 'swr';
 import type { DiskUse as Use } from '#shared/api/workspaces.ts';
 import { formatBytes, plural } from '#shared/text.ts';
-import { describeUse } from '#shared/wording.ts';
+import { describeUse } from '#shared/wording/campaign.ts';
 import { api } from '../api.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';

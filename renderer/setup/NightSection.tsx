@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Api } from '#shared/api/contract.ts';
-import type { WebhookFormat } from '#shared/night.ts';
+import type { WebhookFormat } from '#shared/schemas/night.ts';
 import { api } from '../api.ts';
 import { Button } from '../ui/Button.tsx';
 import { Field, Section } from '../ui/layout.tsx';

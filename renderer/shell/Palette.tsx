@@ -1,8 +1,8 @@
 import { Command } from 'cmdk';
 import type { ReactNode } from 'react';
 import { themeSchema } from '#shared/api/desktop.ts';
-import { commands, type CommandName } from '#shared/commands.ts';
-import { statusWords } from '#shared/wording.ts';
+import { commands, type CommandName } from '#shared/wording/commands.ts';
+import { statusWords } from '#shared/wording/campaign.ts';
 import { selectTrack, useTracks } from '../autodev/store.ts';
 import { Overlay } from '../ui/Modal.tsx';
 import { useCampaigns, withoutOldRefusals } from './campaigns.ts';

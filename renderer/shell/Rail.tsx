@@ -9,7 +9,7 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { CommandName } from '#shared/commands.ts';
+import type { CommandName } from '#shared/wording/commands.ts';
 import { isActive, needsAttention } from '#shared/ledger/state.ts';
 import { useConversations } from '../copilot/store.ts';
 import { useWaiting } from '../memory/store.ts';

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { CampaignList } from '#shared/api/campaigns.ts';
-import type { Campaign } from '#shared/campaign.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
 import { api, onEvent } from '../api.ts';
 import { reportFailure } from './store.ts';
 

@@ -1,5 +1,5 @@
-import type { Campaign } from '#shared/campaign.ts';
-import { commands, type CommandName } from '#shared/commands.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
+import { commands, type CommandName } from '#shared/wording/commands.ts';
 import { api } from '../api.ts';
 import { select, type CampaignTab } from './selection.ts';
 import { useCampaigns } from './campaigns.ts';

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { RunRequest } from '#shared/api/run-request.ts';
-import type { Campaign } from '#shared/campaign.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
 import { api } from '../api.ts';
 import { goTo, useShell } from './store.ts';
 

@@ -1,5 +1,5 @@
 import { tinykeys } from 'tinykeys';
-import { commands, type CommandName } from '#shared/commands.ts';
+import { commands, type CommandName } from '#shared/wording/commands.ts';
 import { messageOf } from '#shared/errors.ts';
 import { api, bridge, onEvent } from '../api.ts';
 import { followCampaigns } from './campaigns.ts';

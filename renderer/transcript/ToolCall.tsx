@@ -1,6 +1,6 @@
 import { FilePen, FileText, Globe, Search, SquareTerminal, Wrench, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ToolEvent } from '#shared/transcript.ts';
+import type { ToolEvent } from '#shared/schemas/transcript.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { Output } from '../ui/Following.tsx';
 import { RowIcon, ToneMark } from '../ui/marks.tsx';

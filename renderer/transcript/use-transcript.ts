@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { TranscriptPage } from '#shared/api/campaigns.ts';
-import { coalesce, type TranscriptEvent } from '#shared/transcript.ts';
+import { coalesce, type TranscriptEvent } from '#shared/schemas/transcript.ts';
 import { oneAtATime, onEvent } from '../api.ts';
 
 export interface LiveTranscript {

@@ -20,10 +20,10 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Proof } from '#shared/autodev/rows.ts';
+import type { Proof } from '#shared/tasks/rows.ts';
 import type { Status } from '#shared/ledger/state.ts';
-import type { Narration } from '#shared/narration.ts';
-import { proofWords, statusWords } from '#shared/wording.ts';
+import type { Narration } from '#shared/wording/narration.ts';
+import { proofWords, statusWords } from '#shared/wording/campaign.ts';
 
 // Red, amber and green are for verdicts only, and always come with a shape and a word.
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Campaign } from '../campaign.ts';
+import type { Campaign } from '../ledger/summary.ts';
 import type { Row } from '../ledger/rows.ts';
 import { limits } from '../limits.ts';
-import type { TranscriptEvent } from '../transcript.ts';
+import type { TranscriptEvent } from '../schemas/transcript.ts';
 import { takes } from './method.ts';
 import { hintSchema, runRequestSchema } from './run-request.ts';
 

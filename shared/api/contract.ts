@@ -1,8 +1,8 @@
 import type { z } from 'zod';
-import type { Campaign } from '../campaign.ts';
-import type { CommandName } from '../commands.ts';
+import type { Campaign } from '../ledger/summary.ts';
+import type { CommandName } from '../wording/commands.ts';
 import type { Problem } from '../errors.ts';
-import type { Narration } from '../narration.ts';
+import type { Narration } from '../wording/narration.ts';
 import { campaignMethods } from './campaigns.ts';
 import { copilotMethods, type Conversation } from './copilot.ts';
 import { desktopMethods } from './desktop.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { limits } from '../limits.ts';
-import type { ToolEvent } from '../transcript.ts';
+import type { ToolEvent } from '../schemas/transcript.ts';
 import type { TranscriptPage } from './campaigns.ts';
 import { byRepo, takes } from './method.ts';
 

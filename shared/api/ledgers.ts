@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { SelfReportedLedger, SelfReportedList } from '../self-reported.ts';
+import type { SelfReportedLedger, SelfReportedList } from '../schemas/self-reported.ts';
 import { byRepo, takes } from './method.ts';
 
 export const ledgerMethods = {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Seed } from '../handoff.ts';
-import { cardStatuses, type Card, type Source } from '../knowledge.ts';
+import type { Seed } from '../schemas/handoff.ts';
+import { cardStatuses, type KnowledgeCard, type Source } from '../schemas/knowledge.ts';
 import { limits } from '../limits.ts';
 import { byRepo, takes } from './method.ts';
 
@@ -8,7 +8,7 @@ export interface KnowledgeBase {
   folder: string;
   place: 'belay' | 'repository' | 'elsewhere';
   /** Newest first. */
-  cards: Card[];
+  cards: KnowledgeCard[];
   /** Files that are meant as cards and cannot be read, and whatever could not be written. */
   problems: string[];
 }
@@ -43,9 +43,9 @@ const wordingSchema = z.object({
 
 export const memoryMethods = {
   cards: takes(byRepo).gives<KnowledgeBase>(),
-  addCard: takes(byRepo.extend({ wording: wordingSchema })).gives<Card>(),
-  editCard: takes(byCard.extend({ wording: wordingSchema })).gives<Card>(),
-  setCardStatus: takes(byCard.extend({ status: z.enum(cardStatuses) })).gives<Card>(),
+  addCard: takes(byRepo.extend({ wording: wordingSchema })).gives<KnowledgeCard>(),
+  editCard: takes(byCard.extend({ wording: wordingSchema })).gives<KnowledgeCard>(),
+  setCardStatus: takes(byCard.extend({ status: z.enum(cardStatuses) })).gives<KnowledgeCard>(),
   /** A path may be relative to the repository. Null is Belay's own folder. */
   moveFolder: takes(byRepo.extend({ to: z.string().trim().min(1).nullable() })).gives<void>(),
   seeds: takes(byRepo).gives<Inbox>(),

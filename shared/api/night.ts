@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { nightSchema, webhookFormatSchema, type WebhookFormat } from '../night.ts';
+import { nightSchema, webhookFormatSchema, type WebhookFormat } from '../schemas/night.ts';
 import { takes } from './method.ts';
 
 /** A webhook's URL is its password, so only its host is ever handed out. */

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { modeSchema } from '../ledger/rows.ts';
 import { limits } from '../limits.ts';
-import { hostSchema, projectFileSchema, type Commands, type Settings } from '../settings.ts';
-import type { TrackListing } from '../track.ts';
+import { hostSchema, projectFileSchema, type Commands, type Settings } from '../schemas/settings.ts';
+import type { TrackListing } from '../schemas/track.ts';
 import { byRepo, takes } from './method.ts';
 
 export interface RehearsalLine {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Proof } from '../autodev/rows.ts';
-import type { Campaign } from '../campaign.ts';
+import type { Proof } from '../tasks/rows.ts';
+import type { Campaign } from '../ledger/summary.ts';
 import { limits } from '../limits.ts';
-import type { Receipt } from '../receipt.ts';
+import type { Receipt } from '../schemas/receipt.ts';
 import { takes } from './method.ts';
 
 export type Risk =

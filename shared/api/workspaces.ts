@@ -1,4 +1,4 @@
-import type { Campaign } from '../campaign.ts';
+import type { Campaign } from '../ledger/summary.ts';
 import { byRepo, takes } from './method.ts';
 
 export interface WorkspaceUse {

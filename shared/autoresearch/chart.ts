@@ -1,7 +1,7 @@
 import { scaleLinear, scaleLog } from 'd3-scale';
 import type { ExperimentVerdict } from './rows.ts';
 import type { ResearchState } from './state.ts';
-import { formatScore } from './wording.ts';
+import { formatScore } from '../wording/research.ts';
 
 // The chart's geometry, which the window and the exported picture both draw.
 

@@ -123,7 +123,7 @@ export function foldResearch(state: CampaignState, row: Row): void {
       break;
     case 'committed':
     case 'parked':
-      if (!inHand?.judged || state.autodev.cursor) break;
+      if (!inHand?.judged || state.work.cursor) break;
       Object.assign(inHand, { commit: row.commit ?? null, ref: row.type === 'parked' ? row.ref : null });
       Object.assign(research, { settled: research.settled + 1, attempt: attemptAt('hypothesize'), misses: [] });
       break;

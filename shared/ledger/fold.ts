@@ -1,7 +1,7 @@
 import { foldAgents } from '../agents/fold.ts';
-import { emptyAutodev, foldAutodev } from '../autodev/state.ts';
+import { noTasks, foldTasks } from '../tasks/state.ts';
 import { emptyResearch, foldResearch } from '../autoresearch/state.ts';
-import { freshFailcount } from '../failcount.ts';
+import { freshFailcount } from '../policy/failcount.ts';
 import { foldQueue } from './queue.ts';
 import type { Row, Spend } from './rows.ts';
 import { campaignSubject, changesCommands, mergeSubject, type CampaignState } from './state.ts';
@@ -43,7 +43,7 @@ export function initialState(start: Row<'started'>): CampaignState {
     budgetFrom: { elapsedMs: 0, usd: 0, tokens: 0 },
     blockedHosts: [],
     merge: null,
-    autodev: emptyAutodev(),
+    work: noTasks(),
     research: emptyResearch(tree),
   };
 }
@@ -59,7 +59,7 @@ export function fold(state: CampaignState, row: Row): void {
   foldQueue(state, row);
   foldResearch(state, row);
   foldAgents(state, row);
-  foldAutodev(state, row);
+  foldTasks(state, row);
   foldReference(state, row);
   foldAction(state, row);
   foldStatus(state, row);

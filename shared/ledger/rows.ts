@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { agentRows, agentSchema } from '../agents/rows.ts';
-import { autodevRows } from '../autodev/rows.ts';
+import { taskRows } from '../tasks/rows.ts';
 import { researchFacts, researchRows } from '../autoresearch/rows.ts';
 import { errorCodes } from '../errors.ts';
-import { failcountSchema } from '../failcount.ts';
-import { packSchema } from '../pack.ts';
-import { receiptSchema, testSummarySchema } from '../receipt.ts';
-import { commandsSchema, settingsSchema } from '../settings.ts';
+import { failcountSchema } from '../policy/failcount.ts';
+import { packSchema } from '../schemas/pack.ts';
+import { receiptSchema, testSummarySchema } from '../schemas/receipt.ts';
+import { commandsSchema, settingsSchema } from '../schemas/settings.ts';
 
 export const ledgerVersion = 1;
 
@@ -29,18 +29,18 @@ const spendSchema = z.object({ usd: z.number().nullable(), tokens: z.number().nu
 export type Spend = z.infer<typeof spendSchema>;
 
 /** What a runner brings with it, read afresh at every start and resume. */
-const sittingSchema = z.object({
+const runSetupSchema = z.object({
   workspace: z.string(),
   tree: z.string(),
   agent: agentSchema,
   settings: settingsSchema,
 });
-export type Sitting = z.infer<typeof sittingSchema>;
+export type RunSetup = z.infer<typeof runSetupSchema>;
 
 const turnPlace = { step: z.string(), task: z.string(), attempt: z.number() };
 
 const directorRows = {
-  started: sittingSchema.extend({
+  started: runSetupSchema.extend({
     id: z.string(),
     mode: modeSchema,
     name: z.string(),
@@ -50,7 +50,7 @@ const directorRows = {
     base_commit: z.string(),
     pack: packSchema,
   }),
-  resumed: sittingSchema,
+  resumed: runSetupSchema,
   queued: z.object({ ahead: z.number(), slots: z.number() }),
   hint: z.object({ text: z.string() }),
   turn_started: z.object(turnPlace),
@@ -121,7 +121,7 @@ const reviewRows = {
   discarded: z.object({ ref: z.string().nullable() }),
 };
 
-export const rowBodies = { ...directorRows, ...agentRows, ...autodevRows, ...researchRows, ...reviewRows };
+export const rowBodies = { ...directorRows, ...agentRows, ...taskRows, ...researchRows, ...reviewRows };
 
 export const envelopeSchema = z.object({
   v: z.number(),

@@ -1,9 +1,9 @@
-import type { AutodevState } from '../autodev/state.ts';
+import type { TasksState } from '../tasks/state.ts';
 import type { ResearchState } from '../autoresearch/state.ts';
 import type { Problem } from '../errors.ts';
-import type { Failcount } from '../failcount.ts';
-import type { Commands } from '../settings.ts';
-import type { Row, Signal, Sitting, Spend } from './rows.ts';
+import type { Failcount } from '../policy/failcount.ts';
+import type { Commands } from '../schemas/settings.ts';
+import type { Row, Signal, RunSetup, Spend } from './rows.ts';
 
 /** `refused` never got as far as an agent, and is no campaign as far as the CLI is concerned. */
 export type Status =
@@ -21,7 +21,7 @@ export type Status =
 /** The result of an action that the mode has yet to draw its conclusion from. */
 export type Outcome = Row<'turn_ended' | 'receipt' | 'committed' | 'parked'>;
 
-export interface CampaignState extends Sitting {
+export interface CampaignState extends RunSetup {
   start: Row<'started'>;
   seq: number;
   updatedAt: string;
@@ -66,7 +66,7 @@ export interface CampaignState extends Sitting {
   blockedHosts: string[];
   merge: { intent: Row<'merge_intended'>; done: boolean; statusBefore: Status; signalBefore: Signal | null } | null;
   /** Tasks, which in a research are only those that a review sends back. */
-  autodev: AutodevState;
+  work: TasksState;
   research: ResearchState;
 }
 

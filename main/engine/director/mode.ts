@@ -1,0 +1,74 @@
+import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import type { Check, Verdict } from '#main/runtime/gates/verdict.ts';
+import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
+import type { RunRequest } from '#shared/api/run-request.ts';
+import type { Problem } from '#shared/errors.ts';
+import type { Entry, Signal } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import type { Findings } from '#shared/schemas/knowledge.ts';
+import type { Ending, Progress } from '../reports/progress.ts';
+
+export interface TurnAction {
+  kind: 'turn';
+  step: string;
+  task: string;
+  attempt: number;
+  /** Turns with the same key share a conversation. */
+  conversation: string;
+  /** Templates in `packs/prompts`. The brief is sent only at the start of a conversation. */
+  brief: string;
+  instruction: string;
+  view: Record<string, unknown>;
+  /** Files to put in the workspace's read-only brief folder, by name. */
+  documents: Record<string, string>;
+  /** Paths whose edits by the agent are dropped. */
+  protect: string[] | 'everything';
+}
+
+export interface CommitAction {
+  kind: 'commit';
+  tree: string;
+  /** Files that the director adds to the tree. */
+  files: Record<string, string>;
+  message: string;
+}
+
+export type Action =
+  | TurnAction
+  | CommitAction
+  | { kind: 'gate'; gate: string; subject: string }
+  /** Saves the work in progress under a ref, and goes back to the last commit. */
+  | { kind: 'park' }
+  | { kind: 'record'; entries: Entry[] }
+  | { kind: 'refuse'; problem: Problem }
+  | { kind: 'finish'; ending: Ending };
+
+export interface Mode {
+  name: CampaignState['start']['mode'];
+  /** The card that the agent works under. */
+  role: string;
+  /** Pure: the same state always gives the same action. */
+  next(state: CampaignState): Action;
+  checks: Record<string, Check>;
+  /** Reads what the user handed over, and gives it a name and its opening rows. */
+  intake(request: RunRequest): Promise<{ name: string; entries: Entry[] }>;
+  /** Rows for what the user has changed in that since the campaign last ran. */
+  refresh(state: CampaignState, files: CampaignFiles): Entry[];
+  /** Judges a tree that a merge would produce. */
+  judgeMerge(state: CampaignState, runner: CommandRunner, tree: string): Promise<Verdict>;
+  /** What a person is asked to read, and may edit, at a human gate. */
+  draft(state: CampaignState): string | null;
+  progress(state: CampaignState): Progress;
+  closingReport(state: CampaignState): string;
+  /** Files to put beside the ledger whenever the campaign ends, by name. */
+  exports?(state: CampaignState): Record<string, string>;
+  /** The cards and seeds that the ledger bears out. `state` already has the ending's status and signal. */
+  findings(state: CampaignState): Findings;
+}
+
+export const record = (...entries: Entry[]): Action => ({ kind: 'record', entries });
+
+export const giveUp = (signal: Signal, reason: string): Action => ({
+  kind: 'finish',
+  ending: { status: 'gave_up', signal, reason },
+});

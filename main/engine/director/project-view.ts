@@ -1,0 +1,16 @@
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { addedGatesOnWork } from '#shared/policy/project-gates.ts';
+import { listSome } from '#shared/text.ts';
+
+/** What every prompt says about how the project is judged. */
+export function projectView({ reference, verdicts, settings, start }: CampaignState): Record<string, unknown> {
+  const excused = verdicts.baseline?.tests?.failing ?? [];
+  return {
+    commands: reference?.commands,
+    testFiles: settings.test_files.map((pattern) => `\`${pattern}\``).join(', '),
+    addedGates: addedGatesOnWork(start.pack),
+    // The packs do not name the program that runs them.
+    variables: { seed: '$BELAY_SEED', changed: '$BELAY_CHANGED' },
+    excused: listSome(excused, 20),
+  };
+}

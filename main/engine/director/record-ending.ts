@@ -1,0 +1,67 @@
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fullDisk } from '#main/system/files/disk-space.ts';
+import { printable } from '#main/system/platform/printable.ts';
+import type { Ledger } from '#main/system/store/ledger.ts';
+import { toProblem } from '#shared/errors.ts';
+import { failureReport, reportStem, writeFailureReport } from '../reports/failure.ts';
+import { tryFullLog } from '../reports/full-log.ts';
+import type { Ending } from '../reports/progress.ts';
+import type { Context } from './context.ts';
+
+type Recording = Pick<Context, 'mode' | 'ledger'>;
+
+/** Writes a campaign's report and its last row, whatever state the disk is in. */
+export function recordEnding(context: Recording, found: Ending, settled: boolean): void {
+  const { ledger } = context;
+  const ending = namingFullDisk(ledger, found);
+  try {
+    ledger.append({ type: 'ended', ...ending, report: writeReport(context, ending), settled });
+  } catch (error) {
+    const { code, message } = toProblem(error);
+    if (code !== 'environment') throw error;
+    endUnrecorded(context, fullDisk(ledger.files.folder) ?? message);
+  }
+}
+
+/** The system's own error does not say which disk it means. */
+function namingFullDisk({ files }: Ledger, ending: Ending): Ending {
+  const problem = ending.signal === 'environment' && /\bENOSPC\b/.test(ending.reason) && fullDisk(files.folder);
+  return problem ? { ...ending, reason: problem } : ending;
+}
+
+function writeReport({ mode, ledger }: Recording, ending: Ending): string | null {
+  const { files, state } = ledger;
+  if (ending.status !== 'gave_up') {
+    ledger.releaseRoom();
+    if (ending.status !== 'ready') return null;
+    writeFileSync(files.closingReport, mode.closingReport(state));
+    return files.closingReport;
+  }
+  const now = new Date();
+  const stem = reportStem(state, now);
+  // The one large file goes first, so that it cannot use up the room that was kept for the rest.
+  const instead = tryFullLog(`${stem}_full.log`, files);
+  ledger.releaseRoom();
+  if (instead) writeFileSync(`${stem}_full.log`, instead);
+  return writeFailureReport(stem, state, mode.progress(state), ending, now);
+}
+
+/** Something else has taken the reserve too. The ledger will read as interrupted, and resumes as after a kill. */
+function endUnrecorded({ mode, ledger }: Recording, reason: string): void {
+  const ending: Ending = { status: 'gave_up', signal: 'environment', reason };
+  const text = failureReport(ledger.state, mode.progress(ledger.state), ending, new Date());
+  ledger.tellUnwritten({ type: 'ended', ...ending, report: writeElsewhere(text), settled: false });
+}
+
+function writeElsewhere(report: string): string | null {
+  try {
+    const path = join(mkdtempSync(join(tmpdir(), 'belay-')), 'report.md');
+    writeFileSync(path, report);
+    return path;
+  } catch {
+    process.stderr.write(`No disk has room for the report, so here it is.\n\n${printable(report)}\n`);
+    return null;
+  }
+}

@@ -1,0 +1,47 @@
+const tickMs = 100;
+// A longer gap between ticks means that the machine slept, or that the runner was suspended.
+const longestTickMs = 2000;
+
+/** Counts the agent's working time in one turn, and says when its allowance is used up. */
+export class WorkTimer implements Disposable {
+  readonly #controller = new AbortController();
+  readonly #allowanceMs: number;
+  #workedMs = 0;
+  #lastTick = 0;
+  #isWorking = (): boolean => true;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(allowanceMs: number) {
+    this.#allowanceMs = allowanceMs;
+  }
+
+  get expired(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  start(isWorking = this.#isWorking): void {
+    this.#isWorking = isWorking;
+    this.#lastTick = performance.now();
+    this.#timer = setInterval(() => {
+      this.#count();
+      if (this.#workedMs >= this.#allowanceMs) this.#controller.abort();
+    }, tickMs);
+  }
+
+  stop(): number {
+    if (this.#timer) this.#count();
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    return Math.ceil(this.#workedMs);
+  }
+
+  [Symbol.dispose](): void {
+    this.stop();
+  }
+
+  #count(): void {
+    const now = performance.now();
+    if (this.#isWorking()) this.#workedMs += Math.min(now - this.#lastTick, longestTickMs);
+    this.#lastTick = now;
+  }
+}

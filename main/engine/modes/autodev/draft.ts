@@ -1,0 +1,57 @@
+import { withoutBlocks } from '#main/runtime/memory/blocks.ts';
+import { readChecklist } from '#main/system/tracks/checklist.ts';
+import type { Entry } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { limits } from '#shared/limits.ts';
+import { progressed, redFailed } from '#shared/policy/failcount.ts';
+import { openTasks, type Track } from '#shared/schemas/track.ts';
+import { record, type Action } from '../../director/mode.ts';
+import { projectView } from '../../director/project-view.ts';
+
+/** Has the agent turn a goal into a plan. A person approves it before any task starts. */
+export function draftPlan(state: CampaignState): Action {
+  const { goal, failures } = state.work;
+  if (state.outcome?.type === 'turn_ended') return record(judgeDraft(state, state.outcome.text));
+  return {
+    kind: 'turn',
+    step: 'plan',
+    task: '0',
+    attempt: failures.length + 1,
+    conversation: 'plan',
+    brief: 'plan-brief',
+    instruction: 'plan',
+    documents: {},
+    protect: 'everything',
+    view: { ...projectView(state), goal, reason: failures.at(-1)?.reason },
+  };
+}
+
+function judgeDraft({ start, work, failcount, workedMs }: CampaignState, message: string): Entry {
+  const track = draftedTrack(start.name, work.goal ?? '', planIn(withoutBlocks(message)));
+  const count = openTasks(track.tasks).length;
+  if (count > 0 && count <= limits.planTasks)
+    return { type: 'track_set', track, failcount: { ...progressed(failcount, workedMs), red: 0 } };
+  const reason = 'The last message held no checklist of open tasks.';
+  return {
+    type: 'step_failed',
+    task: '0',
+    step: 'plan',
+    reason,
+    output: '',
+    failing: null,
+    after_gate: false,
+    counted: true,
+    cursor: null,
+    failcount: redFailed(failcount),
+  };
+}
+
+/** The Markdown block of a message, or else the message from its first heading or box. */
+export function planIn(message: string): string {
+  const block = /^(`{3,})(?:markdown|md)[ \t\r]*\n([\s\S]*)^\1[ \t\r]*$/m.exec(message)?.[2];
+  return `${(block ?? message.slice(Math.max(0, message.search(/^(#|\s*[-*] \[)/m)))).trim()}\n`;
+}
+
+export function draftedTrack(name: string, goal: string, plan: string): Track {
+  return { name, path: `specs/${name}/tasks.md`, inRepository: true, plan, spec: goal, tasks: readChecklist(plan) };
+}

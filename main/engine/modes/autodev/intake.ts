@@ -1,0 +1,76 @@
+import { resolve } from 'node:path';
+import { isFile } from '#main/system/files/folders.ts';
+import { readUserText } from '#main/system/files/user-text.ts';
+import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
+import { findTrack } from '#main/system/tracks/find.ts';
+import { readTrack } from '#main/system/tracks/read.ts';
+import type { RunRequest } from '#shared/api/run-request.ts';
+import { BelayError } from '#shared/errors.ts';
+import type { Entry } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { limits } from '#shared/limits.ts';
+import { nameFromGoal } from '#shared/schemas/handoff.ts';
+import { openTasks, type Track } from '#shared/schemas/track.ts';
+import type { TaskState } from '#shared/tasks/state.ts';
+import { draftedTrack } from './draft.ts';
+
+export async function intake({ repo, track: wanted, goal }: RunRequest): Promise<{ name: string; entries: Entry[] }> {
+  if ((wanted === undefined) === (goal === undefined))
+    throw new BelayError('usage', 'Give either a track or --goal. `belay tracks` lists the tracks.');
+  if (goal) return { name: nameFromGoal(goal), entries: [{ type: 'goal_set', goal }] };
+  const track = await findTrack(repo, wanted ?? '');
+  requireWork(track, track.path);
+  return { name: track.name, entries: [{ type: 'track_set', track }] };
+}
+
+function requireWork({ tasks }: Track, path: string): void {
+  if (tasks.length === 0)
+    throw new BelayError('bad_track', `${path} has no tasks. Write each as a checkbox item: - [ ] Add the thing`);
+  if (openTasks(tasks).length === 0) {
+    throw new BelayError(
+      'bad_track',
+      `${path} has no open task for an agent: each one is ticked or manual. Untick or add one.`,
+    );
+  }
+}
+
+/** Resuming a campaign that changed nothing says that there was something to do after all. */
+export function refresh(state: CampaignState, files: CampaignFiles): Entry[] {
+  const { tasks } = state.work;
+  const changedNothing = (state.beforeQueue ?? state).signal === 'no_change';
+  const reopened = changedNothing ? tasks.filter(({ proof }) => proof === 'claimed') : [];
+  const standing = tasks.filter((task) => !reopened.includes(task));
+  const reopening: Entry[] =
+    reopened.length > 0 ? [{ type: 'tasks_reopened', tasks: reopened.map(({ id }) => id) }] : [];
+  return [...reopening, ...rereadPlan(state, standing, files)];
+}
+
+/** A person may sharpen the plan or the spec between sittings, as long as the finished tasks stay as they were. */
+function rereadPlan(
+  { start, work: { track, goal } }: CampaignState,
+  tasks: TaskState[],
+  files: CampaignFiles,
+): Entry[] {
+  const open = tasks.filter(({ proof }) => proof === null);
+  // Handing a review back is no request to take on whatever has been added to the plan since.
+  if (!track || (open.length > 0 && open.every(({ origin }) => origin === 'review' || origin === 'conflict')))
+    return [];
+  const path = goal ? files.draft : resolve(start.repo, track.path);
+  if (!isFile(path)) return [];
+  const now = goal
+    ? draftedTrack(start.name, goal, readUserText(path, limits.planBytes, 'bad_track'))
+    : readTrack(start.repo, path);
+  if (now.plan === track.plan && now.spec === track.spec) return [];
+  const finished = tasks.filter(
+    ({ proof, origin }) => origin === 'plan' && proof && proof !== 'manual' && proof !== 'blocked',
+  );
+  if (finished.length === 0) requireWork(now, path);
+  const lost = finished.find(({ id, title }) => !now.tasks.some((task) => task.id === id && task.title === title));
+  if (lost) {
+    throw new BelayError(
+      'bad_track',
+      `${path} no longer has task ${lost.id}, "${lost.title}", which this campaign finished. Put it back in its place, or start afresh after \`belay discard ${start.id}\`.`,
+    );
+  }
+  return [{ type: 'track_set', track: now }];
+}

@@ -1,0 +1,39 @@
+import { progressed } from '#shared/policy/failcount.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { limits } from '#shared/limits.ts';
+import { giveUp, record, type Action } from '../../director/mode.ts';
+import { researchTurn } from './brief.ts';
+import { receiptOf, roundsUsed, sendBack } from './experiment.ts';
+import { readBenchmark } from './replies.ts';
+import { dueMeasurement } from './position.ts';
+
+/** Has the agent turn a goal into a benchmark that really gives a score, and commits it for a person to approve. */
+export function draftBenchmark(state: CampaignState, goal: string): Action {
+  const { research, tree, head, start } = state;
+  const { turn, setbacks } = research.attempt;
+  if (roundsUsed(state) >= limits.researchRounds)
+    return giveUp('no_progress', `The agent could not draft a working benchmark. ${setbacks.at(-1)?.reason}`);
+  if (!turn) return researchTurn(state);
+  if (!research.spec) {
+    const result = readBenchmark(turn.text, goal);
+    return 'problem' in result
+      ? sendBack(state, { reason: result.problem, tail: '' })
+      : record({ type: 'research_set', spec: result.reply });
+  }
+  for (const gate of ['edit-scope', 'tests']) {
+    const receipt = receiptOf(state, gate);
+    if ('kind' in receipt) return receipt;
+    if (receipt.verdict !== 'pass') return sendBack(state, receipt);
+  }
+  const [miss] = research.misses;
+  if (miss) return sendBack(state, miss);
+  if (dueMeasurement(state)) return { kind: 'gate', gate: 'measure', subject: 'baseline' };
+  if (tree === head.tree)
+    return record({ type: 'benchmark_accepted', tree, failcount: progressed(state.failcount, state.workedMs) });
+  return {
+    kind: 'commit',
+    tree,
+    files: {},
+    message: `Add a benchmark of ${research.spec.metric}\n\nResearch: ${start.name}`,
+  };
+}

@@ -1,0 +1,78 @@
+import { currentNumber, experimentInHand, sinceLastKeep } from '#shared/autoresearch/state.ts';
+import { formatScore } from '#shared/wording/research.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { limits } from '#shared/limits.ts';
+import { fenced, keepStart, lastLines } from '#shared/text.ts';
+import type { TurnAction } from '../../director/mode.ts';
+import { projectView } from '../../director/project-view.ts';
+import { resultsTable } from './exports.ts';
+import { historyOf } from './schedule.ts';
+import { incumbentOf, specOf } from './position.ts';
+import { smallestGain } from './statistics.ts';
+
+const restlessAfter = 5;
+
+/** The agent's next turn. Nothing here may mention the holdout. */
+export function researchTurn(state: CampaignState): TurnAction {
+  const { research } = state;
+  const { step, setbacks } = research.attempt;
+  const task = String(currentNumber(research));
+  const last = setbacks.at(-1);
+  const drafting = step === 'benchmark';
+  const known = research.draft?.known.map(({ goal, measure, metric, direction, editable, pattern }) =>
+    JSON.stringify({ goal, measure, metric, direction, editable, pattern }),
+  );
+  return {
+    kind: 'turn',
+    step,
+    task,
+    attempt: setbacks.length + 1,
+    conversation: `experiment ${task}`,
+    brief: drafting ? 'benchmark-brief' : 'research-brief',
+    instruction: step,
+    documents: drafting ? {} : { 'results.tsv': resultsTable(state) },
+    protect: step === 'hypothesize' ? 'everything' : [],
+    view: {
+      ...projectView(state),
+      ...(drafting ? { goal: research.draft?.goal, known } : researchView(state)),
+      reason: last?.reason,
+      output: last?.output.trim() && fenced(lastLines(last.output, 60)),
+    },
+  };
+}
+
+function researchView(state: CampaignState): Record<string, unknown> {
+  const { research, head, start } = state;
+  const spec = specOf(state);
+  const { goal, measure, metric, direction, editable, experiments, plateau, repeats } = spec;
+  const { level, deviation } = incumbentOf(state);
+  const fruitless = sinceLastKeep(research);
+  const results = research.experiments.flatMap(({ id, hypothesis, prediction, judged }) => {
+    const said = hypothesis
+      ? `${keepStart(hypothesis, 400)} (predicted: ${keepStart(prediction, 150)})`
+      : 'No hypothesis.';
+    return judged
+      ? `${id}. [${judged.verdict}] ${said} Result: ${keepStart(judged.reason, 250)}`.replace(/\s+/g, ' ')
+      : [];
+  });
+  const shown = results.slice(-limits.resultsInPrompt);
+  const history = historyOf(research.measurements, head.tree, spec);
+  return {
+    name: start.name,
+    goal,
+    measure,
+    metric,
+    direction,
+    editable: editable.map((pattern) => `\`${pattern}\``).join(', '),
+    level: formatScore(level),
+    noise: deviation > 0 && {
+      deviation: formatScore(deviation, 2),
+      smallestGain: formatScore(smallestGain(history, repeats), 2),
+    },
+    left: experiments - research.settled,
+    results: shown,
+    older: results.length - shown.length,
+    fruitless: fruitless >= Math.min(restlessAfter, Math.ceil(plateau / 2)) && fruitless,
+    experiment: experimentInHand(research),
+  };
+}

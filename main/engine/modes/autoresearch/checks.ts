@@ -1,0 +1,158 @@
+import jStat from 'jstat';
+import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import { suiteFor } from '#main/runtime/gates/commands.ts';
+import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
+import { runWithFlakeRetry } from '#main/runtime/gates/suite.ts';
+import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
+import { without } from '#main/runtime/gates/test-report.ts';
+import type { Check, Verdict } from '#main/runtime/gates/verdict.ts';
+import { git } from '#main/system/git/git.ts';
+import type { Comparison } from '#shared/autoresearch/rows.ts';
+import { kept } from '#shared/autoresearch/state.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { limits } from '#shared/limits.ts';
+import { keepStart, listSome, plural } from '#shared/text.ts';
+import { comparisonWords, formatScore, isConfirmed, outlookWords } from '#shared/wording/research.ts';
+import { takeMeasurement, usualMs } from './measure-gate.ts';
+import { outlookOf } from './outlook.ts';
+import { closingContest, contestOf, incumbentOf, specOf } from './position.ts';
+import { readHypothesis } from './replies.ts';
+import { evidenceOf, historyOf, nextInContest, pairsOf, signed, type Order } from './schedule.ts';
+import { gainInterval } from './statistics.ts';
+
+function noise(state: CampaignState): Verdict {
+  const { research, head, settings, baselineMs } = state;
+  const spec = specOf(state);
+  const cost = { hours: settings.limits.hours, testsMs: baselineMs, measureMs: usualMs(state) ?? 0 };
+  const outlook = outlookOf(historyOf(research.measurements, head.tree, spec), spec, cost);
+  return { verdict: 'pass', reason: outlookWords(outlook, spec.metric), tree: head.tree, facts: { outlook } };
+}
+
+function reviewHypothesis({ research: { attempt, experiments }, tree }: CampaignState): Verdict {
+  const result = readHypothesis(attempt.turn?.text ?? '', experiments);
+  return 'problem' in result
+    ? { verdict: 'fail', reason: result.problem, tree }
+    : { verdict: 'pass', reason: 'It has a prediction, and repeats no earlier hypothesis.', tree };
+}
+
+/** An experiment may change only what is editable. A benchmark's draft may change only what is not. */
+async function editScope(state: CampaignState, runner: CommandRunner): Promise<Verdict> {
+  const { head, tree, research } = state;
+  const changes = await runner.diff(head.tree, tree);
+  const paths = changes.map(({ path }) => path);
+  const drafting = research.attempt.step === 'benchmark';
+  const { editable } = specOf(state);
+  const isEditable = pathMatcher(editable);
+  if (paths.length > 0) {
+    const { text } = await git(runner.workspace.folders.gitDir, [
+      'diff',
+      '--no-ext-diff',
+      '--no-textconv',
+      '--no-color',
+      head.tree,
+      tree,
+    ]);
+    runner.log?.write(`${keepStart(text, limits.patchChars)}\n`);
+  }
+  const nested = research.attempt.turn?.nested ?? [];
+  const wrong = [...paths.filter((path) => isEditable(path) === drafting), ...nested];
+  if (wrong.length > 0) {
+    const where = drafting
+      ? 'which experiments could edit or are to improve'
+      : `outside the editable paths (${editable.join(', ')})`;
+    return { verdict: 'fail', reason: `It changed ${listSome(wrong)}, ${where}.`, tree };
+  }
+  // Tests that lie among the source are open to an experiment only if `editable` names tests as such.
+  const isTest = testFileMatcher(state);
+  const mayEditTest = pathMatcher(editable.filter((pattern) => isTest(pattern) || isTest(`${pattern}/file`)));
+  const tests = changes.filter(({ path, status }) => status !== 'A' && isTest(path) && !mayEditTest(path));
+  if (tests.length > 0)
+    return {
+      verdict: 'fail',
+      reason: `It changed the tests that judge it: ${listSome(tests.map(({ path }) => path))}.`,
+      tree,
+    };
+  if (paths.length === 0 && !drafting) return { verdict: 'none', reason: 'The turn changed nothing.', tree };
+  return { verdict: 'pass', reason: `It changed ${listSome(paths) || 'nothing'}.`, tree };
+}
+
+async function runTests(state: CampaignState, runner: CommandRunner): Promise<Verdict> {
+  await runner.stopAgent();
+  const before = runner.loadResults(state.reference?.results);
+  const verdict = await runWithFlakeRetry(runner, await suiteFor(state, runner, state.tree), before);
+  const lost = without(before?.passed ?? [], verdict.results?.passed ?? []);
+  if (verdict.verdict !== 'pass' || lost.length === 0) return verdict;
+  return { ...verdict, verdict: 'fail', reason: `Tests that passed before no longer run: ${listSome(lost)}.` };
+}
+
+function significance(state: CampaignState): Verdict {
+  const { research, tree } = state;
+  const spec = specOf(state);
+  const contest = contestOf(state);
+  const keep = nextInContest(research.measurements, contest, spec) === 'keep';
+  const { pairs = [], screening = 0 } = evidenceOf(research.measurements, contest, spec) ?? {};
+  const { level, deviation } = incumbentOf(state);
+  const mean = (side: Order['side']): string => formatScore(signed(jStat.mean(pairs.map((pair) => pair[side])), spec));
+  const scores =
+    pairs.length > 0
+      ? `${mean('candidate')} against ${mean('incumbent')}, over ${plural(pairs.length, 'pair')}`
+      : `${formatScore(signed(screening, spec))} against ${formatScore(level)}`;
+  const finding =
+    spec.repeats === 1
+      ? keep
+        ? 'better in a single run, and so unconfirmed'
+        : 'no better in a single run'
+      : `${keep ? 'a gain that stands' : 'no gain that stands'} clear of the noise (± ${formatScore(deviation, 2)})`;
+  return { verdict: keep ? 'pass' : 'fail', reason: `${spec.metric} ${scores}: ${finding}.`, tree };
+}
+
+function compareClosing(state: CampaignState, purpose: 'final' | 'holdout'): Verdict {
+  const {
+    research,
+    head: { tree },
+  } = state;
+  const spec = specOf(state);
+  if (kept(research).length === 0) return { verdict: 'none', reason: 'No proven gain: no experiment was kept.', tree };
+  const miss = research.misses.findLast(({ facts }) => facts.measurement?.purpose === purpose);
+  const what = purpose === 'final' ? 'last comparison' : 'holdout';
+  if (miss)
+    return {
+      verdict: 'fail',
+      reason: `${purpose === 'final' ? 'No proven gain' : 'Not confirmed'}: the ${what} could not be measured. ${miss.reason}`,
+      tree,
+    };
+  const pairs = pairsOf(research.measurements, purpose, closingContest(state), spec);
+  const mean = (side: Order['side']): number => signed(jStat.mean(pairs.map((pair) => pair[side])), spec);
+  const comparison: Comparison = {
+    baseline: mean('incumbent'),
+    best: mean('candidate'),
+    ...gainInterval(pairs),
+    pairs: pairs.length,
+  };
+  const confirmed = isConfirmed(comparison);
+  const finding = {
+    final: confirmed ? 'A proven gain' : 'No proven gain',
+    holdout: `The holdout ${confirmed ? 'confirmed' : 'did not confirm'} it`,
+  }[purpose];
+  return {
+    verdict: confirmed ? 'pass' : 'fail',
+    reason: `${finding}: ${comparisonWords(comparison, spec)}`,
+    tree,
+    facts: { comparison },
+  };
+}
+
+export const researchChecks: Record<string, Check> = {
+  noise,
+  'hypothesis-review': reviewHypothesis,
+  'edit-scope': editScope,
+  tests: runTests,
+  measure: takeMeasurement,
+  significance,
+  'final-comparison': (state) => compareClosing(state, 'final'),
+  async holdout(state, runner) {
+    // An agent may work here again, and must not find what the holdout wrote.
+    await runner.cleanCheckout(state.head.tree);
+    return compareClosing(state, 'holdout');
+  },
+};

@@ -1,0 +1,136 @@
+import jStat from 'jstat';
+import type { ExperimentVerdict } from '#shared/autoresearch/rows.ts';
+import { currentNumber, experimentInHand, isCandidates, type Experiment } from '#shared/autoresearch/state.ts';
+import { progressed } from '#shared/policy/failcount.ts';
+import type { Row } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { limits } from '#shared/limits.ts';
+import { keepStart } from '#shared/text.ts';
+import { giveUp, record, type Action, type CommitAction } from '../../director/mode.ts';
+import { researchTurn } from './brief.ts';
+import { readAbandonment, readHypothesis } from './replies.ts';
+import { evidenceOf, signed } from './schedule.ts';
+import { contestOf, dueMeasurement, incumbentOf, specOf } from './position.ts';
+
+/** The receipt of a gate on the work in hand, or the action that gets one. */
+export function receiptOf({ research, tree }: CampaignState, gate: string): Row<'receipt'> | Action {
+  const receipt = research.attempt.receipts[gate];
+  return receipt?.tree === tree ? receipt : { kind: 'gate', gate, subject: String(currentNumber(research)) };
+}
+
+export function sendBack(
+  { research }: CampaignState,
+  { reason, tail }: Pick<Row<'receipt'>, 'reason' | 'tail'>,
+): Action {
+  const { step, turn } = research.attempt;
+  const experiment = String(currentNumber(research));
+  return record({ type: 'sent_back', experiment, step, reason, output: tail, counted: turn?.outcome !== 'stalled' });
+}
+
+export function roundsUsed({ research }: CampaignState): number {
+  return research.attempt.setbacks.filter(({ counted }) => counted).length;
+}
+
+function judge(state: CampaignState, verdict: ExperimentVerdict, reason: string, value: number | null = null): Action {
+  return record({
+    type: 'experiment_judged',
+    experiment: String(currentNumber(state.research)),
+    verdict,
+    value,
+    reason,
+    tree: state.tree,
+    confirmed: verdict === 'keep' && specOf(state).repeats > 1,
+    incumbent: incumbentOf(state, verdict === 'keep' ? state.tree : state.head.tree),
+    failcount: progressed(state.failcount, state.workedMs),
+  });
+}
+
+/** Another round, while there is one. The clock, and not a verdict, ends a turn that ran out of time. */
+function retryOr(
+  state: CampaignState,
+  verdict: ExperimentVerdict,
+  failure: Pick<Row<'receipt'>, 'reason' | 'tail'>,
+): Action {
+  const lastRound =
+    roundsUsed(state) + 1 >= limits.researchRounds && state.research.attempt.turn?.outcome !== 'stalled';
+  return lastRound ? judge(state, verdict, failure.reason) : sendBack(state, failure);
+}
+
+/** One experiment, from its hypothesis to its commit or its ref. */
+export function advanceExperiment(state: CampaignState): Action {
+  const inHand = experimentInHand(state.research);
+  if (inHand?.judged)
+    return inHand.judged.verdict === 'keep' ? commitKeep(state, inHand, inHand.judged) : { kind: 'park' };
+  const { turn } = state.research.attempt;
+  if (!turn) return researchTurn(state);
+  return inHand ? (passGates(state, turn) ?? measureAndDecide(state)) : deliberate(state, turn);
+}
+
+function deliberate(state: CampaignState, turn: Row<'turn_ended'>): Action {
+  const review = receiptOf(state, 'hypothesis-review');
+  if ('kind' in review) return review;
+  const result = readHypothesis(turn.text, state.research.experiments);
+  if ('problem' in result) return retryOr(state, 'refused', review);
+  return record({
+    type: 'hypothesis_set',
+    experiment: turn.task,
+    ...result.reply,
+    failcount: progressed(state.failcount, state.workedMs),
+  });
+}
+
+function passGates(state: CampaignState, turn: Row<'turn_ended'>): Action | null {
+  const scope = receiptOf(state, 'edit-scope');
+  if ('kind' in scope) return scope;
+  if (scope.verdict === 'fail') return judge(state, 'refused', scope.reason);
+  if (scope.verdict === 'none') {
+    const why = readAbandonment(turn.text);
+    return why ? judge(state, 'discard', `The agent gave it up, and says: ${why}`) : retryOr(state, 'refused', scope);
+  }
+  for (const gate of ['tests', ...projectGatesOnExperiments(state)]) {
+    const receipt = receiptOf(state, gate);
+    if ('kind' in receipt) return receipt;
+    if (receipt.verdict !== 'pass') return retryOr(state, 'crash', receipt);
+  }
+  return null;
+}
+
+/** A project's own commands in these phases judge every experiment, so that nothing is kept which would fail them at the end. */
+export function projectGatesOnExperiments({ start: { pack } }: CampaignState): string[] {
+  return pack.phases
+    .filter(({ name }) => name === 'experiment' || name === 'gate')
+    .flatMap(({ gates }) => gates.flatMap(({ name, command }) => (command ? name : [])));
+}
+
+function measureAndDecide(state: CampaignState): Action {
+  const { research, tree } = state;
+  // Code that has crashed once gets no second chance without a repair.
+  const subject = String(currentNumber(research));
+  const crash = state.receipts.findLast(
+    (it) => it.subject === subject && it.tree === tree && it.verdict === 'fail' && isCandidates(it),
+  );
+  if (crash) return retryOr(state, 'crash', crash);
+  const miss = research.misses.at(-1);
+  if (miss && research.misses.length >= limits.missesInARow)
+    return giveUp('environment', `The incumbent can no longer be measured. ${miss.reason}`);
+  if (dueMeasurement(state)) return { kind: 'gate', gate: 'measure', subject };
+  const receipt = receiptOf(state, 'significance');
+  if ('kind' in receipt) return receipt;
+  const spec = specOf(state);
+  const { pairs = [], screening = 0 } = evidenceOf(research.measurements, contestOf(state), spec) ?? {};
+  const score = pairs.length > 0 ? jStat.mean(pairs.map(({ candidate }) => candidate)) : screening;
+  return judge(state, receipt.verdict === 'pass' ? 'keep' : 'discard', receipt.reason, signed(score, spec));
+}
+
+function commitKeep({ start }: CampaignState, experiment: Experiment, judged: Row<'experiment_judged'>): CommitAction {
+  const { id, hypothesis, prediction } = experiment;
+  const subject = keepStart(hypothesis.replace(/\s+/g, ' '), 200);
+  const paragraphs = [
+    subject,
+    subject !== hypothesis && hypothesis,
+    `The agent predicted: ${prediction}`,
+    `Measured: ${judged.reason}`,
+    `Research: ${start.name}\nExperiment: ${id}\nResult: ${judged.confirmed ? 'confirmed' : 'unconfirmed'}`,
+  ];
+  return { kind: 'commit', tree: judged.tree, files: {}, message: paragraphs.filter(Boolean).join('\n\n') };
+}

@@ -1,0 +1,56 @@
+import { isDeepStrictEqual } from 'node:util';
+import { stringify } from 'smol-toml';
+import { isFile } from '#main/system/files/folders.ts';
+import { loadSettings } from '#main/system/settings/load.ts';
+import { readToml } from '#main/system/settings/toml-file.ts';
+import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
+import type { RunRequest } from '#shared/api/run-request.ts';
+import { withDefaults, yardstickKeys } from '#shared/autoresearch/defaults.ts';
+import { researchSpecSchema, type ResearchSpec } from '#shared/autoresearch/spec.ts';
+import { BelayError } from '#shared/errors.ts';
+import type { Entry } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { nameFromGoal } from '#shared/schemas/handoff.ts';
+
+export function findResearch(repo: string, name: string): ResearchSpec {
+  const { research } = loadSettings(repo);
+  const spec = Object.hasOwn(research, name) ? research[name] : undefined;
+  if (spec) return spec;
+  const known = Object.keys(research).join(', ');
+  throw new BelayError(
+    'unknown_track',
+    `There is no [research.${name}] in belay.toml, or in your own settings for this project. ${known ? `Use one of: ${known}; add` : 'Add'} that table with goal, measure, metric, direction and editable; or give --goal, and the agent will draft a benchmark.`,
+  );
+}
+
+export async function intake({ repo, track: name, goal }: RunRequest): Promise<{ name: string; entries: Entry[] }> {
+  if (goal) {
+    const known = Object.values(loadSettings(repo).research);
+    return { name: name ?? nameFromGoal(goal), entries: [{ type: 'research_goal_set', goal, known }] };
+  }
+  if (name === undefined)
+    throw new BelayError('usage', 'Give the name of a [research.<name>] table in belay.toml, or --goal.');
+  return { name, entries: [{ type: 'research_set', spec: findResearch(repo, name) }] };
+}
+
+export function draft({ research }: CampaignState): string | null {
+  return research.draft && research.spec ? stringify(research.spec) : null;
+}
+
+/** Between sittings a person may give a research more room, but not another yardstick. */
+export function refresh({ start, research }: CampaignState, files: CampaignFiles): Entry[] {
+  const before = research.spec;
+  if (!before || research.attempt.step === 'benchmark') return [];
+  const drafted = (): ResearchSpec | undefined =>
+    isFile(files.draft) ? readToml(files.draft, researchSpecSchema, 'bad_settings') : undefined;
+  const spec = research.draft ? drafted() : loadSettings(start.repo).research[start.name];
+  if (!spec || isDeepStrictEqual(withDefaults(spec), before)) return [];
+  const moved = yardstickKeys.find((key) => spec[key] !== before[key]);
+  if (moved && research.experiments.length > 0) {
+    throw new BelayError(
+      'bad_settings',
+      `research.${start.name}.${moved} has changed since this campaign's experiments, so their scores could not be compared with new ones. Put it back, or start afresh after \`belay discard ${start.id}\`.`,
+    );
+  }
+  return [{ type: 'research_set', spec }];
+}

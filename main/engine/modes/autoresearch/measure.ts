@@ -1,0 +1,63 @@
+import { randomInt } from 'node:crypto';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import type { CommandRun, CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import { howItFailed } from '#main/runtime/gates/verdict.ts';
+import { takeLease, tryLease, type Lease } from '#main/system/files/lease.ts';
+import { belayHome } from '#main/system/store/home.ts';
+import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
+import { listSome, slug } from '#shared/text.ts';
+import { MetricReader, type Score } from './metric.ts';
+
+export interface MeasureRequest {
+  spec: ResearchSpec;
+  command: string;
+  tree: string;
+  setup: string | null;
+  timeoutMs: number;
+  /** That of the earlier scores, if there are any. A timer that goes from `950ms` to `1.02s` has not got faster. */
+  unit: string | undefined;
+  /** No agent has touched the tree, so what the command writes there is its own by-product. */
+  trusted: boolean;
+}
+
+/** One measurement of exactly one tree: with the agent gone, fresh scratch, a fresh seed, and no other beside it. */
+export async function measure(
+  runner: CommandRunner,
+  request: MeasureRequest,
+): Promise<Score & { seed: number; run: CommandRun }> {
+  const { spec, command, tree, setup, timeoutMs, unit, trusted } = request;
+  // Below 2³¹, which every random number generator takes.
+  const seed = randomInt(2 ** 31);
+  await runner.stopAgent();
+  const failedSetup = await runner.setUp(tree, setup, timeoutMs);
+  if (failedSetup) return { seed, run: failedSetup, problem: `Setup failed: ${howItFailed(failedSetup)}.` };
+  using _alone = await takeTheMachine(runner);
+  runner.clearScratch();
+  runner.log?.write(`BELAY_SEED=${seed}\n`);
+  const reader = new MetricReader(spec);
+  const options = { env: { BELAY_SEED: String(seed) }, onOutput: reader.write.bind(reader) };
+  const { result: run, changed } = await runner.onTree(tree, () => runner.run(command, timeoutMs, 'command', options), {
+    trusted,
+  });
+  if (run.exitCode !== 0) return { seed, run, problem: `${howItFailed(run)}.` };
+  if (changed.length > 0)
+    return { seed, run, problem: `\`${command}\` changed tracked files as it ran: ${listSome(changed)}.` };
+  const score = reader.finish();
+  if ('problem' in score) return { seed, run, problem: `\`${command}\` ${score.problem}.` };
+  if (unit !== undefined && unit !== score.unit)
+    return { seed, run, problem: `\`${command}\` changed its unit from "${unit}" to "${score.unit}".` };
+  return { seed, run, ...score };
+}
+
+async function takeTheMachine(runner: CommandRunner): Promise<Lease> {
+  // Named after the host, since a cluster's machines often share a home folder.
+  const path = join(belayHome(), 'leases', `measuring-${slug(hostname())}`);
+  let lease = tryLease(path);
+  if (!lease) runner.log?.write('Waiting for another measurement on this machine to end.\n');
+  while (!lease) {
+    runner.signal.throwIfAborted();
+    lease = await takeLease(path);
+  }
+  return lease;
+}

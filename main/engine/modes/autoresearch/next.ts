@@ -1,0 +1,95 @@
+import { experimentInHand, isCandidates, kept, sinceLastKeep } from '#shared/autoresearch/state.ts';
+import type { Row } from '#shared/ledger/rows.ts';
+import { campaignSubject, type CampaignState } from '#shared/ledger/state.ts';
+import { limits } from '#shared/limits.ts';
+import { plural } from '#shared/text.ts';
+import { budgetProblem } from '../../director/budget.ts';
+import { giveUp, type Action } from '../../director/mode.ts';
+import { passPhase, refuseOrGiveUp } from '../../director/phases.ts';
+import { workOnTasks } from '../../tasks/next.ts';
+import { afterFailedIntegration } from '../../tasks/repair.ts';
+import { draftBenchmark } from './benchmark.ts';
+import { advanceExperiment, projectGatesOnExperiments } from './experiment.ts';
+import { dueMeasurement, specOf } from './position.ts';
+
+/** The gates that are passed experiment by experiment, or task by task, and not once for the branch. */
+const ownGates = ['hypothesis-review', 'edit-scope', 'tests', 'measure', 'significance', 'red', 'green'];
+const closingGates = ['final-comparison', 'holdout'];
+
+export function next(state: CampaignState): Action {
+  return prepare(state) ?? experiment(state) ?? close(state);
+}
+
+function prepare(state: CampaignState): Action | null {
+  const { research, verdicts } = state;
+  const options = { anyTree: true, onFailure: (receipt: Row<'receipt'>) => refuseOrGiveUp(state, receipt) };
+  const checked = passPhase(state, 'hypothesize', { ...options, except: ['noise', 'benchmark-approval'] });
+  if (checked) return checked;
+  // A gate that the unchanged code fails would fail every experiment of the night.
+  for (const gate of state.lastTurn ? [] : projectGatesOnExperiments(state)) {
+    const receipt = verdicts[gate];
+    if (!receipt) return { kind: 'gate', gate, subject: campaignSubject };
+    if (receipt.verdict !== 'pass') return options.onFailure(receipt);
+  }
+  if (research.draft && research.attempt.step === 'benchmark') return draftBenchmark(state, research.draft.goal);
+  if (!verdicts.noise) {
+    const [miss] = research.misses;
+    const remedy = `It must exit with 0, and print one line such as \`${specOf(state).metric}: 41.7\`. Mend it and commit, or correct \`measure\`, \`metric\` or \`pattern\`.`;
+    if (miss)
+      return refuseOrGiveUp(state, { ...miss, reason: `The baseline cannot be measured. ${miss.reason} ${remedy}` });
+    if (dueMeasurement(state)) return { kind: 'gate', gate: 'measure', subject: 'baseline' };
+  }
+  return passPhase(state, 'hypothesize', { ...options, except: research.draft ? [] : ['benchmark-approval'] });
+}
+
+/** Why there will be no more experiments, if so. */
+export function stoppingReason(state: CampaignState): string | null {
+  const { experiments, plateau } = specOf(state);
+  if (state.research.settled >= experiments) return `It ran all of its ${plural(experiments, 'experiment')}.`;
+  return sinceLastKeep(state.research) >= plateau
+    ? `It stopped on a plateau, after ${plural(plateau, 'experiment')} in a row without a keep.`
+    : null;
+}
+
+function experiment(state: CampaignState): Action | null {
+  const { research, tree, head } = state;
+  const inHand = experimentInHand(research);
+  // What a review sends back is worked on as in autodev, between experiments.
+  const task = inHand ? null : workOnTasks(state);
+  if (task) return task;
+  if (inHand?.judged || research.attempt.turn) return advanceExperiment(state);
+  if (!inHand && tree !== head.tree) return { kind: 'park' };
+  if (!inHand && stoppingReason(state)) return null;
+  if (research.idleInARow >= limits.idleExperiments)
+    return giveUp(
+      'no_progress',
+      `The agent brought no usable hypothesis, or no change, to ${plural(research.idleInARow, 'experiment')} in a row.`,
+    );
+  return budgetProblem(state) ? null : advanceExperiment(state);
+}
+
+function close(state: CampaignState): Action {
+  const { start, verdicts, research } = state;
+  const onFailure = (receipt: Row<'receipt'>): Action => afterFailedIntegration(state, receipt);
+  const except = [...ownGates, ...closingGates, 'merge'];
+  const phases = state.commits.length > 0 ? start.pack.phases.slice(1) : [];
+  const pending = phases.reduce<Action | null>(
+    (found, { name }) => found ?? passPhase(state, name, { except, onFailure }),
+    null,
+  );
+  const hasHoldout = specOf(state).holdout !== undefined && kept(research).length > 0;
+  const comparing = pending ?? compare(state, 'final-comparison') ?? (hasHoldout ? compare(state, 'holdout') : null);
+  if (comparing) return comparing;
+  const result = closingGates.flatMap((gate) => verdicts[gate]?.reason ?? []).join(' ');
+  return stoppingReason(state)
+    ? { kind: 'finish', ending: { status: 'ready', signal: null, reason: result } }
+    : giveUp('budget', `${budgetProblem(state)} ${result}`);
+}
+
+/** A comparison that shows no gain is a result, and no failure of the campaign. */
+function compare(state: CampaignState, gate: string): Action | null {
+  if (state.verdicts[gate]?.tree === state.head.tree) return null;
+  const misses = state.research.misses.filter(({ subject }) => subject === gate);
+  const due = !misses.some(isCandidates) && misses.length < limits.missesInARow && dueMeasurement(state);
+  return due ? { kind: 'gate', gate: 'measure', subject: gate } : { kind: 'gate', gate, subject: campaignSubject };
+}

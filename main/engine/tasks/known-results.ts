@@ -1,0 +1,42 @@
+import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import { without, type TestResults } from '#main/runtime/gates/test-report.ts';
+import type { Row } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+
+// What is known of the whole suite, when some gates have run only a part of it.
+
+const passed =
+  (...gates: string[]) =>
+  ({ gate, verdict }: Row<'receipt'>): boolean =>
+    verdict === 'pass' && gates.includes(gate);
+
+export const redWasWhole = ({ receipts }: CampaignState): boolean =>
+  receipts.findLast(passed('red'))?.facts.quick !== 'decided';
+
+/** The red gate's results, with the passing tests that it left out if it ran only some files. */
+export async function suiteAtRed(state: CampaignState, runner: CommandRunner): Promise<TestResults | null> {
+  const red = state.work.cursor?.red;
+  const seen = runner.loadResults(red?.results);
+  if (!red || !seen || redWasWhole(state)) return seen;
+  // The old tests of a file that failed to load did not pass, and no report says which they are.
+  const edited = (await runner.diff(state.head.tree, red.tree)).filter(({ status }) => status === 'M');
+  if (edited.some(({ path }) => seen.failed.some((name) => name.endsWith(path)))) return seen;
+  const others = without(knownResults(state, runner)?.passed ?? [], [...seen.passed, ...seen.failed]);
+  return { ...seen, passed: [...seen.passed, ...others] };
+}
+
+/** The green gates that `quick_test` has passed since `test` last gave the reference. */
+export function quickGreens({ receipts }: CampaignState): Row<'receipt'>[] {
+  const passes = receipts.filter(passed('baseline', 'green'));
+  return passes.slice(passes.findLastIndex(({ facts }) => facts.quick !== 'decided') + 1);
+}
+
+/** The last whole run's results, with the tests that `quick_test` has seen pass since. */
+export function knownResults(state: CampaignState, runner: CommandRunner): TestResults | null {
+  const known = runner.loadResults(state.reference?.results);
+  if (!known) return null;
+  const since = new Set(quickGreens(state).flatMap((it) => runner.loadResults(it.tests?.results)?.passed ?? []));
+  // Node's runner counts any file that it is handed as a passing test, under the file's name.
+  const tests = [...since].filter((name) => !/\.([cm]?[jt]sx?|json)$/.test(name));
+  return { ...known, passed: [...known.passed, ...without(tests, known.passed)] };
+}

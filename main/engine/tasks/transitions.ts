@@ -1,0 +1,172 @@
+import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
+import type { Entry, Row } from '#shared/ledger/rows.ts';
+import type { CampaignState, Outcome } from '#shared/ledger/state.ts';
+import { limits } from '#shared/limits.ts';
+import { greenFailed, greenPassed, progressed, redFailed, taskFinished } from '#shared/policy/failcount.ts';
+import type { Cursor, Proof, Reply } from '#shared/tasks/rows.ts';
+import { listSome } from '#shared/text.ts';
+import { parseReply } from './reply.ts';
+
+/** What an action's outcome means for the task in hand. The last entry always moves or clears the cursor. */
+export function conclude(state: CampaignState, cursor: Cursor, outcome: Outcome): Entry[] {
+  switch (outcome.type) {
+    case 'turn_ended':
+      return afterTurn(state, { ...cursor, turns: outcome.attempt }, outcome);
+    case 'receipt':
+      return [outcome.gate === 'red' ? afterRed(state, cursor, outcome) : afterGreen(state, cursor, outcome)];
+    case 'committed':
+      return [finished(state, cursor, cursor.proof ?? 'claimed', outcome.commit)];
+    case 'parked':
+      return [finished(state, cursor, 'blocked', null)];
+  }
+}
+
+const stepped = (cursor: Cursor): Entry<'stepped'> => ({ type: 'stepped', cursor });
+
+function finished(state: CampaignState, { slice, task, declared }: Cursor, proof: Proof, commit: string | null): Entry {
+  const unjudged = proof === 'claimed' && commit ? 'There was no command to judge it by.' : undefined;
+  const notes = declared.blocked
+    ? [declared.blocked]
+    : [declared.no_change, declared.no_red, declared.changed_tests, unjudged];
+  return {
+    type: 'tasks_finished',
+    tasks: slice.slice(0, slice.indexOf(task) + 1),
+    proof,
+    commit,
+    note: notes.filter(Boolean).join(' ') || null,
+    failcount: taskFinished(state.failcount, state.workedMs),
+  };
+}
+
+function failed(state: CampaignState, cursor: Cursor, reason: string, receipt?: Row<'receipt'>): Entry {
+  const { failcount: before, workedMs, lastTurn } = state;
+  // A turn that the clock cut short is judged once, but it is the clock that gives up.
+  const stalled = lastTurn?.outcome === 'stalled';
+  const passing = receipt ? (receipt.tests?.passed ?? 0) : null;
+  const after = cursor.step === 'red' ? redFailed(before) : greenFailed(before, passing, workedMs);
+  const counted = after.red + after.green > before.red + before.green;
+  const output = receipt?.tail ?? cursor.feedback?.output ?? '';
+  return {
+    type: 'step_failed',
+    task: cursor.task,
+    step: cursor.step,
+    reason,
+    output,
+    failing: receipt?.facts.failures ?? null,
+    after_gate: receipt !== undefined,
+    counted: counted && !stalled,
+    cursor: { ...cursor, next: 'turn', tree: state.tree, feedback: { reason, output } },
+    failcount: stalled && counted ? before : after,
+  };
+}
+
+function afterTurn(state: CampaignState, cursor: Cursor, turn: Row<'turn_ended'>): Entry[] {
+  const parsed = turn.outcome === 'stalled' ? { reply: {} } : parseReply(turn.text);
+  if ('problem' in parsed) return [failed(state, cursor, `The reply is malformed: ${parsed.problem}.`)];
+  const { reply } = parsed;
+  // A runner may have died between the two rows.
+  const recorded = (state.work.replies.at(-1)?.seq ?? 0) > turn.seq;
+  const said: Entry[] =
+    Object.keys(reply).length > 0 && !recorded
+      ? [{ type: 'replied', task: cursor.task, step: cursor.step, reply }]
+      : [];
+  return [...said, afterReply(state, cursor, turn, reply)];
+}
+
+function afterReply(state: CampaignState, before: Cursor, turn: Row<'turn_ended'>, reply: Reply): Entry {
+  const keep = ({ changed_tests, no_red }: Reply): Reply => ({
+    ...(changed_tests && { changed_tests }),
+    ...(no_red && before.step === 'red' && { no_red }),
+  });
+  const cursor: Cursor = { ...before, declared: { ...before.declared, ...keep(reply) } };
+  if (reply.blocked) return stepped({ ...cursor, declared: reply, next: 'park' });
+  if (turn.nested.length > 0) {
+    return failed(
+      state,
+      before,
+      `Nested git repositories cannot be committed. Remove these, or their .git folders: ${listSome(turn.nested)}.`,
+    );
+  }
+  // A merge from the base needs its commit even if it leaves every file as it was.
+  if (
+    !state.incoming &&
+    state.tree === state.head.tree &&
+    (reply.no_change || reply.no_red) &&
+    cursor.slice.length === 1
+  ) {
+    return finished(state, { ...cursor, declared: reply }, 'claimed', null);
+  }
+  const silent = Object.keys(reply).length === 0 && turn.outcome === 'done';
+  if (state.tree === cursor.tree && silent) return failed(state, cursor, 'The turn changed nothing and gave no reply.');
+  if (cursor.step === 'green' && cursor.task !== cursor.slice.at(-1)) {
+    // No gate can tell whether this task was finished, so a resume has to take it up again.
+    if (turn.outcome === 'stalled') return failed(state, cursor, 'The turn ran out of time.');
+    // A later task of the slice that only adds tests is still part of the red step.
+    const moreTests = turn.changed.length > 0 && turn.changed.every(testFileMatcher(state));
+    return stepped(moreTests ? { ...cursor, next: 'gate', step: 'red' } : nextInSlice(state, cursor));
+  }
+  return cursor.step === 'green' ? stepped({ ...cursor, next: 'gate' }) : afterRedTurn(state, cursor, reply);
+}
+
+function afterRedTurn(state: CampaignState, cursor: Cursor, reply: Reply): Entry {
+  // Work that comes with `no_change` has no red either, but it is a change, and gets judged like one.
+  const no_red = reply.no_red ?? reply.no_change;
+  if (no_red) return stepped(straightToGreen({ ...cursor, declared: { ...cursor.declared, no_red } }));
+  if (!reply.through || reply.through === cursor.task) return stepped({ ...cursor, next: 'gate' });
+  const open = state.work.tasks.filter(({ proof }) => proof === null).map(({ id }) => id);
+  const reach = open.slice(open.indexOf(cursor.slice[0] ?? cursor.task)).slice(0, limits.sliceTasks);
+  const end = reach.indexOf(reply.through);
+  if (end <= reach.indexOf(cursor.task)) {
+    const choices = reach.slice(reach.indexOf(cursor.task) + 1).join(', ') || 'none';
+    return failed(
+      state,
+      cursor,
+      `The reply is malformed: "through" must name one of the next open tasks (${choices}).`,
+    );
+  }
+  return stepped({ ...cursor, slice: reach.slice(0, end + 1), next: 'gate' });
+}
+
+/** With no red tests to wait for, the slice ends at the task in hand. */
+function straightToGreen(cursor: Cursor): Cursor {
+  const slice = cursor.slice.slice(0, cursor.slice.indexOf(cursor.task) + 1);
+  return { ...cursor, slice, step: 'green', turns: 0, next: 'gate' };
+}
+
+function nextInSlice(state: CampaignState, cursor: Cursor): Cursor {
+  const task = cursor.slice[cursor.slice.indexOf(cursor.task) + 1] ?? cursor.task;
+  return { ...cursor, task, step: 'green', turns: 0, next: 'turn', tree: state.tree };
+}
+
+/** No command could judge the turn. One that the clock cut short has not even claimed to be done. */
+function restsOnAgentsWord({ lastTurn }: CampaignState, { verdict, command }: Row<'receipt'>): boolean {
+  return verdict === 'none' && command === null && lastTurn?.outcome !== 'stalled';
+}
+
+function afterRed(state: CampaignState, cursor: Cursor, receipt: Row<'receipt'>): Entry {
+  // With no test command there is no red to be had, and the turn was asked to do the whole task.
+  if (restsOnAgentsWord(state, receipt)) return stepped(straightToGreen(cursor));
+  if (receipt.verdict !== 'pass') return failed(state, cursor, receipt.reason, receipt);
+  const red = { tree: state.tree, results: receipt.tests?.results ?? null };
+  const green = nextInSlice(state, { ...cursor, red, feedback: { reason: receipt.reason, output: receipt.tail } });
+  const skipTurn = receipt.facts.implemented && green.task === cursor.task;
+  return {
+    ...stepped({ ...green, next: skipTurn ? 'gate' : 'turn' }),
+    failcount: progressed(state.failcount, state.workedMs),
+  };
+}
+
+function afterGreen(state: CampaignState, cursor: Cursor, receipt: Row<'receipt'>): Entry {
+  const unjudged = restsOnAgentsWord(state, receipt);
+  if (receipt.verdict !== 'pass' && !unjudged) return failed(state, cursor, receipt.reason, receipt);
+  if (!state.incoming && receipt.tree === state.head.tree) return finished(state, cursor, 'claimed', null);
+  const { no_red, changed_tests } = cursor.declared;
+  // Tests that pass on the very source that they failed on were not failing for want of the task's code.
+  const forWantOfCode = receipt.facts.implemented !== false;
+  // A quick_test that still fails where `test` passes may have failed at red for the same reason, unless it named tests.
+  const redStands = cursor.red !== null && (receipt.facts.quick !== 'overruled' || cursor.red.results !== null);
+  const proven = redStands && forWantOfCode && !no_red && !changed_tests;
+  const proof = unjudged ? 'claimed' : proven ? 'proven' : 'checked';
+  const failcount = unjudged ? state.failcount : greenPassed(state.workedMs);
+  return { ...stepped({ ...cursor, next: 'commit', tree: receipt.tree, proof }), failcount };
+}

@@ -1,0 +1,63 @@
+import type { Command } from 'commander';
+import type { AgentListing } from '#shared/api/models.ts';
+import { isVendorAgent, vendorAgents } from '#shared/agents/providers.ts';
+import { api, print, subcommand, type CommonOptions } from '../session.ts';
+import { columns } from '../terminal.ts';
+
+export function addAgentCommands(program: Command): void {
+  subcommand(program, 'agents', 'list the agents, and which are installed and signed in').action(
+    async (options: CommonOptions) =>
+      print(options, await api.models.agents({}), (agents) => columns(agents.map(agentRow))),
+  );
+
+  subcommand(program, 'install <agent>', 'install the pinned adapter of claude, codex or gemini, with your npm').action(
+    async (agent: string, options: CommonOptions) => {
+      if (isVendorAgent(agent)) process.stderr.write(`Installing ${vendorAgents[agent].label}, a few hundred MB…\n`);
+      if (agent !== 'opencode') await api.models.install({ agent });
+      const listing = (await api.models.agents({})).find(({ name }) => name === agent);
+      print(options, listing, () => `${agent} is installed. Next: \`belay login ${agent}\`, or export its key.`);
+    },
+  );
+
+  subcommand(program, 'login <agent> [args...]', 'sign an agent in, in a home of Belay’s own').action(
+    async (agent: string, args: string[], options: CommonOptions) =>
+      print(
+        options,
+        { agent, providers: await signIn(agent, args) },
+        ({ providers }) => `Signed in to: ${providers.join(', ') || 'nothing'}.`,
+      ),
+  );
+
+  subcommand(program, 'logout <agent>', 'forget Belay’s login for an agent').action(
+    async (agent: string, options: CommonOptions) => {
+      const [{ logOut }, { vendorNamed }] = await loadLogins();
+      logOut(agent === 'opencode' ? null : vendorNamed(agent, 'sign out'));
+      print(options, { agent, providers: [] }, () => `Belay has no login for ${agent} now.`);
+    },
+  );
+}
+
+function loadLogins(): Promise<
+  [typeof import('#main/runtime/agents/login.ts'), typeof import('#main/runtime/agents/adapters.ts')]
+> {
+  return Promise.all([import('#main/runtime/agents/login.ts'), import('#main/runtime/agents/adapters.ts')]);
+}
+
+/** Returns the providers that are signed in afterwards. */
+async function signIn(agent: string, args: string[]): Promise<string[]> {
+  const [{ loginInTerminal, loginVendorInTerminal }, { vendorNamed }] = await loadLogins();
+  if (agent === 'opencode') return loginInTerminal(args);
+  const vendor = vendorNamed(agent, 'sign in');
+  await loginVendorInTerminal(vendor, args);
+  return [vendorAgents[vendor.name].provider];
+}
+
+function agentRow({ name, source, adapter, signed_in }: AgentListing): string[] {
+  const sources = {
+    bundled: 'comes with Belay',
+    installed: `installed: ${adapter}`,
+    path: 'found on your PATH',
+    config: 'from config.toml',
+  };
+  return [name, source ? sources[source] : `not installed: \`belay install ${name}\``, signed_in ? 'signed in' : ''];
+}

@@ -1,0 +1,88 @@
+import type { Command } from 'commander';
+import type { SetupResult } from '#main/services/project/setup.ts';
+import { printable } from '#main/system/platform/printable.ts';
+import { exitCodes } from '#shared/errors.ts';
+import type { TrackListing } from '#shared/schemas/track.ts';
+import { api, print, repositoryIfAny, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
+import { columns, paint } from '../terminal.ts';
+
+export function addProjectCommands(program: Command): void {
+  subcommand(program, 'setup', 'make the workspace and show the detected commands')
+    .option('--dry-run', 'show what it would do, and change nothing')
+    .action(async (options: CommonOptions & { dryRun?: boolean }) => {
+      const { setUpProject } = await import('#main/services/project/setup.ts');
+      print(options, await setUpProject(await repositoryOf(options), options.dryRun ?? false), setupText);
+    });
+
+  subcommand(program, 'doctor', 'rehearse everything that a night needs')
+    .option('--agent <name>', 'the agent to try')
+    .action(async (options: CommonOptions & { agent?: string }) => {
+      const checks = await api.projects.rehearse({ repo: await repositoryOf(options), agent: options.agent });
+      const ok = checks.every(({ state }) => state !== 'failed');
+      print(options, { ok, checks }, () =>
+        ok ? '\nReady for a night’s work.' : '\nNot ready: see the lines marked ✗.',
+      );
+      process.exitCode = ok ? exitCodes.done : exitCodes.refused;
+    });
+
+  subcommand(program, 'tracks [plan]', 'list the tracks and their tasks, or read one plan').action(
+    async (plan: string | undefined, options: CommonOptions) => {
+      const tracks =
+        plan === undefined
+          ? await api.projects.tracks({ repo: await repositoryOf(options) })
+          : [await onePlan(plan, options)];
+      const listed = tracks.map(({ name, path, problem, tasks }) => ({
+        name,
+        path,
+        problem,
+        tasks: tasks.map(({ id, title, done, manual }) => ({ id, title, done, manual })),
+      }));
+      print(
+        options,
+        listed,
+        () =>
+          tracks.map(trackText).join('\n\n') ||
+          'No tracks. Write a checklist in conductor/tracks/<name>/plan.md, or try `belay run --goal "…"`.',
+      );
+    },
+  );
+
+  program
+    .command('exec <command...>')
+    .description('run a command in a workspace, inside the agent’s sandbox')
+    .option('--repo <dir>', 'the repository (default: the one around the current folder)')
+    .passThroughOptions()
+    .action(async (command: string[], options: CommonOptions) => {
+      const { execInSandbox } = await import('#main/services/project/exec.ts');
+      process.exitCode = await execInSandbox(await repositoryOf(options), command);
+    });
+}
+
+async function onePlan(plan: string, options: CommonOptions): Promise<TrackListing> {
+  const { findTrack } = await import('#main/system/tracks/find.ts');
+  return findTrack((await repositoryIfAny(options)) ?? process.cwd(), plan);
+}
+
+function trackText({ name, path, tasks, problem }: TrackListing): string {
+  const rows = tasks.map(({ id, title, done, manual }) => [
+    done ? '[x]' : '[ ]',
+    id,
+    manual ? `${title} (for a person)` : title,
+  ]);
+  return `${paint('bold', name)}  ${paint('dim', path)}\n${printable(problem ?? '') || columns(rows, '  ') || '  No tasks.'}`;
+}
+
+function setupText({ dry_run, workspace, created, state, hooks, shortcuts, commands, base }: SetupResult): string {
+  const verb = created ? (dry_run ? 'would be cloned' : 'cloned') : dry_run ? 'would be refreshed' : 'refreshed';
+  const facts = [
+    ['Workspace', `${workspace} (${verb})`],
+    ['Base', base],
+    ['Hooks', hooks.join(', ')],
+    ['State', state],
+    ...shortcuts.map((path) => ['Shortcut', path]),
+    ['Setup', commands.setup ?? 'none needed'],
+    ['Tests', commands.test ?? 'none found; set `test` in belay.toml'],
+    ...commands.checks.map((check) => ['Check', check]),
+  ];
+  return `${columns(facts)}\n\n${dry_run ? 'Nothing was changed.' : 'Next: `belay doctor` rehearses a night, and `belay run TRACK` starts one.'}`;
+}

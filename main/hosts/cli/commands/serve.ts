@@ -1,0 +1,45 @@
+import type { Command } from 'commander';
+import { stopSignals } from '#main/services/runner/signals.ts';
+import { BelayError } from '#shared/errors.ts';
+import { print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
+import { narrate } from '../terminal.ts';
+
+const graceMs = 3000;
+
+export function addServeCommand(program: Command): void {
+  subcommand(program, 'serve', 'serve the panel to a browser, on this computer’s loopback')
+    .option('--port <number>', 'the port (default: 7326, or a free one if that is taken)', parsePort)
+    .action((options: CommonOptions & { port?: number }) => serve(options));
+}
+
+/** Bare `belay`: the window, or the panel where there can be no window. */
+export async function openWindowOrServe(options: CommonOptions): Promise<void> {
+  const { openApp } = await import('../open-app.ts');
+  const outcome = await openApp(options.repo && (await repositoryOf(options)));
+  if ('exitCode' in outcome) {
+    process.exitCode = outcome.exitCode;
+    return;
+  }
+  narrate({ tone: 'warning', text: `${outcome.obstacle}, so Belay serves its panel to a browser instead.` });
+  await serve(options);
+}
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) < 2 ** 16) return Number(text);
+  throw new BelayError('usage', `--port takes a number up to 65535, or 0 for any free port, and not "${text}".`);
+}
+
+async function serve(options: CommonOptions & { port?: number }): Promise<void> {
+  const repo = options.repo && (await repositoryOf(options));
+  const [{ servePanel }, { announcement, keepLink }] = await Promise.all([
+    import('../../panel/server.ts'),
+    import('../../panel/announce.ts'),
+  ]);
+  const stopped = new Promise((stop) => stopSignals.forEach((signal) => process.once(signal, stop)));
+  await using panel = await servePanel({ repo, port: options.port });
+  using file = keepLink(panel);
+  print(options, { url: panel.link, port: panel.port, link_file: file.path }, () => announcement(panel, file.path));
+  await stopped;
+  // Agents get a moment to close. A call still under way, such as a merge's gates, is not waited for.
+  setTimeout(() => process.exit(), graceMs).unref();
+}

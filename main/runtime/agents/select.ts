@@ -1,0 +1,122 @@
+import { realpathSync } from 'node:fs';
+import which from 'which';
+import { mountsFor } from '#main/system/sandbox/mounts.ts';
+import { expandPath, userConfigPath, type ProjectSettings } from '#main/system/settings/load.ts';
+import { belayHome } from '#main/system/store/home.ts';
+import { builtInAgents, isVendorAgent } from '#shared/agents/providers.ts';
+import type { AgentRecord } from '#shared/agents/rows.ts';
+import { BelayError } from '#shared/errors.ts';
+import type { CustomAgent, UserConfig } from '#shared/schemas/settings.ts';
+import { workspaceAt, workspacesFolder } from '../workspace/layout.ts';
+import { inherit } from '../workspace/policies.ts';
+import { vendors } from './adapters.ts';
+import type { RoleCard } from './card.ts';
+import { openCodeCopilotProfile, openCodeProfile } from './opencode.ts';
+import type { AgentProfile } from './profile.ts';
+import { resolveModel } from './providers.ts';
+import { vendorProfile } from './vendor-profile.ts';
+
+export interface AgentChoice {
+  repo: string;
+  project: ProjectSettings;
+  card: RoleCard;
+  /** Overrides the user's default. */
+  name?: string;
+  env?: NodeJS.ProcessEnv;
+  /** Copilot: outside the sandbox, with a person to ask. */
+  attended?: boolean;
+}
+
+export function selectAgent({
+  repo,
+  project: { user, grants },
+  card,
+  name = user.agent ?? 'opencode',
+  env,
+  attended = false,
+}: AgentChoice): AgentProfile {
+  const custom = user.agents && Object.hasOwn(user.agents, name) ? user.agents[name] : undefined;
+  if (custom) return { ...customProfile(name, custom, repo), cardInPrompt: card.body };
+  if (isVendorAgent(name)) {
+    const outside = (tree: string): string[] => {
+      const { brief, agentScratch } = workspaceAt(repo, tree);
+      return attended ? [] : [brief, agentScratch, '/tmp', ...grants.read];
+    };
+    return vendorProfile(vendors[name], repo, user, { card, attended, outside }, env);
+  }
+  if (name === 'opencode' && attended) return openCodeCopilotProfile(resolveModel(user, env), card);
+  // The sandbox shows the agent only its own workspace's part of the first folder, and gives it a `/tmp` of its own.
+  if (name === 'opencode')
+    return openCodeProfile(resolveModel(user, env), card, [`${workspacesFolder(repo)}/.w*`, '/tmp', ...grants.read]);
+  const known = agentNames(user).join(', ');
+  throw new BelayError(
+    'missing_agent',
+    `There is no agent "${name}". Use one of: ${known}; or add [agents.${name}] with its command to ${userConfigPath()}.`,
+  );
+}
+
+export function agentNames({ agents = {} }: UserConfig): string[] {
+  return [...new Set([...builtInAgents, ...Object.keys(agents)])];
+}
+
+/** The agents that take over from `first`, in order. One that cannot run is refused now, and not in the night. */
+export function selectFallbacks(choice: AgentChoice, first: AgentProfile): AgentProfile[] {
+  const { user } = choice.project;
+  const profiles = [user.fallback ?? []].flat().map((entry) => {
+    const { agent, model } = typeof entry === 'string' ? { agent: entry, model: undefined } : entry;
+    const project = model ? { ...choice.project, user: { ...user, agent, model } } : choice.project;
+    try {
+      return selectAgent({ ...choice, project, name: agent });
+    } catch (error) {
+      if (!(error instanceof BelayError)) throw error;
+      throw new BelayError(error.code, `${userConfigPath()}: fallback: ${agent} cannot take over. ${error.message}`);
+    }
+  });
+  const all = [first, ...profiles];
+  return profiles.filter((it) => it === all.find(({ name, model }) => name === it.name && model === it.model));
+}
+
+/** The chosen agent, then its fallbacks. A resumed campaign goes back to the agent that was chosen for it. */
+export function selectAgents(choice: AgentChoice, before?: AgentRecord): [AgentProfile, ...AgentProfile[]] {
+  const first = selectAgent({ ...choice, name: choice.name ?? before?.instead_of ?? before?.name });
+  const crew: ReturnType<typeof selectAgents> = [first, ...selectFallbacks(choice, first)];
+  // One list, since any of them can leave a secret in a file that another prints.
+  const secrets = crew.flatMap((profile) => profile.secrets);
+  for (const profile of crew) profile.secrets = secrets;
+  return crew;
+}
+
+function customProfile(name: string, agent: CustomAgent, repo: string): AgentProfile {
+  const [wanted = '', ...args] = agent.command;
+  const program = which.sync(/[\\/]/.test(wanted) ? expandPath(wanted, belayHome()) : wanted, { nothrow: true });
+  if (!program) {
+    throw new BelayError(
+      'missing_agent',
+      `${userConfigPath()}: agents.${name}.command: "${wanted}" is not an executable file or on the PATH. Install it, or correct the command.`,
+    );
+  }
+  const env = inherit(agent.env ?? []);
+  // The toolchain already offers these, from behind any version manager's shim.
+  const isCommonTool = /^(node|python3?|bun|deno)$/.test(wanted);
+  return {
+    name,
+    model: null,
+    builtIn: false,
+    payer: `whichever account ${name} is set up with`,
+    command: [isCommonTool ? wanted : realpathSync(program), ...args],
+    needs: {
+      read: [
+        ...(isCommonTool ? [] : mountsFor(program, repo)),
+        ...(agent.read ?? []).map((path) => expandPath(path, belayHome())),
+      ],
+      write: [],
+      hidden: [],
+      hosts: agent.hosts ?? [],
+      env,
+    },
+    sessionOptions: {},
+    secrets: Object.entries(env).flatMap(([variable, value]) =>
+      /key|token|secret|password/i.test(variable) ? value : [],
+    ),
+  };
+}

@@ -1,0 +1,97 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CappedLog } from '#main/system/files/capped-log.ts';
+import type { Ledger } from '#main/system/store/ledger.ts';
+import { mergeSubject, type CampaignState } from '#shared/ledger/state.ts';
+import { limits } from '#shared/limits.ts';
+import { findGate } from '#shared/schemas/pack.ts';
+import type { Receipt } from '#shared/schemas/receipt.ts';
+import { keepStart, listSome } from '#shared/text.ts';
+import type { CommandRunner } from './command-runner.ts';
+import { commandsFor } from './commands.ts';
+import { commandLimitMs, howItFailed, setupFailed, type Check, type Verdict } from './verdict.ts';
+
+export interface GateRun {
+  ledger: Ledger;
+  runner: CommandRunner;
+  sandbox: Receipt['sandbox'];
+  gate: string;
+  subject: string;
+  check: Check;
+}
+
+/** Runs one check, and records its receipt. */
+export async function runGate({ ledger, runner, sandbox, gate, subject, check }: GateRun): Promise<Verdict> {
+  const name = String(ledger.state.seq + 1);
+  const output = `${name}.log`;
+  const path = join(ledger.files.output, output);
+  const notice = `\n[This log is capped at ${limits.commandLogBytes / 1024 ** 2} MB. Only the end of each command follows.]\n`;
+  using log = new CappedLog(path, limits.commandLogBytes, notice);
+  ledger.append({ type: 'gate_started', gate, subject, output });
+  const began = performance.now();
+  runner.log = log;
+  const verdict = await Promise.resolve(check(ledger.state, runner)).finally(() => (runner.log = null));
+  const { run, results } = verdict;
+  if (results) runner.saveResults(`${name}.tests.json`, results);
+  const sample = (names: string[]): string[] => names.slice(0, limits.namesInRow).map((it) => keepStart(it, 300));
+  const facts = verdict.facts ?? {};
+  ledger.append({
+    type: 'receipt',
+    subject,
+    gate,
+    command: run?.command ?? null,
+    tree: verdict.tree,
+    exit_code: run?.exitCode ?? null,
+    verdict: verdict.verdict,
+    recorded_at: new Date().toISOString(),
+    output_sha256: run ? createHash('sha256').update(readFileSync(path)).digest('hex') : null,
+    sandbox,
+    reason: keepStart(verdict.reason, 4000),
+    output: run ? output : null,
+    tail: run && (verdict.verdict !== 'pass' || run.exitCode !== 0) ? run.tail : '',
+    duration_ms: Math.round(performance.now() - began),
+    tests: results
+      ? {
+          passed: results.passed.length,
+          failed: results.failed.length,
+          skipped: results.skipped.length,
+          failing: sample(results.failed),
+          results: `${name}.tests.json`,
+        }
+      : null,
+    facts: facts.names ? { ...facts, names: sample(facts.names) } : facts,
+  });
+  return verdict;
+}
+
+export function changedUnderneath(tree: string, paths: string[], run: Verdict['run']): Verdict {
+  const reason = `There is no verdict, because the commands changed tracked files while they ran: ${listSome(paths)}.`;
+  return { verdict: 'none', reason, tree, run };
+}
+
+/** The check for a gate that has only a `command`. Nothing that an agent left beside the tree can sway it. */
+export function commandCheck(command: string, tree: string): Check {
+  return async (state, runner) => {
+    const timeoutMs = commandLimitMs(state);
+    if (mayHoldLeftovers(state)) await runner.cleanCheckout(tree);
+    const failedSetup = await runner.setUp(tree, (await commandsFor(state, runner, tree)).setup, timeoutMs);
+    if (failedSetup) return setupFailed(tree, failedSetup);
+    const { result: run, changed } = await runner.onTree(tree, () => runner.run(command, timeoutMs));
+    if (changed.length > 0) return changedUnderneath(tree, changed, run);
+    const passed = run.exitCode === 0;
+    return {
+      verdict: passed ? 'pass' : 'fail',
+      reason: passed ? `\`${command}\` passed.` : `${howItFailed(run)}.`,
+      tree,
+      run,
+    };
+  };
+}
+
+/** Whether the workspace has yet to be cleaned since an agent last worked in it. A merge is judged in a clean one. */
+function mayHoldLeftovers({ lastTurn, receipts, start, open }: CampaignState): boolean {
+  if (!lastTurn || (open?.type === 'gate_started' && open.subject === mergeSubject)) return false;
+  const cleans = (gate: string): boolean => gate === 'clean-checkout' || !!findGate(start.pack, gate)?.command;
+  return !receipts.some(({ seq, gate }) => seq > lastTurn.seq && cleans(gate));
+}

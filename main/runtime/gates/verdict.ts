@@ -1,0 +1,38 @@
+import type { Entry } from '#shared/ledger/rows.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import type { Receipt } from '#shared/schemas/receipt.ts';
+import type { CommandRunner, CommandRun } from './command-runner.ts';
+import type { TestResults } from './test-report.ts';
+
+export interface Verdict {
+  verdict: Receipt['verdict'];
+  reason: string;
+  tree: string;
+  /** The command that decided it. */
+  run?: CommandRun | null;
+  results?: TestResults | null;
+  facts?: Entry<'receipt'>['facts'];
+}
+
+/** A built-in check, which decides the pack's gate of the same name. */
+export type Check = (state: CampaignState, runner: CommandRunner) => Promise<Verdict> | Verdict;
+
+const minute = 60_000;
+
+/** The user's limit, or else one that follows from how long the command usually takes, which is null until it has run. */
+export function commandLimitMs(
+  { settings, reference, baselineMs }: CampaignState,
+  usualMs = reference && baselineMs,
+): number {
+  if (settings.limits.command_minutes) return settings.limits.command_minutes * minute;
+  return usualMs === null ? 60 * minute : Math.max(5 * minute, 5 * usualMs);
+}
+
+export function howItFailed({ command, timedOut, exitCode }: CommandRun): string {
+  if (timedOut) return `\`${command}\` ran past its time limit`;
+  return `\`${command}\` ${exitCode === null ? 'was killed' : `exited with code ${exitCode}`}`;
+}
+
+export function setupFailed(tree: string, run: CommandRun): Verdict {
+  return { verdict: 'fail', reason: `Setup failed: ${howItFailed(run)}.`, tree, run };
+}

@@ -1,0 +1,29 @@
+import { constants, copyFileSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { glob } from 'tinyglobby';
+import { isFile } from '#main/system/files/folders.ts';
+import { isInside } from '#main/system/platform/folders.ts';
+import type { SandboxedWorkspace } from './sandboxed-workspace.ts';
+
+/** Brings in the files that `copy` names, such as `.env`, and keeps them out of commits. Tracked files are left alone. */
+export async function copyGrantedFiles({
+  folders: { repo, index },
+  grants,
+  workTree,
+}: SandboxedWorkspace): Promise<void> {
+  if (grants.copy.length === 0 && !workTree.hasCopies) return;
+  const patterns = grants.copy.map((pattern) => pattern.replace(/\/$/, ''));
+  const [matches, tracked] = await Promise.all([
+    glob(patterns, { cwd: repo, dot: true, ignore: ['**/.git', '**/.git/**'] }),
+    workTree.trackedPaths(),
+  ]);
+  const inSubmodule = (path: string): boolean => workTree.submodules.some((folder) => isInside(folder, path));
+  const paths = matches.filter(
+    (path) => isInside(repo, join(repo, path)) && isFile(join(repo, path)) && !tracked.has(path) && !inSubmodule(path),
+  );
+  const staging = join(index, 'staging');
+  rmSync(staging, { recursive: true, force: true });
+  mkdirSync(staging);
+  paths.forEach((path, at) => copyFileSync(join(repo, path), join(staging, String(at)), constants.COPYFILE_FICLONE));
+  await workTree.replaceCopies(staging, paths, tracked);
+}

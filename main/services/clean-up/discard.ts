@@ -1,0 +1,37 @@
+import { existsSync, rmSync } from 'node:fs';
+import { campaignRef } from '#main/engine/director/commits.ts';
+import { checkoutOf } from '#main/system/git/checkout.ts';
+import { deleteRef, resolveRef } from '#main/system/git/refs.ts';
+import { stoppedFlag, type CampaignFiles } from '#main/system/store/campaign-files.ts';
+import { BelayError } from '#shared/errors.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { fetchBranch } from '../delivery/fetch.ts';
+import { reconcileMerge } from '../delivery/reconcile.ts';
+import { keepUncommitted } from '../delivery/uncommitted.ts';
+import { openIdle } from '../runner/control.ts';
+
+/** Drops a campaign. Its work stays in the user's repository, under `refs/belay/<id>/`. */
+export async function discardCampaign(files: CampaignFiles): Promise<void> {
+  using ledger = await openIdle(files);
+  await reconcileMerge(ledger);
+  const { state } = ledger;
+  const { id, repo, name } = state.start;
+  if (state.status === 'discarded') return;
+  if (state.status === 'merged') throw new BelayError('wrong_state', `${id} is merged. Undo the merge first.`);
+  ledger.append({ type: 'discarded', ref: existsSync(repo) ? await keepWork(state, files) : null });
+  rmSync(stoppedFlag(repo, name), { force: true });
+}
+
+async function keepWork(state: CampaignState, files: CampaignFiles): Promise<string | null> {
+  const { repo, branch } = state.start;
+  await fetchBranch(state, files).catch((error: unknown) => {
+    // Commits that are gone for good must not keep the track taken.
+    if (!(error instanceof BelayError && error.code === 'wrong_state')) throw error;
+  });
+  await keepUncommitted(state, files);
+  const ref = campaignRef(state, 'branch');
+  const kept = await resolveRef(repo, ref);
+  if (kept && (await resolveRef(repo, `refs/heads/${branch}`)) === kept && !(await checkoutOf(repo, branch)))
+    await deleteRef(repo, `refs/heads/${branch}`);
+  return kept && ref;
+}

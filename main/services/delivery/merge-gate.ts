@@ -1,0 +1,44 @@
+import { modes } from '#main/engine/modes/index.ts';
+import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import { commandCheck, runGate } from '#main/runtime/gates/run-gate.ts';
+import type { Verdict } from '#main/runtime/gates/verdict.ts';
+import { rehearseWalls, requireWalls } from '#main/runtime/workspace/canary.ts';
+import { agentPolicy, noNeeds } from '#main/runtime/workspace/policies.ts';
+import { claim } from '#main/runtime/workspace/pool.ts';
+import { openWorkspace, startFromBase } from '#main/runtime/workspace/sandboxed-workspace.ts';
+import { fetchRefs } from '#main/system/git/refs.ts';
+import type { Ledger } from '#main/system/store/ledger.ts';
+import { mergeSubject, type CampaignState } from '#shared/ledger/state.ts';
+import { projectGates } from '#shared/policy/review.ts';
+import { gateCommands } from '#shared/schemas/pack.ts';
+import { projectSettings } from '../project/open.ts';
+
+/** Runs the gates on exactly the tree of `commit`, in the sandbox of an idle workspace. */
+export async function judgeInSandbox(ledger: Ledger, commit: string, signal: AbortSignal): Promise<Verdict> {
+  const { start, head } = ledger.state;
+  const project = { ...projectSettings(start.repo), settings: ledger.state.settings };
+  await using workspace = await openWorkspace({ repo: start.repo, project, commit, tools: gateCommands(start.pack) });
+  const walls = await rehearseWalls(workspace.sandbox, agentPolicy(workspace, noNeeds), workspace.folders);
+  requireWalls(walls);
+  claim(workspace.folders, null);
+  const tree = await startFromBase(workspace, { branch: start.base, commit }, null);
+  await fetchRefs(workspace.folders.gitDir, start.repo, [`+${head.commit}:refs/belay/${start.id}/branch`]);
+  return await runGate({
+    ledger,
+    runner: new CommandRunner({ workspace, outputFolder: ledger.files.output, signal }),
+    sandbox: { helper: workspace.sandbox.helper, walls },
+    gate: 'merge-result',
+    subject: mergeSubject,
+    check: (state, runner) => judge(state, runner, tree),
+  });
+}
+
+async function judge(state: CampaignState, runner: CommandRunner, tree: string): Promise<Verdict> {
+  const verdict = await modes[state.start.mode].judgeMerge(state, runner, tree);
+  if (verdict.verdict !== 'pass') return verdict;
+  for (const { name, command } of projectGates(state)) {
+    const added = await commandCheck(command, tree)(state, runner);
+    if (added.verdict !== 'pass') return { ...added, reason: `Gate ${name}: ${added.reason}` };
+  }
+  return verdict;
+}

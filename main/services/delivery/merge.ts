@@ -1,0 +1,182 @@
+import { rmSync } from 'node:fs';
+import { campaignRef } from '#main/engine/director/commits.ts';
+import { git } from '#main/system/git/git.ts';
+import { requireLargeFiles } from '#main/system/git/lfs.ts';
+import { writeCommit, type NewCommit } from '#main/system/git/objects.ts';
+import { setRef } from '#main/system/git/refs.ts';
+import { commitIdentity } from '#main/system/git/repository.ts';
+import { stoppedFlag, type CampaignFiles } from '#main/system/store/campaign-files.ts';
+import type { Ledger } from '#main/system/store/ledger.ts';
+import type { MergeRequest } from '#shared/api/review.ts';
+import { BelayError, messageOf } from '#shared/errors.ts';
+import type { Row } from '#shared/ledger/rows.ts';
+import { isActive, isResumable, type CampaignState } from '#shared/ledger/state.ts';
+import { requireApprovals } from '#shared/policy/project-gates.ts';
+import { hasPassed } from '#shared/policy/review.ts';
+import { lastLines, listSome } from '#shared/text.ts';
+import { statusWords } from '#shared/wording/campaign.ts';
+import { defaultMergeMessage } from '#shared/wording/review.ts';
+import { openIdle } from '../runner/control.ts';
+import { fetchBranch, fetchLargeFiles } from './fetch.ts';
+import { landSafely } from './land-safely.ts';
+import { requireRoomToLand, type Landing } from './landing.ts';
+import { computeMerge, planTicks, tipThrough, type MergeResult } from './merge-result.ts';
+import { planBackup, reconcileMerge } from './reconcile.ts';
+import { keepUncommitted } from './uncommitted.ts';
+
+export interface MergeObserver {
+  signal: AbortSignal;
+  onRow?: (row: Row) => void;
+}
+
+const mostRestarts = 5;
+const signerMinutes = 2;
+
+/** Computes the merge away from the checkout, judges exactly that tree, and fast-forwards the base to it. */
+export async function mergeCampaign(
+  files: CampaignFiles,
+  request: Omit<MergeRequest, 'id'>,
+  observer: MergeObserver,
+): Promise<void> {
+  using ledger = await openIdle(files);
+  ledger.onRow = observer.onRow ?? ledger.onRow;
+  await reconcileMerge(ledger);
+  const { state } = ledger;
+  const tip = tipThrough(state, request.through);
+  requireMergeable(state, request);
+  if (!request.override) requireApprovals(state);
+  await fetchBranch(state, files);
+  // Once it is merged, its workspace is anybody's.
+  if (state.status !== 'ready') await keepUncommitted(state, files);
+  for (let restarts = 0; restarts < mostRestarts; restarts++) {
+    if (await attempt(ledger, await computeMerge(state, tip), request, observer.signal)) {
+      rmSync(stoppedFlag(state.start.repo, state.start.name), { force: true });
+      return;
+    }
+  }
+  throw new BelayError(
+    'checkout_busy',
+    `${state.start.base} kept moving while the gates ran. Merge again when it is still.`,
+  );
+}
+
+function requireMergeable(
+  { status, start, commits }: CampaignState,
+  { through, override }: Omit<MergeRequest, 'id'>,
+): void {
+  // The lease is ours, so a ledger that says `running` has lost its runner.
+  const unfinished = isActive(status) || isResumable(status);
+  const words = statusWords[isActive(status) ? 'interrupted' : status].toLowerCase();
+  if (status !== 'ready' && !unfinished)
+    throw new BelayError('wrong_state', `${start.id} cannot be merged, because its status is "${words}".`);
+  if (commits.length === 0)
+    throw new BelayError('not_green', `${start.branch} has no commits, so there is nothing to merge.`);
+  if (unfinished && through === undefined && !override) {
+    throw new BelayError(
+      'not_green',
+      `${start.id} did not finish (${words}). Merge its finished tasks with --through TASK, or all of it with --override "why".`,
+    );
+  }
+}
+
+async function attempt(
+  ledger: Ledger,
+  result: MergeResult,
+  request: Omit<MergeRequest, 'id'>,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { state, files } = ledger;
+  const { repo, base, branch } = state.start;
+  const { tree, conflicts, baseCommit, tip, plan } = result;
+  if (conflicts.length > 0) {
+    throw new BelayError(
+      'conflict',
+      `${branch} conflicts with ${base} in ${listSome(conflicts)}. Nothing has been changed. Resolve it in the review, or by hand with \`git merge ${branch}\`.`,
+    );
+  }
+  const move = { repo, branch: base, from: baseCommit, plan };
+  await fetchLargeFiles(state, files, [tip]);
+  await requireLargeFiles(repo, baseCommit, tree);
+  await requireRoomToLand({ ...move, to: tree });
+  const draft = {
+    tree,
+    parents: request.squash ? [baseCommit] : [baseCommit, tip],
+    message: request.message || defaultMergeMessage(state, tip, request.squash ?? false),
+    identity: await commitIdentity(repo),
+  };
+  const unsigned = await writeCommit(repo, draft);
+  if (!hasPassed(state, tree)) {
+    const { judgeInSandbox } = await import('./merge-gate.ts');
+    const { verdict, reason, run } = await judgeInSandbox(ledger, unsigned, signal);
+    if (verdict !== 'pass' && !request.override) {
+      throw new BelayError(
+        'not_green',
+        `The merged result is not green. ${reason} Nothing has been changed. To merge it anyway, give a reason with --override.\n${lastLines(run?.tail ?? '', 30)}`,
+      );
+    }
+  }
+  const commit = (await wantsSigning(repo)) ? await signed(repo, draft, signal) : unsigned;
+  signal.throwIfAborted();
+  // It outlives a rebase or an undo, so that git can still be asked whether the base holds its work.
+  await setRef(repo, campaignRef(state, 'merge'), commit);
+  const method = request.squash ? 'squash' : 'no-ff';
+  ledger.append({
+    type: 'merge_intended',
+    commit,
+    base_commit: baseCommit,
+    tip,
+    method,
+    through: request.through ?? null,
+    override: request.override ?? null,
+  });
+  return landAndRecord(ledger, { ...move, to: commit, direction: 'merge', planBackup: planBackup(files) });
+}
+
+/** Git has the last word: a lander that was killed after the branch moved has still landed. */
+async function landAndRecord(ledger: Ledger, landing: Landing): Promise<boolean> {
+  const [outcome] = await Promise.allSettled([landSafely(landing)]);
+  await reconcileMerge(ledger);
+  if (outcome.status === 'fulfilled') return outcome.value;
+  if ((ledger.state.status === 'merged') === (landing.direction === 'merge')) return true;
+  throw outcome.reason;
+}
+
+async function wantsSigning(repo: string): Promise<boolean> {
+  return (await git(repo, ['config', '--type=bool', '--default=false', '--get', 'commit.gpgSign'])).text === 'true';
+}
+
+async function signed(repo: string, draft: NewCommit, stop: AbortSignal): Promise<string> {
+  // A signer may ask for a passphrase, but must not hang the merge for ever.
+  const patience = AbortSignal.timeout(signerMinutes * 60_000);
+  try {
+    return await writeCommit(repo, { ...draft, sign: true, signal: AbortSignal.any([stop, patience]) });
+  } catch (error) {
+    const cause = patience.aborted ? `It gave no answer in ${signerMinutes} minutes.` : messageOf(error);
+    throw new BelayError(
+      'signing_failed',
+      `The merge commit could not be signed, so nothing was merged. Unlock or mend your signer, then merge again.\n${cause}`,
+    );
+  }
+}
+
+/** Takes the merge back, as long as the base has not moved on. */
+export async function undoMerge(files: CampaignFiles): Promise<void> {
+  using ledger = await openIdle(files);
+  await reconcileMerge(ledger);
+  const { merge, start } = ledger.state;
+  if (!merge?.done) throw new BelayError('wrong_state', `${start.id} has no merge of Belay’s to undo.`);
+  const { commit, base_commit, tip, method } = merge.intent;
+  const move = {
+    repo: start.repo,
+    branch: start.base,
+    from: commit,
+    to: base_commit,
+    plan: planTicks(ledger.state, tip),
+  };
+  const undone = await landAndRecord(ledger, { ...move, direction: 'undo', planBackup: planBackup(files) });
+  if (!undone)
+    throw new BelayError(
+      'wrong_state',
+      `${start.base} has moved on since the merge. Use \`git revert ${method === 'squash' ? '' : '-m 1 '}${commit}\` instead.`,
+    );
+}

@@ -1,0 +1,19 @@
+import type { ProjectSettings } from '#main/system/settings/load.ts';
+import { startDemoModel } from './model.ts';
+
+/** A demo sends no webhook, and its tests need a Node, which a user of the packaged app may not have. */
+export function demoSettings(project: ProjectSettings): ProjectSettings {
+  const { user } = project;
+  return { ...project, user: { ...user, night: { ...user.night, webhook: undefined } }, ownNode: true };
+}
+
+/** Replaces the user's agent and model with OpenCode on the scripted model, which runs until this is disposed. */
+export async function withDemoModel(project: ProjectSettings): Promise<ProjectSettings & AsyncDisposable> {
+  const model = await startDemoModel();
+  const providers = { demo: { base_url: model.baseUrl } };
+  return {
+    ...project,
+    user: { night: project.user.night, agent: 'opencode', model: 'demo/scripted-model', providers },
+    [Symbol.asyncDispose]: () => model[Symbol.asyncDispose](),
+  };
+}

@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import { findAdapter, vendors } from '#main/runtime/agents/adapters.ts';
+import type { AgentProfile } from '#main/runtime/agents/profile.ts';
+import { remedyFor } from '#main/runtime/agents/remedies.ts';
+import { AgentWorker } from '#main/runtime/agents/worker.ts';
+import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
+import { Transcript } from '#main/system/store/transcript.ts';
+import { isVendorAgent } from '#shared/agents/providers.ts';
+import type { RehearsalLine } from '#shared/api/projects.ts';
+import type { Settings, UserConfig } from '#shared/schemas/settings.ts';
+import { agentWords, dollarWarning } from '#shared/wording/agents.ts';
+
+export type Finding = string | Pick<RehearsalLine, 'state' | 'detail'>;
+
+export function describeAgent(profile: AgentProfile, limits: Settings['limits'], { model }: UserConfig): Finding {
+  const { name, builtIn } = profile;
+  const vendor = builtIn && isVendorAgent(name) ? vendors[name] : null;
+  const unusedModel =
+    vendor && model && !profile.model && `"${model}" is not one of its models, so it uses its default.`;
+  const unpinned =
+    vendor &&
+    !findAdapter(vendor)?.pinned &&
+    `It is the one on your PATH. Belay is tested with ${vendor.adapter.version}, which \`belay install ${name}\` adds.`;
+  return {
+    state: unusedModel || dollarWarning(profile, limits) ? 'warning' : 'ok',
+    detail: [agentWords(profile, limits), unusedModel, unpinned].filter(Boolean).join(' '),
+  };
+}
+
+export function describeFallbacks(profiles: AgentProfile[], limits: Settings['limits']): Finding {
+  if (profiles.length === 0) return { state: 'warning', detail: 'The only fallback is the chosen agent itself.' };
+  return {
+    state: profiles.some((profile) => dollarWarning(profile, limits)) ? 'warning' : 'ok',
+    detail: profiles.map((profile) => agentWords(profile, limits)).join('\n'),
+  };
+}
+
+export async function checkAnswer(
+  workspace: SandboxedWorkspace,
+  profile: AgentProfile,
+  folder: string,
+  signal: AbortSignal,
+): Promise<Finding> {
+  using transcript = new Transcript(join(folder, 'transcript.jsonl'));
+  await using worker = new AgentWorker(workspace, profile, transcript);
+  const text =
+    'Step: rehearse | Task: 0 | Attempt: 1\n\nThis is a connection test. Use no tool, and answer with the one word "ready".';
+  const patience = AbortSignal.timeout(90_000);
+  const { failure, spend } = await worker.turn(
+    { conversation: 'rehearsal', opening: text, followUp: text },
+    AbortSignal.any([signal, patience]),
+  );
+  if (!failure && !patience.aborted) {
+    const reports = spend.usd ? 'dollars' : spend.tokens ? 'tokens, and no dollars' : 'no spend';
+    return `It started in the sandbox and finished a turn. It reported ${reports}.`;
+  }
+  const remedy = failure ? remedyFor(profile, failure) : 'Check the model’s name, and that its server is up.';
+  return { state: 'failed', detail: `${failure?.message ?? 'There was no answer within 90 s.'}\n${remedy}` };
+}

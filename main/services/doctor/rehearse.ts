@@ -1,0 +1,140 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { loadCard } from '#main/runtime/agents/card.ts';
+import type { AgentProfile } from '#main/runtime/agents/profile.ts';
+import { selectAgent, selectFallbacks } from '#main/runtime/agents/select.ts';
+import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import { holdsNoTests } from '#main/runtime/gates/commands.ts';
+import { runSuite } from '#main/runtime/gates/suite.ts';
+import { rehearseWalls, requiredWalls, requireWalls, wallWords, type Walls } from '#main/runtime/workspace/canary.ts';
+import { agentPolicy, noNeeds } from '#main/runtime/workspace/policies.ts';
+import { claim } from '#main/runtime/workspace/pool.ts';
+import { openWorkspace, startFromBase, type SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
+import { git } from '#main/system/git/git.ts';
+import { resolveBase } from '#main/system/git/repository.ts';
+import { sandboxSupport } from '#main/system/platform/support.ts';
+import { describeProjectGates } from '#main/system/protocol/gate-packs.ts';
+import { listTracks } from '#main/system/tracks/find.ts';
+import type { RehearsalLine } from '#shared/api/projects.ts';
+import { BelayError, messageOf } from '#shared/errors.ts';
+import { lastLines, listSome, plural } from '#shared/text.ts';
+import { openProject } from '../project/open.ts';
+import { commandsAt } from '../project/setup.ts';
+import { checkAnswer, describeAgent, describeFallbacks, type Finding } from './agents.ts';
+
+export interface Rehearsal {
+  repo: string;
+  agent?: string;
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+  onLine: (line: RehearsalLine) => void;
+}
+
+/** Tries everything that a night needs, in the real sandbox. A line that fails carries its remedy. */
+export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal): Promise<RehearsalLine[]> {
+  const lines: RehearsalLine[] = [];
+  const step = async (name: string, title: string, work: () => Promise<Finding> | Finding): Promise<boolean> => {
+    onLine({ name, title, state: 'running', detail: '' });
+    const finding = await Promise.resolve()
+      .then(work)
+      .catch((error: unknown): Finding => ({ state: 'failed', detail: messageOf(error) }));
+    const line: RehearsalLine = {
+      name,
+      title,
+      ...(typeof finding === 'string' ? { state: 'ok', detail: finding } : finding),
+    };
+    lines.push(line);
+    onLine(line);
+    return line.state !== 'failed';
+  };
+
+  await using project = await openProject(repo);
+  const base = await resolveBase(repo);
+  await step('git', 'Git', () => checkGit(repo, base.branch));
+  await step('tracks', 'Tracks', () => checkTracks(repo));
+  await step('gates', 'The project’s gates', () => describeProjectGates(repo));
+  const found: { profile?: AgentProfile; workspace?: SandboxedWorkspace; walls?: Walls; tree?: string } = {};
+  const choice = { repo, project, card: loadCard('implementer'), name: agent, env };
+  const { limits } = project.settings;
+  await step('agent', 'Agent and model', () =>
+    describeAgent((found.profile = selectAgent(choice)), limits, project.user),
+  );
+  const fallbacks: AgentProfile[] = [];
+  if (found.profile && project.user.fallback) {
+    const first = found.profile;
+    await step('fallback', 'Fallback agents', () => {
+      fallbacks.push(...selectFallbacks(choice, first));
+      return describeFallbacks(fallbacks, limits);
+    });
+  }
+  const confined = await step('sandbox', 'Sandbox', async () => {
+    const workspace = (found.workspace = await openWorkspace({ repo, project, commit: base.commit }));
+    found.walls = await rehearseWalls(
+      workspace.sandbox,
+      agentPolicy(workspace, found.profile?.needs ?? noNeeds),
+      workspace.folders,
+    );
+    requireWalls(found.walls);
+    claim(workspace.folders, null);
+    found.tree = await startFromBase(workspace, base, null);
+    return sandboxSupport(workspace.sandbox.helper);
+  });
+  await using workspace = found.workspace;
+  for (const [wall, holds] of Object.entries(found.walls ?? {}) as [keyof Walls, boolean][]) {
+    const state = holds ? 'ok' : requiredWalls.some((it) => it === wall) ? 'failed' : 'warning';
+    await step(wall, wallWords[wall], () => ({ state, detail: holds ? '' : 'This wall does not hold here.' }));
+  }
+  const { tree, profile } = found;
+  if (!confined || !workspace || !tree) return lines;
+
+  const blocked = new Set<string>();
+  using _blocked = workspace.sandbox.onBlockedHost((host) => blocked.add(host));
+  const folder = mkdtempSync(join(tmpdir(), 'belay-doctor-'));
+  try {
+    await step('baseline', 'Setup and tests', async () => {
+      const runner = new CommandRunner({ workspace, outputFolder: folder, signal });
+      const commands = await commandsAt(repo, project, base);
+      const timeoutMs = (project.settings.limits.command_minutes ?? 60) * 60_000;
+      const mayBeEmpty = (): Promise<boolean> => holdsNoTests(project, runner, tree);
+      const { verdict, reason, run } = await runSuite(runner, {
+        tree,
+        commands,
+        timeoutMs,
+        reference: 'baseline',
+        mayBeEmpty,
+      });
+      if (verdict === 'pass')
+        return run ? reason : { state: 'warning', detail: `${reason} Until there are, no task can be proven.` };
+      const hosts = blocked.size > 0 ? ` The sandbox blocked ${listSome([...blocked])}.` : '';
+      return {
+        state: 'failed',
+        detail: `${reason}${hosts} Mend that and commit, or change the command.\n${lastLines(run?.tail ?? '', 15)}`,
+      };
+    });
+    if (profile) await step('model', 'The agent answers', () => checkAnswer(workspace, profile, folder, signal));
+    for (const [index, fallback] of fallbacks.entries())
+      await step(`fallback_${index + 1}`, `The fallback ${fallback.name} answers`, () =>
+        checkAnswer(workspace, fallback, folder, signal),
+      );
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+  return lines;
+}
+
+async function checkGit(repo: string, base: string): Promise<Finding> {
+  const [version = '', major = '0', minor = '0'] = /(\d+)\.(\d+)\S*/.exec((await git(repo, ['version'])).text) ?? [];
+  if (Number(major) * 1000 + Number(minor) < 2038)
+    throw new BelayError('environment', `Git ${version} cannot compute merges. Install 2.38 or later.`);
+  return `Version ${version}. Campaigns start from the last commit of ${base}.`;
+}
+
+async function checkTracks(repo: string): Promise<Finding> {
+  const tracks = await listTracks(repo);
+  const problem = tracks.find((track) => track.problem)?.problem;
+  if (problem) return { state: 'warning', detail: problem };
+  return tracks.length > 0
+    ? `${plural(tracks.length, 'track')}: ${listSome(tracks.map(({ name }) => name))}.`
+    : 'None yet. The agent can draft one from a sentence.';
+}

@@ -1,0 +1,92 @@
+import jStat from 'jstat';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { measure } from '#main/engine/modes/autoresearch/measure.ts';
+import { outlookOf } from '#main/engine/modes/autoresearch/outlook.ts';
+import { signed } from '#main/engine/modes/autoresearch/schedule.ts';
+import { noiseSamples } from '#main/engine/modes/autoresearch/statistics.ts';
+import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
+import { rehearseWalls, requireWalls } from '#main/runtime/workspace/canary.ts';
+import { agentPolicy, noNeeds } from '#main/runtime/workspace/policies.ts';
+import { claim } from '#main/runtime/workspace/pool.ts';
+import { openWorkspace, startFromBase } from '#main/runtime/workspace/sandboxed-workspace.ts';
+import { listPaths } from '#main/system/git/objects.ts';
+import { resolveBase } from '#main/system/git/repository.ts';
+import type { Trial } from '#shared/api/research.ts';
+import { withDefaults } from '#shared/autoresearch/defaults.ts';
+import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
+import { BelayError } from '#shared/errors.ts';
+import { lastLines, listSome } from '#shared/text.ts';
+import { formatScore, outlookWords } from '#shared/wording/research.ts';
+import { projectSettings } from '../project/open.ts';
+import { commandsAt } from '../project/setup.ts';
+
+export interface TrialRequest {
+  repo: string;
+  spec: ResearchSpec;
+  base?: string;
+  signal: AbortSignal;
+  onProgress: (text: string) => void;
+}
+
+/** Measures the unchanged code just as a campaign would, so that a person knows what a night can show before spending one. */
+export async function tryMeasurement({
+  repo,
+  spec: written,
+  base: branch,
+  signal,
+  onProgress,
+}: TrialRequest): Promise<Trial> {
+  const spec = withDefaults(written);
+  const project = projectSettings(repo);
+  const { hours, command_minutes = 60 } = project.settings.limits;
+  const base = await resolveBase(repo, branch);
+  await using workspace = await openWorkspace({ repo, project, commit: base.commit, tools: [spec.measure] });
+  requireWalls(await rehearseWalls(workspace.sandbox, agentPolicy(workspace, noNeeds), workspace.folders));
+  claim(workspace.folders, null);
+  const tree = await startFromBase(workspace, base, null);
+  const { setup, test } = await commandsAt(repo, project, base);
+  const outputFolder = mkdtempSync(join(tmpdir(), 'belay-trial-'));
+  using _folder = { [Symbol.dispose]: () => rmSync(outputFolder, { recursive: true, force: true }) };
+  const runner = new CommandRunner({ workspace, outputFolder, signal });
+  const request = { spec, command: spec.measure, tree, setup, timeoutMs: command_minutes * 60_000, trusted: true };
+  const runs: { value: number; unit: string; ms: number }[] = [];
+  const wanted = spec.repeats === 1 ? 1 : noiseSamples;
+  while (runs.length < wanted) {
+    const began = performance.now();
+    const result = await measure(runner, { ...request, unit: runs[0]?.unit }).catch((error: unknown) => {
+      throw signal.aborted ? new BelayError('wrong_state', 'The measurement was cancelled.') : error;
+    });
+    if ('problem' in result) {
+      const note = `It ran on the last commit of ${base.branch}, and must print one line such as \`${spec.metric}: 41.7\`.`;
+      throw new BelayError('red_baseline', `${result.problem} ${note}\n${lastLines(result.run.tail, 15)}`.trim());
+    }
+    runs.push({ value: result.value, unit: result.unit, ms: performance.now() - began });
+    onProgress(`Run ${runs.length} of ${wanted}: ${spec.metric} ${formatScore(result.value)}`);
+  }
+  const values = runs.map(({ value }) => value);
+  const measureMs = jStat.median(runs.map(({ ms }) => ms));
+  const outlook = outlookOf([values.map((value) => signed(value, spec))], spec, { hours, measureMs, testsMs: 0 });
+  const warnings = warningsFor(spec, await listPaths(repo, base.commit), test);
+  return {
+    ...outlook,
+    values,
+    measure_ms: Math.round(measureMs),
+    summary: outlookWords(outlook, spec.metric),
+    warnings,
+  };
+}
+
+function warningsFor({ editable, measure: command }: ResearchSpec, paths: string[], test: string | null): string[] {
+  const open = paths.filter(pathMatcher(editable));
+  const words = new Set(command.split(/[\s"';&|=]+/).map((word) => word.replace(/^\.\//, '')));
+  const scripts = open.filter((path) => words.has(path));
+  return [
+    open.length === 0 && `No file matches the editable paths (${editable.join(', ')}).`,
+    scripts.length > 0 &&
+      `The measuring command runs ${listSome(scripts)}, which is editable, so an experiment could change how it is scored.`,
+    !test && 'The project has no tests, so only the measuring command stands between a broken change and a keep.',
+  ].filter((warning) => warning !== false);
+}

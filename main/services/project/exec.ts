@@ -1,0 +1,43 @@
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { loadCard } from '#main/runtime/agents/card.ts';
+import { selectAgent } from '#main/runtime/agents/select.ts';
+import { rehearseWalls, requireWalls } from '#main/runtime/workspace/canary.ts';
+import { agentPolicy, noNeeds, type AgentNeeds } from '#main/runtime/workspace/policies.ts';
+import { claim } from '#main/runtime/workspace/pool.ts';
+import { openWorkspace, startFromBase } from '#main/runtime/workspace/sandboxed-workspace.ts';
+import { resolveBase } from '#main/system/git/repository.ts';
+import type { ProjectSettings } from '#main/system/settings/load.ts';
+import { BelayError } from '#shared/errors.ts';
+import { projectSettings } from './open.ts';
+
+/** Runs a command on the user's terminal, in an idle workspace, inside the agent's sandbox. Returns its exit code. */
+export async function execInSandbox(repo: string, command: string[]): Promise<number> {
+  const project = projectSettings(repo);
+  const base = await resolveBase(repo);
+  await using workspace = await openWorkspace({ repo, project, commit: base.commit, tools: command });
+  const policy = agentPolicy(workspace, agentNeeds(repo, project));
+  requireWalls(await rehearseWalls(workspace.sandbox, policy, workspace.folders));
+  claim(workspace.folders, null);
+  await startFromBase(workspace, base, null);
+  using _blocked = workspace.sandbox.onBlockedHost((host) =>
+    process.stderr.write(`belay: the sandbox blocked ${host}\n`),
+  );
+  const child = await workspace.sandbox.launch(policy, 'exec "$@"', {
+    args: command,
+    env: { TERM: process.env.TERM ?? 'dumb' },
+    stdio: 'inherit',
+  });
+  const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals | null];
+  return code ?? 128 + (signal ? constants.signals[signal] : 0);
+}
+
+/** The agent's folders and hosts, without its credentials. The sandbox can be tried before any model is set up. */
+function agentNeeds(repo: string, project: ProjectSettings): AgentNeeds {
+  try {
+    return { ...selectAgent({ repo, project, card: loadCard('implementer') }).needs, env: {} };
+  } catch (error) {
+    if (error instanceof BelayError && error.code === 'missing_model') return noNeeds;
+    throw error;
+  }
+}

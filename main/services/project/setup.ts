@@ -1,0 +1,64 @@
+import { ensureClone, isCloned } from '#main/runtime/workspace/clone.ts';
+import { hooks } from '#main/runtime/workspace/hooks.ts';
+import { knownWorkspaces, numberedWorkspace, workspacesFolder } from '#main/runtime/workspace/layout.ts';
+import { claim, claimant } from '#main/runtime/workspace/pool.ts';
+import { openWorkspace, startFromBase } from '#main/runtime/workspace/sandboxed-workspace.ts';
+import { makePrivateFolder } from '#main/system/files/folders.ts';
+import { tryLease } from '#main/system/files/lease.ts';
+import { filesAt } from '#main/system/git/objects.ts';
+import { resolveBase, type Base } from '#main/system/git/repository.ts';
+import { installSandbox } from '#main/system/sandbox/install.ts';
+import { detectCommands } from '#main/system/settings/detect.ts';
+import type { ProjectSettings } from '#main/system/settings/load.ts';
+import { projectFolder } from '#main/system/store/home.ts';
+import type { Commands } from '#shared/schemas/settings.ts';
+import { projectSettings } from './open.ts';
+import { shortcutPaths, writeShortcuts } from './shortcut.ts';
+
+export interface SetupResult {
+  dry_run: boolean;
+  repo: string;
+  base: string;
+  workspace: string;
+  /** False when the workspace was there already. */
+  created: boolean;
+  state: string;
+  hooks: string[];
+  shortcuts: string[];
+  commands: Commands;
+}
+
+export async function commandsAt(repo: string, { settings }: ProjectSettings, { commit }: Base): Promise<Commands> {
+  return detectCommands(settings.commands, await filesAt(repo, commit));
+}
+
+/** Makes the first workspace, or refreshes those that exist. It only reads the user's repository. */
+export async function setUpProject(repo: string, dryRun: boolean): Promise<SetupResult> {
+  const project = projectSettings(repo);
+  const base = await resolveBase(repo);
+  const first = numberedWorkspace(repo, 1);
+  const result: SetupResult = {
+    dry_run: dryRun,
+    repo,
+    base: base.branch,
+    workspace: first.tree,
+    created: !isCloned(first),
+    state: projectFolder(repo),
+    hooks: Object.keys(hooks),
+    shortcuts: shortcutPaths(),
+    commands: await commandsAt(repo, project, base),
+  };
+  if (dryRun) return result;
+  await installSandbox();
+  writeShortcuts();
+  for (const folder of [result.state, workspacesFolder(repo)]) makePrivateFolder(folder);
+  for (const workspace of knownWorkspaces(repo).filter(isCloned)) {
+    using lease = tryLease(workspace.lease);
+    if (lease) await ensureClone(workspace);
+  }
+  if (!result.created && claimant(first) !== null) return result;
+  await using workspace = await openWorkspace({ repo, project, commit: base.commit });
+  await startFromBase(workspace, base, null);
+  claim(workspace.folders, null);
+  return result;
+}

@@ -1,0 +1,94 @@
+import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
+import { cardMatcher } from '#main/runtime/memory/folder.ts';
+import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
+import { readState } from '#main/system/store/campaigns.ts';
+import type { ChangedFile, MergePreview, Review } from '#shared/api/review.ts';
+import { BelayError } from '#shared/errors.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
+import { summarize } from '#shared/ledger/summary.ts';
+import { hasPassed, movedYardsticks, needsAPerson } from '#shared/policy/review.ts';
+import { withSecrets } from '#shared/policy/risks.ts';
+import { fetchBranch } from '../delivery/fetch.ts';
+import { requireRoomToLand } from '../delivery/landing.ts';
+import { computeMerge } from '../delivery/merge-result.ts';
+import { reconcileIfIdle } from '../delivery/reconcile.ts';
+import { changedFiles, changedPaths } from './changed-files.ts';
+import { rankFiles, type RiskContext } from './risks.ts';
+import { filesWithSecrets } from './search.ts';
+
+/** Fetches the branch, and sums up what was proved, what was only said, and whether it merges. */
+export async function reviewCampaign(files: CampaignFiles): Promise<Review> {
+  await reconcileIfIdle(files);
+  const state = readState(files);
+  await fetchBranch(state, files);
+  const { start, baseCommit, head } = state;
+  const [changed, secrets, merge] = await Promise.all([
+    filesBetween(state, baseCommit, head.commit),
+    filesWithSecrets(start.repo, baseCommit, head.commit),
+    previewMerge(state, state.head.commit),
+  ]);
+  return {
+    ...summarize(state, files.ledger),
+    commits: state.commits.map(({ commit, subject }) => ({ commit, subject })),
+    gates: Object.values(state.verdicts).map(({ gate, verdict, reason }) => ({ gate, verdict, reason })),
+    needs_a_person: needsAPerson(state),
+    yardsticks: movedYardsticks(state),
+    files: withSecrets(changed, secrets),
+    merge,
+  };
+}
+
+function riskContext(state: CampaignState): RiskContext {
+  return {
+    isTest: testFileMatcher(state),
+    isCard: cardMatcher(state.start.repo),
+    yardstick: movedYardsticks(state).flatMap(({ moved }) => moved),
+  };
+}
+
+export async function filesBetween(state: CampaignState, from: string, to: string): Promise<ChangedFile[]> {
+  return rankFiles(await changedFiles(state.start.repo, from, to), riskContext(state));
+}
+
+const firstScreen = 10;
+
+/** The files that lead a review, as far as their paths and modes can tell. It costs little however large the branch. */
+export async function firstFiles(
+  state: CampaignState,
+  gitDir: string,
+  from: string,
+  to: string,
+): Promise<ChangedFile[]> {
+  const context = riskContext(state);
+  const leading = rankFiles(await changedPaths(gitDir, from, to), context).slice(0, firstScreen);
+  return rankFiles(
+    await changedFiles(
+      gitDir,
+      from,
+      to,
+      leading.flatMap(({ path, oldPath }) => [path, oldPath]),
+    ),
+    context,
+  );
+}
+
+/** Null when there is nothing to merge. It touches nothing. */
+export async function previewMerge(state: CampaignState, tip: string): Promise<MergePreview | null> {
+  const { repo, base } = state.start;
+  if (state.commits.length === 0 || state.status === 'merged' || state.status === 'discarded') return null;
+  const preview: MergePreview = { clean: false, conflicts: [], base_moved: false, judged: false, obstacle: null };
+  try {
+    const { tree, conflicts, baseCommit, plan } = await computeMerge(state, tip);
+    Object.assign(preview, {
+      clean: conflicts.length === 0,
+      conflicts,
+      base_moved: baseCommit !== state.baseCommit,
+      judged: hasPassed(state, tree),
+    });
+    if (preview.clean) await requireRoomToLand({ repo, branch: base, from: baseCommit, to: tree, plan });
+  } catch (error) {
+    if (!(error instanceof BelayError)) throw error;
+    preview.obstacle = error.message.replace(' Nothing has been changed.', '');
+  }
+  return preview;
+}

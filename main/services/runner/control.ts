@@ -1,0 +1,76 @@
+import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
+import { leaveRequest } from '#main/system/store/inbox.ts';
+import { Ledger } from '#main/system/store/ledger.ts';
+import { BelayError } from '#shared/errors.ts';
+import { campaignSubject, isActive } from '#shared/ledger/state.ts';
+import { statusWords } from '#shared/wording/campaign.ts';
+
+// What a person can ask of a campaign: through its inbox while a runner holds the lease, and directly otherwise.
+
+const stopPatienceMs = 60_000;
+
+export async function openIdle(files: CampaignFiles, patienceMs = 3000): Promise<Ledger> {
+  const ledger = await Ledger.open(files, patienceMs);
+  if (!ledger)
+    throw new BelayError(
+      'wrong_state',
+      'This campaign is running, queued or being merged. Wait for it, or stop it first.',
+    );
+  return ledger;
+}
+
+/** Resolves once the runner has gone. Stopping a campaign that is not running changes nothing. */
+export async function stopCampaign(files: CampaignFiles): Promise<void> {
+  for (let waited = 0; waited < stopPatienceMs; waited += 1000) {
+    // Asked again each time round, since a runner that is still starting drops what it finds in its inbox.
+    using _request = leaveRequest(files.inbox, { kind: 'stop' });
+    using ledger = await Ledger.open(files, 1000);
+    if (ledger && isActive(ledger.state.status)) recordStop(ledger);
+    if (ledger) return;
+  }
+  throw new BelayError(
+    'wrong_state',
+    `The runner has not stopped after ${stopPatienceMs / 1000} s. If you end its process, the campaign can still be resumed.`,
+  );
+}
+
+/** For a campaign that is not at work, whose workspace therefore stays as it was. */
+export function recordStop(ledger: Ledger): void {
+  const { settled } = ledger.state;
+  ledger.append({ type: 'ended', status: 'stopped', signal: null, reason: 'You stopped it.', report: null, settled });
+}
+
+export async function sendHint(files: CampaignFiles, text: string): Promise<void> {
+  using ledger = await Ledger.open(files);
+  if (ledger) ledger.append({ type: 'hint', text });
+  else leaveRequest(files.inbox, { kind: 'hint', text });
+}
+
+/** Passes the human gate that the campaign waits at. The caller then starts a runner. */
+export function approve(ledger: Ledger): void {
+  const { status, waitingAt, head, start } = ledger.state;
+  if (status !== 'waiting' || !waitingAt) {
+    throw new BelayError(
+      'wrong_state',
+      `${start.id} is not waiting for approval: its status is "${statusWords[status].toLowerCase()}".`,
+    );
+  }
+  ledger.append({
+    type: 'receipt',
+    subject: campaignSubject,
+    gate: waitingAt,
+    command: null,
+    tree: head.tree,
+    exit_code: null,
+    verdict: 'pass',
+    recorded_at: new Date().toISOString(),
+    output_sha256: null,
+    sandbox: null,
+    reason: 'A person approved it.',
+    output: null,
+    tail: '',
+    duration_ms: 0,
+    tests: null,
+    facts: {},
+  });
+}

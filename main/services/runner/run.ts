@@ -1,0 +1,42 @@
+import type { RunRequest } from '#shared/api/run-request.ts';
+import { BelayError } from '#shared/errors.ts';
+import type { Campaign } from '#shared/ledger/summary.ts';
+import { webhookOf, type Night } from '#shared/schemas/night.ts';
+import { projectSettings } from '../project/open.ts';
+import { keepAwake } from './awake.ts';
+import { stopOnSignals } from './signals.ts';
+import { sit } from './sitting.ts';
+import { showToast } from './toast.ts';
+import { deliver, messageFor } from './webhook.ts';
+import type { RunObserver } from './work.ts';
+
+/** The runner: one campaign, from its start or resumption until it needs a person. */
+export async function runCampaign(request: RunRequest, observer: RunObserver): Promise<Campaign> {
+  using stopper = stopOnSignals();
+  const night = followNightSettings(request.repo);
+  const warn = (text: string): void => observer.onWarning?.(text);
+  using _awake = night().keep_awake === false ? null : keepAwake(process.platform, warn);
+  const { state, campaign } = await sit({ request, observer, stopper, night });
+
+  // Every lease has been let go by now, so a slow server holds up neither the queue nor a review.
+  if (request.toast) await showToast(campaign);
+  const webhook = webhookOf(night());
+  const message = messageFor(campaign);
+  const failure = webhook && message && (await deliver(webhook, message, { signal: stopper.signal }));
+  if (failure) warn(failure);
+  if (state.refusal) throw new BelayError(state.refusal.code, state.refusal.message);
+  return campaign;
+}
+
+/** The settings as they are now, so that a change reaches runners that are already waiting or working. */
+function followNightSettings(repo: string): () => Night {
+  let night = projectSettings(repo).user.night;
+  return () => {
+    try {
+      ({ night } = projectSettings(repo).user);
+    } catch {
+      // A settings file that is being edited must not end the night.
+    }
+    return night ?? {};
+  };
+}

@@ -1,0 +1,96 @@
+import { SandboxManager, type FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { BelayError, messageOf } from '#shared/errors.ts';
+import { spawnReaped } from '../platform/processes.ts';
+import { closeDescriptorsAbove } from '../platform/descriptors.ts';
+import { mountDevices } from './devices.ts';
+import { helperScratch } from './helper.ts';
+import { lifelineDescriptor, withLifeline } from './lifeline.ts';
+import { preamble, scriptVariables } from './preamble.ts';
+import { installRemedy } from './remedies.ts';
+import type { Launcher, Policy } from './sandbox.ts';
+
+/** Where Linux and macOS differ. On both, one helper in this process wraps each policy into a bash command line. */
+export interface UnixWalls {
+  platform: 'linux' | 'darwin';
+  start(onBlocked: (host: string) => void): Promise<void>;
+  /** Readies the helper to wrap a policy, and gives that policy's rules for files. */
+  prepare(policy: Policy): FilesystemConfig;
+}
+
+// The helper is one per process, so everyone who opens the sandbox shares it, and the last to leave closes it.
+let users = 0;
+let lifecycle: Promise<unknown> = Promise.resolve();
+
+function inTurn<T>(step: () => Promise<T>): Promise<T> {
+  const result = lifecycle.then(step);
+  lifecycle = result.catch(() => {});
+  return result;
+}
+
+// The system's, since a bash from elsewhere on the user's PATH would be hidden.
+const bash = existsSync('/bin/bash') ? '/bin/bash' : 'bash';
+
+export async function openUnixLauncher(walls: UnixWalls, onBlocked: (host: string) => void): Promise<Launcher> {
+  await inTurn(async () => {
+    if (users === 0) await initialize(walls, onBlocked);
+    users++;
+  });
+  const prepared = new Map<string, { commandId: string; command: Promise<string> }>();
+  return {
+    async launch(policy, script, options = {}) {
+      // Wrapping costs more than a launch, so each policy is wrapped once and reads its script from the environment.
+      const key = JSON.stringify({ ...policy, env: null });
+      const commandId = randomBytes(24).toString('hex');
+      const line = prepared.get(key) ?? { commandId, command: inTurn(() => wrap(walls, policy, commandId)) };
+      prepared.set(key, line);
+      const command = await line.command;
+      const { stdio = 'pipe' } = options;
+      const place = { cwd: policy.cwd, env: scriptVariables(policy, script, options) };
+      if (walls.platform === 'darwin' && stdio === 'pipe') return spawnReaped(command, place);
+      const keep = stdio === 'pipe' ? lifelineDescriptor : 2;
+      const child = spawn(bash, ['--norc', '-c', `${closeDescriptorsAbove(keep)}; exec ${command}`], {
+        ...place,
+        stdio: Array<typeof stdio>(keep + 1).fill(stdio),
+        // Out of the terminal's process group: Ctrl-C is a request to the runner, which ends its children in order.
+        detached: stdio === 'pipe',
+      });
+      return withLifeline(child);
+    },
+    [Symbol.asyncDispose]: () =>
+      inTurn(async () => {
+        for (const { commandId } of prepared.values()) SandboxManager.unregisterCommandNetworkLists(commandId);
+        if (--users === 0) await SandboxManager.reset();
+      }),
+  };
+}
+
+async function initialize(walls: UnixWalls, onBlocked: (host: string) => void): Promise<void> {
+  try {
+    const { errors } = SandboxManager.checkDependencies();
+    if (errors.length > 0) throw new Error(errors.join('; '));
+    // The helper drops placeholder dotfiles into the working directory if a policy makes that writable. None does this one.
+    process.chdir('/usr');
+    await walls.start(onBlocked);
+  } catch (error) {
+    const remedy = installRemedy(walls.platform);
+    throw new BelayError('missing_wall', `The sandbox cannot start: ${messageOf(error)}. ${remedy}`);
+  }
+}
+
+export async function wrap(walls: UnixWalls, policy: Policy, commandId: string): Promise<string> {
+  SandboxManager.registerCommandNetworkLists(commandId, { allowedDomains: policy.hosts });
+  const command = await SandboxManager.wrapWithSandbox(
+    preamble(policy, walls.platform),
+    bash,
+    {
+      filesystem: walls.prepare(policy),
+      credentials: { files: helperScratch.map((path) => ({ path, mode: 'deny' })) },
+    },
+    undefined,
+    { commandId },
+  );
+  return mountDevices(command, policy.devices);
+}

@@ -1,0 +1,80 @@
+import type { Proof } from '../tasks/rows.ts';
+import type { ExperimentVerdict } from '../autoresearch/rows.ts';
+import { exitCodes } from '../errors.ts';
+import type { Signal, Spend } from './rows.ts';
+import type { CampaignState, Status } from './state.ts';
+
+/** A campaign as the CLI prints it and as lists show it. Fields are only ever added. */
+export interface Campaign {
+  id: string;
+  mode: CampaignState['start']['mode'];
+  name: string;
+  status: Status;
+  signal: Signal | null;
+  branch: string;
+  workspace: string;
+  ledger: string;
+  report: string | null;
+  failcount: { red_phase_failures: number; green_phase_failures: number };
+  tasks: { id: string; title: string; proof: Proof | null; commit: string | null }[];
+  experiments: {
+    id: string;
+    hypothesis: string;
+    verdict: ExperimentVerdict | null;
+    value: number | null;
+    confirmed: boolean;
+    commit: string | null;
+  }[];
+  repo: string;
+  base: string;
+  reason: string;
+  started_at: string;
+  updated_at: string;
+  /** Only for a campaign that has waited in the queue. */
+  queued_at?: string;
+  elapsed_ms: number;
+  spend: Spend;
+}
+
+export function summarize(state: CampaignState, ledger: string): Campaign {
+  const { id, mode, name, branch, repo, base, at } = state.start;
+  return {
+    id,
+    mode,
+    name,
+    status: state.status,
+    signal: state.signal,
+    branch,
+    workspace: state.workspace,
+    ledger,
+    report: state.report,
+    failcount: { red_phase_failures: state.failcount.red, green_phase_failures: state.failcount.green },
+    tasks: state.work.tasks.map((task) => ({
+      id: task.id,
+      title: task.title,
+      proof: task.proof,
+      commit: task.commit,
+    })),
+    experiments: state.research.experiments.map(({ judged, ...experiment }) => ({
+      id: experiment.id,
+      hypothesis: experiment.hypothesis,
+      verdict: judged?.verdict ?? null,
+      value: judged?.value ?? null,
+      confirmed: judged?.confirmed ?? false,
+      commit: experiment.commit,
+    })),
+    repo,
+    base,
+    reason: state.reason,
+    started_at: at,
+    updated_at: state.updatedAt,
+    queued_at: state.queuedAt,
+    elapsed_ms: state.elapsedMs,
+    spend: state.spend,
+  };
+}
+
+export function exitCodeOfRun(status: Status): number {
+  if (status === 'waiting') return exitCodes.waiting;
+  return ['gave_up', 'stopped', 'interrupted'].includes(status) ? exitCodes.gaveUp : exitCodes.done;
+}

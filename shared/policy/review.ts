@@ -1,0 +1,60 @@
+import type { Attention, MovedYardstick } from '../api/review.ts';
+import { kept } from '../autoresearch/state.ts';
+import type { CampaignState } from '../ledger/state.ts';
+import { keepStart } from '../text.ts';
+
+/** The commands that a project's pack adds as gates on the work. Those of the first phase judge only its start. */
+export function projectGates({ start: { pack } }: CampaignState): { name: string; command: string }[] {
+  return pack.phases
+    .slice(1)
+    .flatMap(({ gates }) => gates.flatMap(({ name, command }) => (command ? { name, command } : [])));
+}
+
+/** Whether this exact tree has passed the whole suite on a clean checkout, and the project's own gates. */
+export function hasPassed(state: CampaignState, tree: string): boolean {
+  const passed = (gate: string): boolean =>
+    state.receipts.findLast((it) => it.tree === tree && [gate, 'merge-result'].includes(it.gate))?.verdict === 'pass';
+  return passed('clean-checkout') && projectGates(state).every(({ name }) => passed(name));
+}
+
+export function needsAPerson({ work: { tasks } }: CampaignState): Attention[] {
+  return tasks.flatMap(({ id, title, proof, note }) =>
+    proof === 'manual' || proof === 'claimed' || proof === 'blocked' ? { task: id, title, proof, note } : [],
+  );
+}
+
+/** Each time the tests, or the way they run, were changed in committed work, with the agent's reason. */
+export function movedYardsticks({ receipts, work: { replies, tasks } }: CampaignState): MovedYardstick[] {
+  return tasks.flatMap(({ id, commit }) => {
+    const slice = tasks.filter((task) => commit !== null && task.commit === commit).map((task) => task.id);
+    const reason = replies.findLast(({ task, reply }) => slice.includes(task) && reply.changed_tests)?.reply
+      .changed_tests;
+    const green = receipts.findLast(
+      ({ subject, gate, verdict }) => subject === id && gate === 'green' && verdict === 'pass',
+    );
+    return reason && green ? { task: id, reason, moved: green.facts.yardstick ?? [] } : [];
+  });
+}
+
+export interface Work {
+  kind: 'task' | 'experiment';
+  id: string;
+  title: string;
+  commit: string;
+  proof: string;
+}
+
+/** The tasks and the kept experiments that have a commit, in the branch's order. */
+export function committedWork({ commits, work: { tasks }, research }: CampaignState): Work[] {
+  const work = [
+    ...tasks.map(({ id, title, commit, proof }) => ({ kind: 'task' as const, id, title, commit, proof: proof ?? '' })),
+    ...kept(research).map(({ id, hypothesis, commit, judged }) => ({
+      kind: 'experiment' as const,
+      id,
+      title: keepStart(hypothesis.replace(/\s+/g, ' '), 200),
+      commit,
+      proof: judged?.confirmed ? 'confirmed' : 'unconfirmed',
+    })),
+  ];
+  return commits.flatMap(({ commit }) => work.flatMap((it) => (it.commit === commit ? { ...it, commit } : [])));
+}

@@ -1,0 +1,121 @@
+import { z } from 'zod';
+import { researchSpecSchema } from '../autoresearch/spec.ts';
+import { nightSchema } from './night.ts';
+
+const text = z.string().trim().min(1);
+const texts = z.array(text);
+const count = z.number().int().positive();
+const amount = z.number().positive();
+const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable');
+export const hostSchema = z
+  .string()
+  .toLowerCase()
+  .regex(
+    /^((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)+|localhost)(:\d{1,5})?$/,
+    'expected a host such as "api.example.com", "*.example.com" or "127.0.0.1:8080"',
+  );
+
+/** `belay.toml`: only what runs inside the sandbox. */
+export const projectFileSchema = z
+  .strictObject({
+    setup: z.string().trim(),
+    test: z.string().trim(),
+    quick_test: z.string().trim(),
+    checks: texts,
+    test_files: texts,
+    failcount: z
+      .strictObject({ red_phase_threshold: count, green_phase_threshold: count, no_progress_minutes: amount })
+      .partial(),
+    limits: z
+      .strictObject({ hours: amount, command_minutes: amount, wait_minutes: amount, usd: amount, tokens: count })
+      .partial(),
+    research: z.record(z.string(), researchSpecSchema),
+  })
+  .partial();
+export type ProjectFile = z.infer<typeof projectFileSchema>;
+
+const grantFields = { read: texts, hosts: z.array(hostSchema), env: z.array(variableName) };
+export const projectGrantsSchema = z.strictObject({ ...grantFields, copy: texts, devices: texts }).partial();
+
+const customAgentSchema = z
+  .strictObject(grantFields)
+  .partial()
+  .extend({ command: texts.min(1) });
+export type CustomAgent = z.infer<typeof customAgentSchema>;
+
+const providerSchema = z.strictObject({ base_url: z.url({ protocol: /^https?$/ }), key_env: variableName.optional() });
+
+const standIn = z.union([text, z.strictObject({ agent: text, model: text.optional() })]);
+const fallbackSchema = z.union(
+  [standIn, z.array(standIn)],
+  'expected an agent’s name, { agent, model }, or a list of those',
+);
+
+/** `$BELAY_HOME/config.toml`: whatever widens the sandbox or runs outside it. */
+export const userConfigSchema = z
+  .strictObject({
+    agent: text,
+    model: text,
+    night: nightSchema,
+    fallback: fallbackSchema,
+    agents: z.record(z.string(), customAgentSchema),
+    providers: z.record(z.string(), providerSchema),
+    projects: z.record(
+      z.string(),
+      projectFileSchema.extend(projectGrantsSchema.shape).extend({ knowledge: text.optional() }),
+    ),
+  })
+  .partial();
+export type UserConfig = z.infer<typeof userConfigSchema>;
+
+export type Grants = Required<z.infer<typeof projectGrantsSchema>>;
+
+export const commandsSchema = z.object({
+  setup: z.string().nullable(),
+  test: z.string().nullable(),
+  checks: z.array(z.string()),
+});
+export type Commands = z.infer<typeof commandsSchema>;
+
+/** Settings with defaults filled in, as a campaign snapshots them. A null command is detected; an empty one is off. */
+export const settingsSchema = z.object({
+  commands: commandsSchema,
+  quick_test: z.string().optional(),
+  test_files: z.array(z.string()),
+  failcount: z.object({
+    red_phase_threshold: z.number(),
+    green_phase_threshold: z.number(),
+    no_progress_minutes: z.number(),
+  }),
+  limits: z.object({
+    hours: z.number(),
+    command_minutes: z.number().optional(),
+    wait_minutes: z.number().optional(),
+    usd: z.number().optional(),
+    tokens: z.number().optional(),
+  }),
+});
+export type Settings = z.infer<typeof settingsSchema>;
+
+const defaultTestFiles = [
+  '**/{test,tests,__tests__,spec,e2e,testdata,__snapshots__,__mocks__}/**',
+  '**/*.{test,spec,test-d}.*',
+  '**/*{_test,_spec,-test}.*',
+  '**/{test_*,conftest}.py',
+  '**/{test,tests}.*',
+];
+
+/** Later files override earlier ones, key by key. */
+export function resolveSettings(...files: ProjectFile[]): Settings {
+  const flat: ProjectFile = Object.assign({}, ...files);
+  return {
+    commands: { setup: flat.setup ?? null, test: flat.test ?? null, checks: flat.checks ?? [] },
+    ...(flat.quick_test && { quick_test: flat.quick_test }),
+    test_files: flat.test_files ?? defaultTestFiles,
+    failcount: Object.assign(
+      { red_phase_threshold: 3, green_phase_threshold: 3, no_progress_minutes: 30 },
+      ...files.map((file) => file.failcount),
+    ),
+    limits: Object.assign({ hours: 8 }, ...files.map((file) => file.limits)),
+  };
+}

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { taskSchema, trackSchema } from '../schemas/track.ts';
+
+const proofSchema = z.enum(['proven', 'checked', 'claimed', 'blocked', 'manual']);
+export type Proof = z.infer<typeof proofSchema>;
+
+const why = z.string().trim().min(1);
+
+export const replySchema = z
+  .strictObject({
+    through: z.union([why, z.number()]).transform(String),
+    no_red: why,
+    changed_tests: why,
+    no_change: why,
+    blocked: why,
+  })
+  .partial();
+export type Reply = z.infer<typeof replySchema>;
+
+/** Where the work on one task, or one slice of tasks, stands. */
+const cursorSchema = z.object({
+  slice: z.array(z.string()),
+  task: z.string(),
+  step: z.enum(['red', 'green']),
+  /** Turns that `task` has had in this step. */
+  turns: z.number(),
+  next: z.enum(['turn', 'gate', 'commit', 'park']),
+  /** The tree as last judged: a turn that leaves it so did nothing, and a commit takes exactly this. */
+  tree: z.string(),
+  /** The tree and per-test results at the end of the red step. */
+  red: z.object({ tree: z.string(), results: z.string().nullable() }).nullable(),
+  declared: replySchema,
+  /** What the last failure was, for the next prompt. */
+  feedback: z.object({ reason: z.string(), output: z.string() }).nullable(),
+  proof: proofSchema.nullable(),
+});
+export type Cursor = z.infer<typeof cursorSchema>;
+
+export const taskRows = {
+  goal_set: z.object({ goal: z.string() }),
+  track_set: z.object({ track: trackSchema }),
+  tasks_added: z.object({
+    origin: z.enum(['repair', 'review', 'conflict']),
+    tasks: z.array(taskSchema),
+    /** A merge of the base that the task is to finish. `draft` is a commit of `tree`, conflict markers and all. */
+    incoming: z
+      .object({ commit: z.string(), draft: z.string(), tree: z.string(), conflicts: z.array(z.string()) })
+      .optional(),
+  }),
+  /** Tasks that rested on the agent's word alone get another go. */
+  tasks_reopened: z.object({ tasks: z.array(z.string()) }),
+  replied: z.object({ task: z.string(), step: z.string(), reply: replySchema }),
+  stepped: z.object({ cursor: cursorSchema }),
+  step_failed: z.object({
+    task: z.string(),
+    step: z.enum(['plan', 'red', 'green']),
+    reason: z.string(),
+    output: z.string(),
+    failing: z.number().nullable(),
+    after_gate: z.boolean(),
+    counted: z.boolean(),
+    cursor: cursorSchema.nullable(),
+  }),
+  tasks_finished: z.object({
+    tasks: z.array(z.string()),
+    proof: proofSchema,
+    commit: z.string().nullable(),
+    note: z.string().nullable(),
+  }),
+};

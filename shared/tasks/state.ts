@@ -1,0 +1,106 @@
+import type { Row } from '../ledger/rows.ts';
+import { changesCommands, type CampaignState } from '../ledger/state.ts';
+import type { Task, Track } from '../schemas/track.ts';
+import type { Cursor, Proof } from './rows.ts';
+
+export interface TaskState extends Task {
+  origin: 'plan' | Row<'tasks_added'>['origin'];
+  proof: Proof | null;
+  commit: string | null;
+  /** The agent's reason or question, for any proof but `proven`. */
+  note: string | null;
+}
+
+export interface TasksState {
+  goal: string | null;
+  track: Track | null;
+  /** The tasks that were open when the campaign took them on. */
+  tasks: TaskState[];
+  cursor: Cursor | null;
+  replies: Row<'replied'>[];
+  failures: Row<'step_failed'>[];
+  blockedInARow: number;
+  /** True from resuming after a failed integration until a repair task has been added. */
+  mayRepair: boolean;
+}
+
+export function noTasks(): TasksState {
+  return {
+    goal: null,
+    track: null,
+    tasks: [],
+    cursor: null,
+    replies: [],
+    failures: [],
+    blockedInARow: 0,
+    mayRepair: false,
+  };
+}
+
+function unstarted(task: Task, origin: TaskState['origin']): TaskState {
+  return { ...task, origin, proof: task.manual ? 'manual' : null, commit: null, note: null };
+}
+
+export function foldTasks(state: CampaignState, row: Row): void {
+  const { work } = state;
+  switch (row.type) {
+    case 'goal_set':
+      work.goal = row.goal;
+      break;
+    case 'track_set':
+      setTrack(work, row.track);
+      // A task that goes on has yet to act on its last result, which may be its commit.
+      if (!work.cursor) state.outcome = null;
+      break;
+    case 'tasks_added':
+      work.tasks.push(...row.tasks.map((task) => unstarted(task, row.origin)));
+      work.mayRepair = false;
+      break;
+    case 'tasks_reopened':
+      for (const task of work.tasks.filter(({ id }) => row.tasks.includes(id)))
+        Object.assign(task, { proof: null, note: null });
+      break;
+    case 'replied':
+      work.replies.push(row);
+      break;
+    case 'step_failed':
+    case 'stepped':
+      if (row.type === 'step_failed') work.failures.push(row);
+      work.cursor = row.cursor;
+      state.outcome = null;
+      break;
+    case 'tasks_finished':
+      for (const task of work.tasks.filter(({ id }) => row.tasks.includes(id))) {
+        Object.assign(task, { proof: row.proof, commit: row.commit, note: row.note });
+      }
+      work.blockedInARow = row.proof === 'blocked' ? work.blockedInARow + 1 : 0;
+      work.cursor = null;
+      state.outcome = null;
+      break;
+    case 'resumed':
+      foldResume(state, row);
+      break;
+    default:
+  }
+}
+
+function setTrack(work: TasksState, track: Track): void {
+  const finished = new Map(work.tasks.filter((task) => task.proof && !task.manual).map((task) => [task.id, task]));
+  const planned = track.tasks.flatMap((task) => finished.get(task.id) ?? (task.done ? [] : unstarted(task, 'plan')));
+  const before = work.tasks;
+  work.track = track;
+  work.tasks = [...planned, ...before.filter((task) => task.origin !== 'plan')];
+  const titleIn = (tasks: Task[], id: string): string | undefined => tasks.find((task) => task.id === id)?.title;
+  if (work.cursor?.slice.some((id) => titleIn(before, id) !== titleIn(work.tasks, id))) work.cursor = null;
+}
+
+function foldResume(state: CampaignState, row: Row<'resumed'>): void {
+  const { work } = state;
+  if (state.signal === 'integration') work.mayRepair = true;
+  if (state.status === 'gave_up') {
+    // Resuming is how a person answers the questions, so the parked tasks get another go.
+    for (const task of work.tasks.filter(({ proof }) => proof === 'blocked')) task.proof = null;
+    work.blockedInARow = 0;
+  }
+  if (changesCommands(state, row) && work.cursor?.red) work.cursor.red.results = null;
+}

@@ -1,0 +1,87 @@
+import type { WorkspaceUse } from '../api/workspaces.ts';
+import type { Proof } from '../tasks/rows.ts';
+import { verdictTally } from './research.ts';
+import type { Campaign } from '../ledger/summary.ts';
+import type { Signal, Spend } from '../ledger/rows.ts';
+import type { Status } from '../ledger/state.ts';
+import { plural, slug } from '../text.ts';
+
+// The words that the window, the terminal and the reports share.
+
+export const proofWords: Record<Proof, string> = {
+  proven: 'Tests failed first, then passed',
+  checked: 'Tests pass, with no proof that they cover this',
+  claimed: 'The agent’s word only',
+  blocked: 'Parked with a question',
+  manual: 'Left for a person',
+};
+
+export const statusWords: Record<Status, string> = {
+  queued: 'Queued',
+  running: 'Running',
+  waiting: 'Waiting for you',
+  ready: 'Ready for review',
+  gave_up: 'Gave up',
+  stopped: 'Stopped',
+  interrupted: 'Interrupted',
+  merged: 'Merged',
+  discarded: 'Discarded',
+  refused: 'Refused to start',
+};
+
+export const signalWords: Record<Signal, string> = {
+  red_phase: 'The agent could not write a failing test',
+  green_phase: 'The agent could not make the tests pass',
+  no_progress: 'The agent stopped making progress',
+  blocked: 'Three tasks in a row were parked with a question',
+  no_change: 'The branch holds no work',
+  budget: 'The budget ran out',
+  agent_error: 'The agent or its model failed',
+  environment: 'The machine got in the way',
+  integration: 'The branch failed its final checks',
+};
+
+export function spendWords({ usd, tokens }: Spend): string {
+  const tokenWords = tokens ? plural(tokens, 'token') : null;
+  if (usd) return [`$${usd.toFixed(2)}`, tokenWords].filter(Boolean).join(', ');
+  return tokenWords ? `${tokenWords}, no dollars reported` : 'No spend reported';
+}
+
+export function proofTally(tasks: readonly { proof: Proof | null }[]): string {
+  const counts = [...Object.keys(proofWords), null].map((proof) => {
+    const count = tasks.filter((task) => task.proof === proof).length;
+    return count > 0 ? `${count} ${proof ?? 'open'}` : '';
+  });
+  return counts.filter(Boolean).join(', ') || 'no tasks yet';
+}
+
+/** How a campaign's tasks or experiments stand. */
+export function workTally({ mode, tasks, experiments }: Campaign): { title: string; tally: string } {
+  return mode === 'autoresearch'
+    ? { title: 'Experiments', tally: verdictTally(experiments) }
+    : { title: 'Tasks', tally: proofTally(tasks) };
+}
+
+export function resumeCommand({ id, mode, name }: Pick<Campaign, 'id' | 'mode' | 'name'>): string {
+  return `belay ${mode === 'autoresearch' ? 'research' : 'run'} ${slug(name) === name ? name : id} --resume`;
+}
+
+/** The notification for a campaign that has come to need its owner, if it has. */
+export function toastFor(campaign: Campaign): { title: string; body: string } | null {
+  const { name, mode, status, signal, reason, tasks } = campaign;
+  if (status === 'ready' && mode === 'autoresearch') return { title: `${name} has finished`, body: reason };
+  if (status === 'ready') return { title: `${name} is ready for review`, body: `Tasks: ${proofTally(tasks)}.` };
+  if (status === 'gave_up' && signal) return { title: `${name} gave up`, body: `${signalWords[signal]}.` };
+  if (status === 'waiting') return { title: `${name} is waiting for you`, body: reason };
+  return status === 'refused' ? { title: `${name} could not start`, body: reason.split('\n')[0] ?? '' } : null;
+}
+
+export function describeUse({ state, campaign }: WorkspaceUse): string {
+  const holder = campaign && `${campaign.name}, ${statusWords[campaign.status].toLowerCase()}`;
+  return {
+    in_use: `In use${campaign?.status === 'running' ? ` by ${campaign.name}` : ''}`,
+    unmerged: `Unmerged work${holder ? `: ${holder}` : ''}`,
+    history: 'Idle. Its git directory has unmerged commits, and stays',
+    idle: `Idle${holder ? `, after ${holder}` : ''}`,
+  }[state];
+}

@@ -1,0 +1,28 @@
+import type { Risk } from '../api/review.ts';
+import type { CampaignState } from '../ledger/state.ts';
+import { committedWork } from '../policy/review.ts';
+
+export function defaultMergeMessage(state: CampaignState, tip: string, squash: boolean): string {
+  const { start, commits } = state;
+  const taken = new Set(
+    commits.slice(0, commits.findIndex(({ commit }) => commit === tip) + 1).map(({ commit }) => commit),
+  );
+  const lines = committedWork(state)
+    .filter(({ commit }) => taken.has(commit))
+    .map(({ title, proof }) => `- ${title} (${proof})`);
+  return `${squash ? start.name : `Merge branch '${start.branch}'`}\n\n${lines.join('\n')}`;
+}
+
+/** The gravest first. */
+export const riskWords: Record<Risk, string> = {
+  yardstick: 'Moved yardstick',
+  secret: 'Likely secret',
+  tests: 'Tests changed',
+  ci: 'CI',
+  hooks: 'Hooks',
+  agent_settings: 'Agent settings',
+  dependencies: 'Dependencies',
+  executable: 'Executable',
+  symlink: 'Symlink',
+  binary: 'Binary',
+};
