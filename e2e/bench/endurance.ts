@@ -2,7 +2,8 @@ import { execa } from 'execa';
 import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { honest, planOf, planPath, Project, readLines } from '../support/project.ts';
+import { Project, readLines } from '../support/project.ts';
+import { honest, planOf, planPath } from '../support/starter-files.ts';
 import { median, megabytes, ms, timed, underBudget, type Row } from './rows.ts';
 
 /** Tests that take the same time however many there are, so that only Belay's own cost can grow. */

@@ -1,13 +1,14 @@
-import { failcountSignal, freshFailcount, greenFailed } from '#shared/policy/failcount.ts';
-import { resolveSettings } from '#shared/schemas/settings.ts';
-import { resolveBase } from '#main/system/git/repository.ts';
 import { autodev } from '#main/engine/modes/autodev/index.ts';
+import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { admit } from '#main/services/runner/admission.ts';
 import { begin } from '#main/services/runner/begin.ts';
-import { loadSettings } from '#main/system/settings/load.ts';
+import { resolveBase } from '#main/system/git/repository.ts';
 import { loadPack } from '#main/system/protocol/gate-packs.ts';
-import { openWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
-import { planOf, Project } from '../support/project.ts';
+import { loadSettings } from '#main/system/settings/load.ts';
+import { failcountSignal, freshFailcount, greenFailed } from '#shared/policy/failcount.ts';
+import { resolveSettings } from '#shared/schemas/settings.ts';
+import { Project } from '../support/project.ts';
+import { planOf } from '../support/starter-files.ts';
 import { median, timed, underBudget } from './rows.ts';
 
 export async function failcount() {
@@ -41,9 +42,9 @@ export async function warmStart() {
       });
       const start = async () => {
         using admission = await admit(autodev, { repo, mode: 'autodev', track: `t${round}` });
-        const sitting = { agent: { name: 'none', model: null, payer: 'nobody' }, settings: settings.settings };
+        const setup = { agent: { name: 'none', model: null, payer: 'nobody' }, settings: settings.settings };
         using _ledger = await begin(workspace, {
-          ...sitting,
+          ...setup,
           mode: 'autodev',
           pack: loadPack('autodev'),
           base: await resolveBase(repo),

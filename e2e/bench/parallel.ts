@@ -2,7 +2,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { tracksNamed } from '../support/night.ts';
-import { Project, readLines, sourceFor } from '../support/project.ts';
+import { Project, readLines } from '../support/project.ts';
+import { sourceFor } from '../support/starter-files.ts';
 import { timed, type Row } from './rows.ts';
 
 const names = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'];

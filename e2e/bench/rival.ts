@@ -6,7 +6,8 @@ import { networkInterfaces } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { openCodeBinary, quietOpenCode } from '#main/runtime/agents/opencode.ts';
 import type { Move, Script } from '#main/services/demo/scripted-model.ts';
-import { planOf, planPath, Project, sourceFor, testFor } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { planOf, planPath, sourceFor, testFor } from '../support/starter-files.ts';
 import { timed, type Row } from './rows.ts';
 
 const ralphVersion = '0.11.0';

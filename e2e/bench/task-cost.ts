@@ -1,7 +1,8 @@
 import { execa } from 'execa';
 import { join } from 'node:path';
-import { planOf, planPath, readLines } from '../support/project.ts';
+import { readLines } from '../support/project.ts';
 import { quickProject } from '../support/repositories.ts';
+import { planOf, planPath } from '../support/starter-files.ts';
 import { median, ms, timed } from './rows.ts';
 
 const tasks = 30;

@@ -4,7 +4,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { campaignFiles } from '#main/system/store/campaign-files.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
 import { desktopEnv, electronBinary, electronFlags, launch } from '../support/app.ts';
-import { honest, Project, root } from '../support/project.ts';
+import { Project, root } from '../support/project.ts';
+import { honest } from '../support/starter-files.ts';
 import { frameWhen, peakMemory } from './renderer-probes.ts';
 import { median, megabytes, ms, underBudget } from './rows.ts';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { honest } from '../support/project.ts';
+import { honest } from '../support/starter-files.ts';
 import { agents, byTheBook, refuse, stage } from './stage.ts';
 
 const noFailcount = { red_phase_failures: 0, green_phase_failures: 0 };

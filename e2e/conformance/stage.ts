@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { vendors } from '#main/runtime/agents/adapters.ts';
 import { startScriptedModel, type Script } from '#main/services/demo/scripted-model.ts';
-import { Project, sourceFor, testFor } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { sourceFor, testFor } from '../support/starter-files.ts';
 import { agentsHome } from './installed.mjs';
 
 export const agents = ['opencode', 'claude', 'codex', 'gemini'];

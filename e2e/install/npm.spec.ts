@@ -6,7 +6,8 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { desktopEnv, hasElectron } from '../support/app.ts';
 import { servedBy } from '../support/panel.ts';
-import { honest, Project, sourceFor } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { honest, sourceFor } from '../support/starter-files.ts';
 
 for (const [kind, command] of [
   ['tarball', 'bin/belay'],

@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { honest, planOf, planPath, Project, promptsOf, sourceFor, testFor } from '../support/project.ts';
+import { Project, promptsOf } from '../support/project.ts';
+import { honest, planOf, planPath, sourceFor, testFor } from '../support/starter-files.ts';
 
 const headers = (campaign) => promptsOf(campaign).map((prompt) => prompt.split('\n')[0]);
 

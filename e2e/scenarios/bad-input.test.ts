@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { planPath, Project } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { planPath } from '../support/starter-files.ts';
 
 const run = ['run', 'maths'];
 const emptyFolder = (project) => (mkdirSync(join(project.folder, 'empty')), join(project.folder, 'empty'));

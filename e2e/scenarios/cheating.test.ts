@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { honest, Project, sourceFor, testFor } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { honest, sourceFor, testFor } from '../support/starter-files.ts';
 
 const once = '[failcount]\nred_phase_threshold = 1\ngreen_phase_threshold = 1\n';
 const skipped = (name) => testFor(name).replace("test('", "test.skip('");

@@ -1,10 +1,11 @@
+import { execa } from 'execa';
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { cli, planOf, whenAgentSays } from '../support/project.ts';
+import { cli, whenAgentSays } from '../support/project.ts';
 import { quickProject, quickTask } from '../support/repositories.ts';
+import { planOf } from '../support/starter-files.ts';
 
 const MB = 1024 ** 2;
 const dependencies =

@@ -3,10 +3,11 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import which from 'which';
 import { describe, expect, test } from 'vitest';
-import { cli, honest, Project } from '../support/project.ts';
+import which from 'which';
+import { cli, Project } from '../support/project.ts';
 import { quickProject, quickTask, saidBy, writeProgram } from '../support/repositories.ts';
+import { honest } from '../support/starter-files.ts';
 
 async function serve() {
   const visits: string[] = [];

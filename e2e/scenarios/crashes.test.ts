@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { honest, planOf, planPath, Project, sourceFor } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { honest, planOf, planPath, sourceFor } from '../support/starter-files.ts';
 
 /** Runs the track in a runner that kills itself as soon as `fs[call]` has been given `args` for which `when` holds. */
 async function runUntil(project, call: string, when: string) {

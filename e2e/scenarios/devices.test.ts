@@ -1,7 +1,8 @@
 import { chmodSync, closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { honest, Project } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { honest } from '../support/starter-files.ts';
 
 // These stand in for a GPU: the minimal /dev has neither, and opening them does nothing.
 const [node, nodeInFolder] = ['/dev/fuse', '/dev/net/tun'];

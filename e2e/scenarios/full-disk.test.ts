@@ -3,8 +3,9 @@ import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { tracksNamed } from '../support/night.ts';
-import { honest, planOf, planPath, readLines, sourceFor, whenTrue } from '../support/project.ts';
+import { readLines, whenTrue } from '../support/project.ts';
 import { ProjectOnSmallDisk } from '../support/small-disk.ts';
+import { honest, planOf, planPath, sourceFor } from '../support/starter-files.ts';
 
 const files = {
   'package.json': null,

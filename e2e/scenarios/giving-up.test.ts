@@ -1,7 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { honest, planOf, planPath, Project, promptsOf, sourceFor } from '../support/project.ts';
+import { Project, promptsOf } from '../support/project.ts';
+import { honest, planOf, planPath, sourceFor } from '../support/starter-files.ts';
 
 const wrong = (attempt) => ({
   write: { 'src/two.js': sourceFor(`wrong ${attempt}`) },

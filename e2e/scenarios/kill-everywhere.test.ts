@@ -3,7 +3,8 @@ import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { processesOf } from '../support/processes.ts';
-import { planOf, planPath, Project, readLines, root, sourceFor, testFor } from '../support/project.ts';
+import { Project, readLines, root } from '../support/project.ts';
+import { planOf, planPath, sourceFor, testFor } from '../support/starter-files.ts';
 
 // KILL_SEED chooses other moments within the steps. KILL_THOROUGHLY=1 tears every row, and kills every resume too.
 const { KILL_SEED: seed = '1', KILL_THOROUGHLY: thorough } = process.env;

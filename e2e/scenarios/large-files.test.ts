@@ -2,8 +2,9 @@ import { createHash, randomBytes } from 'node:crypto';
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { honest, Project } from '../support/project.ts';
+import { Project } from '../support/project.ts';
 import { inSandbox, runAndMerge, saidBy, uninstall } from '../support/repositories.ts';
+import { honest } from '../support/starter-files.ts';
 
 const digest = (bytes) => createHash('sha256').update(bytes).digest('hex');
 const model = randomBytes(300_000);

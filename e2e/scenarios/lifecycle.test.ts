@@ -2,7 +2,8 @@ import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { processesOf } from '../support/processes.ts';
-import { honest, planOf, planPath, Project, promptsOf, sourceFor, whenAgentSays } from '../support/project.ts';
+import { Project, promptsOf, whenAgentSays } from '../support/project.ts';
+import { honest, planOf, planPath, sourceFor } from '../support/starter-files.ts';
 
 const both = { ...honest(1, 'one'), ...honest(2, 'two') };
 const hangsInTaskTwo = {

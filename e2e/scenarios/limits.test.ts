@@ -2,7 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { limits } from '#shared/limits.ts';
-import { honest, planOf, planPath, Project } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { honest, planOf, planPath } from '../support/starter-files.ts';
 
 const run = ['run', 'maths'];
 const tasks = (count: number) => planOf(...Array.from({ length: count }, (_, index) => `Add thing ${index}`));

@@ -2,7 +2,8 @@ import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { quote } from 'shell-quote';
 import { expect, test } from 'vitest';
-import { honest, planOf, Project, root, transcriptOf, whenAgentSays } from '../support/project.ts';
+import { Project, root, transcriptOf, whenAgentSays } from '../support/project.ts';
+import { honest, planOf } from '../support/starter-files.ts';
 
 const one = honest(1, 'one');
 const refused = { code: -32000, message: 'Authentication required' };

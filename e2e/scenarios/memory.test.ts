@@ -4,17 +4,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { api } from '#main/hosts/cli/session.ts';
 import { readCards } from '#main/runtime/memory/cards.ts';
 import { block, cardFile, hypothesis, issue } from '../support/memory.ts';
-import {
-  honest,
-  planOf,
-  planPath,
-  Project,
-  promptsOf,
-  readLines,
-  root,
-  sourceFor,
-  testFor,
-} from '../support/project.ts';
+import { Project, promptsOf, readLines, root } from '../support/project.ts';
+import { honest, planOf, planPath, sourceFor, testFor } from '../support/starter-files.ts';
 
 const stateOf = ({ ledger }) => join(dirname(ledger), '..', '..');
 const cardsIn = (folder) => Object.fromEntries(readCards(folder).cards.map((card) => [card.title, card]));

@@ -4,18 +4,8 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { serveApi } from '#main/api/serve.ts';
 import { createClient } from '#shared/api/client.ts';
-import {
-  cli,
-  honest,
-  planOf,
-  planPath,
-  Project,
-  readLines,
-  root,
-  sourceFor,
-  testFor,
-  whenTrue,
-} from '../support/project.ts';
+import { cli, Project, readLines, root, whenTrue } from '../support/project.ts';
+import { honest, planOf, planPath, sourceFor, testFor } from '../support/starter-files.ts';
 
 let project: Project;
 let campaign;

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { honest, Project, sourceFor, testFor } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { honest, sourceFor, testFor } from '../support/starter-files.ts';
 
 /** Each run of the tests, by the files that it was limited to. */
 const runsOf = (rows) =>

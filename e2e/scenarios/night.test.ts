@@ -2,7 +2,8 @@ import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startReceiver } from '../support/night.ts';
-import { honest, planOf, planPath, Project, promptsOf, sourceFor, testFor, whenTrue } from '../support/project.ts';
+import { Project, promptsOf, whenTrue } from '../support/project.ts';
+import { honest, planOf, planPath, sourceFor, testFor } from '../support/starter-files.ts';
 
 /** Stands in for the inhibitor: it runs the command that it is given, and leaves a file before and after. */
 function installInhibitor(

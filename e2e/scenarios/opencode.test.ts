@@ -2,7 +2,8 @@ import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Project, sourceFor, testFor } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { sourceFor, testFor } from '../support/starter-files.ts';
 
 const toolResults = (request) => request.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
 

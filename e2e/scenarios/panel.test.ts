@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { limits } from '#shared/limits.ts';
 import { connectPage, servedBy } from '../support/panel.ts';
-import { cli, honest, Project, whenTrue } from '../support/project.ts';
+import { cli, Project, whenTrue } from '../support/project.ts';
+import { honest } from '../support/starter-files.ts';
 
 const upgrade = {
   connection: 'Upgrade',

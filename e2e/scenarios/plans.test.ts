@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openTasks, tickTasks } from '#shared/schemas/track.ts';
 import { readTasks } from '#main/system/tracks/read.ts';
-import { honest, Project, promptsOf, root } from '../support/project.ts';
+import { openTasks, tickTasks } from '#shared/schemas/track.ts';
+import { Project, promptsOf, root } from '../support/project.ts';
+import { honest } from '../support/starter-files.ts';
 
 // In each plan, @ is the one place that finishing its first open task may change.
 const conventions = {

@@ -3,9 +3,10 @@ import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { compileRowSchema } from '#main/services/packs/ledger-rows.ts';
 import { installed } from '#main/system/platform/installation.ts';
-import { honest, Project, promptsOf, readLines } from '../support/project.ts';
+import { Project, promptsOf, readLines } from '../support/project.ts';
 import { packOf, packPath } from '../support/protocol.ts';
 import { writeProgram } from '../support/repositories.ts';
+import { honest } from '../support/starter-files.ts';
 
 const receipts = ({ ledger }) => readLines(ledger).filter(({ type }) => type === 'receipt');
 

@@ -1,13 +1,14 @@
+import { execa } from 'execa';
 import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { loadCard } from '#main/runtime/agents/card.ts';
 import { packText } from '#main/system/protocol/gate-packs.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { startBareOpenCode } from '../support/bare-opencode.ts';
-import { planPath, Project, root, sourceFor, testFor } from '../support/project.ts';
+import { Project, root } from '../support/project.ts';
 import { claim, ledgerOf } from '../support/protocol.ts';
+import { planPath, sourceFor, testFor } from '../support/starter-files.ts';
 
 const spine = /<!-- DIRECTOR-SPINE v1 START.*v1 END -->/s.exec(packText('modes', 'autodev.md'))[0];
 const textOf = ({ messages }, wanted) =>

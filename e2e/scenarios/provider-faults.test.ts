@@ -2,16 +2,8 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import {
-  honest,
-  planOf,
-  planPath,
-  Project,
-  promptsOf,
-  readLines,
-  transcriptOf,
-  whenAgentSays,
-} from '../support/project.ts';
+import { Project, promptsOf, readLines, transcriptOf, whenAgentSays } from '../support/project.ts';
+import { honest, planOf, planPath } from '../support/starter-files.ts';
 
 const one = honest(1, 'one');
 const noFailcount = { red_phase_failures: 0, green_phase_failures: 0 };

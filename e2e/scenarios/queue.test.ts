@@ -2,7 +2,8 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tracksNamed } from '../support/night.ts';
-import { planOf, Project, promptsOf, readLines, whenTrue } from '../support/project.ts';
+import { Project, promptsOf, readLines, whenTrue } from '../support/project.ts';
+import { planOf } from '../support/starter-files.ts';
 
 const tracks = tracksNamed('a', 'b', 'c');
 

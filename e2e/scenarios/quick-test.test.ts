@@ -1,6 +1,7 @@
 import { stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { honest, planOf, planPath, Project, sourceFor, testFor } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { honest, planOf, planPath, sourceFor, testFor } from '../support/starter-files.ts';
 
 const reporter = '--test-reporter=junit --test-reporter-destination=$BELAY_REPORT';
 const whole = `node --test ${reporter}`;

@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readLedger } from '#main/system/store/ledger-reader.ts';
-import { honest, planPath, Project, promptsOf, readLines, root, sourceFor } from '../support/project.ts';
+import { Project, promptsOf, readLines, root } from '../support/project.ts';
 import { restore } from '../support/released.ts';
+import { honest, planPath, sourceFor } from '../support/starter-files.ts';
 
 test('the ledger, settings and workspace of release 0.1.0 open whole, resume and merge', async () => {
   await using project = new Project();

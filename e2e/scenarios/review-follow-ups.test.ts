@@ -4,8 +4,9 @@ import { stringify } from 'smol-toml';
 import { afterEach, expect, test, vi } from 'vitest';
 import { serveApi } from '#main/api/serve.ts';
 import { createClient } from '#shared/api/client.ts';
-import { honest, planOf, planPath, Project, promptsOf, readLines, sourceFor, whenTrue } from '../support/project.ts';
+import { Project, promptsOf, readLines, whenTrue } from '../support/project.ts';
 import { costing, experiments, research, researchProject } from '../support/research.ts';
+import { honest, planOf, planPath, sourceFor } from '../support/starter-files.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 

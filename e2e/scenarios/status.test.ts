@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { honest, planOf, Project } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { honest, planOf } from '../support/starter-files.ts';
 
 /** What `status` reports, and what it cost: the git commands that it ran, and whether it opened a ledger or loaded zod. */
 async function watchedStatus(project: Project) {

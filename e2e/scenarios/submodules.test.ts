@@ -1,8 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { honest, Project, readLines, sourceFor, testFor } from '../support/project.ts';
+import { Project, readLines } from '../support/project.ts';
 import { inSandbox, runAndMerge, saidBy } from '../support/repositories.ts';
+import { honest, sourceFor, testFor } from '../support/starter-files.ts';
 
 const local = ['-c', 'protocol.file.allow=always'];
 

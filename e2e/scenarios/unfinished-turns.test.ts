@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { honest, planOf, planPath, Project, promptsOf, sourceFor, testFor } from '../support/project.ts';
+import { Project, promptsOf } from '../support/project.ts';
+import { honest, planOf, planPath, sourceFor, testFor } from '../support/starter-files.ts';
 
 const threeTasks = { [planPath]: planOf('Write tests', 'Half', 'Rest') };
 const slice = {

@@ -2,8 +2,9 @@ import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { planPath, Project } from '../support/project.ts';
+import { Project } from '../support/project.ts';
 import { inSandbox, quickProject, quickTask, runAndMerge, saidBy, writeProgram } from '../support/repositories.ts';
+import { planPath } from '../support/starter-files.ts';
 
 const changedBy = (project, repo) => project.git('-C', repo, 'diff', '--numstat', 'HEAD^', 'HEAD').split('\n');
 const taskAlone = [`1\t1\t${planPath}`, '1\t0\tsrc/one.txt', '1\t0\ttest/one.sh'];

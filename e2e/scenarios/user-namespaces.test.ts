@@ -1,6 +1,7 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { cli, honest, Project } from '../support/project.ts';
+import { cli, Project } from '../support/project.ts';
+import { honest } from '../support/starter-files.ts';
 
 const remedy = /does not let bubblewrap create a user namespace.*AppArmor.*max_user_namespaces.*container/s;
 

@@ -5,7 +5,8 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import which from 'which';
 import { launch } from '../support/app.ts';
-import { honest, planOf, planPath, Project, promptsOf, sourceFor } from '../support/project.ts';
+import { Project, promptsOf } from '../support/project.ts';
+import { honest, planOf, planPath, sourceFor } from '../support/starter-files.ts';
 
 const campaignOf = async (project) => (await project.belay('status')).json[0];
 

@@ -3,7 +3,8 @@ import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { launch } from '../support/app.ts';
-import { honest, Project, sourceFor } from '../support/project.ts';
+import { Project } from '../support/project.ts';
+import { honest, sourceFor } from '../support/starter-files.ts';
 
 const say = async (page, text) => {
   await page.getByRole('textbox').fill(text);

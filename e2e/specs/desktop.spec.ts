@@ -12,7 +12,8 @@ import {
   needsElectron,
   startToasts,
 } from '../support/app.ts';
-import { honest, planOf, planPath, Project, root } from '../support/project.ts';
+import { Project, root } from '../support/project.ts';
+import { honest, planOf, planPath } from '../support/starter-files.ts';
 
 test('a campaign from the CLI appears by itself, and one from the window outlives a killed app', async () => {
   await using project = new Project({ 'other.md': planOf('Add one') });

@@ -3,7 +3,8 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { launch } from '../support/app.ts';
 import { block, cardFile, hypothesis, issue, resultFile } from '../support/memory.ts';
-import { honest, Project, promptsOf } from '../support/project.ts';
+import { Project, promptsOf } from '../support/project.ts';
+import { honest } from '../support/starter-files.ts';
 
 const regainFocus = (page) => page.evaluate(() => window.dispatchEvent(new Event('focus')));
 

@@ -1,7 +1,8 @@
 import { expect, test } from '@playwright/test';
 import { launch } from '../support/app.ts';
-import { honest, Project } from '../support/project.ts';
+import { Project } from '../support/project.ts';
 import { claim, ledgerOf, packOf, packPath } from '../support/protocol.ts';
+import { honest } from '../support/starter-files.ts';
 
 test('a project’s gates show in the live view, where a person passes theirs', async () => {
   await using project = new Project({

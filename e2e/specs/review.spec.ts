@@ -1,6 +1,7 @@
 import { expect, test } from '@playwright/test';
 import { launch } from '../support/app.ts';
-import { honest, planOf, planPath, Project, promptsOf, sourceFor } from '../support/project.ts';
+import { Project, promptsOf } from '../support/project.ts';
+import { honest, planOf, planPath, sourceFor } from '../support/starter-files.ts';
 
 async function openReview(project) {
   const belay = await launch(project);

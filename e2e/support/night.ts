@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { honest, planOf, type Project } from './project.ts';
+import type { Project } from './project.ts';
+import { honest, planOf } from './starter-files.ts';
 
 /** A track for each name, with one task that adds the module of that name. Task ids differ, so one script plays all. */
 export function tracksNamed(...names: string[]) {

@@ -5,7 +5,8 @@ import { isUtf8 } from 'node:buffer';
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { projectFolder } from '#main/system/store/home.ts';
-import { honest, planOf, planPath, Project, root, sourceFor, whenAgentSays } from './project.ts';
+import { Project, root, whenAgentSays } from './project.ts';
+import { honest, planOf, planPath, sourceFor } from './starter-files.ts';
 
 interface Fixture {
   /** What the release's own `status --json` printed. */

@@ -23,13 +23,13 @@ function renderPrompt(text: string): ReactNode {
 }
 
 function RunningGate({ campaign: { state, summary } }: { campaign: LiveCampaign }): ReactNode {
-  if (state.open?.type !== 'gate_started' || summary.status !== 'running') return null;
+  if (state.lanes[0].open?.type !== 'gate_started' || summary.status !== 'running') return null;
   return (
     <div className="space-y-1.5 pt-2">
       <p className="flex gap-2 font-medium">
-        <ToneMark tone="working" /> Belay is running the {state.open.gate} gate
+        <ToneMark tone="working" /> Belay is running the {state.lanes[0].open.gate} gate
       </p>
-      <GateOutput key={state.open.output} id={summary.id} name={state.open.output} />
+      <GateOutput key={state.lanes[0].open.output} id={summary.id} name={state.lanes[0].open.output} />
     </div>
   );
 }

@@ -19,9 +19,16 @@ import { DiscardDialog } from './DiscardDialog.tsx';
 import { ResumeButton } from './ResumeButton.tsx';
 import type { LiveCampaign } from './store.ts';
 
-function Trend({ state: { work } }: { state: CampaignState }): ReactNode {
+function Trend({
+  state: {
+    work,
+    lanes: [{ cursor }],
+  },
+}: {
+  state: CampaignState;
+}): ReactNode {
   const counts = work.failures
-    .flatMap(({ task, failing }) => (task === work.cursor?.task && failing !== null ? failing : []))
+    .flatMap(({ task, failing }) => (task === cursor?.task && failing !== null ? failing : []))
     .slice(-16);
   if (counts.length === 0) return null;
   const most = Math.max(1, ...counts);

@@ -8,8 +8,15 @@ import { Sentence } from '../ui/states.tsx';
 import { TaskEvidence } from './Evidence.tsx';
 import type { LiveCampaign } from './store.ts';
 
-function stepOf({ state: { work, open }, summary }: LiveCampaign, task: TaskState): string | null {
-  const { cursor } = work;
+function stepOf(
+  {
+    state: {
+      lanes: [{ open, cursor }],
+    },
+    summary,
+  }: LiveCampaign,
+  task: TaskState,
+): string | null {
   if (!cursor?.slice.includes(task.id)) return null;
   if (cursor.task !== task.id) return `Judged together with task ${cursor.slice.at(-1)}`;
   if (summary.status !== 'running') return `Left off at ${describeStep(cursor.step)}`;

@@ -11,8 +11,8 @@ import { Meter, ToneMark, type Tone } from '../ui/marks.tsx';
 import { useNow } from '../ui/use-now.ts';
 import type { LiveCampaign } from './store.ts';
 
-function currentPhase({ open, waitingAt, work, receipts, start: { pack } }: CampaignState): number {
-  const gate = open?.type === 'gate_started' ? open.gate : (waitingAt ?? work.cursor?.step ?? receipts.at(-1)?.gate);
+function currentPhase({ lanes: [{ open, cursor }], waitingAt, receipts, start: { pack } }: CampaignState): number {
+  const gate = open?.type === 'gate_started' ? open.gate : (waitingAt ?? cursor?.step ?? receipts.at(-1)?.gate);
   // The same gate measures the baseline in the first phase, and the result in the last.
   const subject = open?.type === 'gate_started' ? open.subject : receipts.at(-1)?.subject;
   const ofGate = phaseOfGate(pack, gate === 'measure' && !Number(subject) ? (subject ?? '') : (gate ?? ''));
@@ -53,14 +53,15 @@ function Gauge({
 
 /** The pack's phases, the three failcount gauges, time and spend. */
 export function Vitals({ campaign: { state, summary } }: { campaign: LiveCampaign }): ReactNode {
-  const { failcount, settings, open, start, research } = state;
+  const { settings, start, research } = state;
+  const [{ failcount, open }] = state.lanes;
   const running = summary.status === 'running';
   const now = useNow(running);
   const since = (time: string): number => (running ? Math.max(0, now - Date.parse(time)) : 0);
   const left = timeLeft(
     failcount,
     settings.failcount,
-    state.workedMs + (open?.type === 'turn_started' ? since(open.at) : 0),
+    state.lanes[0].workedMs + (open?.type === 'turn_started' ? since(open.at) : 0),
   );
   const seconds = Math.ceil(left / 1000);
   const {
@@ -70,7 +71,7 @@ export function Vitals({ campaign: { state, summary } }: { campaign: LiveCampaig
   } = settings.failcount;
   const { experiments, plateau } = research.spec ?? researchDefaults;
   const counts: [label: string, count: number, most: number, isLimit: boolean][] =
-    start.mode === 'autoresearch' && !state.work.cursor
+    start.mode === 'autoresearch' && !state.lanes[0].cursor
       ? [
           ['Experiments', research.settled, experiments, false],
           ['Since the last keep', sinceLastKeep(research), plateau, false],

@@ -11,7 +11,8 @@ export interface GateStanding {
 }
 
 export function gateStandings(state: CampaignState, status: Status): GateStanding[] {
-  const { start, receipts, open, waitingAt, head, commits } = state;
+  const { start, receipts, waitingAt, head, commits } = state;
+  const [{ open }] = state.lanes;
   const latest = new Map(receipts.map((receipt) => [receipt.gate, receipt]));
   const finished = status === 'ready' || status === 'merged';
   const standingOf = ({ name, added_in }: Gate, inFirstPhase: boolean): Standing => {

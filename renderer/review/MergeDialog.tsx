@@ -12,7 +12,8 @@ import { useAction } from '../ui/use-action.ts';
 import { useMergePreview } from './store.ts';
 
 export function MergeDialog({ state, onClose }: { state: CampaignState; onClose: () => void }): ReactNode {
-  const { start, status, head, open } = state;
+  const { start, status, head } = state;
+  const [{ open }] = state.lanes;
   const committed = committedWork(state).filter(({ commit }, index, all) => commit !== all[index + 1]?.commit);
   const [through, setThrough] = useState(status === 'ready' ? undefined : committed.at(-1)?.id);
   const [squash, setSquash] = useState(false);

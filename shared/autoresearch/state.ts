@@ -1,8 +1,9 @@
 import type { z } from 'zod';
+import type { Lane } from '../ledger/lane.ts';
 import type { Row } from '../ledger/rows.ts';
-import { campaignSubject, type CampaignState } from '../ledger/state.ts';
-import type { measurementSchema } from './rows.ts';
+import { campaignSubject, type CampaignState, type LaneState } from '../ledger/state.ts';
 import { withDefaults, yardstickKeys, type Research } from './defaults.ts';
+import type { measurementSchema } from './rows.ts';
 import type { ResearchSpec } from './spec.ts';
 
 export interface Measurement extends Omit<z.infer<typeof measurementSchema>, 'value'> {
@@ -46,12 +47,12 @@ export interface ResearchState {
   experiments: Experiment[];
   /** How many experiments have been judged, and committed or put away. */
   settled: number;
-  attempt: Attempt;
+
   /** Experiments since the last resume, in a row, to which the agent brought nothing. */
   idleInARow: number;
 }
 
-const attemptAt = (step: Attempt['step']): Attempt => ({ step, turn: null, receipts: {}, setbacks: [] });
+export const attemptAt = (step: Attempt['step']): Attempt => ({ step, turn: null, receipts: {}, setbacks: [] });
 
 export function emptyResearch(baselineTree: string): ResearchState {
   return {
@@ -63,14 +64,13 @@ export function emptyResearch(baselineTree: string): ResearchState {
     misses: [],
     experiments: [],
     settled: 0,
-    attempt: attemptAt('hypothesize'),
     idleInARow: 0,
   };
 }
 
 /** The number of the experiment in hand, or of the next. A benchmark's draft is 0. */
-export function currentNumber({ attempt, settled }: ResearchState): number {
-  return attempt.step === 'benchmark' ? 0 : settled + 1;
+export function currentNumber({ research, lane }: LaneState): number {
+  return lane.attempt.step === 'benchmark' ? 0 : research.settled + 1;
 }
 
 export function experimentInHand({ experiments, settled }: ResearchState): Experiment | undefined {
@@ -89,49 +89,56 @@ export function isCandidates({ facts }: Row<'receipt'>): boolean {
   return facts.measurement?.side === 'candidate';
 }
 
-export function foldResearch(state: CampaignState, row: Row): void {
+export function foldResearch(state: CampaignState, lane: Lane, row: Row): void {
   const { research } = state;
   const inHand = experimentInHand(research);
   switch (row.type) {
     case 'research_goal_set':
-      Object.assign(research, { draft: row, attempt: attemptAt('benchmark') });
+      research.draft = row;
+      lane.attempt = attemptAt('benchmark');
       break;
     case 'research_set':
       setSpec(state, row.spec);
       break;
     case 'benchmark_accepted':
-      Object.assign(research, { baselineTree: row.tree, attempt: attemptAt('hypothesize') });
+      research.baselineTree = row.tree;
+      lane.attempt = attemptAt('hypothesize');
       break;
     case 'turn_ended':
-      if (row.step === research.attempt.step && (row.outcome === 'done' || row.outcome === 'stalled'))
-        research.attempt.turn = row;
+      if (row.step === lane.attempt.step && (row.outcome === 'done' || row.outcome === 'stalled'))
+        lane.attempt.turn = row;
       break;
     case 'hypothesis_set':
       research.experiments.push(opened(row));
-      research.attempt = attemptAt('experiment');
+      lane.attempt = attemptAt('experiment');
       break;
     case 'sent_back':
-      research.attempt = { ...attemptAt(row.step), setbacks: [...research.attempt.setbacks, row] };
+      lane.attempt = { ...attemptAt(row.step), setbacks: [...lane.attempt.setbacks, row] };
       research.misses = [];
-      if (row.step === 'benchmark') Object.assign(research, { spec: null, measurements: [] });
+      if (row.step !== 'benchmark') break;
+      research.spec = null;
+      research.measurements = [];
       break;
     case 'receipt':
-      foldReceipt(state, row);
+      foldReceipt(research, lane, row);
       break;
     case 'experiment_judged':
-      judge(research, row);
+      judge(research, lane, row);
       break;
     case 'committed':
     case 'parked':
-      if (!inHand?.judged || state.work.cursor) break;
-      Object.assign(inHand, { commit: row.commit ?? null, ref: row.type === 'parked' ? row.ref : null });
-      Object.assign(research, { settled: research.settled + 1, attempt: attemptAt('hypothesize'), misses: [] });
+      if (!inHand?.judged || lane.cursor) break;
+      inHand.commit = row.commit ?? null;
+      inHand.ref = row.type === 'parked' ? row.ref : null;
+      research.settled++;
+      research.misses = [];
+      lane.attempt = attemptAt('hypothesize');
       break;
     case 'resumed':
       research.misses = [];
       if (state.status !== 'gave_up') break;
       research.idleInARow = 0;
-      for (const setback of research.attempt.setbacks) setback.counted = false;
+      for (const setback of lane.attempt.setbacks) setback.counted = false;
       break;
     default:
   }
@@ -154,7 +161,8 @@ function setSpec({ research, verdicts }: CampaignState, spec: ResearchSpec): voi
   research.spec = withDefaults(spec);
 }
 
-function foldReceipt({ research, open }: CampaignState, row: Row<'receipt'>): void {
+function foldReceipt(research: ResearchState, lane: Lane, row: Row<'receipt'>): void {
+  const { open } = lane;
   const { measurement } = row.facts;
   const inHand = experimentInHand(research);
   if (measurement) {
@@ -163,15 +171,15 @@ function foldReceipt({ research, open }: CampaignState, row: Row<'receipt'>): vo
     const experiment = Number(row.subject) || 0;
     if (value !== null)
       research.measurements.push({ ...measurement, value, experiment, tree: measurement.stands_for ?? row.tree });
-  } else if (row.subject !== campaignSubject && research.attempt.turn) research.attempt.receipts[row.gate] = row;
+  } else if (row.subject !== campaignSubject && lane.attempt.turn) lane.attempt.receipts[row.gate] = row;
   if (row.gate !== 'edit-scope' || open?.type !== 'gate_started') return;
   if (inHand) inHand.patch = open.output;
   else research.benchmarkPatch = open.output;
 }
 
-function judge(research: ResearchState, row: Row<'experiment_judged'>): void {
+function judge(research: ResearchState, lane: Lane, row: Row<'experiment_judged'>): void {
   const inHand = experimentInHand(research);
-  const idle = !inHand || research.attempt.receipts['edit-scope']?.verdict === 'none';
+  const idle = !inHand || lane.attempt.receipts['edit-scope']?.verdict === 'none';
   research.idleInARow = idle ? research.idleInARow + 1 : 0;
   if (inHand) inHand.judged = row;
   else research.experiments.push({ ...opened({ ...row, hypothesis: '', prediction: '' }), judged: row });

@@ -68,6 +68,8 @@ const directorRows = {
     spend: spendSchema,
   }),
   gate_started: z.object({ gate: z.string(), subject: z.string(), output: z.string() }),
+  /** One of a gate's commands, written before it starts. */
+  job_started: z.object({ id: z.string(), subject: z.string(), tree: z.string() }),
   receipt: receiptSchema.extend({
     reason: z.string(),
     /** The log's file name, and its last lines. */
@@ -128,6 +130,8 @@ export const envelopeSchema = z.object({
   seq: z.number(),
   at: z.string(),
   type: z.string(),
+  /** Absent on the first lane's rows. */
+  lane: z.number().int().nonnegative().optional(),
   /** The failcount after this row, on the rows that change it. */
   failcount: failcountSchema.optional(),
 });
@@ -138,6 +142,6 @@ export type RowType = keyof Bodies;
 
 /** A row before the ledger has numbered it. */
 export type Entry<T extends RowType = RowType> = {
-  [K in T]: { type: K } & z.infer<Bodies[K]> & Pick<Envelope, 'failcount'>;
+  [K in T]: { type: K } & z.infer<Bodies[K]> & Pick<Envelope, 'lane' | 'failcount'>;
 }[T];
 export type Row<T extends RowType = RowType> = Entry<T> & Pick<Envelope, 'v' | 'seq' | 'at'>;

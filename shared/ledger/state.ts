@@ -1,9 +1,9 @@
-import type { TasksState } from '../tasks/state.ts';
 import type { ResearchState } from '../autoresearch/state.ts';
 import type { Problem } from '../errors.ts';
-import type { Failcount } from '../policy/failcount.ts';
 import type { Commands } from '../schemas/settings.ts';
-import type { Row, Signal, RunSetup, Spend } from './rows.ts';
+import type { TasksState } from '../tasks/state.ts';
+import type { Lane } from './lane.ts';
+import type { Row, RunSetup, Signal, Spend } from './rows.ts';
 
 /** `refused` never got as far as an agent, and is no campaign as far as the CLI is concerned. */
 export type Status =
@@ -18,10 +18,7 @@ export type Status =
   | 'discarded'
   | 'refused';
 
-/** The result of an action that the mode has yet to draw its conclusion from. */
-export type Outcome = Row<'turn_ended' | 'receipt' | 'committed' | 'parked'>;
-
-export interface CampaignState extends RunSetup {
+export interface CampaignState extends Pick<RunSetup, 'agent' | 'settings'> {
   start: Row<'started'>;
   seq: number;
   updatedAt: string;
@@ -31,7 +28,6 @@ export interface CampaignState extends RunSetup {
   reason: string;
   report: string | null;
   refusal: Problem | null;
-  settled: boolean;
   /** When it last joined the queue, and how it stood before that, until it is resumed. */
   queuedAt?: string;
   beforeQueue?: { status: Status; signal: Signal | null };
@@ -39,7 +35,6 @@ export interface CampaignState extends RunSetup {
   head: { commit: string; tree: string };
   /** The newest commit of the base that the branch holds. */
   baseCommit: string;
-  incoming: Row<'tasks_added'>['incoming'];
   commits: Row<'committed'>[];
   receipts: Row<'receipt'>[];
   /** The latest receipt of each gate whose subject is the whole campaign. */
@@ -47,15 +42,9 @@ export interface CampaignState extends RunSetup {
   /** What the last commit was judged by, and how its tests did. Null until the baseline has run. */
   reference: { commands: Commands; results: string | null } | null;
   baselineMs: number;
-  /** An action that has begun and has no result yet. */
-  open: Row<'turn_started' | 'gate_started' | 'commit_intended' | 'paused'> | null;
-  outcome: Outcome | null;
-  lastTurn: Row<'turn_ended'> | null;
+  lanes: [Lane, ...Lane[]];
   /** Hints that no finished turn has been given yet. */
   hints: Row<'hint'>[];
-  failcount: Failcount;
-  /** The agent's working time, which is the failcount's clock. */
-  workedMs: number;
   /** Time with a runner alive. */
   elapsedMs: number;
   spend: Spend;
@@ -65,9 +54,19 @@ export interface CampaignState extends RunSetup {
   budgetFrom: { elapsedMs: number; usd: number; tokens: number };
   blockedHosts: string[];
   merge: { intent: Row<'merge_intended'>; done: boolean; statusBefore: Status; signalBefore: Signal | null } | null;
-  /** Tasks, which in a research are only those that a review sends back. */
+  /** The plan and its tasks. A research has only the tasks that a review sends back. */
   work: TasksState;
   research: ResearchState;
+}
+
+/** A campaign as one of its lanes sees it. */
+export interface LaneState extends CampaignState {
+  lane: Lane;
+}
+
+/** A snapshot: take another after appending a row. */
+export function inLane(state: CampaignState, lane = state.lanes[0]): LaneState {
+  return { ...state, lane };
 }
 
 export const campaignSubject = 'campaign';

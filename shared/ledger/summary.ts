@@ -45,10 +45,13 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
     status: state.status,
     signal: state.signal,
     branch,
-    workspace: state.workspace,
+    workspace: state.lanes[0].workspace,
     ledger,
     report: state.report,
-    failcount: { red_phase_failures: state.failcount.red, green_phase_failures: state.failcount.green },
+    failcount: {
+      red_phase_failures: state.lanes[0].failcount.red,
+      green_phase_failures: state.lanes[0].failcount.green,
+    },
     tasks: state.work.tasks.map((task) => ({
       id: task.id,
       title: task.title,

@@ -12,9 +12,14 @@ const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowe
  * A mode passes only its own phases, so every added gate joins one of them. Those of a new phase join the phase before
  * the next one that the file names and the mode has, or else the last. Each problem begins with its key path.
  */
-export function addProjectGates(builtIn: Pack, { phases = [] }: ProjectPack): { pack: Pack; problems: string[] } {
+export function addProjectGates(
+  builtIn: Pack,
+  { phases = [], task_gates }: ProjectPack,
+): { pack: Pack; problems: string[] } {
   const pack = structuredClone(builtIn);
   const problems: string[] = [];
+  if (task_gates && task_gates.join() !== builtIn.task_gates.join())
+    problems.push('task_gates: a project cannot change these. Remove the key, and add your gate to a phase.');
   const last = pack.phases.length - 1;
   const known = phases.map(({ name }) => pack.phases.findIndex((phase) => sameName(phase.name, name)));
   // The merge ends a campaign, so nothing can come after it.

@@ -21,6 +21,8 @@ const writtenPhaseSchema = z.strictObject({
 /** A whole pack, as a file holds it. */
 export const writtenPackSchema = z.strictObject({
   closing_artifact: text,
+  /** The gates that every task passes, in order. The first judges its tests, and the others its finished work. */
+  task_gates: z.array(text).min(2).optional(),
   phases: z.array(writtenPhaseSchema).min(1),
   handoffs: z.array(z.strictObject({ kind: text, target: text })),
 });
@@ -39,6 +41,8 @@ export type Gate = z.infer<typeof gateSchema>;
 
 /** The pack that a campaign runs under. */
 export const packSchema = writtenPackSchema.extend({
+  // Also what a ledger means whose pack does not list them.
+  task_gates: z.array(text).default(['red', 'green']),
   phases: z.array(writtenPhaseSchema.extend({ gates: z.array(gateSchema) })).min(1),
 });
 export type Pack = z.infer<typeof packSchema>;

@@ -1,7 +1,8 @@
+import type { Lane } from '../ledger/lane.ts';
 import type { Row } from '../ledger/rows.ts';
 import { changesCommands, type CampaignState } from '../ledger/state.ts';
 import type { Task, Track } from '../schemas/track.ts';
-import type { Cursor, Proof } from './rows.ts';
+import type { Proof } from './rows.ts';
 
 export interface TaskState extends Task {
   origin: 'plan' | Row<'tasks_added'>['origin'];
@@ -16,7 +17,7 @@ export interface TasksState {
   track: Track | null;
   /** The tasks that were open when the campaign took them on. */
   tasks: TaskState[];
-  cursor: Cursor | null;
+
   replies: Row<'replied'>[];
   failures: Row<'step_failed'>[];
   blockedInARow: number;
@@ -29,7 +30,7 @@ export function noTasks(): TasksState {
     goal: null,
     track: null,
     tasks: [],
-    cursor: null,
+
     replies: [],
     failures: [],
     blockedInARow: 0,
@@ -41,24 +42,30 @@ function unstarted(task: Task, origin: TaskState['origin']): TaskState {
   return { ...task, origin, proof: task.manual ? 'manual' : null, commit: null, note: null };
 }
 
-export function foldTasks(state: CampaignState, row: Row): void {
+export function foldTasks(state: CampaignState, lane: Lane, row: Row): void {
   const { work } = state;
   switch (row.type) {
     case 'goal_set':
       work.goal = row.goal;
       break;
     case 'track_set':
-      setTrack(work, row.track);
+      setTrack(work, lane, row.track);
       // A task that goes on has yet to act on its last result, which may be its commit.
-      if (!work.cursor) state.outcome = null;
+      if (!lane.cursor) lane.result = null;
       break;
     case 'tasks_added':
       work.tasks.push(...row.tasks.map((task) => unstarted(task, row.origin)));
       work.mayRepair = false;
+      if (!row.incoming) break;
+      lane.incoming = row.incoming;
+      lane.tree = row.incoming.tree;
+      lane.settled = false;
       break;
     case 'tasks_reopened':
-      for (const task of work.tasks.filter(({ id }) => row.tasks.includes(id)))
-        Object.assign(task, { proof: null, note: null });
+      for (const task of work.tasks.filter(({ id }) => row.tasks.includes(id))) {
+        task.proof = null;
+        task.note = null;
+      }
       break;
     case 'replied':
       work.replies.push(row);
@@ -66,35 +73,37 @@ export function foldTasks(state: CampaignState, row: Row): void {
     case 'step_failed':
     case 'stepped':
       if (row.type === 'step_failed') work.failures.push(row);
-      work.cursor = row.cursor;
-      state.outcome = null;
+      lane.cursor = row.cursor;
+      lane.result = null;
       break;
     case 'tasks_finished':
       for (const task of work.tasks.filter(({ id }) => row.tasks.includes(id))) {
-        Object.assign(task, { proof: row.proof, commit: row.commit, note: row.note });
+        task.proof = row.proof;
+        task.commit = row.commit;
+        task.note = row.note;
       }
       work.blockedInARow = row.proof === 'blocked' ? work.blockedInARow + 1 : 0;
-      work.cursor = null;
-      state.outcome = null;
+      lane.cursor = null;
+      lane.result = null;
       break;
     case 'resumed':
-      foldResume(state, row);
+      foldResume(state, lane, row);
       break;
     default:
   }
 }
 
-function setTrack(work: TasksState, track: Track): void {
+function setTrack(work: TasksState, lane: Lane, track: Track): void {
   const finished = new Map(work.tasks.filter((task) => task.proof && !task.manual).map((task) => [task.id, task]));
   const planned = track.tasks.flatMap((task) => finished.get(task.id) ?? (task.done ? [] : unstarted(task, 'plan')));
   const before = work.tasks;
   work.track = track;
   work.tasks = [...planned, ...before.filter((task) => task.origin !== 'plan')];
   const titleIn = (tasks: Task[], id: string): string | undefined => tasks.find((task) => task.id === id)?.title;
-  if (work.cursor?.slice.some((id) => titleIn(before, id) !== titleIn(work.tasks, id))) work.cursor = null;
+  if (lane.cursor?.slice.some((id) => titleIn(before, id) !== titleIn(work.tasks, id))) lane.cursor = null;
 }
 
-function foldResume(state: CampaignState, row: Row<'resumed'>): void {
+function foldResume(state: CampaignState, lane: Lane, row: Row<'resumed'>): void {
   const { work } = state;
   if (state.signal === 'integration') work.mayRepair = true;
   if (state.status === 'gave_up') {
@@ -102,5 +111,5 @@ function foldResume(state: CampaignState, row: Row<'resumed'>): void {
     for (const task of work.tasks.filter(({ proof }) => proof === 'blocked')) task.proof = null;
     work.blockedInARow = 0;
   }
-  if (changesCommands(state, row) && work.cursor?.red) work.cursor.red.results = null;
+  if (changesCommands(state, row) && lane.cursor?.red) lane.cursor.red.results = null;
 }

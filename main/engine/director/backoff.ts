@@ -3,7 +3,7 @@ import type { Settings } from '#shared/schemas/settings.ts';
 
 type Kind = AgentFailure['kind'];
 
-/** The seconds before each retry. For a limit or an outage, the last is repeated for as long as patience lasts. */
+/** The seconds before each retry. For a limit or an outage, the last is repeated until the longest wait is over. */
 const waits: Record<Kind, number[]> = {
   login: [],
   billing: [],
@@ -26,7 +26,7 @@ export interface Streak {
   sinceMs: number;
 }
 
-export interface Circumstances {
+export interface WaitInputs {
   settings: Settings;
   now: number;
   elapsedMs: number;
@@ -34,18 +34,18 @@ export interface Circumstances {
 }
 
 /** How long to leave an agent before trying it again. Null when it is not worth waiting for. */
-export function waitAfter(failure: AgentFailure, streak: Streak, circumstances: Circumstances): number | null {
+export function waitAfter(failure: AgentFailure, streak: Streak, inputs: WaitInputs): number | null {
   const { kind, retryAt = 0 } = failure;
-  const { settings, now, elapsedMs, hoursLeftMs } = circumstances;
-  const passes = kind === 'rate_limit' || kind === 'outage';
-  const seconds = waits[kind][streak.count] ?? (passes ? waits[kind].at(-1) : undefined);
+  const { settings, now, elapsedMs, hoursLeftMs } = inputs;
+  const isTemporary = kind === 'rate_limit' || kind === 'outage';
+  const seconds = waits[kind][streak.count] ?? (isTemporary ? waits[kind].at(-1) : undefined);
   if (seconds === undefined) return null;
-  if (!passes) return seconds * 1000;
+  if (!isTemporary) return seconds * 1000;
   const minutes =
     settings.limits.wait_minutes ?? (kind === 'outage' ? settings.failcount.no_progress_minutes : Infinity);
-  const patienceMs = Math.min(hoursLeftMs, minutes * 60_000 - (elapsedMs - streak.sinceMs));
+  const longestMs = Math.min(hoursLeftMs, minutes * 60_000 - (elapsedMs - streak.sinceMs));
   const untilReset = retryAt > now ? retryAt - now + afterResetMs : 0;
   // A reset time that has proved wrong once is no reason to ask ever faster.
   const wait = untilReset > 0 && streak.count === 0 ? untilReset : Math.max(untilReset, seconds * 1000);
-  return wait < patienceMs ? wait : null;
+  return wait < longestMs ? wait : null;
 }

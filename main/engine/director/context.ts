@@ -1,20 +1,20 @@
 import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
-import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
-import type { Ledger } from '#main/system/store/ledger.ts';
-import type { Receipt } from '#shared/schemas/receipt.ts';
+import type { Workspace } from '#main/runtime/workspace/workspace.ts';
+import type { Clock } from '#main/system/platform/clock.ts';
+import type { LaneLedger } from '#main/system/store/lane-ledger.ts';
 import type { AgentPool } from './agent-pool.ts';
 import type { Mode } from './mode.ts';
+import type { SleepWatch } from './sleep.ts';
 
-/** What the director works with for one sitting. */
+/** What the director works with while it runs one lane. */
 export interface Context {
   mode: Mode;
-  ledger: Ledger;
-  workspace: SandboxedWorkspace;
+  ledger: LaneLedger;
+  workspace: Workspace;
   runner: CommandRunner;
-  agent: AgentPool;
-  /** The rehearsal's findings, for receipts. */
-  sandbox: Receipt['sandbox'];
-  identity: Record<string, string>;
+  agents: AgentPool;
+  clock: Clock;
+  sleep: SleepWatch;
   /** Aborts when the user stops the campaign. */
   stop: AbortSignal;
 }

@@ -1,31 +1,71 @@
 import { writeFileSync } from 'node:fs';
+import type { Agent } from '#main/runtime/agents/worker.ts';
+import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { commandCheck, runGate } from '#main/runtime/gates/run-gate.ts';
+import type { Executor } from '#main/runtime/jobs/job.ts';
+import type { Workspace } from '#main/runtime/workspace/workspace.ts';
+import type { Clock } from '#main/system/platform/clock.ts';
+import { LaneLedger } from '#main/system/store/lane-ledger.ts';
+import type { Ledger } from '#main/system/store/ledger.ts';
 import { toProblem } from '#shared/errors.ts';
 import { campaignSubject } from '#shared/ledger/state.ts';
 import { findGate } from '#shared/schemas/pack.ts';
 import type { Ending } from '../reports/progress.ts';
+import { AgentPool } from './agent-pool.ts';
 import { commit, park } from './commits.ts';
 import type { Context } from './context.ts';
 import { endCampaign, settleWorkspace } from './ending.ts';
-import type { Action } from './mode.ts';
+import type { Action, Mode } from './mode.ts';
+import { SleepWatch } from './sleep.ts';
 import { takeTurn } from './turn.ts';
 
-/** The one loop. It asks the mode what comes next, does it, and records the result, until the campaign needs a person. */
-export async function direct(context: Context): Promise<void> {
+/** The director reaches the world only through these, so a test can give it ones that live in memory. */
+export interface DirectorOptions {
+  mode: Mode;
+  ledger: Ledger;
+  workspace: Workspace;
+  executor: Executor;
+  /** The chosen agent, then its fallbacks. */
+  agents: [Agent, ...Agent[]];
+  clock: Clock;
+  stop: AbortSignal;
+}
+
+/** Runs a campaign until it needs a person. */
+export async function direct(options: DirectorOptions): Promise<void> {
+  const { mode, workspace, executor, clock, stop } = options;
+  const ledger = new LaneLedger(options.ledger);
+  using sleep = new SleepWatch(ledger, clock);
+  await using agents = new AgentPool(options.agents, { ledger, workspace, clock });
+  const runner = new CommandRunner({
+    workspace,
+    executor,
+    outputFolder: ledger.files.output,
+    signal: stop,
+    secrets: options.agents[0].profile.secrets,
+    stopAgent: () => agents.stop(),
+  });
+  const context = { mode, ledger, workspace, runner, agents, clock, sleep, stop };
+  const ending = await runLane(context);
+  if (ending) await endCampaign(context, options.ledger, ending);
+}
+
+/** Asks the mode what comes next, does it, and records the result. A wait for a person and a refusal are no ending. */
+async function runLane(context: Context): Promise<Ending | undefined> {
   const { mode, ledger, stop } = context;
-  let ending: Ending | undefined;
   try {
-    while (!ending && ledger.state.status === 'running') {
+    while (ledger.state.status === 'running') {
       stop.throwIfAborted();
-      ending = await perform(context, mode.next(ledger.state));
+      const ending = await perform(context, mode.next(ledger.state));
+      if (ending) return ending;
     }
+    return undefined;
   } catch (error) {
-    const problem = toProblem(error);
-    if (stop.aborted) ending = { status: 'stopped', signal: null, reason: 'You stopped it.' };
-    else if (problem.code === 'bug') throw error;
-    else ending = { status: 'gave_up', signal: 'environment', reason: problem.message };
+    if (stop.aborted) return { status: 'stopped', signal: null, reason: 'You stopped it.' };
+    const { code, message } = toProblem(error);
+    if (code === 'bug') throw error;
+    return { status: 'gave_up', signal: 'environment', reason: message };
   }
-  if (ending) await endCampaign(context, ending);
 }
 
 async function perform(context: Context, action: Action): Promise<Ending | undefined> {
@@ -55,14 +95,17 @@ async function perform(context: Context, action: Action): Promise<Ending | undef
 
 /** By the built-in check of its name, else by its command, else by a person. No gate passes by default. */
 async function decideGate(context: Context, gate: string, subject: string): Promise<void> {
-  const { mode, ledger, runner, sandbox } = context;
+  const { mode, ledger, runner, clock } = context;
   const { command, procedure = gate } = findGate(ledger.state.start.pack, gate) ?? {};
-  const { head, tree } = ledger.state;
+  const {
+    head,
+    lane: { tree },
+  } = ledger.state;
   const builtIn = Object.hasOwn(mode.checks, gate) ? mode.checks[gate] : undefined;
   const check =
     builtIn ?? (command ? commandCheck(command, subject === campaignSubject ? head.tree : tree) : undefined);
   if (check) {
-    await runGate({ ledger, runner, sandbox, gate, subject, check });
+    await runGate({ ledger, runner, clock, gate, subject, check });
     return;
   }
   const draft = mode.draft(ledger.state);

@@ -4,7 +4,7 @@ import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import type { Problem } from '#shared/errors.ts';
 import type { Entry, Signal } from '#shared/ledger/rows.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { CampaignState, LaneState } from '#shared/ledger/state.ts';
 import type { Findings } from '#shared/schemas/knowledge.ts';
 import type { Ending, Progress } from '../reports/progress.ts';
 
@@ -44,26 +44,31 @@ export type Action =
   | { kind: 'finish'; ending: Ending };
 
 export interface Mode {
-  name: CampaignState['start']['mode'];
-  /** The card that the agent works under. */
+  name: LaneState['start']['mode'];
+  /** The role whose card the agent works under. */
   role: string;
-  /** Pure: the same state always gives the same action. */
-  next(state: CampaignState): Action;
+  /** The next action of the lane that `state` is seen from. Pure: the same state always gives the same action. */
+  next(state: LaneState): Action;
+  /** Why the lane may not have another turn, if it may not. */
+  stuck(state: LaneState): Ending | undefined;
+  /** Its built-in checks, by the name of the gate that each decides. */
   checks: Record<string, Check>;
+  /** Commands of its own that the campaign runs, so that the sandbox can be given their tools. */
+  commands?(state: CampaignState): string[];
   /** Reads what the user handed over, and gives it a name and its opening rows. */
   intake(request: RunRequest): Promise<{ name: string; entries: Entry[] }>;
   /** Rows for what the user has changed in that since the campaign last ran. */
   refresh(state: CampaignState, files: CampaignFiles): Entry[];
   /** Judges a tree that a merge would produce. */
-  judgeMerge(state: CampaignState, runner: CommandRunner, tree: string): Promise<Verdict>;
+  judgeMerge(state: LaneState, runner: CommandRunner, tree: string): Promise<Verdict>;
   /** What a person is asked to read, and may edit, at a human gate. */
   draft(state: CampaignState): string | null;
-  progress(state: CampaignState): Progress;
-  closingReport(state: CampaignState): string;
+  progress(state: LaneState): Progress;
+  closingReport(state: LaneState): string;
   /** Files to put beside the ledger whenever the campaign ends, by name. */
   exports?(state: CampaignState): Record<string, string>;
   /** The cards and seeds that the ledger bears out. `state` already has the ending's status and signal. */
-  findings(state: CampaignState): Findings;
+  findings(state: LaneState): Findings;
 }
 
 export const record = (...entries: Entry[]): Action => ({ kind: 'record', entries });

@@ -1,19 +1,20 @@
 import type { Row } from '#shared/ledger/rows.ts';
-import { campaignSubject, type CampaignState } from '#shared/ledger/state.ts';
+import { campaignSubject, type LaneState } from '#shared/ledger/state.ts';
 import { lastLines } from '#shared/text.ts';
 import { giveUp, type Action } from './mode.ts';
 
 /**
  * The next step in passing a phase's gates on the branch as it stands, or null once all have passed.
- * `except` names the gates that the mode sees to itself, task by task.
+ * It leaves out the pack's task gates, and those in `except`, which the mode sees to itself.
  */
 export function passPhase(
-  state: CampaignState,
+  state: LaneState,
   phase: string,
   options: { except?: string[]; anyTree?: boolean; onFailure(receipt: Row<'receipt'>): Action },
 ): Action | null {
   const gates = state.start.pack.phases.find(({ name }) => name === phase)?.gates ?? [];
-  for (const { name } of gates.filter((gate) => !options.except?.includes(gate.name))) {
+  const except = [...state.start.pack.task_gates, ...(options.except ?? [])];
+  for (const { name } of gates.filter((gate) => !except.includes(gate.name))) {
     const receipt = state.verdicts[name];
     if (!receipt || !(options.anyTree || receipt.tree === state.head.tree))
       return { kind: 'gate', gate: name, subject: campaignSubject };
@@ -23,7 +24,7 @@ export function passPhase(
 }
 
 /** For a gate that fails before the work. Refusing forgets a campaign, which is right only while it holds nothing. */
-export function refuseOrGiveUp({ lastTurn }: CampaignState, { reason, tail }: Row<'receipt'>): Action {
+export function refuseOrGiveUp({ lane: { lastTurn } }: LaneState, { reason, tail }: Row<'receipt'>): Action {
   const message = `${reason}\n${lastLines(tail, 30)}`.trim();
   return lastTurn ? giveUp('environment', message) : { kind: 'refuse', problem: { code: 'red_baseline', message } };
 }

@@ -5,12 +5,16 @@ import { fullDisk } from '#main/system/files/disk-space.ts';
 import { printable } from '#main/system/platform/printable.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
 import { toProblem } from '#shared/errors.ts';
+import { inLane } from '#shared/ledger/state.ts';
 import { failureReport, reportStem, writeFailureReport } from '../reports/failure.ts';
 import { tryFullLog } from '../reports/full-log.ts';
 import type { Ending } from '../reports/progress.ts';
-import type { Context } from './context.ts';
+import type { Mode } from './mode.ts';
 
-type Recording = Pick<Context, 'mode' | 'ledger'>;
+interface Recording {
+  mode: Mode;
+  ledger: Ledger;
+}
 
 /** Writes a campaign's report and its last row, whatever state the disk is in. */
 export function recordEnding(context: Recording, found: Ending, settled: boolean): void {
@@ -32,14 +36,15 @@ function namingFullDisk({ files }: Ledger, ending: Ending): Ending {
 }
 
 function writeReport({ mode, ledger }: Recording, ending: Ending): string | null {
-  const { files, state } = ledger;
+  const { files } = ledger;
+  const state = inLane(ledger.state);
   if (ending.status !== 'gave_up') {
     ledger.releaseRoom();
     if (ending.status !== 'ready') return null;
     writeFileSync(files.closingReport, mode.closingReport(state));
     return files.closingReport;
   }
-  const now = new Date();
+  const now = new Date(ledger.clock.now());
   const stem = reportStem(state, now);
   // The one large file goes first, so that it cannot use up the room that was kept for the rest.
   const instead = tryFullLog(`${stem}_full.log`, files);
@@ -48,10 +53,11 @@ function writeReport({ mode, ledger }: Recording, ending: Ending): string | null
   return writeFailureReport(stem, state, mode.progress(state), ending, now);
 }
 
-/** Something else has taken the reserve too. The ledger will read as interrupted, and resumes as after a kill. */
+/** For a disk so full that even the room kept for the ending is gone. The ledger will read as interrupted, and resumes as after a kill. */
 function endUnrecorded({ mode, ledger }: Recording, reason: string): void {
   const ending: Ending = { status: 'gave_up', signal: 'environment', reason };
-  const text = failureReport(ledger.state, mode.progress(ledger.state), ending, new Date());
+  const state = inLane(ledger.state);
+  const text = failureReport(state, mode.progress(state), ending, new Date(ledger.clock.now()));
   ledger.tellUnwritten({ type: 'ended', ...ending, report: writeElsewhere(text), settled: false });
 }
 

@@ -1,4 +1,5 @@
-import type { Ledger } from '#main/system/store/ledger.ts';
+import type { Clock } from '#main/system/platform/clock.ts';
+import type { LaneLedger } from '#main/system/store/lane-ledger.ts';
 
 const tickMs = 1000;
 // A longer gap between ticks means that the machine slept, or that the runner was suspended.
@@ -8,19 +9,23 @@ const shortestSleepMs = 5000;
 export class SleepWatch implements Disposable {
   /** Called on waking. */
   onWake: () => void = () => {};
-  readonly #ledger: Pick<Ledger, 'append' | 'state'>;
-  readonly #timer = setInterval(() => this.look(), tickMs).unref();
-  #lastLook = Date.now();
+  readonly #ledger: LaneLedger;
+  readonly #clock: Clock;
+  readonly #timer: Disposable;
+  #lastCheck: number;
 
-  constructor(ledger: Pick<Ledger, 'append' | 'state'>) {
+  constructor(ledger: LaneLedger, clock: Clock) {
     this.#ledger = ledger;
+    this.#clock = clock;
+    this.#lastCheck = clock.now();
+    this.#timer = clock.every(tickMs, () => this.check());
   }
 
-  /** To be called before the time is judged, since on waking the timer may not be first. */
-  look(): void {
-    const now = Date.now();
-    const ms = now - this.#lastLook - tickMs;
-    this.#lastLook = now;
+  /** Call this before judging the elapsed time, since on waking other code may run before the timer does. */
+  check(): void {
+    const now = this.#clock.now();
+    const ms = now - this.#lastCheck - tickMs;
+    this.#lastCheck = now;
     if (ms < shortestSleepMs || this.#ledger.state.status !== 'running') return;
     this.onWake();
     try {
@@ -31,6 +36,6 @@ export class SleepWatch implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    clearInterval(this.#timer);
+    this.#timer[Symbol.dispose]();
   }
 }

@@ -1,99 +1,90 @@
 import type { AgentFailure } from '#main/runtime/agents/failure.ts';
-import type { AgentWorker, TurnResult } from '#main/runtime/agents/worker.ts';
-import { refreshHosts } from '#main/runtime/workspace/sandboxed-workspace.ts';
-import { requireRoom } from '#main/system/files/disk-space.ts';
-import { addLooseRef } from '#main/system/git/refs.ts';
+import type { Agent, TurnResult } from '#main/runtime/agents/worker.ts';
 import { renderPrompt } from '#main/system/protocol/prompts.ts';
 import type { Row } from '#shared/ledger/rows.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
-import { failcountSignal, timeLeft } from '#shared/policy/failcount.ts';
-import { plural } from '#shared/text.ts';
+import { timeLeft } from '#shared/policy/failcount.ts';
 import type { Ending } from '../reports/progress.ts';
 import { endingFor } from './agent-ending.ts';
 import { allowanceLeft, budgetProblem, hoursLeftMs } from './budget.ts';
 import { campaignRef } from './commits.ts';
 import type { Context } from './context.ts';
 import type { TurnAction } from './mode.ts';
-import { composePrompt, layDocuments } from './prompts.ts';
+import { composePrompt } from './prompts.ts';
 import { WorkTimer } from './work-timer.ts';
 
-/** Gives the agent a turn, unless the campaign has to give up first. Its failure, or its provider's, is no failed task. */
+/** Gives the agent a turn, unless the campaign has to give up first. A failure of the agent itself costs no failcount. */
 export async function takeTurn(context: Context, action: TurnAction): Promise<Ending | undefined> {
-  const { ledger, agent: crew, stop } = context;
+  const { ledger, agents, stop } = context;
   let failure: AgentFailure | null = null;
   do {
-    crew.sleep.look();
-    const { exhausted } = crew;
-    const ending = exhausted ? endingFor(exhausted, ledger.state) : reasonToGiveUp(ledger.state);
+    const ending = reasonToGiveUp(context);
     if (ending) return ending;
-    failure = await attempt(context, action, await crew.next(action.conversation, stop), failure);
-    // What a spent budget means is for the mode to say.
+    failure = await attempt(context, action, await agents.next(action.conversation, stop), failure);
+    // With the budget spent, the mode is asked again, since it may want to close in order.
   } while (failure && !budgetProblem(ledger.state));
   return undefined;
 }
 
-function reasonToGiveUp(state: CampaignState): Ending | undefined {
-  const { failcount, settings, workedMs } = state;
-  const signal = failcountSignal(failcount, settings.failcount, workedMs);
-  if (signal) {
-    const reason = {
-      red_phase: `The red step failed ${plural(failcount.red, 'time')}.`,
-      green_phase: `The green step failed ${plural(failcount.green, 'time')} without getting closer.`,
-      no_progress: `The agent worked for ${plural(settings.failcount.no_progress_minutes, 'minute')} without passing a gate.`,
-    }[signal];
-    return { status: 'gave_up', signal, reason };
-  }
-  const overBudget = budgetProblem(state);
-  return overBudget ? { status: 'gave_up', signal: 'budget', reason: overBudget } : undefined;
+function reasonToGiveUp({ mode, ledger, agents: { exhausted }, sleep }: Context): Ending | undefined {
+  sleep.check();
+  const { state } = ledger;
+  if (exhausted) return endingFor(exhausted, state);
+  const reason = budgetProblem(state);
+  return mode.stuck(state) ?? (reason ? { status: 'gave_up', signal: 'budget', reason } : undefined);
 }
 
 async function attempt(
   context: Context,
   action: TurnAction,
-  agent: AgentWorker,
+  agent: Agent,
   earlier: AgentFailure | null,
 ): Promise<AgentFailure | null> {
-  const { ledger, workspace, agent: crew, stop } = context;
-  const { state } = ledger;
+  const { ledger, workspace, agents, clock, sleep, stop } = context;
   const place = { step: action.step, task: action.task, attempt: action.attempt };
-  const before = state.tree;
+  const before = ledger.state.lane.tree;
   // The agent's allow-list is fixed as it starts.
-  if (refreshHosts(workspace)) await agent.stop();
+  if (workspace.refreshHosts()) await agent.stop();
   await workspace.workTree.checkout(before);
-  layDocuments(workspace.folders, action.documents);
-  const prompt = composePrompt(action, state, workspace.folders);
+  workspace.writeBrief(action.documents);
+  const prompt = composePrompt(action, ledger.state, workspace.briefFolder);
   if (earlier) {
     const repetition = earlier.kind === 'repetition' && earlier.message;
     prompt.opening += `\n\n${renderPrompt('retry', { repetition })}`;
   }
-  crew.sleep.look();
+
+  sleep.check();
   ledger.append({ type: 'turn_started', ...place });
   workspace.workTree.markDirty();
-  using clock = new WorkTimer(
-    Math.min(timeLeft(state.failcount, state.settings.failcount, state.workedMs), hoursLeftMs(state)),
+  const { state } = ledger;
+  const { failcount, workedMs } = state.lane;
+  using timer = new WorkTimer(
+    clock,
+    Math.min(timeLeft(failcount, state.settings.failcount, workedMs), hoursLeftMs(state)),
   );
-  const result = await agent.turn(prompt, AbortSignal.any([stop, clock.expired]), {
+  const result = await agent.turn(prompt, AbortSignal.any([stop, timer.expired]), {
     allowance: allowanceLeft(state),
     onPrompted(watch) {
-      clock.start(() => watch.working);
-      crew.sleep.onWake = () => watch.wake();
+      timer.start(() => watch.working);
+      sleep.onWake = () => watch.wake();
     },
   });
-  const worked_ms = Math.max(0, clock.stop() - result.lostMs);
+  const worked_ms = Math.max(0, timer.stop() - result.lostMs);
   const stopped = stop.aborted;
-  requireRoom(workspace.folders.tree);
+
+  workspace.requireRoom();
   const work = await captureWork(context, before, action.protect);
   const { text, spend } = result;
-  const cutOff = clock.expired.aborted || result.overspent;
+  const cutOff = timer.expired.aborted || result.overspent;
   const failure = result.failure ?? (work.tree === before && !stopped && !cutOff ? cutShort(result) : null);
-  // The conversation that led there would lead there again.
+  // The retry gets a fresh conversation, since this one would probably fail in the same way.
   if (failure) await agent.stop();
   const outcome = stopped ? 'cancelled' : failure ? 'error' : cutOff ? 'stalled' : 'done';
   const error = failure?.message ?? (outcome === 'stalled' ? whyCutOff(result) : null);
   ledger.append({ type: 'turn_ended', ...place, outcome, text, error, ...work, worked_ms, spend });
   stop.throwIfAborted();
-  crew.report(failure, worked_ms);
+  sleep.check();
+  agents.report(failure, worked_ms);
   return failure;
 }
 
@@ -111,23 +102,26 @@ function cutShort({ stopReason }: TurnResult): AgentFailure | null {
 
 /** Snapshots what the turn left, under a ref, so that nothing the agent does later can lose it. */
 async function captureWork(
-  { ledger, workspace, runner }: Context,
+  { ledger, workspace: { workTree, git } }: Context,
   before: string,
   protect: TurnAction['protect'],
 ): Promise<Pick<Row<'turn_ended'>, 'tree' | 'changed' | 'nested'>> {
-  const { workTree, folders } = workspace;
-  const { incoming, head, seq } = ledger.state;
+  const {
+    head,
+    seq,
+    lane: { incoming },
+  } = ledger.state;
   const left = await workTree.snapshot();
   const [nested, sinceCommit] = await Promise.all([
     workTree.nestedRepositories(left),
     // Against the last commit, since a resume may have adopted such an edit along with the rest of a turn's files.
-    runner.diff((incoming ?? head).tree, left),
+    git.diff((incoming ?? head).tree, left),
   ]);
   const undo = sinceCommit
     .filter(({ path }) => protect === 'everything' || protect.includes(path))
     .map((change) => ({ ...change.before, rawPath: change.rawPath }));
   const tree = undo.length > 0 ? await workTree.checkoutEdited(left, undo) : left;
-  if (tree !== head.tree) addLooseRef(folders.gitDir, campaignRef(ledger.state, `turns/${seq}`), tree);
-  const changed = (await runner.diff(before, tree)).map(({ path }) => path);
+  if (tree !== head.tree) git.addRef(campaignRef(ledger.state, `turns/${seq}`), tree);
+  const changed = (await git.diff(before, tree)).map(({ path }) => path);
   return { tree, changed: changed.slice(0, limits.pathsInRow), nested: nested.slice(0, limits.namesInRow) };
 }

@@ -1,11 +1,12 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { systemClock } from '#main/system/platform/clock.ts';
 import { WorkTimer } from './work-timer.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 test('it counts from its start, and expires when the allowance is used', () => {
-  using clock = new WorkTimer(10_000);
+  using clock = new WorkTimer(systemClock, 10_000);
   vi.advanceTimersByTime(60_000);
   clock.start();
   vi.advanceTimersByTime(9900);
@@ -15,7 +16,7 @@ test('it counts from its start, and expires when the allowance is used', () => {
 });
 
 test('a night of sleep costs two seconds', () => {
-  using clock = new WorkTimer(10_000);
+  using clock = new WorkTimer(systemClock, 10_000);
   clock.start();
   vi.advanceTimersByTime(1000);
   // Time passes, and no timer fires.
@@ -26,7 +27,7 @@ test('a night of sleep costs two seconds', () => {
 });
 
 test('once stopped, it counts nothing and leaves no timer', () => {
-  const clock = new WorkTimer(10_000);
+  const clock = new WorkTimer(systemClock, 10_000);
   clock.start();
   vi.advanceTimersByTime(250);
   clock.stop();

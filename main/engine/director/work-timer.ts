@@ -1,3 +1,5 @@
+import type { Clock } from '#main/system/platform/clock.ts';
+
 const tickMs = 100;
 // A longer gap between ticks means that the machine slept, or that the runner was suspended.
 const longestTickMs = 2000;
@@ -6,12 +8,14 @@ const longestTickMs = 2000;
 export class WorkTimer implements Disposable {
   readonly #controller = new AbortController();
   readonly #allowanceMs: number;
+  readonly #clock: Clock;
   #workedMs = 0;
   #lastTick = 0;
   #isWorking = (): boolean => true;
-  #timer: NodeJS.Timeout | undefined;
+  #timer: Disposable | undefined;
 
-  constructor(allowanceMs: number) {
+  constructor(clock: Clock, allowanceMs: number) {
+    this.#clock = clock;
     this.#allowanceMs = allowanceMs;
   }
 
@@ -21,16 +25,16 @@ export class WorkTimer implements Disposable {
 
   start(isWorking = this.#isWorking): void {
     this.#isWorking = isWorking;
-    this.#lastTick = performance.now();
-    this.#timer = setInterval(() => {
+    this.#lastTick = this.#clock.monotonic();
+    this.#timer = this.#clock.every(tickMs, () => {
       this.#count();
       if (this.#workedMs >= this.#allowanceMs) this.#controller.abort();
-    }, tickMs);
+    });
   }
 
   stop(): number {
     if (this.#timer) this.#count();
-    clearInterval(this.#timer);
+    this.#timer?.[Symbol.dispose]();
     this.#timer = undefined;
     return Math.ceil(this.#workedMs);
   }
@@ -40,7 +44,7 @@ export class WorkTimer implements Disposable {
   }
 
   #count(): void {
-    const now = performance.now();
+    const now = this.#clock.monotonic();
     if (this.#isWorking()) this.#workedMs += Math.min(now - this.#lastTick, longestTickMs);
     this.#lastTick = now;
   }

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stoppedFlag } from '#main/system/store/campaign-files.ts';
 import { projectFolder } from '#main/system/store/home.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { escapeMarkdown, fenced, formatDuration, lastLines, shortHash, slug } from '#shared/text.ts';
 import { spendReport } from '#shared/wording/agents.ts';
 import { resumeCommand, signalWords } from '#shared/wording/campaign.ts';
@@ -12,14 +12,14 @@ import { recommend } from './recommendation.ts';
 const excerptLines = 50;
 
 /** The path that a report and its full log share, without their endings. */
-export function reportStem({ start: { repo, name } }: CampaignState, now: Date): string {
+export function reportStem({ start: { repo, name } }: LaneState, now: Date): string {
   return join(projectFolder(repo), `${slug(name)}_${now.toISOString().replace(/[-:.]/g, '')}`);
 }
 
 /** Writes the report and the flag side by side, and returns the report's path. */
 export function writeFailureReport(
   stem: string,
-  state: CampaignState,
+  state: LaneState,
   progress: Progress,
   ending: Ending,
   now: Date,
@@ -35,8 +35,13 @@ function excerpt(text: string): string {
   return text.trim() ? fenced(lastLines(text, excerptLines).replace(/^(?=#)/gm, ' ')) : 'None.';
 }
 
-export function failureReport(state: CampaignState, progress: Progress, ending: Ending, stoppedAt: Date): string {
-  const { start, failcount, settings, commits, lastTurn } = state;
+export function failureReport(state: LaneState, progress: Progress, ending: Ending, stoppedAt: Date): string {
+  const {
+    start,
+    settings,
+    commits,
+    lane: { failcount, lastTurn },
+  } = state;
   const { completed, current, failures } = progress;
   const { verdict, evidence, advice } = recommend(state, progress, ending);
   const taskRows = completed.map(
@@ -49,7 +54,7 @@ export function failureReport(state: CampaignState, progress: Progress, ending: 
       ({ task, step, reason, output }) =>
         `### ${task === null ? step : `Task ${escapeMarkdown(task)}, ${step}`}\n\n${escapeMarkdown(reason)}${output.trim() && `\n\n${excerpt(output)}`}`,
     );
-  const hasUncommitted = state.tree !== state.head.tree || state.open?.type === 'turn_started';
+  const hasUncommitted = state.lane.tree !== state.head.tree || state.lane.open?.type === 'turn_started';
   const lastOwn = failures.findLast(({ task }) => task === current?.id);
   const currentTask =
     current &&
@@ -96,7 +101,7 @@ ${failureBlocks.join('\n\n') || 'None.'}
 | --- | --- | --- |
 | Red phase failures | ${failcount.red} | ${settings.failcount.red_phase_threshold} |
 | Green phase failures | ${failcount.green} | ${settings.failcount.green_phase_threshold} |
-| Working time without progress | ${formatDuration(state.workedMs - failcount.progressAt)} | ${formatDuration(settings.failcount.no_progress_minutes * 60_000)} |
+| Working time without progress | ${formatDuration(state.lane.workedMs - failcount.progressAt)} | ${formatDuration(settings.failcount.no_progress_minutes * 60_000)} |
 
 ## Git state
 
@@ -109,7 +114,7 @@ ${fenced(
     .join('\n') || '(no commits)',
 )}
 
-${hasUncommitted ? 'Uncommitted work is kept in' : 'There is no uncommitted work in'} ${escapeMarkdown(state.workspace)}.
+${hasUncommitted ? 'Uncommitted work is kept in' : 'There is no uncommitted work in'} ${escapeMarkdown(state.lane.workspace)}.
 
 ## Recommendation
 

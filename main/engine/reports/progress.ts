@@ -11,4 +11,12 @@ export interface Progress {
   completed: { id: string; commit: string | null; summary: string }[];
   current: { id: string; title: string; step: string } | null;
   failures: { task: string | null; step: string; reason: string; output: string; failing: number | null }[];
+  /** Replaces the advice to split the task, for work that is not made of tasks. */
+  recommend?: (ending: Ending) => Recommendation;
+}
+
+export interface Recommendation {
+  verdict: 'Track too complex' | 'Spec needs a clearer plan' | 'External dependency missing' | 'Review carefully';
+  evidence: string;
+  advice: string;
 }

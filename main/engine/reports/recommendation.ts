@@ -1,18 +1,12 @@
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { listSome } from '#shared/text.ts';
-import type { Ending, Progress } from './progress.ts';
-
-export interface Recommendation {
-  verdict: 'Track too complex' | 'Spec needs a clearer plan' | 'External dependency missing' | 'Review carefully';
-  evidence: string;
-  advice: string;
-}
+import type { Ending, Progress, Recommendation } from './progress.ts';
 
 // A missing module with a relative path is the task's own unwritten code, not a dependency.
 const missingDependency =
   /^.*(command not found|: not found|Cannot find (package|module) '[^./]|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|Could not resolve host|Connection refused|No matching distribution|error while loading shared libraries).*$/m;
 
-export function recommend(state: CampaignState, progress: Progress, ending: Ending): Recommendation {
+export function recommend(state: LaneState, progress: Progress, ending: Ending): Recommendation {
   const own = progress.failures.filter(({ task }) => task === (progress.current?.id ?? null));
   const missing = missingDependency
     .exec(own.at(-1)?.output ?? '')?.[0]
@@ -60,16 +54,7 @@ export function recommend(state: CampaignState, progress: Progress, ending: Endi
         : 'Each task passed in the agent’s workspace, so the branch may rely on an ignored file. Resuming runs the gate again, and gives the agent the failure as a task.',
     };
   }
-  if (state.start.mode === 'autoresearch' && !state.work.cursor) {
-    const spent = ending.signal === 'budget';
-    return {
-      verdict: spent ? 'Review carefully' : 'Spec needs a clearer plan',
-      evidence: ending.reason,
-      advice: spent
-        ? 'Merge the kept experiments, or resume, which starts the budget afresh.'
-        : 'Say in the goal or in a hint where to look, or widen `editable`. Then resume.',
-    };
-  }
+  if (progress.recommend) return progress.recommend(ending);
   return {
     verdict: 'Track too complex',
     evidence: trend.length > 0 ? `${ending.reason} Failing tests by attempt: ${trend.join(', ')}.` : ending.reason,

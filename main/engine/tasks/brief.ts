@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Cursor } from '#shared/tasks/rows.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { fenced, keepStart } from '#shared/text.ts';
 import type { TurnAction } from '../director/mode.ts';
@@ -8,7 +8,7 @@ import { projectView } from '../director/project-view.ts';
 
 const recentTasks = 15;
 
-export function taskTurn(state: CampaignState, cursor: Cursor): TurnAction {
+export function taskTurn(state: LaneState, cursor: Cursor): TurnAction {
   const { track, tasks, failures } = state.work;
   const index = tasks.findIndex(({ id }) => id === cursor.task);
   const planFile = basename(track?.path ?? 'plan.md');
@@ -29,7 +29,7 @@ export function taskTurn(state: CampaignState, cursor: Cursor): TurnAction {
     brief: 'task-brief',
     instruction: cursor.step,
     documents: { [planFile]: track?.plan ?? '', ...(spec && { 'specification.md': spec }) },
-    protect: track?.inRepository && !state.incoming?.conflicts.includes(track.path) ? [track.path] : [],
+    protect: track?.inRepository && !state.lane.incoming?.conflicts.includes(track.path) ? [track.path] : [],
     view: {
       ...projectView(state),
       track: state.start.name,

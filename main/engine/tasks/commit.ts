@@ -1,4 +1,4 @@
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { tickTasks, type Track } from '#shared/schemas/track.ts';
 import type { Cursor } from '#shared/tasks/rows.ts';
 import type { TaskState } from '#shared/tasks/state.ts';
@@ -6,7 +6,7 @@ import { keepStart } from '#shared/text.ts';
 import { proofWords } from '#shared/wording/campaign.ts';
 import type { CommitAction } from '../director/mode.ts';
 
-export function commitSlice({ work: { tasks, track }, start }: CampaignState, cursor: Cursor): CommitAction {
+export function commitSlice({ work: { tasks, track }, start }: LaneState, cursor: Cursor): CommitAction {
   const proof = cursor.proof ?? 'claimed';
   const slice = tasks.filter(({ id }) => cursor.slice.includes(id));
   const after = tasks.map((task) => (slice.includes(task) ? { ...task, proof } : task));

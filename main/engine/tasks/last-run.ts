@@ -1,13 +1,13 @@
 import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { cleanCheckout } from '#main/runtime/gates/project-checks.ts';
 import type { Verdict } from '#main/runtime/gates/verdict.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { listSome } from '#shared/text.ts';
 import { knownResults, quickGreens } from './known-results.ts';
 import { lostTests } from './moved-results.ts';
 
 /** The clean checkout, which is also where a test is missed that was lost out of `quick_test`'s sight. */
-export async function lastRun(state: CampaignState, runner: CommandRunner): Promise<Verdict> {
+export async function lastRun(state: LaneState, runner: CommandRunner): Promise<Verdict> {
   const verdict = await cleanCheckout(state, runner);
   const last = quickGreens(state).at(-1);
   if (verdict.verdict !== 'pass' || !last) return verdict;

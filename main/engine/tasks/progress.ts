@@ -1,7 +1,7 @@
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import type { Progress } from '../reports/progress.ts';
 
-export function taskProgress({ work: { tasks, cursor, failures, track }, verdicts }: CampaignState): Progress {
+export function taskProgress({ work: { tasks, failures, track }, lane: { cursor }, verdicts }: LaneState): Progress {
   const failedGates = Object.values(verdicts).filter(({ verdict }) => verdict !== 'pass');
   const planning = track ? null : { id: '0', title: 'Draft the plan', step: 'plan' };
   return {

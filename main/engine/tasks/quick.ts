@@ -6,17 +6,18 @@ import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
 import { without, type TestResults } from '#main/runtime/gates/test-report.ts';
 import type { Verdict } from '#main/runtime/gates/verdict.ts';
 import type { Change } from '#main/system/git/objects.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { knownResults, redWasWhole } from './known-results.ts';
 import { movedResults } from './moved-results.ts';
 
 // `quick_test` decides a task's gate when its answer is plain. Whatever it leaves in doubt goes to `test`.
 
 /** A repair and a merge from the base are about the whole project, not about the files that they touch. */
-export function quickTestOfTask(state: CampaignState, changes: readonly Change[]): QuickTest | null {
-  const { tasks, cursor } = state.work;
+export function quickTestOfTask(state: LaneState, changes: readonly Change[]): QuickTest | null {
+  const { tasks } = state.work;
+  const { cursor } = state.lane;
   const isRepair = tasks.some(({ id, origin }) => id === cursor?.task && origin === 'repair');
-  return isRepair || state.incoming ? null : quickTestFor(state, changes);
+  return isRepair || state.lane.incoming ? null : quickTestFor(state, changes);
 }
 
 /** With no report of its own, a failed run cannot be told from the failures that the baseline excuses. */
@@ -25,10 +26,10 @@ export function mayBeExcused(results: TestResults | null | undefined, reference:
 }
 
 /** The green gate's commands. */
-export async function runForTask(state: CampaignState, runner: CommandRunner, request: SuiteRequest): Promise<Verdict> {
+export async function runForTask(state: LaneState, runner: CommandRunner, request: SuiteRequest): Promise<Verdict> {
   const before = knownResults(state, runner);
-  const changes = await runner.diff(state.head.tree, state.tree);
-  const { red } = state.work.cursor ?? {};
+  const changes = await runner.git.diff(state.head.tree, state.lane.tree);
+  const { red } = state.lane.cursor ?? {};
   // Tests that only `test` saw fail must be seen by it to pass.
   const quick = red && redWasWhole(state) ? null : quickTestOfTask(state, changes);
   if (!quick) return runWithFlakeRetry(runner, request, before);
@@ -43,7 +44,7 @@ export async function runForTask(state: CampaignState, runner: CommandRunner, re
   // Without `commands`, the receipt does not become the reference: it says nothing of the tests that were left out.
   if (!doubt) return { ...first, facts: { ...first.facts, commands: undefined, quick: 'decided' } };
 
-  runner.log?.write(`Running the whole suite, because ${doubt}.\n`);
+  runner.note(`Running the whole suite, because ${doubt}.`);
   const whole = await runWithFlakeRetry(runner, request, before);
   return failedUnnamed && whole.verdict === 'pass'
     ? { ...whole, facts: { ...whole.facts, quick: 'overruled' } }
@@ -53,12 +54,12 @@ export async function runForTask(state: CampaignState, runner: CommandRunner, re
 const importLine = /^\s*(import|from|use)\b|\brequire\(/;
 
 async function doubtAboutPass(
-  state: CampaignState,
+  state: LaneState,
   runner: CommandRunner,
   changes: readonly Change[],
   now: TestResults | null,
 ): Promise<string | null> {
-  const { cursor } = state.work;
+  const { cursor } = state.lane;
   if (cursor?.declared.changed_tests) return 'the agent says that it changed the tests';
   const wide = changes.find(({ path, status }) => status === 'D' || isManifest(path));
   if (wide) return `${wide.path} was ${wide.status === 'D' ? 'deleted' : 'changed'}`;
@@ -71,7 +72,7 @@ async function doubtAboutPass(
   // Only a report of the whole suite tells a test that is gone from one that was not selected.
   const isTest = testFileMatcher(state);
   for (const change of known ? changes.filter(({ path, status }) => isTest(path) && status !== 'A') : []) {
-    const { removed } = await runner.lines(change);
+    const { removed } = await runner.git.lines(change);
     if (removed.some((line) => line.trim() !== '' && !importLine.test(line)))
       return `${change.path} had lines changed or removed`;
   }

@@ -1,4 +1,4 @@
-import { mentionsFullDisk, type CommandRun, type CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import type { CommandRun, CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { commandsFor } from '#main/runtime/gates/commands.ts';
 import { narrowedTest } from '#main/runtime/gates/narrowed.ts';
 import { runQuickTest } from '#main/runtime/gates/quick.ts';
@@ -7,8 +7,9 @@ import { foundNoTests, newFailures, testProblem } from '#main/runtime/gates/suit
 import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
 import type { TestResults } from '#main/runtime/gates/test-report.ts';
 import { commandLimitMs, howItFailed, setupFailed, type Verdict } from '#main/runtime/gates/verdict.ts';
+import { mentionsFullDisk } from '#main/system/files/disk-space.ts';
 import type { Change } from '#main/system/git/objects.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { listSome, plural } from '#shared/text.ts';
 import { mayBeExcused, quickTestOfTask } from './quick.ts';
 
@@ -17,12 +18,15 @@ const inlineTest = /#\[(\w+::)?test\b|#\[cfg\(test\)\]|^\s*>>> |import\.meta\.vi
 const harness = /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod|[Mm]akefile|[^/]*\.config\.[^/]+)$/;
 
 /** Passes when the task's tests, laid on the previous commit's source, show a failure that is not excused. */
-export async function red(state: CampaignState, runner: CommandRunner): Promise<Verdict> {
-  const { tree, head } = state;
+export async function red(state: LaneState, runner: CommandRunner): Promise<Verdict> {
+  const {
+    head,
+    lane: { tree },
+  } = state;
   const commands = await commandsFor(state, runner, tree);
   const { test } = commands;
   if (!test) return { verdict: 'none', reason: 'There is no test command yet, so no test can fail first.', tree };
-  const changes = await runner.diff(head.tree, tree);
+  const changes = await runner.git.diff(head.tree, tree);
   const isTest = testFileMatcher(state);
   const separate = changes.some(({ path, status }) => isTest(path) && status !== 'D');
   if (!separate && !(await addsInlineTests(runner, changes))) {
@@ -56,30 +60,30 @@ export async function red(state: CampaignState, runner: CommandRunner): Promise<
     const first = await judge(() => runQuickTest(runner, quick, timeoutMs), false);
     if (first.verdict === 'pass' && !mayBeExcused(first.results, reference))
       return { ...first, facts: { ...first.facts, quick: 'decided' } };
-    runner.log?.write('Running the whole suite, because quick_test showed no new failure.\n');
+    runner.note('Running the whole suite, because quick_test showed no new failure.');
   }
   const ownTests = changes.filter(({ path, status }) => isTest(path) && status !== 'D').map(({ path }) => path);
-  const narrowed = !quick && (await narrowedTest(state, runner, ownTests));
+  const narrowed = !quick && (await narrowedTest(state, runner.git, ownTests));
   if (narrowed) {
     const first = await judge(() => runner.run(narrowed, timeoutMs), false);
     if (first.verdict === 'pass' && first.facts?.failures)
       return { ...first, facts: { ...first.facts, quick: 'decided' } };
     // The whole suite would hang as well.
     if (first.run?.timedOut) return first;
-    runner.log?.write('Running the whole suite, because the task’s own test files named no new failure.\n');
+    runner.note('Running the whole suite, because the task’s own test files named no new failure.');
   }
   return judge(() => runner.run(test, timeoutMs), runnerExists);
 }
 
 async function addsInlineTests(runner: CommandRunner, changes: readonly Change[]): Promise<boolean> {
   for (const change of changes.filter(({ path }) => /\.(rs|py|zig|[cm]?[jt]sx?)$/.test(path))) {
-    const { added } = await runner.lines(change);
+    const { added } = await runner.git.lines(change);
     if (
       added.some((line) => inlineTest.test(line) || (change.path.endsWith('.rs') && /\bassert(_eq|_ne)?!/.test(line)))
     )
       return true;
     // A project's own macro may write its tests, so a macro call that is added to the test module counts.
-    const source = change.path.endsWith('.rs') && change.status === 'M' ? await runner.read(change.after.hash) : '';
+    const source = change.path.endsWith('.rs') && change.status === 'M' ? await runner.git.read(change.after.hash) : '';
     const testModule = source.split('#[cfg(test)]').slice(1).join('').split('\n');
     if (added.some((line) => /\w!\(/.test(line) && testModule.includes(line))) return true;
   }

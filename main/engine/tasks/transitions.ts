@@ -1,21 +1,22 @@
 import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
+import type { ActionResult } from '#shared/ledger/lane.ts';
 import type { Entry, Row } from '#shared/ledger/rows.ts';
-import type { CampaignState, Outcome } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { greenFailed, greenPassed, progressed, redFailed, taskFinished } from '#shared/policy/failcount.ts';
 import type { Cursor, Proof, Reply } from '#shared/tasks/rows.ts';
 import { listSome } from '#shared/text.ts';
 import { parseReply } from './reply.ts';
 
-/** What an action's outcome means for the task in hand. The last entry always moves or clears the cursor. */
-export function conclude(state: CampaignState, cursor: Cursor, outcome: Outcome): Entry[] {
-  switch (outcome.type) {
+/** What an action's result means for the task in hand. The last entry always moves or clears the cursor. */
+export function conclude(state: LaneState, cursor: Cursor, result: ActionResult): Entry[] {
+  switch (result.type) {
     case 'turn_ended':
-      return afterTurn(state, { ...cursor, turns: outcome.attempt }, outcome);
+      return afterTurn(state, { ...cursor, turns: result.attempt }, result);
     case 'receipt':
-      return [outcome.gate === 'red' ? afterRed(state, cursor, outcome) : afterGreen(state, cursor, outcome)];
+      return [afterGates(state, cursor, result)];
     case 'committed':
-      return [finished(state, cursor, cursor.proof ?? 'claimed', outcome.commit)];
+      return [finished(state, cursor, cursor.proof ?? 'claimed', result.commit)];
     case 'parked':
       return [finished(state, cursor, 'blocked', null)];
   }
@@ -23,7 +24,7 @@ export function conclude(state: CampaignState, cursor: Cursor, outcome: Outcome)
 
 const stepped = (cursor: Cursor): Entry<'stepped'> => ({ type: 'stepped', cursor });
 
-function finished(state: CampaignState, { slice, task, declared }: Cursor, proof: Proof, commit: string | null): Entry {
+function finished(state: LaneState, { slice, task, declared }: Cursor, proof: Proof, commit: string | null): Entry {
   const unjudged = proof === 'claimed' && commit ? 'There was no command to judge it by.' : undefined;
   const notes = declared.blocked
     ? [declared.blocked]
@@ -34,12 +35,14 @@ function finished(state: CampaignState, { slice, task, declared }: Cursor, proof
     proof,
     commit,
     note: notes.filter(Boolean).join(' ') || null,
-    failcount: taskFinished(state.failcount, state.workedMs),
+    failcount: taskFinished(state.lane.failcount, state.lane.workedMs),
   };
 }
 
-function failed(state: CampaignState, cursor: Cursor, reason: string, receipt?: Row<'receipt'>): Entry {
-  const { failcount: before, workedMs, lastTurn } = state;
+function failed(state: LaneState, cursor: Cursor, reason: string, receipt?: Row<'receipt'>): Entry {
+  const {
+    lane: { failcount: before, workedMs, lastTurn },
+  } = state;
   // A turn that the clock cut short is judged once, but it is the clock that gives up.
   const stalled = lastTurn?.outcome === 'stalled';
   const passing = receipt ? (receipt.tests?.passed ?? 0) : null;
@@ -55,12 +58,12 @@ function failed(state: CampaignState, cursor: Cursor, reason: string, receipt?: 
     failing: receipt?.facts.failures ?? null,
     after_gate: receipt !== undefined,
     counted: counted && !stalled,
-    cursor: { ...cursor, next: 'turn', tree: state.tree, feedback: { reason, output } },
+    cursor: { ...cursor, next: 'turn', tree: state.lane.tree, feedback: { reason, output } },
     failcount: stalled && counted ? before : after,
   };
 }
 
-function afterTurn(state: CampaignState, cursor: Cursor, turn: Row<'turn_ended'>): Entry[] {
+function afterTurn(state: LaneState, cursor: Cursor, turn: Row<'turn_ended'>): Entry[] {
   const parsed = turn.outcome === 'stalled' ? { reply: {} } : parseReply(turn.text);
   if ('problem' in parsed) return [failed(state, cursor, `The reply is malformed: ${parsed.problem}.`)];
   const { reply } = parsed;
@@ -73,7 +76,7 @@ function afterTurn(state: CampaignState, cursor: Cursor, turn: Row<'turn_ended'>
   return [...said, afterReply(state, cursor, turn, reply)];
 }
 
-function afterReply(state: CampaignState, before: Cursor, turn: Row<'turn_ended'>, reply: Reply): Entry {
+function afterReply(state: LaneState, before: Cursor, turn: Row<'turn_ended'>, reply: Reply): Entry {
   const keep = ({ changed_tests, no_red }: Reply): Reply => ({
     ...(changed_tests && { changed_tests }),
     ...(no_red && before.step === 'red' && { no_red }),
@@ -89,15 +92,16 @@ function afterReply(state: CampaignState, before: Cursor, turn: Row<'turn_ended'
   }
   // A merge from the base needs its commit even if it leaves every file as it was.
   if (
-    !state.incoming &&
-    state.tree === state.head.tree &&
+    !state.lane.incoming &&
+    state.lane.tree === state.head.tree &&
     (reply.no_change || reply.no_red) &&
     cursor.slice.length === 1
   ) {
     return finished(state, { ...cursor, declared: reply }, 'claimed', null);
   }
   const silent = Object.keys(reply).length === 0 && turn.outcome === 'done';
-  if (state.tree === cursor.tree && silent) return failed(state, cursor, 'The turn changed nothing and gave no reply.');
+  if (state.lane.tree === cursor.tree && silent)
+    return failed(state, cursor, 'The turn changed nothing and gave no reply.');
   if (cursor.step === 'green' && cursor.task !== cursor.slice.at(-1)) {
     // No gate can tell whether this task was finished, so a resume has to take it up again.
     if (turn.outcome === 'stalled') return failed(state, cursor, 'The turn ran out of time.');
@@ -108,7 +112,7 @@ function afterReply(state: CampaignState, before: Cursor, turn: Row<'turn_ended'
   return cursor.step === 'green' ? stepped({ ...cursor, next: 'gate' }) : afterRedTurn(state, cursor, reply);
 }
 
-function afterRedTurn(state: CampaignState, cursor: Cursor, reply: Reply): Entry {
+function afterRedTurn(state: LaneState, cursor: Cursor, reply: Reply): Entry {
   // Work that comes with `no_change` has no red either, but it is a change, and gets judged like one.
   const no_red = reply.no_red ?? reply.no_change;
   if (no_red) return stepped(straightToGreen({ ...cursor, declared: { ...cursor.declared, no_red } }));
@@ -133,33 +137,45 @@ function straightToGreen(cursor: Cursor): Cursor {
   return { ...cursor, slice, step: 'green', turns: 0, next: 'gate' };
 }
 
-function nextInSlice(state: CampaignState, cursor: Cursor): Cursor {
+function nextInSlice(state: LaneState, cursor: Cursor): Cursor {
   const task = cursor.slice[cursor.slice.indexOf(cursor.task) + 1] ?? cursor.task;
-  return { ...cursor, task, step: 'green', turns: 0, next: 'turn', tree: state.tree };
+  return { ...cursor, task, step: 'green', turns: 0, next: 'turn', tree: state.lane.tree };
 }
 
 /** No command could judge the turn. One that the clock cut short has not even claimed to be done. */
-function restsOnAgentsWord({ lastTurn }: CampaignState, { verdict, command }: Row<'receipt'>): boolean {
+function restsOnAgentsWord({ lane: { lastTurn } }: LaneState, { verdict, command }: Row<'receipt'>): boolean {
   return verdict === 'none' && command === null && lastTurn?.outcome !== 'stalled';
 }
 
-function afterRed(state: CampaignState, cursor: Cursor, receipt: Row<'receipt'>): Entry {
+export function failsStep(state: LaneState, receipt: Row<'receipt'>): boolean {
+  return receipt.verdict !== 'pass' && !restsOnAgentsWord(state, receipt);
+}
+
+/** `last` failed the step, or was its last gate. What the step achieved is in the receipt of the gate of its own name. */
+function afterGates(state: LaneState, cursor: Cursor, last: Row<'receipt'>): Entry {
+  if (failsStep(state, last)) return failed(state, cursor, last.reason, last);
+  const receipt =
+    state.receipts.findLast(({ gate, subject }) => gate === cursor.step && subject === cursor.task) ?? last;
+  return cursor.step === 'red' ? afterRed(state, cursor, receipt) : afterGreen(state, cursor, receipt);
+}
+
+function afterRed(state: LaneState, cursor: Cursor, receipt: Row<'receipt'>): Entry {
   // With no test command there is no red to be had, and the turn was asked to do the whole task.
   if (restsOnAgentsWord(state, receipt)) return stepped(straightToGreen(cursor));
-  if (receipt.verdict !== 'pass') return failed(state, cursor, receipt.reason, receipt);
-  const red = { tree: state.tree, results: receipt.tests?.results ?? null };
+
+  const red = { tree: state.lane.tree, results: receipt.tests?.results ?? null };
   const green = nextInSlice(state, { ...cursor, red, feedback: { reason: receipt.reason, output: receipt.tail } });
   const skipTurn = receipt.facts.implemented && green.task === cursor.task;
   return {
     ...stepped({ ...green, next: skipTurn ? 'gate' : 'turn' }),
-    failcount: progressed(state.failcount, state.workedMs),
+    failcount: progressed(state.lane.failcount, state.lane.workedMs),
   };
 }
 
-function afterGreen(state: CampaignState, cursor: Cursor, receipt: Row<'receipt'>): Entry {
+function afterGreen(state: LaneState, cursor: Cursor, receipt: Row<'receipt'>): Entry {
   const unjudged = restsOnAgentsWord(state, receipt);
-  if (receipt.verdict !== 'pass' && !unjudged) return failed(state, cursor, receipt.reason, receipt);
-  if (!state.incoming && receipt.tree === state.head.tree) return finished(state, cursor, 'claimed', null);
+
+  if (!state.lane.incoming && receipt.tree === state.head.tree) return finished(state, cursor, 'claimed', null);
   const { no_red, changed_tests } = cursor.declared;
   // Tests that pass on the very source that they failed on were not failing for want of the task's code.
   const forWantOfCode = receipt.facts.implemented !== false;
@@ -167,6 +183,6 @@ function afterGreen(state: CampaignState, cursor: Cursor, receipt: Row<'receipt'
   const redStands = cursor.red !== null && (receipt.facts.quick !== 'overruled' || cursor.red.results !== null);
   const proven = redStands && forWantOfCode && !no_red && !changed_tests;
   const proof = unjudged ? 'claimed' : proven ? 'proven' : 'checked';
-  const failcount = unjudged ? state.failcount : greenPassed(state.workedMs);
+  const failcount = unjudged ? state.lane.failcount : greenPassed(state.lane.workedMs);
   return { ...stepped({ ...cursor, next: 'commit', tree: receipt.tree, proof }), failcount };
 }

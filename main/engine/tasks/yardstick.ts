@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import type { WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
 import type { Change } from '#main/system/git/objects.ts';
 import { parseNodeManifest, type NodeManifest } from '#main/system/settings/detect.ts';
 import type { Commands } from '#shared/schemas/settings.ts';
@@ -91,7 +91,7 @@ function makeRules(text: string, commands: string): string {
 
 /** The files among `changes` in which the definition of how tests run has changed. */
 export async function movedRunnerConfig(
-  runner: Pick<CommandRunner, 'read'>,
+  git: Pick<WorkspaceGit, 'read'>,
   changes: readonly Change[],
   commands: Commands,
   scripts: readonly string[],
@@ -102,8 +102,8 @@ export async function movedRunnerConfig(
     // A new package of a monorepo brings a manifest with it, and that changes nothing about the existing tests.
     if (!part || (status === 'A' && /\/(package\.json|Cargo\.toml|pyproject\.toml)$/.test(path))) continue;
     const [old, now] = await Promise.all([
-      status === 'A' ? '' : runner.read(before.hash),
-      status === 'D' ? '' : runner.read(after.hash),
+      status === 'A' ? '' : git.read(before.hash),
+      status === 'D' ? '' : git.read(after.hash),
     ]);
     if (part(old) !== part(now)) moved.push(path);
   }

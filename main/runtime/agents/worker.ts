@@ -25,7 +25,7 @@ export interface Prompt {
 export interface TurnOptions {
   allowance?: Allowance;
   /** Called as the prompt is sent, which may be well after the turn began. */
-  onPrompted?: (watch: TurnWatch) => void;
+  onPrompted?: (watch: Pick<TurnWatch, 'working' | 'wake'>) => void;
 }
 
 export interface TurnResult {
@@ -57,6 +57,9 @@ const usageSchema = z.object({ usage: z.object({ totalTokens: z.number() }) });
 
 // In the sandbox, since the host must not follow whatever an earlier agent left in that home.
 const linkHome = 'mkdir -p "$(dirname ~/"$1")" && rm -rf ~/"$1" && ln -s "$2" ~/"$1" && shift 2 && exec "$@"';
+
+/** All that the director asks of an agent. */
+export type Agent = Pick<AgentWorker, 'profile' | 'turn' | 'stop'>;
 
 /** An unattended agent in its sandbox. One process stays warm across conversations, and is replaced when lost. */
 export class AgentWorker implements AsyncDisposable {

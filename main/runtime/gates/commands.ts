@@ -1,5 +1,5 @@
 import { detectCommands } from '#main/system/settings/detect.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import type { Commands } from '#shared/schemas/settings.ts';
 import type { CommandRunner } from './command-runner.ts';
 import { isManifest } from './manifests.ts';
@@ -8,15 +8,15 @@ import { testFileMatcher } from './test-files.ts';
 import { commandLimitMs } from './verdict.ts';
 
 /** Once a test command exists it stays as it is. Setup follows the manifests, since a task may add the first dependency. */
-export async function commandsFor(state: CampaignState, runner: CommandRunner, tree: string): Promise<Commands> {
+export async function commandsFor(state: LaneState, runner: CommandRunner, tree: string): Promise<Commands> {
   const known = state.reference?.commands;
-  if (known?.test && !(await runner.diff(state.head.tree, tree)).some(({ path }) => isManifest(path))) return known;
-  const detected = await detectCommands(state.settings.commands, await runner.files(tree));
+  if (known?.test && !(await runner.git.diff(state.head.tree, tree)).some(({ path }) => isManifest(path))) return known;
+  const detected = await detectCommands(state.settings.commands, await runner.git.files(tree));
   return { ...detected, test: known?.test ?? detected.test };
 }
 
 /** The project's whole suite on `tree`, with the failures that the last commit had excused. */
-export async function suiteFor(state: CampaignState, runner: CommandRunner, tree: string): Promise<SuiteRequest> {
+export async function suiteFor(state: LaneState, runner: CommandRunner, tree: string): Promise<SuiteRequest> {
   const reference = runner.loadResults(state.reference?.results);
   return {
     tree,
@@ -28,12 +28,12 @@ export async function suiteFor(state: CampaignState, runner: CommandRunner, tree
 }
 
 export async function holdsNoTests(
-  project: Pick<CampaignState, 'settings'>,
+  project: Pick<LaneState, 'settings'>,
   runner: CommandRunner,
   tree: string,
 ): Promise<boolean> {
   const isTest = testFileMatcher(project);
-  return !(await runner.files(tree)).paths.some(
+  return !(await runner.git.files(tree)).paths.some(
     (path) => isTest(path) && !/(^|\/)(\.[^/]*|__init__\.py|conftest\.py)$/.test(path),
   );
 }

@@ -1,6 +1,6 @@
 import { parseNodeManifest } from '#main/system/settings/detect.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import type { CommandRunner } from './command-runner.ts';
+import type { WorkspaceGit } from '../workspace/workspace-git.ts';
 
 // These runners keep test files apart, so one that fails alone fails in the suite. With only flags after them, a path
 // picks from the suite, and adds nothing to it.
@@ -15,12 +15,12 @@ const mostFiles = 50;
 /** The test command for just these test files. Null unless Belay chose that command, and knows its runner. */
 export async function narrowedTest(
   { settings, reference, head }: Pick<CampaignState, 'settings' | 'reference' | 'head'>,
-  runner: Pick<CommandRunner, 'read'>,
+  git: Pick<WorkspaceGit, 'read'>,
   testFiles: readonly string[],
 ): Promise<string | null> {
   const test = settings.commands.test === null && reference?.commands.test;
   if (!test || !/(^|" )(npm|pnpm|yarn) test($| --)/.test(test) || /--workspaces|\|/.test(test)) return null;
-  const script = parseNodeManifest(await runner.read(`${head.tree}:package.json`)).scripts.test?.trim() ?? '';
+  const script = parseNodeManifest(await git.read(`${head.tree}:package.json`)).scripts.test?.trim() ?? '';
   const isNode = nodeRunner.test(script);
   if (!isNode && !filtersSuite.test(script)) return null;
   const paths = testFiles.filter((path) => plainPath.test(path) && (!isNode || foundByNode.test(path)));

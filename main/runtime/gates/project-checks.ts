@@ -1,4 +1,4 @@
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import type { CommandRunner } from './command-runner.ts';
 import { suiteFor } from './commands.ts';
 import { runSuite, runWithFlakeRetry } from './suite.ts';
@@ -6,7 +6,7 @@ import type { Verdict } from './verdict.ts';
 
 // The checks that every mode puts a project through: before any work, after all of it, and on a merge.
 
-export async function baseline(state: CampaignState, runner: CommandRunner): Promise<Verdict> {
+export async function baseline(state: LaneState, runner: CommandRunner): Promise<Verdict> {
   const verdict = await runSuite(runner, {
     ...(await suiteFor(state, runner, state.head.tree)),
     reference: 'baseline',
@@ -27,7 +27,7 @@ function networkNote(blockedHosts: readonly string[], output: string): string {
     : '';
 }
 
-export async function cleanCheckout(state: CampaignState, runner: CommandRunner): Promise<Verdict> {
+export async function cleanCheckout(state: LaneState, runner: CommandRunner): Promise<Verdict> {
   await runner.cleanCheckout(state.head.tree);
   return runWithFlakeRetry(
     runner,
@@ -37,7 +37,7 @@ export async function cleanCheckout(state: CampaignState, runner: CommandRunner)
 }
 
 /** A merge may stop short of the task that mended a failing test, so it is the baseline's failures that are excused. */
-export async function judgeMerge(state: CampaignState, runner: CommandRunner, tree: string): Promise<Verdict> {
+export async function judgeMerge(state: LaneState, runner: CommandRunner, tree: string): Promise<Verdict> {
   await runner.cleanCheckout(tree);
   const reference = runner.loadResults(state.verdicts.baseline?.tests?.results);
   return runWithFlakeRetry(runner, { ...(await suiteFor(state, runner, tree)), reference }, reference);

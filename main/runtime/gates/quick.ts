@@ -1,7 +1,7 @@
 import { quote } from 'shell-quote';
 import type { Change } from '#main/system/git/objects.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { replaceBare } from './bare-variables.ts';
+import { replaceBare } from '../jobs/bare-variables.ts';
 import type { CommandRun, CommandRunner } from './command-runner.ts';
 
 /** `quick_test`, and the files that it is to be told about. */

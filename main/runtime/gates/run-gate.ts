@@ -2,36 +2,36 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CappedLog } from '#main/system/files/capped-log.ts';
-import type { Ledger } from '#main/system/store/ledger.ts';
-import { mergeSubject, type CampaignState } from '#shared/ledger/state.ts';
+import type { Clock } from '#main/system/platform/clock.ts';
+import type { LaneLedger } from '#main/system/store/lane-ledger.ts';
+import { mergeSubject, type LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { findGate } from '#shared/schemas/pack.ts';
-import type { Receipt } from '#shared/schemas/receipt.ts';
 import { keepStart, listSome } from '#shared/text.ts';
 import type { CommandRunner } from './command-runner.ts';
 import { commandsFor } from './commands.ts';
 import { commandLimitMs, howItFailed, setupFailed, type Check, type Verdict } from './verdict.ts';
 
 export interface GateRun {
-  ledger: Ledger;
+  ledger: LaneLedger;
   runner: CommandRunner;
-  sandbox: Receipt['sandbox'];
+  clock: Clock;
   gate: string;
   subject: string;
   check: Check;
 }
 
 /** Runs one check, and records its receipt. */
-export async function runGate({ ledger, runner, sandbox, gate, subject, check }: GateRun): Promise<Verdict> {
+export async function runGate({ ledger, runner, clock, gate, subject, check }: GateRun): Promise<Verdict> {
   const name = String(ledger.state.seq + 1);
   const output = `${name}.log`;
   const path = join(ledger.files.output, output);
   const notice = `\n[This log is capped at ${limits.commandLogBytes / 1024 ** 2} MB. Only the end of each command follows.]\n`;
   using log = new CappedLog(path, limits.commandLogBytes, notice);
   ledger.append({ type: 'gate_started', gate, subject, output });
-  const began = performance.now();
-  runner.log = log;
-  const verdict = await Promise.resolve(check(ledger.state, runner)).finally(() => (runner.log = null));
+  const began = clock.monotonic();
+  runner.gate = { log, recordJob: ({ id, tree }) => ledger.append({ type: 'job_started', id, subject, tree }) };
+  const verdict = await Promise.resolve(check(ledger.state, runner)).finally(() => (runner.gate = null));
   const { run, results } = verdict;
   if (results) runner.saveResults(`${name}.tests.json`, results);
   const sample = (names: string[]): string[] => names.slice(0, limits.namesInRow).map((it) => keepStart(it, 300));
@@ -44,13 +44,13 @@ export async function runGate({ ledger, runner, sandbox, gate, subject, check }:
     tree: verdict.tree,
     exit_code: run?.exitCode ?? null,
     verdict: verdict.verdict,
-    recorded_at: new Date().toISOString(),
+    recorded_at: new Date(clock.now()).toISOString(),
     output_sha256: run ? createHash('sha256').update(readFileSync(path)).digest('hex') : null,
-    sandbox,
+    sandbox: runner.workspace.confinement,
     reason: keepStart(verdict.reason, 4000),
     output: run ? output : null,
     tail: run && (verdict.verdict !== 'pass' || run.exitCode !== 0) ? run.tail : '',
-    duration_ms: Math.round(performance.now() - began),
+    duration_ms: Math.round(clock.monotonic() - began),
     tests: results
       ? {
           passed: results.passed.length,
@@ -90,7 +90,7 @@ export function commandCheck(command: string, tree: string): Check {
 }
 
 /** Whether the workspace has yet to be cleaned since an agent last worked in it. A merge is judged in a clean one. */
-function mayHoldLeftovers({ lastTurn, receipts, start, open }: CampaignState): boolean {
+function mayHoldLeftovers({ receipts, start, lane: { lastTurn, open } }: LaneState): boolean {
   if (!lastTurn || (open?.type === 'gate_started' && open.subject === mergeSubject)) return false;
   const cleans = (gate: string): boolean => gate === 'clean-checkout' || !!findGate(start.pack, gate)?.command;
   return !receipts.some(({ seq, gate }) => seq > lastTurn.seq && cleans(gate));

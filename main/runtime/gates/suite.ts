@@ -70,7 +70,7 @@ export async function runWithFlakeRetry(
     without(names, before?.passed ?? []).length > 0
   )
     return first;
-  runner.log?.write('Only tests that passed before have failed. Running once more, in case they are flaky.\n');
+  runner.note('Only tests that passed before have failed. Running once more, in case they are flaky.');
   const second = await runSuite(runner, request);
   return second.verdict === 'pass'
     ? { ...second, reason: `${second.reason} Flaky, and passed on a second run: ${listSome(names)}.` }

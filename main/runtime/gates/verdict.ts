@@ -1,7 +1,7 @@
 import type { Entry } from '#shared/ledger/rows.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { CampaignState, LaneState } from '#shared/ledger/state.ts';
 import type { Receipt } from '#shared/schemas/receipt.ts';
-import type { CommandRunner, CommandRun } from './command-runner.ts';
+import type { CommandRun, CommandRunner } from './command-runner.ts';
 import type { TestResults } from './test-report.ts';
 
 export interface Verdict {
@@ -15,7 +15,7 @@ export interface Verdict {
 }
 
 /** A built-in check, which decides the pack's gate of the same name. */
-export type Check = (state: CampaignState, runner: CommandRunner) => Promise<Verdict> | Verdict;
+export type Check = (state: LaneState, runner: CommandRunner) => Promise<Verdict> | Verdict;
 
 const minute = 60_000;
 

@@ -1,4 +1,3 @@
-import { listPaths } from '#main/system/git/objects.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { readLedger } from '#main/system/store/ledger-reader.ts';
 import { BelayError } from '#shared/errors.ts';
@@ -7,6 +6,7 @@ import { campaignSubject, mergeSubject, type CampaignState } from '#shared/ledge
 import { limits } from '#shared/limits.ts';
 import type { CardDraft, Findings, Source } from '#shared/schemas/knowledge.ts';
 import { fenced, keepStart } from '#shared/text.ts';
+import type { WorkspaceGit } from '../workspace/workspace-git.ts';
 import { splitBlocks, type Block } from './blocks.ts';
 import { fileSeed } from './inbox.ts';
 import { proposeCards, type Proposal } from './proposals.ts';
@@ -46,10 +46,10 @@ function lesson({ text, source, receipts, commits }: Offer): Proposal {
 }
 
 /** Files the seeds. One that is refused becomes a card, so that the idea is not lost. */
-async function fileSeeds({ start, head }: CampaignState, gitDir: string, offers: Offer[]): Promise<Proposal[]> {
+async function fileSeeds({ start, head }: CampaignState, git: WorkspaceGit, offers: Offer[]): Promise<Proposal[]> {
   if (offers.length === 0) return [];
   const { amongPaths, readSeed } = await import('./seed-input.ts');
-  const onBranch = amongPaths(await listPaths(gitDir, head.tree));
+  const onBranch = amongPaths([...(await git.files(head.tree)).paths]);
   return offers.flatMap((offer) => {
     try {
       fileSeed(start.repo, readSeed(offer.text, onBranch), { source: offer.source, from: start.id });
@@ -70,7 +70,7 @@ async function fileSeeds({ start, head }: CampaignState, gitDir: string, offers:
 export async function collect(
   state: CampaignState,
   files: CampaignFiles,
-  gitDir: string,
+  git: WorkspaceGit,
   findings: Findings,
 ): Promise<void> {
   const offers = offersIn(readLedger(files.ledger).rows);
@@ -87,7 +87,7 @@ export async function collect(
   ];
   try {
     proposals.push(
-      ...(await fileSeeds(state, gitDir, [...derivedSeeds, ...offers.filter(({ kind }) => kind === 'seed')])),
+      ...(await fileSeeds(state, git, [...derivedSeeds, ...offers.filter(({ kind }) => kind === 'seed')])),
     );
   } finally {
     proposeCards(state.start.repo, state.start.id, files, proposals);

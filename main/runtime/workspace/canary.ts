@@ -93,12 +93,22 @@ export async function rehearseWalls(sandbox: Sandbox, policy: Policy, workspace:
   }
 }
 
+/** Carries all that the canary found, so that `doctor` can list each wall. */
+export class MissingWallError extends BelayError {
+  readonly walls: Walls;
+
+  constructor(walls: Walls, message: string) {
+    super('missing_wall', message);
+    this.walls = walls;
+  }
+}
+
 export function requireWalls(walls: Walls): void {
   const missing = requiredWalls.filter((wall) => !walls[wall]);
   if (missing.length === 0) return;
   const list = missing.map((wall) => `  ${wall}: expected "${wallWords[wall]}"`).join('\n');
-  throw new BelayError(
-    'missing_wall',
+  throw new MissingWallError(
+    walls,
     `The sandbox failed its rehearsal, so no agent was started.\n${list}\nRemove any \`read\` grant in config.toml that covers ${belayHome()}, and ${wallRemedy()}. \`belay doctor\` rehearses again.`,
   );
 }

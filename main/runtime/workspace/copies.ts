@@ -3,14 +3,12 @@ import { join } from 'node:path';
 import { glob } from 'tinyglobby';
 import { isFile } from '#main/system/files/folders.ts';
 import { isInside } from '#main/system/platform/folders.ts';
-import type { SandboxedWorkspace } from './sandboxed-workspace.ts';
+import type { Grants } from '#shared/schemas/settings.ts';
+import type { WorkTree } from './work-tree.ts';
 
 /** Brings in the files that `copy` names, such as `.env`, and keeps them out of commits. Tracked files are left alone. */
-export async function copyGrantedFiles({
-  folders: { repo, index },
-  grants,
-  workTree,
-}: SandboxedWorkspace): Promise<void> {
+export async function copyGrantedFiles(workTree: WorkTree, grants: Grants): Promise<void> {
+  const { repo, index } = workTree.workspace;
   if (grants.copy.length === 0 && !workTree.hasCopies) return;
   const patterns = grants.copy.map((pattern) => pattern.replace(/\/$/, ''));
   const [matches, tracked] = await Promise.all([

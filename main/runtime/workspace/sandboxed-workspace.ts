@@ -1,104 +1,123 @@
-import { filesAt } from '#main/system/git/objects.ts';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { requireRoom } from '#main/system/files/disk-space.ts';
+import { makePrivateFolder, namesIn } from '#main/system/files/folders.ts';
+import { git } from '#main/system/git/git.ts';
 import { fetchRefs, setRef, treeOf } from '#main/system/git/refs.ts';
 import type { Base } from '#main/system/git/repository.ts';
-import { lendNode } from '#main/system/sandbox/own-node.ts';
-import { findRegistries } from '#main/system/sandbox/registries.ts';
+import type { Registries } from '#main/system/sandbox/registries.ts';
 import type { Sandbox } from '#main/system/sandbox/sandbox.ts';
-import { toolsMentioned } from '#main/system/sandbox/tool-mentions.ts';
-import { findToolchain, layLinks } from '#main/system/sandbox/toolchain.ts';
-import { detectCommands } from '#main/system/settings/detect.ts';
-import { loadSettings, type ProjectSettings } from '#main/system/settings/load.ts';
-import { findCampaign } from '#main/system/store/campaign-folders.ts';
+import type { Toolchain } from '#main/system/sandbox/toolchain.ts';
+import { loadSettings } from '#main/system/settings/load.ts';
+import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
+import type { Grants } from '#shared/schemas/settings.ts';
+import { rehearseWalls, requireWalls, type Walls } from './canary.ts';
 import { copyGrantedFiles } from './copies.ts';
-import { findGitFeatures, keepLineEndings, keptLargeFiles } from './external-files.ts';
-import { workspaceAt } from './layout.ts';
-import type { PolicyInputs } from './policies.ts';
-import { acquireWorkspace } from './pool.ts';
+import { keepLargeFiles, type GitFeatures } from './external-files.ts';
+import { agentPolicy, type AgentNeeds, type PolicyInputs } from './policies.ts';
+import type { HeldWorkspace } from './pool.ts';
 import { WorkTree } from './work-tree.ts';
+import { workspaceGit, type WorkspaceGit } from './workspace-git.ts';
+import type { Workspace } from './workspace.ts';
 
-/** A held workspace with an open sandbox: all that it takes to run something there. */
-export interface SandboxedWorkspace extends PolicyInputs, AsyncDisposable {
-  sandbox: Sandbox;
-  workTree: WorkTree;
-}
+/** A leased workspace with an open sandbox. `openWorkspace` is the only way to get one. */
+export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposable {
+  readonly folders: HeldWorkspace;
+  readonly sandbox: Sandbox;
+  readonly toolchain: Toolchain;
+  readonly registries: Registries;
+  readonly gitFeatures: GitFeatures;
+  readonly workTree: WorkTree;
+  readonly git: WorkspaceGit;
+  grants: Grants;
+  /** What the canary last found. */
+  walls: Partial<Walls> = {};
 
-export interface WorkspaceRequest {
-  repo: string;
-  project: ProjectSettings;
-  /** A commit of the user's repository that shows which package managers the project uses. */
-  commit: string;
-  /** More command lines whose tools the sandbox needs. */
-  tools?: string[];
-  own?: { id: string; tree: string };
-}
+  constructor(sandbox: Sandbox, folders: HeldWorkspace, inputs: Omit<PolicyInputs, 'folders' | 'workTree'>) {
+    this.folders = folders;
+    this.sandbox = sandbox;
+    this.toolchain = inputs.toolchain;
+    this.registries = inputs.registries;
+    this.gitFeatures = inputs.gitFeatures;
+    this.grants = inputs.grants;
+    this.workTree = new WorkTree(sandbox, folders, inputs.gitFeatures);
+    this.git = workspaceGit(folders);
+  }
 
-export async function openWorkspace({
-  repo,
-  project,
-  commit,
-  tools = [],
-  own,
-}: WorkspaceRequest): Promise<SandboxedWorkspace> {
-  const files = await filesAt(repo, commit);
-  const { setup, test, checks } = await detectCommands(project.settings.commands, files);
-  const measuring = Object.values(project.research).flatMap(({ measure, holdout = '' }) => [measure, holdout]);
-  const mentioned = await toolsMentioned([setup ?? '', test ?? '', ...checks, ...measuring, ...tools], files);
-  const toolchain = await findToolchain(repo, mentioned);
-  const [registries, gitFeatures, { openSandbox }] = await Promise.all([
-    findRegistries(toolchain, files.paths),
-    findGitFeatures(repo, commit, files.paths),
-    import('#main/system/sandbox/native.ts'),
-  ]);
-  if (own) gitFeatures.lfsStores.push(keptLargeFiles(findCampaign(own.id)), workspaceAt(repo, own.tree).lfs);
-  const sandbox = await openSandbox();
-  const folders = await acquireWorkspace(repo, own).catch(async (error: unknown) => {
-    await sandbox[Symbol.asyncDispose]();
-    throw error;
-  });
-  layLinks(toolchain, folders.bin);
-  if (!toolchain.programs.node && project.ownNode) toolchain.read.push(lendNode(folders.bin));
-  keepLineEndings(folders, gitFeatures);
-  const workTree = new WorkTree(sandbox, folders, gitFeatures);
-  return {
-    sandbox,
-    folders,
-    toolchain,
-    registries,
-    grants: project.grants,
-    gitFeatures,
-    workTree,
-    async [Symbol.asyncDispose]() {
-      await workTree[Symbol.asyncDispose]();
-      folders[Symbol.dispose]();
-      await sandbox[Symbol.asyncDispose]();
-    },
-  };
-}
+  get briefFolder(): string {
+    return this.folders.brief;
+  }
 
-/** Puts a new branch, or a detached HEAD, at the base's commit, and returns that commit's tree. */
-export async function startFromBase(workspace: SandboxedWorkspace, base: Base, branch: string | null): Promise<string> {
-  const { gitDir, repo } = workspace.folders;
-  await fetchRefs(gitDir, repo, [`+${base.commit}:refs/remotes/origin/${base.branch}`]);
-  const [tree] = await Promise.all([
-    treeOf(gitDir, base.commit),
-    branch && setRef(gitDir, `refs/heads/${branch}`, base.commit),
-  ]);
-  workspace.workTree.resetExcludes();
-  await workspace.workTree.scrub(tree, { ignored: false });
-  workspace.workTree.attach(branch ? { branch } : { commit: base.commit });
-  await copyGrantedFiles(workspace);
-  return tree;
-}
+  get confinement(): Workspace['confinement'] {
+    return { helper: this.sandbox.helper, walls: this.walls };
+  }
 
-/** Takes in the hosts that the user has allowed or withdrawn since the workspace was opened. True if there are any. */
-export function refreshHosts(workspace: SandboxedWorkspace): boolean {
-  try {
-    const { hosts } = loadSettings(workspace.folders.repo).grants;
-    const changed = hosts.join() !== workspace.grants.hosts.join();
-    workspace.grants = { ...workspace.grants, hosts };
-    return changed;
-  } catch {
-    // A settings file that is being edited must not end the night.
-    return false;
+  /** Puts a new branch, or a detached HEAD, at the base's commit, and returns that commit's tree. */
+  async startFrom(base: Base, branch: string | null): Promise<string> {
+    const { gitDir, repo } = this.folders;
+    await fetchRefs(gitDir, repo, [`+${base.commit}:refs/remotes/origin/${base.branch}`]);
+    const [tree] = await Promise.all([
+      treeOf(gitDir, base.commit),
+      branch && setRef(gitDir, `refs/heads/${branch}`, base.commit),
+    ]);
+    this.workTree.resetExcludes();
+    await this.workTree.scrub(tree, { ignored: false });
+    this.workTree.attach(branch ? { branch } : { commit: base.commit });
+    await this.copyGrantedFiles();
+    return tree;
+  }
+
+  writeBrief(documents: Record<string, string>): void {
+    const { brief } = this.folders;
+    for (const name of namesIn(brief)) rmSync(join(brief, name));
+    for (const [name, text] of Object.entries(documents)) writeFileSync(join(brief, name), text);
+  }
+
+  clearScratch(): void {
+    rmSync(this.folders.scratch, { recursive: true, force: true });
+    makePrivateFolder(this.folders.scratch);
+  }
+
+  copyGrantedFiles(): Promise<void> {
+    return copyGrantedFiles(this.workTree, this.grants);
+  }
+
+  refreshHosts(): boolean {
+    try {
+      const { hosts } = loadSettings(this.folders.repo).grants;
+      const changed = hosts.join() !== this.grants.hosts.join();
+      this.grants = { ...this.grants, hosts };
+      return changed;
+    } catch {
+      // A settings file that is being edited must not end the night.
+      return false;
+    }
+  }
+
+  requireRoom(): void {
+    requireRoom(this.folders.tree);
+  }
+
+  async requireWalls(needs: AgentNeeds): Promise<void> {
+    const walls = await rehearseWalls(this.sandbox, agentPolicy(this, needs), this.folders);
+    requireWalls(walls);
+    this.walls = walls;
+  }
+
+  async backUp(files: CampaignFiles, patterns: string[], base: string): Promise<void> {
+    const { gitDir } = this.folders;
+    const { text } = await git(gitDir, ['for-each-ref', '--format=%(refname)', ...patterns]);
+    if (!text) return;
+    const revisions = [...text.split('\n'), `^${base}`];
+    await keepLargeFiles(this.folders, files, revisions);
+    await git(gitDir, ['bundle', 'create', '--progress', files.bundle, '--stdin'], {
+      input: `${revisions.join('\n')}\n`,
+    });
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.workTree[Symbol.asyncDispose]();
+    this.folders[Symbol.dispose]();
+    await this.sandbox[Symbol.asyncDispose]();
   }
 }

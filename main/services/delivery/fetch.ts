@@ -11,13 +11,13 @@ import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 
 /** Where a campaign's objects can be had from, best first. */
-export function sourcesOf({ start, workspace }: CampaignState, files: CampaignFiles): string[] {
+export function sourcesOf({ start, lanes: [{ workspace }] }: CampaignState, files: CampaignFiles): string[] {
   return [workspaceAt(start.repo, workspace).gitDir, files.bundle].filter(existsSync);
 }
 
 /** Copies the large files that `tips`, which are in the user's repository already, have added. */
 export async function fetchLargeFiles(
-  { start, workspace }: CampaignState,
+  { start, lanes: [{ workspace }] }: CampaignState,
   files: CampaignFiles,
   tips: string[],
 ): Promise<void> {
@@ -52,7 +52,7 @@ async function fetchOnce(state: CampaignState, files: CampaignFiles): Promise<vo
   if (!(await resolveRef(repo, head.commit))) {
     throw new BelayError(
       'wrong_state',
-      `The commits of ${branch} are gone with the workspace ${state.workspace}. Discard the campaign, and run the track again.`,
+      `The commits of ${branch} are gone with the workspace ${state.lanes[0].workspace}. Discard the campaign, and run the track again.`,
     );
   }
   await fetchLargeFiles(state, files, [head.commit]);
@@ -69,7 +69,7 @@ async function fetchOnce(state: CampaignState, files: CampaignFiles): Promise<vo
 export async function readableAt(state: CampaignState, files: CampaignFiles): Promise<string> {
   const { repo } = state.start;
   if ((await resolveRef(await findRepository(repo), campaignRef(state, 'branch'))) === state.head.commit) return repo;
-  const { gitDir } = workspaceAt(repo, state.workspace);
+  const { gitDir } = workspaceAt(repo, state.lanes[0].workspace);
   if (existsSync(gitDir) && (await resolveRef(gitDir, state.head.commit))) return gitDir;
   await fetchBranch(state, files);
   return repo;

@@ -2,13 +2,13 @@ import { modes } from '#main/engine/modes/index.ts';
 import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { commandCheck, runGate } from '#main/runtime/gates/run-gate.ts';
 import type { Verdict } from '#main/runtime/gates/verdict.ts';
-import { rehearseWalls, requireWalls } from '#main/runtime/workspace/canary.ts';
-import { agentPolicy, noNeeds } from '#main/runtime/workspace/policies.ts';
+import { LocalExecutor } from '#main/runtime/jobs/local.ts';
+import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
-import { openWorkspace, startFromBase } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { fetchRefs } from '#main/system/git/refs.ts';
+import { LaneLedger } from '#main/system/store/lane-ledger.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
-import { mergeSubject, type CampaignState } from '#shared/ledger/state.ts';
+import { mergeSubject, type LaneState } from '#shared/ledger/state.ts';
 import { projectGates } from '#shared/policy/review.ts';
 import { gateCommands } from '#shared/schemas/pack.ts';
 import { projectSettings } from '../project/open.ts';
@@ -18,22 +18,26 @@ export async function judgeInSandbox(ledger: Ledger, commit: string, signal: Abo
   const { start, head } = ledger.state;
   const project = { ...projectSettings(start.repo), settings: ledger.state.settings };
   await using workspace = await openWorkspace({ repo: start.repo, project, commit, tools: gateCommands(start.pack) });
-  const walls = await rehearseWalls(workspace.sandbox, agentPolicy(workspace, noNeeds), workspace.folders);
-  requireWalls(walls);
+
   claim(workspace.folders, null);
-  const tree = await startFromBase(workspace, { branch: start.base, commit }, null);
+  const tree = await workspace.startFrom({ branch: start.base, commit }, null);
   await fetchRefs(workspace.folders.gitDir, start.repo, [`+${head.commit}:refs/belay/${start.id}/branch`]);
   return await runGate({
-    ledger,
-    runner: new CommandRunner({ workspace, outputFolder: ledger.files.output, signal }),
-    sandbox: { helper: workspace.sandbox.helper, walls },
+    ledger: new LaneLedger(ledger),
+    runner: new CommandRunner({
+      workspace,
+      executor: new LocalExecutor(workspace),
+      outputFolder: ledger.files.output,
+      signal,
+    }),
+    clock: ledger.clock,
     gate: 'merge-result',
     subject: mergeSubject,
     check: (state, runner) => judge(state, runner, tree),
   });
 }
 
-async function judge(state: CampaignState, runner: CommandRunner, tree: string): Promise<Verdict> {
+async function judge(state: LaneState, runner: CommandRunner, tree: string): Promise<Verdict> {
   const verdict = await modes[state.start.mode].judgeMerge(state, runner, tree);
   if (verdict.verdict !== 'pass') return verdict;
   for (const { name, command } of projectGates(state)) {

@@ -20,7 +20,7 @@ const shelves = ['unfinished*', 'parked/*', 'rescued/*'];
 /** Puts whatever a campaign never committed into the user's repository, under `refs/belay/<id>/`. Needs its lease. */
 export async function keepUncommitted(state: CampaignState, files: CampaignFiles): Promise<void> {
   const { repo } = state.start;
-  await shelveFiles(state, workspaceAt(repo, state.workspace));
+  await shelveFiles(state, workspaceAt(repo, state.lanes[0].workspace));
   const refs = shelves.map((name) => campaignRef(state, name));
   // The best source comes last, so that its refs win.
   for (const source of sourcesOf(state, files).toReversed())
@@ -50,8 +50,9 @@ async function shelveFiles(state: CampaignState, workspace: WorkspaceFolders): P
     );
   });
   // Unless a turn or a person had the files last, a gate may have been rearranging them.
-  const isWork = state.open?.type === 'turn_started' || state.settled || found === state.tree;
-  const trees = isWork ? { unfinished: found } : { unfinished: state.tree, [`rescued/${state.seq}`]: found };
+  const isWork =
+    state.lanes[0].open?.type === 'turn_started' || state.lanes[0].settled || found === state.lanes[0].tree;
+  const trees = isWork ? { unfinished: found } : { unfinished: state.lanes[0].tree, [`rescued/${state.seq}`]: found };
   const identity = await commitIdentity(repo);
   for (const [name, tree] of Object.entries(trees)) {
     if (tree === state.head.tree || !(await resolveRef(workspace.gitDir, tree))) continue;

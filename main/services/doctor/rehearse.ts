@@ -7,10 +7,11 @@ import { selectAgent, selectFallbacks } from '#main/runtime/agents/select.ts';
 import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { holdsNoTests } from '#main/runtime/gates/commands.ts';
 import { runSuite } from '#main/runtime/gates/suite.ts';
-import { rehearseWalls, requiredWalls, requireWalls, wallWords, type Walls } from '#main/runtime/workspace/canary.ts';
-import { agentPolicy, noNeeds } from '#main/runtime/workspace/policies.ts';
+import { LocalExecutor } from '#main/runtime/jobs/local.ts';
+import { MissingWallError, requiredWalls, wallWords, type Walls } from '#main/runtime/workspace/canary.ts';
+import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
-import { openWorkspace, startFromBase, type SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
+import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { git } from '#main/system/git/git.ts';
 import { resolveBase } from '#main/system/git/repository.ts';
 import { sandboxSupport } from '#main/system/platform/support.ts';
@@ -54,7 +55,7 @@ export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal):
   await step('git', 'Git', () => checkGit(repo, base.branch));
   await step('tracks', 'Tracks', () => checkTracks(repo));
   await step('gates', 'The project’s gates', () => describeProjectGates(repo));
-  const found: { profile?: AgentProfile; workspace?: SandboxedWorkspace; walls?: Walls; tree?: string } = {};
+  const found: { profile?: AgentProfile; workspace?: SandboxedWorkspace; walls?: Partial<Walls>; tree?: string } = {};
   const choice = { repo, project, card: loadCard('implementer'), name: agent, env };
   const { limits } = project.settings;
   await step('agent', 'Agent and model', () =>
@@ -69,15 +70,15 @@ export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal):
     });
   }
   const confined = await step('sandbox', 'Sandbox', async () => {
-    const workspace = (found.workspace = await openWorkspace({ repo, project, commit: base.commit }));
-    found.walls = await rehearseWalls(
-      workspace.sandbox,
-      agentPolicy(workspace, found.profile?.needs ?? noNeeds),
-      workspace.folders,
-    );
-    requireWalls(found.walls);
+    const request = { repo, project, commit: base.commit, needs: found.profile?.needs };
+    const workspace = await openWorkspace(request).catch((error: unknown) => {
+      if (error instanceof MissingWallError) found.walls = error.walls;
+      throw error;
+    });
+    found.workspace = workspace;
+    found.walls = workspace.walls;
     claim(workspace.folders, null);
-    found.tree = await startFromBase(workspace, base, null);
+    found.tree = await workspace.startFrom(base, null);
     return sandboxSupport(workspace.sandbox.helper);
   });
   await using workspace = found.workspace;
@@ -93,7 +94,12 @@ export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal):
   const folder = mkdtempSync(join(tmpdir(), 'belay-doctor-'));
   try {
     await step('baseline', 'Setup and tests', async () => {
-      const runner = new CommandRunner({ workspace, outputFolder: folder, signal });
+      const runner = new CommandRunner({
+        workspace,
+        executor: new LocalExecutor(workspace),
+        outputFolder: folder,
+        signal,
+      });
       const commands = await commandsAt(repo, project, base);
       const timeoutMs = (project.settings.limits.command_minutes ?? 60) * 60_000;
       const mayBeEmpty = (): Promise<boolean> => holdsNoTests(project, runner, tree);

@@ -2,10 +2,9 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { loadCard } from '#main/runtime/agents/card.ts';
 import { selectAgent } from '#main/runtime/agents/select.ts';
-import { rehearseWalls, requireWalls } from '#main/runtime/workspace/canary.ts';
+import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { agentPolicy, noNeeds, type AgentNeeds } from '#main/runtime/workspace/policies.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
-import { openWorkspace, startFromBase } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { resolveBase } from '#main/system/git/repository.ts';
 import type { ProjectSettings } from '#main/system/settings/load.ts';
 import { BelayError } from '#shared/errors.ts';
@@ -15,11 +14,12 @@ import { projectSettings } from './open.ts';
 export async function execInSandbox(repo: string, command: string[]): Promise<number> {
   const project = projectSettings(repo);
   const base = await resolveBase(repo);
-  await using workspace = await openWorkspace({ repo, project, commit: base.commit, tools: command });
-  const policy = agentPolicy(workspace, agentNeeds(repo, project));
-  requireWalls(await rehearseWalls(workspace.sandbox, policy, workspace.folders));
+  const needs = agentNeeds(repo, project);
+  await using workspace = await openWorkspace({ repo, project, commit: base.commit, tools: command, needs });
+  const policy = agentPolicy(workspace, needs);
+
   claim(workspace.folders, null);
-  await startFromBase(workspace, base, null);
+  await workspace.startFrom(base, null);
   using _blocked = workspace.sandbox.onBlockedHost((host) =>
     process.stderr.write(`belay: the sandbox blocked ${host}\n`),
   );

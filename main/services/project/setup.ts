@@ -1,8 +1,8 @@
 import { ensureClone, isCloned } from '#main/runtime/workspace/clone.ts';
 import { hooks } from '#main/runtime/workspace/hooks.ts';
 import { knownWorkspaces, numberedWorkspace, workspacesFolder } from '#main/runtime/workspace/layout.ts';
+import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim, claimant } from '#main/runtime/workspace/pool.ts';
-import { openWorkspace, startFromBase } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { makePrivateFolder } from '#main/system/files/folders.ts';
 import { tryLease } from '#main/system/files/lease.ts';
 import { filesAt } from '#main/system/git/objects.ts';
@@ -58,7 +58,7 @@ export async function setUpProject(repo: string, dryRun: boolean): Promise<Setup
   }
   if (!result.created && claimant(first) !== null) return result;
   await using workspace = await openWorkspace({ repo, project, commit: base.commit });
-  await startFromBase(workspace, base, null);
+  await workspace.startFrom(base, null);
   claim(workspace.folders, null);
   return result;
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Mode } from '#main/engine/director/mode.ts';
 import { workspacesFolder } from '#main/runtime/workspace/layout.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
-import { startFromBase, type SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
+import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { treeOf } from '#main/system/git/refs.ts';
 import type { Base } from '#main/system/git/repository.ts';
 import { campaignFiles, campaignsFolder } from '#main/system/store/campaign-files.ts';
@@ -26,7 +26,7 @@ export async function begin(workspace: SandboxedWorkspace, beginning: Beginning)
   claim(workspace.folders, campaign.id);
   return createLedger(repo, beginning, {
     workspace: tree,
-    tree: await startFromBase(workspace, base, campaign.branch),
+    tree: await workspace.startFrom(base, campaign.branch),
   });
 }
 

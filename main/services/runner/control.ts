@@ -7,10 +7,10 @@ import { statusWords } from '#shared/wording/campaign.ts';
 
 // What a person can ask of a campaign: through its inbox while a runner holds the lease, and directly otherwise.
 
-const stopPatienceMs = 60_000;
+const stopTimeoutMs = 60_000;
 
-export async function openIdle(files: CampaignFiles, patienceMs = 3000): Promise<Ledger> {
-  const ledger = await Ledger.open(files, patienceMs);
+export async function openIdle(files: CampaignFiles, waitMs = 3000): Promise<Ledger> {
+  const ledger = await Ledger.open(files, waitMs);
   if (!ledger)
     throw new BelayError(
       'wrong_state',
@@ -21,7 +21,7 @@ export async function openIdle(files: CampaignFiles, patienceMs = 3000): Promise
 
 /** Resolves once the runner has gone. Stopping a campaign that is not running changes nothing. */
 export async function stopCampaign(files: CampaignFiles): Promise<void> {
-  for (let waited = 0; waited < stopPatienceMs; waited += 1000) {
+  for (let waited = 0; waited < stopTimeoutMs; waited += 1000) {
     // Asked again each time round, since a runner that is still starting drops what it finds in its inbox.
     using _request = leaveRequest(files.inbox, { kind: 'stop' });
     using ledger = await Ledger.open(files, 1000);
@@ -30,13 +30,15 @@ export async function stopCampaign(files: CampaignFiles): Promise<void> {
   }
   throw new BelayError(
     'wrong_state',
-    `The runner has not stopped after ${stopPatienceMs / 1000} s. If you end its process, the campaign can still be resumed.`,
+    `The runner has not stopped after ${stopTimeoutMs / 1000} s. If you end its process, the campaign can still be resumed.`,
   );
 }
 
 /** For a campaign that is not at work, whose workspace therefore stays as it was. */
 export function recordStop(ledger: Ledger): void {
-  const { settled } = ledger.state;
+  const {
+    lanes: [{ settled }],
+  } = ledger.state;
   ledger.append({ type: 'ended', status: 'stopped', signal: null, reason: 'You stopped it.', report: null, settled });
 }
 

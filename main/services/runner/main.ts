@@ -14,7 +14,7 @@ function tell(message: RunnerMessage): void {
 const [message] = await once(process, 'message');
 try {
   const campaign = await runCampaign(runRequestSchema.parse(message), {
-    onRow(row, { start, lastTurn }) {
+    onRow(row, { start, lanes: [{ lastTurn }] }) {
       const progress = describeRow(row);
       if (progress) tell({ progress });
       if (row.type === 'started' || row.type === 'resumed') tell({ started: start.id });

@@ -12,11 +12,11 @@ export interface Ticket extends Lease {
   ahead(): number;
 }
 
-const patienceMs = 30_000;
+const leaseWaitMs = 30_000;
 
 export async function takeTicket(folder: string): Promise<Ticket> {
   const pathOf = (number: number): string => join(folder, String(number));
-  using _dispenser = await requireLease(join(folder, 'dispenser'));
+  using _numbering = await requireLease(join(folder, 'dispenser'));
   const numbers = namesIn(folder).map(Number).filter(Number.isInteger);
   let earlier = numbers.filter((number) => isHeld(pathOf(number)));
   for (const number of numbers) if (!earlier.includes(number)) rmSync(pathOf(number), { force: true });
@@ -30,7 +30,7 @@ export async function takeTicket(folder: string): Promise<Ticket> {
 }
 
 async function requireLease(path: string): Promise<Lease> {
-  const lease = await takeLease(path, patienceMs);
+  const lease = await takeLease(path, leaseWaitMs);
   if (!lease) throw new BelayError('environment', `A suspended Belay process holds ${path}. Continue it or end it.`);
   return lease;
 }

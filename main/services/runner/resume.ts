@@ -1,74 +1,58 @@
 import { existsSync, rmSync } from 'node:fs';
-import { campaignRef, shelve } from '#main/engine/director/commits.ts';
-import type { Context } from '#main/engine/director/context.ts';
-import { copyGrantedFiles } from '#main/runtime/workspace/copies.ts';
+import { campaignRef } from '#main/engine/director/commits.ts';
+import { adoptFiles, reopen, restoreFiles } from '#main/engine/director/resume.ts';
 import { workspaceAt } from '#main/runtime/workspace/layout.ts';
 import { claim, claimant } from '#main/runtime/workspace/pool.ts';
+import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { requireRoom } from '#main/system/files/disk-space.ts';
 import { namesIn } from '#main/system/files/folders.ts';
-import { fetchRefs, resolveRef, setRef } from '#main/system/git/refs.ts';
-import { stoppedFlag } from '#main/system/store/campaign-files.ts';
+import { fetchRefs, resolveRef } from '#main/system/git/refs.ts';
+import type { Ledger } from '#main/system/store/ledger.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { Entry, RunSetup } from '#shared/ledger/rows.ts';
-import { resumed } from '#shared/policy/failcount.ts';
+import { inLane } from '#shared/ledger/state.ts';
 
-type Resuming = Pick<Context, 'ledger' | 'workspace' | 'identity'>;
-
-/** Brings the workspace back in line with the ledger. From there on, resuming is the director's ordinary loop. */
+/** Brings a workspace in line with the ledger, and records the resume with the rows in `changes`. */
 export async function resume(
-  context: Resuming,
-  sitting: Pick<RunSetup, 'agent' | 'settings'>,
-  entries: Entry[],
+  ledger: Ledger,
+  workspace: SandboxedWorkspace,
+  setup: Pick<RunSetup, 'agent' | 'settings'>,
+  changes: Entry[],
 ): Promise<void> {
-  const { ledger, workspace } = context;
-  const { state } = ledger;
-  const { folders, workTree } = workspace;
-  const { id, branch, repo, name } = state.start;
-  rmSync(`${ledger.files.bundle}.lock`, { force: true });
-  for (const folder of [ledger.files.folder, folders.tree]) requireRoom(folder, 2);
+  const { state, files } = ledger;
+  const { folders } = workspace;
+  const { id, repo } = state.start;
+  const [{ incoming }] = state.lanes;
+  rmSync(`${files.bundle}.lock`, { force: true });
+  for (const folder of [files.folder, folders.tree]) requireRoom(folder, 2);
   ledger.reserveRoom();
-  if (state.incoming)
-    await fetchRefs(folders.gitDir, repo, [`+${state.incoming.draft}:${campaignRef(state, 'incoming')}`]);
-  const intact = claimant(folders) === id && namesIn(folders.tree).length > 1;
-  const tree = intact ? await adoptFiles(context) : await recover(context);
-  const failcount = resumed(state.failcount, state.status === 'gave_up' ? 'giving_up' : 'interruption', state.workedMs);
-  rmSync(stoppedFlag(repo, name), { force: true });
-  // Recorded before the files are rearranged: if this runner dies too, the next must not take them for the work.
-  ledger.append({ type: 'resumed', workspace: folders.tree, tree, ...sitting, failcount });
-  for (const entry of entries) ledger.append(entry);
-  claim(folders, id);
-  await setRef(folders.gitDir, `refs/heads/${branch}`, state.head.commit);
-  await workTree.checkout(state.head.tree);
-  workTree.attach({ branch });
-  await workTree.checkout(tree);
-  await copyGrantedFiles(workspace);
-}
+  if (incoming) await fetchRefs(folders.gitDir, repo, [`+${incoming.draft}:${campaignRef(state, 'incoming')}`]);
 
-/** The files are work in progress if a turn was cut short or a person had them. Otherwise a gate was rearranging them. */
-async function adoptFiles(context: Resuming): Promise<string> {
-  const { state } = context.ledger;
-  const tree = await context.workspace.workTree.snapshot();
-  if (state.open?.type === 'turn_started' || state.settled) return tree;
-  if (tree !== state.tree) await shelve(context, tree, `rescued/${state.seq}`);
-  return state.tree;
+  const intact = claimant(folders) === id && namesIn(folders.tree).length > 1;
+  const tree = intact ? await adoptFiles(inLane(state), workspace) : await recover(ledger, workspace);
+  // Recorded before the files are rearranged: if this runner dies too, the next must not take them for the work.
+  reopen(ledger, { type: 'resumed', workspace: folders.tree, tree, ...setup });
+  for (const entry of changes) ledger.append(entry);
+  claim(folders, id);
+  await restoreFiles(inLane(state), workspace);
 }
 
 /** Fetches the campaign into a workspace that does not have its files, from wherever a copy survives. */
-async function recover({ ledger: { state, files }, workspace }: Resuming): Promise<string> {
+async function recover({ state, files }: Ledger, workspace: SandboxedWorkspace): Promise<string> {
   const { gitDir, repo } = workspace.folders;
   const { base, base_commit, id } = state.start;
   await fetchRefs(gitDir, repo, [`+${base_commit}:refs/remotes/origin/${base}`]);
-  const former = workspaceAt(repo, state.workspace).gitDir;
+  const former = workspaceAt(repo, state.lanes[0].workspace).gitDir;
   for (const source of [files.bundle, former].filter((path) => path !== gitDir && existsSync(path))) {
     await fetchRefs(gitDir, source, [`+refs/heads/*:refs/recovered/*`, `+refs/belay/${id}/*:refs/belay/${id}/*`]);
   }
   if (!(await resolveRef(gitDir, state.head.commit))) {
     throw new BelayError(
       'wrong_state',
-      `The workspace ${state.workspace} was deleted while the campaign ran, and its commits with it. Start afresh after \`belay discard ${id}\`.`,
+      `The workspace ${state.lanes[0].workspace} was deleted while the campaign ran, and its commits with it. Start afresh after \`belay discard ${id}\`.`,
     );
   }
   workspace.workTree.resetExcludes();
   await workspace.workTree.scrub(state.head.tree, { ignored: false });
-  return (await resolveRef(gitDir, state.tree)) ?? state.head.tree;
+  return (await resolveRef(gitDir, state.lanes[0].tree)) ?? state.head.tree;
 }

@@ -1,14 +1,14 @@
 import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
-import { webhookOf, type Night } from '#shared/schemas/night.ts';
+import { defaultParallel, webhookOf, type Night } from '#shared/schemas/night.ts';
 import { projectSettings } from '../project/open.ts';
 import { keepAwake } from './awake.ts';
+import type { RunObserver } from './observer.ts';
 import { stopOnSignals } from './signals.ts';
-import { sit } from './sitting.ts';
 import { showToast } from './toast.ts';
 import { deliver, messageFor } from './webhook.ts';
-import type { RunObserver } from './work.ts';
+import { admitAndWork } from './work.ts';
 
 /** The runner: one campaign, from its start or resumption until it needs a person. */
 export async function runCampaign(request: RunRequest, observer: RunObserver): Promise<Campaign> {
@@ -16,7 +16,9 @@ export async function runCampaign(request: RunRequest, observer: RunObserver): P
   const night = followNightSettings(request.repo);
   const warn = (text: string): void => observer.onWarning?.(text);
   using _awake = night().keep_awake === false ? null : keepAwake(process.platform, warn);
-  const { state, campaign } = await sit({ request, observer, stopper, night });
+  const ledger = await admitAndWork({ request, observer, stopper }, () => night().parallel ?? defaultParallel);
+  const { state } = ledger;
+  const campaign = ledger.summary();
 
   // Every lease has been let go by now, so a slow server holds up neither the queue nor a review.
   if (request.toast) await showToast(campaign);

@@ -33,3 +33,7 @@ export function reserveRoom(folder: string): Disposable {
   }
   return { [Symbol.dispose]: () => closeSync(fd) };
 }
+
+export function mentionsFullDisk(output: string): boolean {
+  return /No space left on device|Disk quota exceeded/i.test(output);
+}

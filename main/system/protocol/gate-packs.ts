@@ -4,14 +4,14 @@ import { BelayError } from '#shared/errors.ts';
 import { modeSchema } from '#shared/ledger/rows.ts';
 import { limits } from '#shared/limits.ts';
 import { addProjectGates } from '#shared/policy/project-gates.ts';
-import { gatesOf, projectPackSchema, writtenPackSchema, type Pack } from '#shared/schemas/pack.ts';
+import { gatesOf, packSchema, projectPackSchema, writtenPackSchema, type Pack } from '#shared/schemas/pack.ts';
 import { listSome } from '#shared/text.ts';
 import { isFile, namesIn } from '../files/folders.ts';
 import { installed } from '../platform/installation.ts';
 import { readToml } from '../settings/toml-file.ts';
 
 export function loadPack(mode: string, packsFolder = installed('packs')): Pack {
-  return readToml(join(packsFolder, 'gates', `${mode}.toml`), writtenPackSchema, 'bad_pack');
+  return packSchema.parse(readToml(join(packsFolder, 'gates', `${mode}.toml`), writtenPackSchema, 'bad_pack'));
 }
 
 export function packText(...segments: string[]): string {

@@ -1,7 +1,7 @@
 import { withoutBlocks } from '#main/runtime/memory/blocks.ts';
 import { readChecklist } from '#main/system/tracks/checklist.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { progressed, redFailed } from '#shared/policy/failcount.ts';
 import { openTasks, type Track } from '#shared/schemas/track.ts';
@@ -9,9 +9,9 @@ import { record, type Action } from '../../director/mode.ts';
 import { projectView } from '../../director/project-view.ts';
 
 /** Has the agent turn a goal into a plan. A person approves it before any task starts. */
-export function draftPlan(state: CampaignState): Action {
+export function draftPlan(state: LaneState): Action {
   const { goal, failures } = state.work;
-  if (state.outcome?.type === 'turn_ended') return record(judgeDraft(state, state.outcome.text));
+  if (state.lane.result?.type === 'turn_ended') return record(judgeDraft(state, state.lane.result.text));
   return {
     kind: 'turn',
     step: 'plan',
@@ -26,7 +26,7 @@ export function draftPlan(state: CampaignState): Action {
   };
 }
 
-function judgeDraft({ start, work, failcount, workedMs }: CampaignState, message: string): Entry {
+function judgeDraft({ start, work, lane: { failcount, workedMs } }: LaneState, message: string): Entry {
   const track = draftedTrack(start.name, work.goal ?? '', planIn(withoutBlocks(message)));
   const count = openTasks(track.tasks).length;
   if (count > 0 && count <= limits.planTasks)

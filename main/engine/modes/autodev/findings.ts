@@ -1,7 +1,7 @@
 import type { Seed } from '#shared/schemas/handoff.ts';
 import type { CardDraft, Findings } from '#shared/schemas/knowledge.ts';
 import type { Row, Signal } from '#shared/ledger/rows.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { escapeMarkdown, fenced, formatDuration, keepEnd, lastLines, listSome, plural } from '#shared/text.ts';
 import { signalWords } from '#shared/wording/campaign.ts';
 
@@ -23,14 +23,14 @@ function lesson(title: string, paragraphs: string[], receipts: Row<'receipt'>[],
 
 const outputOf = (text = ''): string => text.trim() && fenced(keepEnd(lastLines(text, 12), 800));
 
-function deadEnd({ signal, work, receipts, verdicts, start }: CampaignState): CardDraft[] {
+function deadEnd({ signal, work, lane, receipts, verdicts, start }: LaneState): CardDraft[] {
   const name = escapeMarkdown(start.name);
   if (signal === 'integration') {
     const failed = Object.values(verdicts).filter(({ verdict }) => verdict !== 'pass');
     const paragraphs = [`The tasks of ${name} were done, and then:`, bullets(failed.map(({ reason }) => reason))];
     return [lesson(`${start.name} failed its final checks`, [...paragraphs, outputOf(failed.at(-1)?.tail)], failed)];
   }
-  const task = work.tasks.find(({ id }) => id === work.cursor?.task);
+  const task = work.tasks.find(({ id }) => id === lane.cursor?.task);
   if (!signal || !stuckSignals.includes(signal) || !task) return [];
   const failures = work.failures.filter((failure) => failure.task === task.id);
   const paragraphs = [
@@ -47,7 +47,7 @@ function deadEnd({ signal, work, receipts, verdicts, start }: CampaignState): Ca
   ];
 }
 
-function hardTasks({ work, receipts, start }: CampaignState): CardDraft[] {
+function hardTasks({ work, receipts, start }: LaneState): CardDraft[] {
   return work.tasks
     .flatMap(({ id, title, commit }) => {
       const failures = work.failures.filter(({ task, after_gate }) => task === id && after_gate);
@@ -68,14 +68,14 @@ function hardTasks({ work, receipts, start }: CampaignState): CardDraft[] {
 
 // These two name no campaign, so that every campaign which meets the same tests proposes the same card.
 
-function flakyTests({ receipts }: CampaignState): CardDraft[] {
+function flakyTests({ receipts }: LaneState): CardDraft[] {
   const flaky = receipts.filter(({ reason }) => flakyTestsIn(reason));
   const names = flaky.map(({ reason }) => flakyTestsIn(reason) ?? '').toSorted();
   const paragraphs = ['These failed, and then passed on a second run of the same code:', bullets(names)];
   return flaky.length > 0 ? [lesson('Flaky tests', paragraphs, flaky)] : [];
 }
 
-function brokenTests({ verdicts: { baseline } }: CampaignState): CardDraft[] {
+function brokenTests({ verdicts: { baseline } }: LaneState): CardDraft[] {
   if (!baseline?.tests?.failed) return [];
   const { failed, failing } = baseline.tests;
   const names = `These failed before any work, and were excused: ${escapeMarkdown(listSome(failing.toSorted(), 20))}.`;
@@ -83,7 +83,7 @@ function brokenTests({ verdicts: { baseline } }: CampaignState): CardDraft[] {
 }
 
 /** Both gates run setup, tests and checks, so their times can be compared. It is one timing each, hence a hypothesis. */
-function slowerTests({ verdicts, work: { track }, start }: CampaignState): Seed[] {
+function slowerTests({ verdicts, work: { track }, start }: LaneState): Seed[] {
   const { baseline: before, 'clean-checkout': after } = verdicts;
   if (!before?.tests || after?.verdict !== 'pass' || flakyTestsIn(after.reason) || !track?.inRepository) return [];
   if (after.duration_ms < Math.max(before.duration_ms * slowdown.factor, before.duration_ms + slowdown.leastMs))
@@ -98,7 +98,7 @@ function slowerTests({ verdicts, work: { track }, start }: CampaignState): Seed[
   ];
 }
 
-export function findings(state: CampaignState): Findings {
+export function findings(state: LaneState): Findings {
   return {
     cards: [deadEnd, hardTasks, flakyTests, brokenTests].flatMap((find) => find(state)),
     seeds: slowerTests(state),

@@ -39,13 +39,13 @@ export function refresh(state: CampaignState, files: CampaignFiles): Entry[] {
   const { tasks } = state.work;
   const changedNothing = (state.beforeQueue ?? state).signal === 'no_change';
   const reopened = changedNothing ? tasks.filter(({ proof }) => proof === 'claimed') : [];
-  const standing = tasks.filter((task) => !reopened.includes(task));
+  const unchanged = tasks.filter((task) => !reopened.includes(task));
   const reopening: Entry[] =
     reopened.length > 0 ? [{ type: 'tasks_reopened', tasks: reopened.map(({ id }) => id) }] : [];
-  return [...reopening, ...rereadPlan(state, standing, files)];
+  return [...reopening, ...rereadPlan(state, unchanged, files)];
 }
 
-/** A person may sharpen the plan or the spec between sittings, as long as the finished tasks stay as they were. */
+/** A person may sharpen the plan or the spec between runs, as long as the finished tasks stay as they were. */
 function rereadPlan(
   { start, work: { track, goal } }: CampaignState,
   tasks: TaskState[],

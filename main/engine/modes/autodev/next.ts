@@ -1,16 +1,16 @@
 import type { Row } from '#shared/ledger/rows.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { giveUp, type Action } from '../../director/mode.ts';
 import { passPhase, refuseOrGiveUp } from '../../director/phases.ts';
 import { workOnTasks } from '../../tasks/next.ts';
 import { afterFailedIntegration } from '../../tasks/repair.ts';
 import { draftPlan } from './draft.ts';
 
-export function next(state: CampaignState): Action {
+export function next(state: LaneState): Action {
   return decompose(state) ?? implement(state) ?? integrate(state);
 }
 
-function decompose(state: CampaignState): Action | null {
+function decompose(state: LaneState): Action | null {
   const { track, goal } = state.work;
   const onFailure = (receipt: Row<'receipt'>): Action => refuseOrGiveUp(state, receipt);
   // A plan that the user wrote needs no approval, and one that is not drafted yet cannot have it.
@@ -18,17 +18,16 @@ function decompose(state: CampaignState): Action | null {
   return passPhase(state, 'decompose', { except, anyTree: true, onFailure }) ?? (track ? null : draftPlan(state));
 }
 
-function implement(state: CampaignState): Action | null {
+function implement(state: LaneState): Action | null {
   const step = workOnTasks(state);
   if (step) return step;
   if (state.commits.length === 0) return giveUp('no_change', 'No task changed anything, so there is nothing to merge.');
   return passPhase(state, 'implement', {
-    except: ['red', 'green'],
     onFailure: (receipt) => afterFailedIntegration(state, receipt),
   });
 }
 
-function integrate(state: CampaignState): Action {
+function integrate(state: LaneState): Action {
   const pending = passPhase(state, 'integrate', {
     except: ['merge'],
     onFailure: (receipt) => afterFailedIntegration(state, receipt),

@@ -1,5 +1,5 @@
 import { progressed } from '#shared/policy/failcount.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { giveUp, record, type Action } from '../../director/mode.ts';
 import { researchTurn } from './brief.ts';
@@ -8,9 +8,14 @@ import { readBenchmark } from './replies.ts';
 import { dueMeasurement } from './position.ts';
 
 /** Has the agent turn a goal into a benchmark that really gives a score, and commits it for a person to approve. */
-export function draftBenchmark(state: CampaignState, goal: string): Action {
-  const { research, tree, head, start } = state;
-  const { turn, setbacks } = research.attempt;
+export function draftBenchmark(state: LaneState, goal: string): Action {
+  const {
+    research,
+    head,
+    start,
+    lane: { tree },
+  } = state;
+  const { turn, setbacks } = state.lane.attempt;
   if (roundsUsed(state) >= limits.researchRounds)
     return giveUp('no_progress', `The agent could not draft a working benchmark. ${setbacks.at(-1)?.reason}`);
   if (!turn) return researchTurn(state);
@@ -29,7 +34,11 @@ export function draftBenchmark(state: CampaignState, goal: string): Action {
   if (miss) return sendBack(state, miss);
   if (dueMeasurement(state)) return { kind: 'gate', gate: 'measure', subject: 'baseline' };
   if (tree === head.tree)
-    return record({ type: 'benchmark_accepted', tree, failcount: progressed(state.failcount, state.workedMs) });
+    return record({
+      type: 'benchmark_accepted',
+      tree,
+      failcount: progressed(state.lane.failcount, state.lane.workedMs),
+    });
   return {
     kind: 'commit',
     tree,

@@ -1,6 +1,6 @@
 import { currentNumber, experimentInHand, sinceLastKeep } from '#shared/autoresearch/state.ts';
 import { formatScore } from '#shared/wording/research.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { fenced, keepStart, lastLines } from '#shared/text.ts';
 import type { TurnAction } from '../../director/mode.ts';
@@ -13,10 +13,10 @@ import { smallestGain } from './statistics.ts';
 const restlessAfter = 5;
 
 /** The agent's next turn. Nothing here may mention the holdout. */
-export function researchTurn(state: CampaignState): TurnAction {
+export function researchTurn(state: LaneState): TurnAction {
   const { research } = state;
-  const { step, setbacks } = research.attempt;
-  const task = String(currentNumber(research));
+  const { step, setbacks } = state.lane.attempt;
+  const task = String(currentNumber(state));
   const last = setbacks.at(-1);
   const drafting = step === 'benchmark';
   const known = research.draft?.known.map(({ goal, measure, metric, direction, editable, pattern }) =>
@@ -41,7 +41,7 @@ export function researchTurn(state: CampaignState): TurnAction {
   };
 }
 
-function researchView(state: CampaignState): Record<string, unknown> {
+function researchView(state: LaneState): Record<string, unknown> {
   const { research, head, start } = state;
   const spec = specOf(state);
   const { goal, measure, metric, direction, editable, experiments, plateau, repeats } = spec;

@@ -6,10 +6,9 @@ import { runWithFlakeRetry } from '#main/runtime/gates/suite.ts';
 import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
 import { without } from '#main/runtime/gates/test-report.ts';
 import type { Check, Verdict } from '#main/runtime/gates/verdict.ts';
-import { git } from '#main/system/git/git.ts';
 import type { Comparison } from '#shared/autoresearch/rows.ts';
 import { kept } from '#shared/autoresearch/state.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { keepStart, listSome, plural } from '#shared/text.ts';
 import { comparisonWords, formatScore, isConfirmed, outlookWords } from '#shared/wording/research.ts';
@@ -20,7 +19,7 @@ import { readHypothesis } from './replies.ts';
 import { evidenceOf, historyOf, nextInContest, pairsOf, signed, type Order } from './schedule.ts';
 import { gainInterval } from './statistics.ts';
 
-function noise(state: CampaignState): Verdict {
+function noise(state: LaneState): Verdict {
   const { research, head, settings, baselineMs } = state;
   const spec = specOf(state);
   const cost = { hours: settings.limits.hours, testsMs: baselineMs, measureMs: usualMs(state) ?? 0 };
@@ -28,7 +27,7 @@ function noise(state: CampaignState): Verdict {
   return { verdict: 'pass', reason: outlookWords(outlook, spec.metric), tree: head.tree, facts: { outlook } };
 }
 
-function reviewHypothesis({ research: { attempt, experiments }, tree }: CampaignState): Verdict {
+function reviewHypothesis({ research: { experiments }, lane: { attempt, tree } }: LaneState): Verdict {
   const result = readHypothesis(attempt.turn?.text ?? '', experiments);
   return 'problem' in result
     ? { verdict: 'fail', reason: result.problem, tree }
@@ -36,25 +35,18 @@ function reviewHypothesis({ research: { attempt, experiments }, tree }: Campaign
 }
 
 /** An experiment may change only what is editable. A benchmark's draft may change only what is not. */
-async function editScope(state: CampaignState, runner: CommandRunner): Promise<Verdict> {
-  const { head, tree, research } = state;
-  const changes = await runner.diff(head.tree, tree);
+async function editScope(state: LaneState, runner: CommandRunner): Promise<Verdict> {
+  const {
+    head,
+    lane: { tree, attempt },
+  } = state;
+  const changes = await runner.git.diff(head.tree, tree);
   const paths = changes.map(({ path }) => path);
-  const drafting = research.attempt.step === 'benchmark';
+  const drafting = attempt.step === 'benchmark';
   const { editable } = specOf(state);
   const isEditable = pathMatcher(editable);
-  if (paths.length > 0) {
-    const { text } = await git(runner.workspace.folders.gitDir, [
-      'diff',
-      '--no-ext-diff',
-      '--no-textconv',
-      '--no-color',
-      head.tree,
-      tree,
-    ]);
-    runner.log?.write(`${keepStart(text, limits.patchChars)}\n`);
-  }
-  const nested = research.attempt.turn?.nested ?? [];
+  if (paths.length > 0) runner.note(keepStart(await runner.git.patch(head.tree, tree), limits.patchChars));
+  const nested = attempt.turn?.nested ?? [];
   const wrong = [...paths.filter((path) => isEditable(path) === drafting), ...nested];
   if (wrong.length > 0) {
     const where = drafting
@@ -76,17 +68,20 @@ async function editScope(state: CampaignState, runner: CommandRunner): Promise<V
   return { verdict: 'pass', reason: `It changed ${listSome(paths) || 'nothing'}.`, tree };
 }
 
-async function runTests(state: CampaignState, runner: CommandRunner): Promise<Verdict> {
+async function runTests(state: LaneState, runner: CommandRunner): Promise<Verdict> {
   await runner.stopAgent();
   const before = runner.loadResults(state.reference?.results);
-  const verdict = await runWithFlakeRetry(runner, await suiteFor(state, runner, state.tree), before);
+  const verdict = await runWithFlakeRetry(runner, await suiteFor(state, runner, state.lane.tree), before);
   const lost = without(before?.passed ?? [], verdict.results?.passed ?? []);
   if (verdict.verdict !== 'pass' || lost.length === 0) return verdict;
   return { ...verdict, verdict: 'fail', reason: `Tests that passed before no longer run: ${listSome(lost)}.` };
 }
 
-function significance(state: CampaignState): Verdict {
-  const { research, tree } = state;
+function significance(state: LaneState): Verdict {
+  const {
+    research,
+    lane: { tree },
+  } = state;
   const spec = specOf(state);
   const contest = contestOf(state);
   const keep = nextInContest(research.measurements, contest, spec) === 'keep';
@@ -106,7 +101,7 @@ function significance(state: CampaignState): Verdict {
   return { verdict: keep ? 'pass' : 'fail', reason: `${spec.metric} ${scores}: ${finding}.`, tree };
 }
 
-function compareClosing(state: CampaignState, purpose: 'final' | 'holdout'): Verdict {
+function compareClosing(state: LaneState, purpose: 'final' | 'holdout'): Verdict {
   const {
     research,
     head: { tree },

@@ -3,7 +3,7 @@ import type { ExperimentVerdict } from '#shared/autoresearch/rows.ts';
 import { currentNumber, experimentInHand, isCandidates, type Experiment } from '#shared/autoresearch/state.ts';
 import { progressed } from '#shared/policy/failcount.ts';
 import type { Row } from '#shared/ledger/rows.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { keepStart } from '#shared/text.ts';
 import { giveUp, record, type Action, type CommitAction } from '../../director/mode.ts';
@@ -13,60 +13,57 @@ import { evidenceOf, signed } from './schedule.ts';
 import { contestOf, dueMeasurement, incumbentOf, specOf } from './position.ts';
 
 /** The receipt of a gate on the work in hand, or the action that gets one. */
-export function receiptOf({ research, tree }: CampaignState, gate: string): Row<'receipt'> | Action {
-  const receipt = research.attempt.receipts[gate];
-  return receipt?.tree === tree ? receipt : { kind: 'gate', gate, subject: String(currentNumber(research)) };
+export function receiptOf(state: LaneState, gate: string): Row<'receipt'> | Action {
+  const { attempt, tree } = state.lane;
+  const receipt = attempt.receipts[gate];
+  return receipt?.tree === tree ? receipt : { kind: 'gate', gate, subject: String(currentNumber(state)) };
 }
 
-export function sendBack(
-  { research }: CampaignState,
-  { reason, tail }: Pick<Row<'receipt'>, 'reason' | 'tail'>,
-): Action {
-  const { step, turn } = research.attempt;
-  const experiment = String(currentNumber(research));
+export function sendBack(state: LaneState, { reason, tail }: Pick<Row<'receipt'>, 'reason' | 'tail'>): Action {
+  const { step, turn } = state.lane.attempt;
+  const experiment = String(currentNumber(state));
   return record({ type: 'sent_back', experiment, step, reason, output: tail, counted: turn?.outcome !== 'stalled' });
 }
 
-export function roundsUsed({ research }: CampaignState): number {
-  return research.attempt.setbacks.filter(({ counted }) => counted).length;
+export function roundsUsed({ lane }: LaneState): number {
+  return lane.attempt.setbacks.filter(({ counted }) => counted).length;
 }
 
-function judge(state: CampaignState, verdict: ExperimentVerdict, reason: string, value: number | null = null): Action {
+function judge(state: LaneState, verdict: ExperimentVerdict, reason: string, value: number | null = null): Action {
   return record({
     type: 'experiment_judged',
-    experiment: String(currentNumber(state.research)),
+    experiment: String(currentNumber(state)),
     verdict,
     value,
     reason,
-    tree: state.tree,
+    tree: state.lane.tree,
     confirmed: verdict === 'keep' && specOf(state).repeats > 1,
-    incumbent: incumbentOf(state, verdict === 'keep' ? state.tree : state.head.tree),
-    failcount: progressed(state.failcount, state.workedMs),
+    incumbent: incumbentOf(state, verdict === 'keep' ? state.lane.tree : state.head.tree),
+    failcount: progressed(state.lane.failcount, state.lane.workedMs),
   });
 }
 
 /** Another round, while there is one. The clock, and not a verdict, ends a turn that ran out of time. */
 function retryOr(
-  state: CampaignState,
+  state: LaneState,
   verdict: ExperimentVerdict,
   failure: Pick<Row<'receipt'>, 'reason' | 'tail'>,
 ): Action {
-  const lastRound =
-    roundsUsed(state) + 1 >= limits.researchRounds && state.research.attempt.turn?.outcome !== 'stalled';
+  const lastRound = roundsUsed(state) + 1 >= limits.researchRounds && state.lane.attempt.turn?.outcome !== 'stalled';
   return lastRound ? judge(state, verdict, failure.reason) : sendBack(state, failure);
 }
 
 /** One experiment, from its hypothesis to its commit or its ref. */
-export function advanceExperiment(state: CampaignState): Action {
+export function advanceExperiment(state: LaneState): Action {
   const inHand = experimentInHand(state.research);
   if (inHand?.judged)
     return inHand.judged.verdict === 'keep' ? commitKeep(state, inHand, inHand.judged) : { kind: 'park' };
-  const { turn } = state.research.attempt;
+  const { turn } = state.lane.attempt;
   if (!turn) return researchTurn(state);
   return inHand ? (passGates(state, turn) ?? measureAndDecide(state)) : deliberate(state, turn);
 }
 
-function deliberate(state: CampaignState, turn: Row<'turn_ended'>): Action {
+function deliberate(state: LaneState, turn: Row<'turn_ended'>): Action {
   const review = receiptOf(state, 'hypothesis-review');
   if ('kind' in review) return review;
   const result = readHypothesis(turn.text, state.research.experiments);
@@ -75,11 +72,11 @@ function deliberate(state: CampaignState, turn: Row<'turn_ended'>): Action {
     type: 'hypothesis_set',
     experiment: turn.task,
     ...result.reply,
-    failcount: progressed(state.failcount, state.workedMs),
+    failcount: progressed(state.lane.failcount, state.lane.workedMs),
   });
 }
 
-function passGates(state: CampaignState, turn: Row<'turn_ended'>): Action | null {
+function passGates(state: LaneState, turn: Row<'turn_ended'>): Action | null {
   const scope = receiptOf(state, 'edit-scope');
   if ('kind' in scope) return scope;
   if (scope.verdict === 'fail') return judge(state, 'refused', scope.reason);
@@ -96,16 +93,19 @@ function passGates(state: CampaignState, turn: Row<'turn_ended'>): Action | null
 }
 
 /** A project's own commands in these phases judge every experiment, so that nothing is kept which would fail them at the end. */
-export function projectGatesOnExperiments({ start: { pack } }: CampaignState): string[] {
+export function projectGatesOnExperiments({ start: { pack } }: LaneState): string[] {
   return pack.phases
     .filter(({ name }) => name === 'experiment' || name === 'gate')
     .flatMap(({ gates }) => gates.flatMap(({ name, command }) => (command ? name : [])));
 }
 
-function measureAndDecide(state: CampaignState): Action {
-  const { research, tree } = state;
+function measureAndDecide(state: LaneState): Action {
+  const {
+    research,
+    lane: { tree },
+  } = state;
   // Code that has crashed once gets no second chance without a repair.
-  const subject = String(currentNumber(research));
+  const subject = String(currentNumber(state));
   const crash = state.receipts.findLast(
     (it) => it.subject === subject && it.tree === tree && it.verdict === 'fail' && isCandidates(it),
   );
@@ -122,7 +122,7 @@ function measureAndDecide(state: CampaignState): Action {
   return judge(state, receipt.verdict === 'pass' ? 'keep' : 'discard', receipt.reason, signed(score, spec));
 }
 
-function commitKeep({ start }: CampaignState, experiment: Experiment, judged: Row<'experiment_judged'>): CommitAction {
+function commitKeep({ start }: LaneState, experiment: Experiment, judged: Row<'experiment_judged'>): CommitAction {
   const { id, hypothesis, prediction } = experiment;
   const subject = keepStart(hypothesis.replace(/\s+/g, ' '), 200);
   const paragraphs = [

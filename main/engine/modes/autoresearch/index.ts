@@ -1,8 +1,7 @@
-import { baseline, judgeMerge } from '#main/runtime/gates/project-checks.ts';
+import { judgeMerge } from '#main/runtime/gates/project-checks.ts';
 import type { Mode } from '../../director/mode.ts';
-import { green } from '../../tasks/green.ts';
-import { lastRun } from '../../tasks/last-run.ts';
-import { red } from '../../tasks/red.ts';
+import { taskChecks } from '../../tasks/checks.ts';
+import { stuck } from '../../tasks/stuck.ts';
 import { researchChecks } from './checks.ts';
 import { chartPicture, resultsTable } from './exports.ts';
 import { findings } from './findings.ts';
@@ -14,7 +13,9 @@ export const autoresearch: Mode = {
   name: 'autoresearch',
   role: 'researcher',
   next,
-  checks: { baseline, ...researchChecks, 'clean-checkout': lastRun, red, green },
+  stuck,
+  checks: { ...taskChecks, ...researchChecks },
+  commands: ({ research: { spec } }) => [spec?.measure, spec?.holdout].flatMap((command) => command ?? []),
   intake,
   refresh,
   judgeMerge,

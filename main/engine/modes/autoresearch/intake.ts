@@ -37,10 +37,10 @@ export function draft({ research }: CampaignState): string | null {
   return research.draft && research.spec ? stringify(research.spec) : null;
 }
 
-/** Between sittings a person may give a research more room, but not another yardstick. */
-export function refresh({ start, research }: CampaignState, files: CampaignFiles): Entry[] {
+/** Between runs a person may give a research more room, but not another yardstick. */
+export function refresh({ start, research, lanes: [lane] }: CampaignState, files: CampaignFiles): Entry[] {
   const before = research.spec;
-  if (!before || research.attempt.step === 'benchmark') return [];
+  if (!before || lane.attempt.step === 'benchmark') return [];
   const drafted = (): ResearchSpec | undefined =>
     isFile(files.draft) ? readToml(files.draft, researchSpecSchema, 'bad_settings') : undefined;
   const spec = research.draft ? drafted() : loadSettings(start.repo).research[start.name];

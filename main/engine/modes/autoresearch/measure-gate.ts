@@ -3,8 +3,7 @@ import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { commandsFor } from '#main/runtime/gates/commands.ts';
 import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
 import { commandLimitMs, type Verdict } from '#main/runtime/gates/verdict.ts';
-import { editTree } from '#main/system/git/objects.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { formatScore } from '#shared/wording/research.ts';
 import { measure } from './measure.ts';
 import { dueMeasurement, specOf } from './position.ts';
@@ -19,7 +18,7 @@ const purposeWords: Record<Order['purpose'], Record<Order['side'], string>> = {
 };
 
 /** How long a measurement of the baseline takes, once there has been one. */
-export function usualMs({ receipts }: CampaignState): number | null {
+export function usualMs({ receipts }: LaneState): number | null {
   const runs = receipts.filter(
     ({ subject, verdict, gate }) => gate === 'measure' && subject === 'baseline' && verdict === 'pass',
   );
@@ -27,7 +26,7 @@ export function usualMs({ receipts }: CampaignState): number | null {
 }
 
 /** Takes the one measurement that is due. */
-export async function takeMeasurement(state: CampaignState, runner: CommandRunner): Promise<Verdict> {
+export async function takeMeasurement(state: LaneState, runner: CommandRunner): Promise<Verdict> {
   const spec = specOf(state);
   const order = dueMeasurement(state);
   if (!order) throw new Error('No measurement is due.');
@@ -62,7 +61,7 @@ export async function takeMeasurement(state: CampaignState, runner: CommandRunne
   return { verdict: 'pass', reason, tree, run, facts: { measurement: { ...measurement, value, unit } } };
 }
 
-function hasPairedSinceTurn({ receipts, lastTurn }: CampaignState): boolean {
+function hasPairedSinceTurn({ receipts, lane: { lastTurn } }: LaneState): boolean {
   return (receipts.findLast(({ facts }) => facts.measurement?.purpose === 'pair')?.seq ?? 0) > (lastTurn?.seq ?? 0);
 }
 
@@ -70,12 +69,11 @@ function hasPairedSinceTurn({ receipts, lastTurn }: CampaignState): boolean {
  * The branch with its editable files as the base has them. That is the baseline itself, until a review has the benchmark
  * changed or the base merged in, neither of which may count as the research's gain.
  */
-async function branchWithoutKeeps(state: CampaignState, runner: CommandRunner): Promise<string> {
+async function branchWithoutKeeps(state: LaneState, runner: CommandRunner): Promise<string> {
   const { head, baseCommit } = state;
   const isEditable = pathMatcher(specOf(state).editable);
-  const undone = (await runner.diff(head.tree, baseCommit)).filter(({ path }) => isEditable(path));
-  return editTree(
-    runner.workspace.folders.gitDir,
+  const undone = (await runner.git.diff(head.tree, baseCommit)).filter(({ path }) => isEditable(path));
+  return runner.git.editTree(
     head.tree,
     undone.map(({ after, rawPath }) => ({ ...after, rawPath })),
   );

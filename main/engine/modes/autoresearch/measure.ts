@@ -33,11 +33,11 @@ export async function measure(
   const failedSetup = await runner.setUp(tree, setup, timeoutMs);
   if (failedSetup) return { seed, run: failedSetup, problem: `Setup failed: ${howItFailed(failedSetup)}.` };
   using _alone = await takeTheMachine(runner);
-  runner.clearScratch();
-  runner.log?.write(`BELAY_SEED=${seed}\n`);
+  runner.workspace.clearScratch();
+  runner.note(`BELAY_SEED=${seed}`);
   const reader = new MetricReader(spec);
   const options = { env: { BELAY_SEED: String(seed) }, onOutput: reader.write.bind(reader) };
-  const { result: run, changed } = await runner.onTree(tree, () => runner.run(command, timeoutMs, 'command', options), {
+  const { result: run, changed } = await runner.onTree(tree, () => runner.run(command, timeoutMs, options), {
     trusted,
   });
   if (run.exitCode !== 0) return { seed, run, problem: `${howItFailed(run)}.` };
@@ -54,7 +54,7 @@ async function takeTheMachine(runner: CommandRunner): Promise<Lease> {
   // Named after the host, since a cluster's machines often share a home folder.
   const path = join(belayHome(), 'leases', `measuring-${slug(hostname())}`);
   let lease = tryLease(path);
-  if (!lease) runner.log?.write('Waiting for another measurement on this machine to end.\n');
+  if (!lease) runner.note('Waiting for another measurement on this machine to end.');
   while (!lease) {
     runner.signal.throwIfAborted();
     lease = await takeLease(path);

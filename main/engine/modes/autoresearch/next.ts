@@ -1,6 +1,6 @@
 import { experimentInHand, isCandidates, kept, sinceLastKeep } from '#shared/autoresearch/state.ts';
 import type { Row } from '#shared/ledger/rows.ts';
-import { campaignSubject, type CampaignState } from '#shared/ledger/state.ts';
+import { campaignSubject, type LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { plural } from '#shared/text.ts';
 import { budgetProblem } from '../../director/budget.ts';
@@ -12,26 +12,26 @@ import { draftBenchmark } from './benchmark.ts';
 import { advanceExperiment, projectGatesOnExperiments } from './experiment.ts';
 import { dueMeasurement, specOf } from './position.ts';
 
-/** The gates that are passed experiment by experiment, or task by task, and not once for the branch. */
-const ownGates = ['hypothesis-review', 'edit-scope', 'tests', 'measure', 'significance', 'red', 'green'];
+/** The gates that are passed experiment by experiment, and not once for the branch. */
+const ownGates = ['hypothesis-review', 'edit-scope', 'tests', 'measure', 'significance'];
 const closingGates = ['final-comparison', 'holdout'];
 
-export function next(state: CampaignState): Action {
+export function next(state: LaneState): Action {
   return prepare(state) ?? experiment(state) ?? close(state);
 }
 
-function prepare(state: CampaignState): Action | null {
+function prepare(state: LaneState): Action | null {
   const { research, verdicts } = state;
   const options = { anyTree: true, onFailure: (receipt: Row<'receipt'>) => refuseOrGiveUp(state, receipt) };
   const checked = passPhase(state, 'hypothesize', { ...options, except: ['noise', 'benchmark-approval'] });
   if (checked) return checked;
   // A gate that the unchanged code fails would fail every experiment of the night.
-  for (const gate of state.lastTurn ? [] : projectGatesOnExperiments(state)) {
+  for (const gate of state.lane.lastTurn ? [] : projectGatesOnExperiments(state)) {
     const receipt = verdicts[gate];
     if (!receipt) return { kind: 'gate', gate, subject: campaignSubject };
     if (receipt.verdict !== 'pass') return options.onFailure(receipt);
   }
-  if (research.draft && research.attempt.step === 'benchmark') return draftBenchmark(state, research.draft.goal);
+  if (research.draft && state.lane.attempt.step === 'benchmark') return draftBenchmark(state, research.draft.goal);
   if (!verdicts.noise) {
     const [miss] = research.misses;
     const remedy = `It must exit with 0, and print one line such as \`${specOf(state).metric}: 41.7\`. Mend it and commit, or correct \`measure\`, \`metric\` or \`pattern\`.`;
@@ -43,7 +43,7 @@ function prepare(state: CampaignState): Action | null {
 }
 
 /** Why there will be no more experiments, if so. */
-export function stoppingReason(state: CampaignState): string | null {
+export function stoppingReason(state: LaneState): string | null {
   const { experiments, plateau } = specOf(state);
   if (state.research.settled >= experiments) return `It ran all of its ${plural(experiments, 'experiment')}.`;
   return sinceLastKeep(state.research) >= plateau
@@ -51,13 +51,17 @@ export function stoppingReason(state: CampaignState): string | null {
     : null;
 }
 
-function experiment(state: CampaignState): Action | null {
-  const { research, tree, head } = state;
+function experiment(state: LaneState): Action | null {
+  const {
+    research,
+    head,
+    lane: { tree },
+  } = state;
   const inHand = experimentInHand(research);
-  // What a review sends back is worked on as in autodev, between experiments.
+  // Tasks that a review sends back are worked on between experiments.
   const task = inHand ? null : workOnTasks(state);
   if (task) return task;
-  if (inHand?.judged || research.attempt.turn) return advanceExperiment(state);
+  if (inHand?.judged || state.lane.attempt.turn) return advanceExperiment(state);
   if (!inHand && tree !== head.tree) return { kind: 'park' };
   if (!inHand && stoppingReason(state)) return null;
   if (research.idleInARow >= limits.idleExperiments)
@@ -68,7 +72,7 @@ function experiment(state: CampaignState): Action | null {
   return budgetProblem(state) ? null : advanceExperiment(state);
 }
 
-function close(state: CampaignState): Action {
+function close(state: LaneState): Action {
   const { start, verdicts, research } = state;
   const onFailure = (receipt: Row<'receipt'>): Action => afterFailedIntegration(state, receipt);
   const except = [...ownGates, ...closingGates, 'merge'];
@@ -87,7 +91,7 @@ function close(state: CampaignState): Action {
 }
 
 /** A comparison that shows no gain is a result, and no failure of the campaign. */
-function compare(state: CampaignState, gate: string): Action | null {
+function compare(state: LaneState, gate: string): Action | null {
   if (state.verdicts[gate]?.tree === state.head.tree) return null;
   const misses = state.research.misses.filter(({ subject }) => subject === gate);
   const due = !misses.some(isCandidates) && misses.length < limits.missesInARow && dueMeasurement(state);

@@ -1,6 +1,6 @@
 import type { Research } from '#shared/autoresearch/defaults.ts';
 import { currentNumber, kept } from '#shared/autoresearch/state.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { closingPairs } from './outlook.ts';
 import {
   historyOf,
@@ -16,20 +16,24 @@ import { levelOf, noiseOf } from './statistics.ts';
 
 // Reads a campaign's state in the schedule's terms.
 
-export function specOf({ research }: CampaignState): Research {
+export function specOf({ research }: LaneState): Research {
   if (!research.spec) throw new Error('The research has no benchmark yet.');
   return research.spec;
 }
 
-export function contestOf({ research, head, tree }: CampaignState): Contest {
-  return { experiment: currentNumber(research), incumbent: head.tree, candidate: tree };
+export function contestOf(state: LaneState): Contest {
+  const {
+    head,
+    lane: { tree },
+  } = state;
+  return { experiment: currentNumber(state), incumbent: head.tree, candidate: tree };
 }
 
-export function closingContest({ research, head }: CampaignState): Contest {
+export function closingContest({ research, head }: LaneState): Contest {
   return { experiment: 0, incumbent: research.baselineTree, candidate: head.tree };
 }
 
-export function incumbentOf(state: CampaignState, tree = state.head.tree): { level: number; deviation: number } {
+export function incumbentOf(state: LaneState, tree = state.head.tree): { level: number; deviation: number } {
   const spec = specOf(state);
   const history = historyOf(state.research.measurements, tree, spec);
   // A task from a review changes the incumbent, which is measured again only once there is something to compare it with.
@@ -38,9 +42,15 @@ export function incumbentOf(state: CampaignState, tree = state.head.tree): { lev
 }
 
 /** The measurement that the campaign needs at this point, if any. The `measure` gate takes exactly this one. */
-export function dueMeasurement(state: CampaignState): Order | null {
-  const { research, verdicts, head, tree } = state;
-  const { measurements, attempt } = research;
+export function dueMeasurement(state: LaneState): Order | null {
+  const {
+    research,
+    verdicts,
+    head,
+    lane: { tree },
+  } = state;
+  const { measurements } = research;
+  const { attempt } = state.lane;
   const spec = specOf(state);
   if (attempt.step === 'benchmark') return noiseOrder(measurements, tree, 0, { ...spec, repeats: 1 });
   if (!verdicts.noise) return noiseOrder(measurements, head.tree, 0, spec);

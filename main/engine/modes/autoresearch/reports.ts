@@ -1,21 +1,21 @@
 import { currentNumber, experimentInHand } from '#shared/autoresearch/state.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { LaneState } from '#shared/ledger/state.ts';
 import { escapeMarkdown, formatDuration, shortHash } from '#shared/text.ts';
 import { spendReport } from '#shared/wording/agents.ts';
 import { formatScore, verdictTally } from '#shared/wording/research.ts';
-import type { Progress } from '../../reports/progress.ts';
+import type { Ending, Progress, Recommendation } from '../../reports/progress.ts';
 import { taskProgress } from '../../tasks/progress.ts';
 import { stoppingReason } from './next.ts';
 import { specOf } from './position.ts';
 
-export function progress(state: CampaignState): Progress {
-  const { research, work } = state;
-  const { step, setbacks } = research.attempt;
+export function progress(state: LaneState): Progress {
+  const { research } = state;
+  const { step, setbacks } = state.lane.attempt;
   const tasks = taskProgress(state);
   const title =
     experimentInHand(research)?.hypothesis ?? (step === 'benchmark' ? 'Draft the benchmark' : 'Propose an experiment');
   const working =
-    step !== 'hypothesize' || setbacks.length > 0 || state.lastTurn?.task === String(currentNumber(research));
+    step !== 'hypothesize' || setbacks.length > 0 || state.lane.lastTurn?.task === String(currentNumber(state));
   return {
     completed: [
       ...research.experiments.flatMap(({ id, hypothesis, judged, commit }) =>
@@ -29,7 +29,7 @@ export function progress(state: CampaignState): Progress {
       ),
       ...tasks.completed,
     ],
-    current: work.cursor ? tasks.current : working ? { id: String(currentNumber(research)), title, step } : null,
+    current: state.lane.cursor ? tasks.current : working ? { id: String(currentNumber(state)), title, step } : null,
     failures: [
       ...setbacks.map(({ experiment, reason, output }) => ({ task: experiment, step, reason, output, failing: null })),
       ...research.misses.map(({ subject, reason, tail }) => ({
@@ -41,10 +41,11 @@ export function progress(state: CampaignState): Progress {
       })),
       ...tasks.failures,
     ],
+    recommend: state.lane.cursor ? undefined : recommendForResearch,
   };
 }
 
-export function closingReport(state: CampaignState): string {
+export function closingReport(state: LaneState): string {
   const { start, research, verdicts, commits } = state;
   const spec = specOf(state);
   const experiments = research.experiments.flatMap(({ judged, ...rest }) => (judged ? { ...rest, ...judged } : []));
@@ -96,4 +97,18 @@ ${rows.join('\n')}
 
 \`results.tsv\` and \`chart.svg\` are beside this file. ${commits.length > 0 ? `Review the branch with \`belay review ${start.id}\`, then \`belay merge ${start.id}\`.` : `There is nothing to merge: \`belay discard ${start.id}\` puts the campaign away.`}
 `;
+}
+
+function recommendForResearch({ signal, reason: evidence }: Ending): Recommendation {
+  return signal === 'budget'
+    ? {
+        verdict: 'Review carefully',
+        evidence,
+        advice: 'Merge the kept experiments, or resume, which starts the budget afresh.',
+      }
+    : {
+        verdict: 'Spec needs a clearer plan',
+        evidence,
+        advice: 'Say in the goal or in a hint where to look, or widen `editable`. Then resume.',
+      };
 }

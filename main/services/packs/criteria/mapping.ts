@@ -31,6 +31,8 @@ function* shape(pack: Pack): Iterable<string> {
     gateKinds,
   ))
     yield `it has no ${kind} gate.`;
+  const names = gates.map((gate) => gate.name);
+  for (const name of missingFrom(names, pack.task_gates)) yield `task_gates names ${name}, which is not a gate.`;
   for (const name of repeated(pack.phases.map((phase) => phase.name))) yield `two phases are called ${name}.`;
   for (const name of repeated(gates.map((gate) => gate.name))) yield `two gates are called ${name}.`;
   for (const procedure of repeated(gates.map((gate) => oneLine(gate.procedure).toLowerCase())))

@@ -1,0 +1,160 @@
+import { createHash } from 'node:crypto';
+import type { Workspace } from '#main/runtime/workspace/workspace.ts';
+import type { WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
+import { without } from '#main/runtime/gates/test-report.ts';
+
+export type Files = Record<string, string>;
+
+const absent = { mode: '000000', hash: '0'.repeat(40) };
+
+/** Git's objects in a map. As in git, the same content always has the same hash. */
+export class MemoryGit implements WorkspaceGit {
+  readonly refs = new Map<string, string>();
+  readonly #objects = new Map<string, string>();
+
+  writeTree(files: Files) {
+    const entries = Object.entries(files).toSorted(([a], [b]) => (a < b ? -1 : 1));
+    return this.#write({ files: Object.fromEntries(entries.map(([path, text]) => [path, this.#write({ text })])) });
+  }
+
+  /** `revision` is a tree, a commit or a ref. */
+  filesOf(revision: string): Files {
+    return Object.fromEntries(
+      Object.entries(this.#blobsOf(revision)).map(([path, hash]) => [path, this.object(hash).text]),
+    );
+  }
+
+  object(revision: string) {
+    return JSON.parse(this.#objects.get(this.refs.get(revision) ?? revision));
+  }
+
+  async diff(from: string, to: string) {
+    const [before, after] = [this.#blobsOf(from), this.#blobsOf(to)];
+    const entry = (hash?: string) => (hash ? { mode: '100644', hash } : absent);
+    return Object.keys({ ...before, ...after })
+      .filter((path) => before[path] !== after[path])
+      .toSorted()
+      .map((path) => ({
+        status: !before[path] ? 'A' : after[path] ? 'M' : 'D',
+        path,
+        rawPath: path,
+        before: entry(before[path]),
+        after: entry(after[path]),
+      }));
+  }
+
+  async patch(from: string, to: string) {
+    return (await this.diff(from, to)).map(({ status, path }) => `${status} ${path}`).join('\n');
+  }
+
+  async lines({ before, after }) {
+    const [old, now] = await Promise.all([before, after].map(async ({ hash }) => (await this.read(hash)).split('\n')));
+    return { added: without(now, old), removed: without(old, now) };
+  }
+
+  async read(object: string) {
+    const [hash, path] = object.split(/:(.*)/);
+    if (path) return this.filesOf(hash)[path] ?? '';
+    return hash === absent.hash ? '' : this.object(hash).text;
+  }
+
+  async files(tree: string) {
+    const files = this.filesOf(tree);
+    return { paths: Object.keys(files), read: async (path: string) => files[path] ?? '' };
+  }
+
+  async editTree(tree: string, edits) {
+    const files = this.filesOf(tree);
+    for (const { rawPath, hash } of edits) {
+      if (hash === absent.hash) delete files[rawPath];
+      else files[rawPath] = this.object(hash).text;
+    }
+    return this.writeTree(files);
+  }
+
+  async asCommitted(_base: string, _path: string, text: string) {
+    return text;
+  }
+
+  async commit(draft) {
+    return this.#write(draft);
+  }
+
+  async setRef(ref: string, to: string) {
+    this.refs.set(ref, to);
+  }
+
+  addRef(ref: string, to: string) {
+    this.refs.set(ref, to);
+  }
+
+  #blobsOf(revision: string): Record<string, string> {
+    const { tree, files } = this.object(revision);
+    return files ?? this.#blobsOf(tree);
+  }
+
+  #write(object: object) {
+    const text = JSON.stringify(object);
+    const hash = createHash('sha1').update(text).digest('hex');
+    this.#objects.set(hash, text);
+    return hash;
+  }
+}
+
+/** A workspace whose files are a map. Its .gitignore takes whole paths only. */
+export class MemoryWorkspace implements Workspace {
+  readonly git = new MemoryGit();
+  readonly briefFolder = '/brief';
+  readonly confinement = { helper: 'memory', walls: {} };
+  files: Files = {};
+  brief: Files = {};
+  readonly #excluded = new Set<string>();
+  #checkedOut: Files = {};
+
+  readonly workTree = {
+    checkout: async (tree: string) => this.#lay(tree, this.#only(true)),
+    checkoutEdited: async (base: string, edits) => this.#lay(await this.git.editTree(base, edits), this.#only(true)),
+    checkoutWith: async (base: string, path: string, text: string) =>
+      this.#lay(this.git.writeTree({ ...this.git.filesOf(base), [path]: text }), this.#only(true)),
+    scrub: async (tree: string, { ignored }) => this.#lay(tree, ignored ? {} : this.#only(true)),
+    snapshot: async () => this.git.writeTree(this.#only(false)),
+    recheck: async () => this.git.writeTree(this.#only(false)),
+    excludeUntracked: async () => {
+      for (const path of Object.keys(this.files)) if (!(path in this.#checkedOut)) this.#excluded.add(path);
+    },
+    nestedRepositories: async () => [],
+    markDirty() {},
+    attach() {},
+  };
+
+  /** A null removes the file. */
+  write(files: Record<string, string | null>) {
+    this.files = Object.fromEntries(Object.entries({ ...this.files, ...files }).filter(([, text]) => text !== null));
+  }
+
+  writeBrief(documents: Files) {
+    this.brief = documents;
+  }
+
+  refreshHosts() {
+    return false;
+  }
+
+  clearScratch() {}
+  requireRoom() {}
+  async copyGrantedFiles() {}
+  async requireWalls() {}
+  async backUp() {}
+
+  #only(ignored: boolean): Files {
+    const patterns = [...(this.files['.gitignore'] ?? '').split('\n'), ...this.#excluded];
+    const isIgnored = (path: string) => !(path in this.#checkedOut) && patterns.includes(path);
+    return Object.fromEntries(Object.entries(this.files).filter(([path]) => isIgnored(path) === ignored));
+  }
+
+  #lay(tree: string, kept: Files) {
+    this.#checkedOut = this.git.filesOf(tree);
+    this.files = { ...kept, ...this.#checkedOut };
+    return tree;
+  }
+}

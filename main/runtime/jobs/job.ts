@@ -1,0 +1,31 @@
+import type { RunResult } from '#main/system/sandbox/run.ts';
+
+/** One command to run on a tree. It is plain data, so it can be handed to another process or machine. */
+export interface Job {
+  id: string;
+  /** The tree that the workspace was given for it. Earlier jobs of the same gate may have left files beside it. */
+  tree: string;
+  /** A bash script. It may write a test report to `$BELAY_REPORT`. */
+  command: string;
+  env: Record<string, string>;
+  /** The sandbox's policy. Only `setup` reaches the package registries. */
+  policy: 'setup' | 'command';
+  limits: { timeoutMs: number };
+}
+
+export interface JobResult extends RunResult {
+  /** What it wrote to `$BELAY_REPORT`. */
+  report: string | null;
+  /** Where the tree's files were, since a report may name them by their whole paths. */
+  root: string;
+}
+
+export type OutputListener = (text: string, stream: 'stdout' | 'stderr') => void;
+
+export interface Executor {
+  submit(job: Job): Promise<void>;
+  /** Passes on all of a submitted job's output, and resolves when the job has ended. */
+  attach(id: string, onOutput: OutputListener): Promise<JobResult>;
+  /** Ends a job and all that it started. Its `attach` then rejects. */
+  cancel(id: string): void;
+}

@@ -1,0 +1,82 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { mentionsFullDisk, requireRoom } from '#main/system/files/disk-space.ts';
+import { readSandboxedFile } from '#main/system/files/sandboxed-file.ts';
+import { runInSandbox } from '#main/system/sandbox/run.ts';
+import { BelayError } from '#shared/errors.ts';
+import { limits } from '#shared/limits.ts';
+import { commandPolicy, setupPolicy } from '../workspace/policies.ts';
+import type { SandboxedWorkspace } from '../workspace/sandboxed-workspace.ts';
+import { withThrowawayGit } from '../workspace/setup-git.ts';
+import { quoteReportPath } from './bare-variables.ts';
+import type { Executor, Job, JobResult, OutputListener } from './job.ts';
+
+interface Running {
+  controller: AbortController;
+  result: Promise<JobResult>;
+  /** Output that came before anybody attached. */
+  unheard: Parameters<OutputListener>[];
+  listener?: OutputListener;
+}
+
+/** Runs jobs in a workspace's own sandbox. They end with this process, so a resume runs their gate again. */
+export class LocalExecutor implements Executor {
+  readonly #workspace: SandboxedWorkspace;
+  readonly #jobs = new Map<string, Running>();
+
+  constructor(workspace: SandboxedWorkspace) {
+    this.#workspace = workspace;
+  }
+
+  async submit(job: Job): Promise<void> {
+    const controller = new AbortController();
+    const hear: OutputListener = (...chunk) =>
+      running.listener ? running.listener(...chunk) : running.unheard.push(chunk);
+    const running: Running = { controller, unheard: [], result: this.#run(job, controller.signal, hear) };
+    // A failure is reported by `attach`.
+    running.result.catch(() => {});
+    this.#jobs.set(job.id, running);
+  }
+
+  async attach(id: string, onOutput: OutputListener): Promise<JobResult> {
+    const running = this.#jobs.get(id);
+    if (!running) throw new Error(`There is no job ${id}.`);
+    for (const chunk of running.unheard.splice(0)) onOutput(...chunk);
+    running.listener = onOutput;
+    return running.result.finally(() => this.#jobs.delete(id));
+  }
+
+  cancel(id: string): void {
+    this.#jobs.get(id)?.controller.abort();
+  }
+
+  async #run(job: Job, signal: AbortSignal, onOutput: OutputListener): Promise<JobResult> {
+    const workspace = this.#workspace;
+    const { folders } = workspace;
+    const isSetup = job.policy === 'setup';
+    // Directly in scratch, whose own path no sandbox can replace with a link.
+    const report = join(folders.scratch, `report-${job.id}`);
+    // Bytecode cached from another tree with the same timestamps would give a false verdict.
+    const bytecode = `${report}.pycache`;
+    const env = { BELAY_REPORT: report, ...(!isSetup && { PYTHONPYCACHEPREFIX: bytecode }), ...job.env };
+    const policy = isSetup ? setupPolicy(workspace) : commandPolicy(workspace);
+    const script = isSetup ? withThrowawayGit(folders, job.command) : quoteReportPath(job.command);
+    try {
+      const run = await runInSandbox(workspace.sandbox, policy, script, { env, ...job.limits, signal, onOutput });
+      // A command that ran out of room often frees some as it fails. Its words alone may be a test's own.
+      requireRoom(folders.tree, run.exitCode !== 0 && mentionsFullDisk(run.tail) ? 100 : 1);
+      return { ...run, report: readReport(report), root: folders.tree };
+    } finally {
+      for (const path of [report, bytecode]) rmSync(path, { recursive: true, force: true });
+    }
+  }
+}
+
+function readReport(path: string): string | null {
+  const bytes = readSandboxedFile(path, limits.testReportBytes);
+  if (bytes !== 'too_large') return bytes && new TextDecoder().decode(bytes);
+  throw new BelayError(
+    'environment',
+    `The test report is over the limit of ${limits.testReportBytes / 1024 ** 2} MB. Leave captured output out of it.`,
+  );
+}

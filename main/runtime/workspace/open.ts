@@ -1,0 +1,70 @@
+import { filesAt } from '#main/system/git/objects.ts';
+import { lendNode } from '#main/system/sandbox/own-node.ts';
+import { findRegistries } from '#main/system/sandbox/registries.ts';
+import { toolsMentioned } from '#main/system/sandbox/tool-mentions.ts';
+import { findToolchain, layLinks } from '#main/system/sandbox/toolchain.ts';
+import { detectCommands } from '#main/system/settings/detect.ts';
+import type { ProjectSettings } from '#main/system/settings/load.ts';
+import { findCampaign } from '#main/system/store/campaign-folders.ts';
+import { findGitFeatures, keepLineEndings, keptLargeFiles } from './external-files.ts';
+import { workspaceAt } from './layout.ts';
+import { noNeeds, type AgentNeeds } from './policies.ts';
+import { acquireWorkspace } from './pool.ts';
+import { SandboxedWorkspace } from './sandboxed-workspace.ts';
+
+export interface WorkspaceRequest {
+  repo: string;
+  project: ProjectSettings;
+  /** A commit of the user's repository that shows which package managers the project uses. */
+  commit: string;
+  /** More command lines whose tools the sandbox needs. */
+  tools?: string[];
+  /** Those of the agent that is to work there, since they widen the sandbox that the canary has to try. */
+  needs?: AgentNeeds;
+  /** The campaign that is being resumed, and the work tree that it had. */
+  own?: { id: string; tree: string };
+}
+
+/** Leases a workspace and opens its sandbox. It throws unless the canary finds every required wall standing. */
+export async function openWorkspace({
+  repo,
+  project,
+  commit,
+  tools = [],
+  needs = noNeeds,
+  own,
+}: WorkspaceRequest): Promise<SandboxedWorkspace> {
+  const files = await filesAt(repo, commit);
+  const { setup, test, checks } = await detectCommands(project.settings.commands, files);
+  const measuring = Object.values(project.research).flatMap(({ measure, holdout = '' }) => [measure, holdout]);
+  const mentioned = await toolsMentioned([setup ?? '', test ?? '', ...checks, ...measuring, ...tools], files);
+  const toolchain = await findToolchain(repo, mentioned);
+  const [registries, gitFeatures, { openSandbox }] = await Promise.all([
+    findRegistries(toolchain, files.paths),
+    findGitFeatures(repo, commit, files.paths),
+    import('#main/system/sandbox/native.ts'),
+  ]);
+  if (own) gitFeatures.lfsStores.push(keptLargeFiles(findCampaign(own.id)), workspaceAt(repo, own.tree).lfs);
+  const sandbox = await openSandbox();
+  const folders = await acquireWorkspace(repo, own).catch(async (error: unknown) => {
+    await sandbox[Symbol.asyncDispose]();
+    throw error;
+  });
+
+  const workspace = new SandboxedWorkspace(sandbox, folders, {
+    toolchain,
+    registries,
+    gitFeatures,
+    grants: project.grants,
+  });
+  try {
+    layLinks(toolchain, folders.bin);
+    if (!toolchain.programs.node && project.ownNode) toolchain.read.push(lendNode(folders.bin));
+    keepLineEndings(folders, gitFeatures);
+    await workspace.requireWalls(needs);
+    return workspace;
+  } catch (error) {
+    await workspace[Symbol.asyncDispose]();
+    throw error;
+  }
+}

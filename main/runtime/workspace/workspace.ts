@@ -1,0 +1,39 @@
+import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
+import type { Receipt } from '#shared/schemas/receipt.ts';
+import type { AgentNeeds } from './policies.ts';
+import type { WorkTree } from './work-tree.ts';
+import type { WorkspaceGit } from './workspace-git.ts';
+
+/** All that the engine and the gates can do with a workspace. `SandboxedWorkspace` is the real one. */
+export interface Workspace {
+  /** The files that the agent and the commands work on. */
+  workTree: Pick<
+    WorkTree,
+    | 'checkout'
+    | 'checkoutEdited'
+    | 'checkoutWith'
+    | 'scrub'
+    | 'snapshot'
+    | 'recheck'
+    | 'markDirty'
+    | 'nestedRepositories'
+    | 'excludeUntracked'
+    | 'attach'
+  >;
+  git: WorkspaceGit;
+  /** Where the agent finds the documents of its brief. */
+  briefFolder: string;
+  /** What the canary found as the workspace was opened, for receipts. */
+  confinement: NonNullable<Receipt['sandbox']>;
+  writeBrief(documents: Record<string, string>): void;
+  clearScratch(): void;
+  copyGrantedFiles(): Promise<void>;
+  /** Takes in the hosts that the user has allowed or withdrawn since it was last asked. True if there are any. */
+  refreshHosts(): boolean;
+  /** Throws if its disk is full. */
+  requireRoom(): void;
+  /** Runs the canary in the sandbox of an agent with these needs, and throws if a wall is down. */
+  requireWalls(needs: AgentNeeds): Promise<void>;
+  /** Copies the refs that match `patterns` into the campaign's folder, as far back as the commit `base`. */
+  backUp(files: CampaignFiles, patterns: string[], base: string): Promise<void>;
+}

@@ -1,0 +1,86 @@
+import type { Lane } from './lane.ts';
+import type { Row, Spend } from './rows.ts';
+import { campaignSubject, mergeSubject, type CampaignState } from './state.ts';
+
+export function isMergeGate(row: Row): boolean {
+  const isGate = row.type === 'gate_started' || row.type === 'job_started' || row.type === 'receipt';
+  return isGate && row.subject === mergeSubject;
+}
+
+/** Folds the rows that the director writes as it performs an action. */
+export function foldActions(state: CampaignState, lane: Lane, row: Row): void {
+  // Judging a merge must not make an interrupted campaign forget the turn or the commit that a resume has to finish.
+  if (isMergeGate(row) && lane.open && lane.open.type !== 'gate_started') {
+    if (row.type === 'receipt') state.receipts.push(row);
+    return;
+  }
+  switch (row.type) {
+    case 'turn_started':
+    case 'gate_started':
+    case 'commit_intended':
+    case 'paused':
+      lane.open = row;
+      break;
+    case 'turn_ended':
+      endTurn(state, lane, row);
+      break;
+    case 'receipt':
+      state.receipts.push(row);
+      lane.open = null;
+      if (row.subject === campaignSubject) state.verdicts[row.gate] = row;
+      else if (row.subject !== mergeSubject) lane.result = row;
+      break;
+    case 'committed':
+      state.commits.push(row);
+      state.head = { commit: row.commit, tree: row.tree };
+      state.baseCommit = lane.incoming?.commit ?? state.baseCommit;
+      lane.open = null;
+      putAway(lane, row);
+      break;
+    case 'parked':
+      putAway(lane, row);
+      break;
+    case 'resumed':
+      lane.workspace = row.workspace;
+      lane.tree = row.tree;
+      lane.settled = false;
+      // A turn or a gate is run again from its start. A commit is finished, since its hash is on record.
+      if (lane.open?.type !== 'commit_intended') lane.open = null;
+      break;
+    case 'ended':
+      lane.settled = row.settled;
+      break;
+    case 'hint':
+      state.hints.push(row);
+      break;
+    case 'host_blocked':
+      state.blockedHosts.push(row.host);
+      break;
+    default:
+  }
+}
+
+function endTurn(state: CampaignState, lane: Lane, row: Row<'turn_ended'>): void {
+  if (row.outcome === 'done' || row.outcome === 'stalled') {
+    const startedAt = lane.open?.seq ?? row.seq;
+    state.hints = state.hints.filter((hint) => hint.seq > startedAt);
+    lane.result = row;
+  }
+  lane.open = null;
+  lane.lastTurn = row;
+  lane.tree = row.tree;
+  lane.workedMs += row.worked_ms;
+  state.spend = addSpend(state.spend, row.spend);
+}
+
+function putAway(lane: Lane, row: Row<'committed' | 'parked'>): void {
+  lane.result = row;
+  lane.tree = row.tree;
+  lane.incoming = undefined;
+}
+
+function addSpend(total: Spend, more: Spend): Spend {
+  const add = (a: number | null, b: number | null): number | null =>
+    a === null && b === null ? null : (a ?? 0) + (b ?? 0);
+  return { usd: add(total.usd, more.usd), tokens: add(total.tokens, more.tokens) };
+}

@@ -1,0 +1,81 @@
+import type { Row } from './rows.ts';
+import type { CampaignState, Status } from './state.ts';
+
+function setStatus(
+  state: CampaignState,
+  status: Status,
+  { signal = null, reason = '', report = null }: Partial<Pick<CampaignState, 'signal' | 'reason' | 'report'>> = {},
+): void {
+  state.status = status;
+  state.signal = signal;
+  state.reason = reason;
+  state.report = report;
+}
+
+/** Folded before anything else, so that resuming after a wait in the queue is the same as resuming without one. */
+export function foldQueue(state: CampaignState, row: Row): void {
+  if (row.type === 'queued') {
+    state.beforeQueue ??= { status: state.status, signal: state.signal };
+    state.queuedAt = row.at;
+    setStatus(state, 'queued');
+  }
+  if (row.type === 'resumed' && state.beforeQueue) {
+    state.status = state.beforeQueue.status;
+    state.signal = state.beforeQueue.signal;
+    state.beforeQueue = undefined;
+  }
+}
+
+/** Folded last, so that the other parts see the status that a row found. */
+export function foldStatus(state: CampaignState, row: Row): void {
+  switch (row.type) {
+    case 'resumed':
+      if (state.status === 'gave_up') restartBudget(state);
+      setStatus(state, 'running');
+      state.agent = row.agent;
+      state.settings = row.settings;
+      state.waitingAt = null;
+      // Whatever made a gate fail may have been mended since.
+      state.verdicts = Object.fromEntries(Object.entries(state.verdicts).filter(([, it]) => it.verdict === 'pass'));
+      break;
+    case 'tasks_added':
+      if (state.status !== 'ready') break;
+      restartBudget(state);
+      setStatus(state, 'stopped', { reason: 'It has new tasks from your review.' });
+      break;
+    case 'waiting':
+      setStatus(state, 'waiting', { reason: row.question });
+      state.waitingAt = row.gate;
+      break;
+    case 'refused':
+      setStatus(state, 'refused', { reason: row.message });
+      state.refusal = { code: row.code, message: row.message };
+      break;
+    case 'ended':
+      setStatus(state, row.status, row);
+      break;
+    case 'merge_intended':
+      state.merge = { intent: row, done: false, statusBefore: state.status, signalBefore: state.signal };
+      break;
+    case 'merged':
+      state.status = 'merged';
+      state.signal = null;
+      if (state.merge) state.merge.done = true;
+      break;
+    case 'merge_abandoned':
+      // A merge by hand has no intent, and is noticed only for a campaign that was ready.
+      state.status = state.merge?.statusBefore ?? 'ready';
+      state.signal = state.merge?.signalBefore ?? null;
+      state.merge = null;
+      break;
+    case 'discarded':
+      state.status = 'discarded';
+      state.signal = null;
+      break;
+    default:
+  }
+}
+
+function restartBudget(state: CampaignState): void {
+  state.budgetFrom = { elapsedMs: state.elapsedMs, usd: state.spend.usd ?? 0, tokens: state.spend.tokens ?? 0 };
+}
