@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { vi } from 'vitest';
@@ -13,21 +13,24 @@ import { projectFolder } from '#main/system/store/home.ts';
 import { readLedger } from '#main/system/store/ledger-reader.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
+import type { Row } from '#shared/ledger/rows.ts';
 import { inLane } from '#shared/ledger/state.ts';
 import type { Pack } from '#shared/schemas/pack.ts';
-import type { Row } from '#shared/ledger/rows.ts';
 import { starterFiles } from '../starter-files.ts';
 import { MemoryAgent, type Script } from './agent.ts';
 import { TestClock } from './clock.ts';
 import { MemoryExecutor } from './executor.ts';
 import { MemoryWorkspace, type Files } from './workspace.ts';
 
+// The ledger syncs every row, which costs nothing on a file system in memory.
+const fastFolder = existsSync('/dev/shm') ? '/dev/shm' : tmpdir();
+
 /**
  * The real director, modes, gates and ledger, in this process. The workspace, its commands, the agent and the clock are
  * in memory. The files are also written to a folder, where Belay reads the plan and the settings.
  */
 export class MemoryCampaign implements Disposable {
-  readonly folder = mkdtempSync(join(tmpdir(), 'belay-memory-'));
+  readonly folder = mkdtempSync(join(fastFolder, 'belay-memory-'));
   readonly repo = join(this.folder, 'repo');
   readonly clock = new TestClock();
   readonly workspace = new MemoryWorkspace();

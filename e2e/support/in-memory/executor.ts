@@ -1,5 +1,5 @@
 import assert from 'node:assert';
-import { runInNewContext } from 'node:vm';
+import { compileFunction } from 'node:vm';
 import type { Executor, Job } from '#main/runtime/jobs/job.ts';
 import type { TestClock } from './clock.ts';
 import type { Files, MemoryWorkspace } from './workspace.ts';
@@ -67,7 +67,7 @@ function load(files: Files, path: string, globals: object) {
     .replace(/^import (\{.*\}) from ('.*');/gm, 'const $1 = take($2);')
     .replace(/^export /gm, '');
   const take = (from: string) => load(files, new URL(from, `file:///${path}`).pathname.slice(1), globals);
-  return runInNewContext(`${code}\n;({ ${names.join()} })`, { ...globals, take });
+  return compileFunction(`${code}\nreturn { ${names.join()} };`, [], { contextExtensions: [{ ...globals, take }] })();
 }
 
 /** Does what `node --test` would with the test files that the command names, or else all of them. It reports in TAP. */
