@@ -1,7 +1,7 @@
 import { Fragment, lazy } from 'react';
 import { createRoot } from 'react-dom/client';
 import { SWRConfig } from 'swr';
-import { inBrowser } from './api.ts';
+import { inBrowser } from './api/client.ts';
 import { App } from './shell/App.tsx';
 import { startShell } from './shell/start.ts';
 import './styles.css';

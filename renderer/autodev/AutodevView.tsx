@@ -2,12 +2,12 @@ import { ListChecks, Plus } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { ModeView, useMode } from '../campaign/ModeView.tsx';
-import { runCommand } from '../shell/commands.ts';
+import { runCommand } from '../state/commands.ts';
 import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
 import { Meter } from '../ui/marks.tsx';
 import { Empty, Failed, Loading } from '../ui/states.tsx';
-import { selectTrack, useTracks } from './store.ts';
+import { selectTrack, useTracks } from '../state/tracks.ts';
 import { TrackView } from './TrackView.tsx';
 
 export default function AutodevView({ project }: { project: Project }): ReactNode {

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { Field } from '../ui/layout.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { startCampaign } from '../shell/selection.ts';
+import { startCampaign } from '../state/selection.ts';
 
 export default function NewTrack({ repo, onClose }: { repo: string; onClose: () => void }): ReactNode {
   const [goal, setGoal] = useState('');

@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
 import { slug } from '#shared/text.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { Field } from '../ui/layout.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { selectTrack, useTracks } from './store.ts';
+import { selectTrack, useTracks } from '../state/tracks.ts';
 
 export function SaveTrack({ repo, draft, onClose }: { repo: string; draft: string; onClose: () => void }): ReactNode {
   const [name, setName] = useState(() => slug(/^#+ (.*)/m.exec(draft)?.[1]?.toLowerCase() ?? ''));

@@ -3,13 +3,13 @@ import { BelayError, toProblem } from '#shared/errors.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { openTasks, type TrackListing } from '#shared/schemas/track.ts';
-import { api } from '../api.ts';
-import { useNightSetup } from '../setup/store.ts';
-import { useCampaigns } from '../shell/campaigns.ts';
-import { goTo } from '../shell/store.ts';
+import { api } from '../api/client.ts';
+import { useNightSetup } from '../state/setup.ts';
+import { useCampaigns } from '../state/campaigns.ts';
+import { goTo } from '../state/shell.ts';
 import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { useTracks } from './store.ts';
+import { useTracks } from '../state/tracks.ts';
 
 /** The tracks with work for the agent and no campaign in the way. */
 export function useStartableTracks(repo: string): TrackListing[] {

@@ -11,9 +11,9 @@ import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Chip, ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Alert, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { selectCampaign, startCampaign } from '../shell/selection.ts';
+import { selectCampaign, startCampaign } from '../state/selection.ts';
 import { StartSeveral, useStartableTracks } from './StartSeveral.tsx';
-import { selectTrack } from './store.ts';
+import { selectTrack } from '../state/tracks.ts';
 
 export function TrackView({
   repo,

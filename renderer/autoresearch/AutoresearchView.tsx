@@ -2,13 +2,13 @@ import { FlaskConical, Play, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { ModeView, useMode } from '../campaign/ModeView.tsx';
-import { runCommand } from '../shell/commands.ts';
-import { select } from '../shell/selection.ts';
+import { runCommand } from '../state/commands.ts';
+import { select } from '../state/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
 import { Empty, Failed, Loading } from '../ui/states.tsx';
 import { ResearchView } from './ResearchView.tsx';
-import { useResearches } from './store.ts';
+import { useResearches } from '../experiments/store.ts';
 
 export default function AutoresearchView({ project }: { project: Project }): ReactNode {
   const { repo } = project;

@@ -1,14 +1,14 @@
 import { useState, type ComponentProps, type ReactNode } from 'react';
 import { researchSpecSchema } from '#shared/autoresearch/spec.ts';
 import { nameFromGoal } from '#shared/schemas/handoff.ts';
-import { api } from '../api.ts';
-import { startCampaign } from '../shell/selection.ts';
+import { api } from '../api/client.ts';
+import { startCampaign } from '../state/selection.ts';
 import { Field } from '../ui/layout.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { Segments } from '../ui/Segments.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { TrialPanel } from './Outlook.tsx';
-import { useResearches, useTrial } from './store.ts';
+import { TrialPanel } from '../experiments/Outlook.tsx';
+import { useResearches, useTrial } from '../experiments/store.ts';
 
 const blank = { goal: '', measure: '', metric: '', direction: 'lower', editable: '', holdout: '' };
 

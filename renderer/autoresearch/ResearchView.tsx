@@ -7,14 +7,14 @@ import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
 import { Terms } from '../campaign/Terms.tsx';
-import { selectCampaign, startCampaign } from '../shell/selection.ts';
+import { selectCampaign, startCampaign } from '../state/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { TrialPanel } from './Outlook.tsx';
-import { useTrial } from './store.ts';
+import { TrialPanel } from '../experiments/Outlook.tsx';
+import { useTrial } from '../experiments/store.ts';
 
 interface Props {
   repo: string;

@@ -5,7 +5,7 @@ import { Modal } from '../ui/Modal.tsx';
 import { Empty } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { FolderDialog } from './FolderDialog.tsx';
-import { useBrowser } from './store.ts';
+import { useBrowser } from '../api/browser/store.ts';
 import './browser.css';
 
 const floating =

@@ -1,7 +1,7 @@
 import { CornerLeftUp, Folder, FolderGit2, type LucideIcon } from 'lucide-react';
 import { useRef, useState, type ReactNode } from 'react';
 import useSWR from 'swr';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { Field } from '../ui/layout.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';

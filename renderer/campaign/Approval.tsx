@@ -1,14 +1,14 @@
 import { useState, type ReactNode } from 'react';
 import useSWR from 'swr';
-import { api } from '../api.ts';
-import { LoggedPatch } from '../autoresearch/ExperimentDetail.tsx';
-import { OutlookFigures } from '../autoresearch/Outlook.tsx';
-import { startCampaign } from '../shell/selection.ts';
+import { api } from '../api/client.ts';
+import { LoggedPatch } from '../experiments/ExperimentDetail.tsx';
+import { OutlookFigures } from '../experiments/Outlook.tsx';
+import { startCampaign } from '../state/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { DiscardDialog } from './DiscardDialog.tsx';
-import type { LiveCampaign } from './store.ts';
+import type { LiveCampaign } from '../state/live-campaign.ts';
 
 const drafts = new Map([
   [

@@ -1,8 +1,8 @@
 import { ShieldBan } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { api } from '../api.ts';
-import { useProjectSetup } from '../setup/store.ts';
+import { api } from '../api/client.ts';
+import { useProjectSetup } from '../state/setup.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';
 import { Alert } from '../ui/states.tsx';

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
-import { selectCampaign, type Selection } from '../shell/selection.ts';
+import { selectCampaign, type Selection } from '../state/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
 import { StatusMark } from '../ui/marks.tsx';

@@ -2,9 +2,9 @@ import { ArrowLeft, CircleX, GitBranch } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { addedGateAwaited } from '#shared/policy/project-gates.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
-import { api } from '../api.ts';
-import { selectCampaign, startCampaign, type CampaignTab } from '../shell/selection.ts';
-import { goTo, reportFailure } from '../shell/store.ts';
+import { api } from '../api/client.ts';
+import { selectCampaign, startCampaign, type CampaignTab } from '../state/selection.ts';
+import { goTo, reportFailure } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { Output } from '../ui/Following.tsx';
 import { Page, PaneHeader } from '../ui/layout.tsx';
@@ -18,7 +18,7 @@ import { BlockedHosts } from './BlockedHosts.tsx';
 import { HeaderActions } from './HeaderActions.tsx';
 import { LiveView } from './LiveView.tsx';
 import { ReportView } from './ReportView.tsx';
-import { useCampaign, type LiveCampaign } from './store.ts';
+import { useCampaign, type LiveCampaign } from '../state/live-campaign.ts';
 
 const ReviewView = onDemand(() => import('../review/ReviewView.tsx'), <Loading text="Opening the review…" />);
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
 

@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
 import { isUnfinished } from '#shared/ledger/state.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { Composer } from '../ui/Composer.tsx';
 import { Segments } from '../ui/Segments.tsx';
 import { AgentFeed, GateFeed } from './Feeds.tsx';
-import type { LiveCampaign } from './store.ts';
+import type { LiveCampaign } from '../state/live-campaign.ts';
 
 /** What the agent says or what Belay found, and a line for a hint. */
 export function FeedPane({ campaign }: { campaign: LiveCampaign }): ReactNode {

@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react';
 import { describeRow, describeStep, describeSubject } from '#shared/wording/narration.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { TranscriptItems } from '../transcript/TranscriptItems.tsx';
 import { useTranscript } from '../transcript/use-transcript.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { Following } from '../ui/Following.tsx';
 import { ToneMark } from '../ui/marks.tsx';
 import { Sentence } from '../ui/states.tsx';
-import { GateOutput, ReceiptLine } from './Evidence.tsx';
-import type { LiveCampaign } from './store.ts';
+import { GateOutput, ReceiptLine } from '../gates/Evidence.tsx';
+import type { LiveCampaign } from '../state/live-campaign.ts';
 
 function renderPrompt(text: string): ReactNode {
   const [, step = '', task = '', attempt = '1'] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/.exec(text) ?? [];

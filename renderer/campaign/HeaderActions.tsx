@@ -2,13 +2,13 @@ import { Menu } from '@base-ui/react/menu';
 import { Ellipsis, Square } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { isActive, needsAttention } from '#shared/ledger/state.ts';
-import { api } from '../api.ts';
-import { startConversation } from '../copilot/store.ts';
-import { reportFailure, showFailure } from '../shell/store.ts';
+import { api } from '../api/client.ts';
+import { startConversation } from '../state/conversations.ts';
+import { reportFailure, showFailure } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { DiscardDialog } from './DiscardDialog.tsx';
-import type { LiveCampaign } from './store.ts';
+import type { LiveCampaign } from '../state/live-campaign.ts';
 
 export function HeaderActions({ campaign: { summary } }: { campaign: LiveCampaign }): ReactNode {
   const { id, repo, status } = summary;

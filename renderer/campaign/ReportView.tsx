@@ -3,10 +3,10 @@ import { useState, type ReactNode } from 'react';
 import useSWR from 'swr';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { signalWords } from '#shared/wording/campaign.ts';
-import { api } from '../api.ts';
-import { selectCampaign, startCampaign } from '../shell/selection.ts';
-import { ClosingChart } from '../autoresearch/ClosingChart.tsx';
-import { startConversation } from '../copilot/store.ts';
+import { api } from '../api/client.ts';
+import { selectCampaign, startCampaign } from '../state/selection.ts';
+import { ClosingChart } from '../experiments/ClosingChart.tsx';
+import { startConversation } from '../state/conversations.ts';
 import { Button } from '../ui/Button.tsx';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { Field, Page, Section } from '../ui/layout.tsx';
@@ -17,7 +17,7 @@ import { useAction } from '../ui/use-action.ts';
 import { BlockedHosts } from './BlockedHosts.tsx';
 import { DiscardDialog } from './DiscardDialog.tsx';
 import { ResumeButton } from './ResumeButton.tsx';
-import type { LiveCampaign } from './store.ts';
+import type { LiveCampaign } from '../state/live-campaign.ts';
 
 function Trend({
   state: {

@@ -1,7 +1,7 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Campaign } from '#shared/ledger/summary.ts';
-import { startCampaign } from '../shell/selection.ts';
+import { startCampaign } from '../state/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import type { Action } from '../ui/use-action.ts';
 

@@ -5,8 +5,8 @@ import { proofWords } from '#shared/wording/campaign.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Sentence } from '../ui/states.tsx';
-import { TaskEvidence } from './Evidence.tsx';
-import type { LiveCampaign } from './store.ts';
+import { TaskEvidence } from '../gates/Evidence.tsx';
+import type { LiveCampaign } from '../state/live-campaign.ts';
 
 function stepOf(
   {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { plural } from '#shared/text.ts';
-import { useAgentSetup, useProjectSetup } from '../setup/store.ts';
-import { goTo } from '../shell/store.ts';
+import { useAgentSetup, useProjectSetup } from '../state/setup.ts';
+import { goTo } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Alert } from '../ui/states.tsx';

@@ -9,7 +9,7 @@ import { formatDuration } from '#shared/text.ts';
 import { spendWords } from '#shared/wording/campaign.ts';
 import { Meter, ToneMark, type Tone } from '../ui/marks.tsx';
 import { useNow } from '../ui/use-now.ts';
-import type { LiveCampaign } from './store.ts';
+import type { LiveCampaign } from '../state/live-campaign.ts';
 
 function currentPhase({ lanes: [{ open, cursor }], waitingAt, receipts, start: { pack } }: CampaignState): number {
   const gate = open?.type === 'gate_started' ? open.gate : (waitingAt ?? cursor?.step ?? receipts.at(-1)?.gate);

@@ -1,9 +1,9 @@
 import { ListPlus, Paperclip, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Conversation } from '#shared/api/copilot.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { SaveTrack } from '../autodev/SaveTrack.tsx';
-import { goTo } from '../shell/store.ts';
+import { goTo } from '../state/shell.ts';
 import { ToolDiffs, toolSubject } from '../transcript/ToolCall.tsx';
 import { TranscriptItems } from '../transcript/TranscriptItems.tsx';
 import { useTranscript } from '../transcript/use-transcript.ts';
@@ -15,7 +15,7 @@ import { ToneMark } from '../ui/marks.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { removeConversation } from './store.ts';
+import { removeConversation } from '../state/conversations.ts';
 
 const questions: Record<string, string> = {
   edit: 'Allow this edit?',

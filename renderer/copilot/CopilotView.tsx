@@ -1,9 +1,9 @@
 import { MessagesSquare, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
-import { api } from '../api.ts';
-import { Sidebar } from '../shell/Sidebar.tsx';
-import { reportFailure } from '../shell/store.ts';
+import { api } from '../api/client.ts';
+import { Sidebar } from '../sidebar/Sidebar.tsx';
+import { reportFailure } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { Composer } from '../ui/Composer.tsx';
 import { DetailPane } from '../ui/DetailPane.tsx';
@@ -12,7 +12,7 @@ import { ToneMark } from '../ui/marks.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { Empty } from '../ui/states.tsx';
 import { formatWhen } from '../ui/format-when.ts';
-import { selectConversation, startConversation, useConversations, useCopilot } from './store.ts';
+import { selectConversation, startConversation, useConversations, useCopilot } from '../state/conversations.ts';
 
 const ConversationView = onDemand(() => import('./ConversationView.tsx'));
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { api } from '../api.ts';
-import { selectCampaign, startCampaign } from '../shell/selection.ts';
-import type { LiveCampaign } from '../campaign/store.ts';
+import { api } from '../api/client.ts';
+import { selectCampaign, startCampaign } from '../state/selection.ts';
+import type { LiveCampaign } from '../state/live-campaign.ts';
 import { Button } from '../ui/Button.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Status } from '#shared/ledger/state.ts';
 import type { Gate } from '#shared/schemas/pack.ts';
-import { ReceiptLine } from '../campaign/Evidence.tsx';
-import type { LiveCampaign } from '../campaign/store.ts';
+import { ReceiptLine } from './Evidence.tsx';
+import type { LiveCampaign } from '../state/live-campaign.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { Section } from '../ui/layout.tsx';
 import { Chip, StatusMark, ToneMark } from '../ui/marks.tsx';

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import useSWR from 'swr';
 import { plural, shortHash } from '#shared/text.ts';
 import { reportedStatusWords, reportedVerdictWords, selfReportedNotice } from '#shared/wording/self-reported.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Chip } from '../ui/marks.tsx';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { statusWords } from '#shared/wording/campaign.ts';
-import { useCampaigns } from '../shell/campaigns.ts';
-import { showCampaign } from '../shell/commands.ts';
-import { reportFailure } from '../shell/store.ts';
+import { useCampaigns } from '../state/campaigns.ts';
+import { showCampaign } from '../state/commands.ts';
+import { reportFailure } from '../state/shell.ts';
 import { LinkButton } from '../ui/LinkButton.tsx';
 import { StatusMark } from '../ui/marks.tsx';
 

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { KnowledgeCard } from '#shared/schemas/knowledge.ts';
 import { limits } from '#shared/limits.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { Field } from '../ui/layout.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';

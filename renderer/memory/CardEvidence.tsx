@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { KnowledgeCard } from '#shared/schemas/knowledge.ts';
 import { shortHash } from '#shared/text.ts';
-import { ReceiptLine } from '../campaign/Evidence.tsx';
-import { useCampaign } from '../campaign/store.ts';
-import { requestCommit } from '../review/scope.ts';
-import { showCampaign } from '../shell/commands.ts';
-import { reportFailure } from '../shell/store.ts';
+import { ReceiptLine } from '../gates/Evidence.tsx';
+import { useCampaign } from '../state/live-campaign.ts';
+import { requestCommit } from '../state/review-scope.ts';
+import { showCampaign } from '../state/commands.ts';
+import { reportFailure } from '../state/shell.ts';
 import { Facts } from '../ui/Facts.tsx';
 import { Section } from '../ui/layout.tsx';
 import { LinkButton } from '../ui/LinkButton.tsx';

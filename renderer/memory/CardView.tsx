@@ -2,7 +2,7 @@ import { Check, Pencil, Undo2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { KnowledgeCard, CardStatus, Result } from '#shared/schemas/knowledge.ts';
 import { resultWords } from '#shared/wording/knowledge.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Page, PaneHeader } from '../ui/layout.tsx';

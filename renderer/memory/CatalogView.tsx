@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { ResultCard } from '#shared/schemas/knowledge.ts';
 import { plural } from '#shared/text.ts';
 import { resultWords } from '#shared/wording/knowledge.ts';
-import { goTo } from '../shell/store.ts';
+import { goTo } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader } from '../ui/layout.tsx';
 import { LinkButton } from '../ui/LinkButton.tsx';

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { KnowledgeBase } from '#shared/api/memory.ts';
 import { limits } from '#shared/limits.ts';
 import { plural } from '#shared/text.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Field, Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Facts } from '../ui/Facts.tsx';

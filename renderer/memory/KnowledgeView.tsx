@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { catalogOf, matchesSearch, type KnowledgeCard, type CardStatus } from '#shared/schemas/knowledge.ts';
 import { plural } from '#shared/text.ts';
-import { Sidebar } from '../shell/Sidebar.tsx';
+import { Sidebar } from '../sidebar/Sidebar.tsx';
 import { Button } from '../ui/Button.tsx';
 import { DetailPane } from '../ui/DetailPane.tsx';
 import { ListRow } from '../ui/layout.tsx';

@@ -2,8 +2,8 @@ import useSWR, { mutate, type SWRResponse } from 'swr';
 import { create } from 'zustand';
 import type { Inbox, KnowledgeBase } from '#shared/api/memory.ts';
 import { receivers, type Receiver } from '#shared/schemas/handoff.ts';
-import { api, onEvent } from '../api.ts';
-import { goTo } from '../shell/store.ts';
+import { api, onEvent } from '../api/client.ts';
+import { goTo } from '../state/shell.ts';
 
 export type KnowledgeSelection = { kind: 'card'; file: string } | { kind: 'catalog' | 'folder' };
 

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { isActive } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
-import { useCampaigns } from '../shell/campaigns.ts';
+import { useCampaigns } from '../state/campaigns.ts';
 
 /** Earliest first. */
 export function inQueueOrder(a: Campaign, b: Campaign): number {

@@ -17,9 +17,9 @@ import { Button } from '../ui/Button.tsx';
 import { CommentForm, ImagePair, SavedComment, type Draft } from './Annotations.tsx';
 import { contentKey } from './contents.ts';
 import { draftFor, firstChange, itemFor, type Annotation, type Item } from './diff-items.ts';
-import { diffLook } from './diff-look.ts';
+import { diffLook } from '../diff/diff-look.ts';
 import { FileControls } from './FileControls.tsx';
-import { nameControls } from './name-controls.ts';
+import { nameControls } from '../diff/name-controls.ts';
 import { isViewed, toggleViewed, type Notes } from './store.ts';
 import { useFileWindow } from './use-file-window.ts';
 

@@ -1,6 +1,6 @@
 import { parseDiffFromFile, type FileDiffMetadata } from '@pierre/diffs';
 import type { ChangedFile, FileSide } from '#shared/api/review.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 
 export type Content =
   | { kind: 'diff'; diff: FileDiffMetadata }

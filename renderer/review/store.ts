@@ -4,8 +4,8 @@ import useSWRImmutable from 'swr/immutable';
 import type { ChangedFile, MergePreview, ReviewNotes } from '#shared/api/review.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { withSecrets } from '#shared/policy/risks.ts';
-import { api } from '../api.ts';
-import { reportFailure } from '../shell/store.ts';
+import { api } from '../api/client.ts';
+import { reportFailure } from '../state/shell.ts';
 
 export interface Notes extends ReviewNotes {
   change: (changes: Partial<ReviewNotes>) => void;

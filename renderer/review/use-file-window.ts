@@ -1,7 +1,7 @@
 import { useWorkerPool } from '@pierre/diffs/react';
 import { useCallback, useEffect, useMemo, useState } from 'react';
 import type { ChangedFile } from '#shared/api/review.ts';
-import { reportFailure } from '../shell/store.ts';
+import { reportFailure } from '../state/shell.ts';
 import { contentKey, loadContents, type Content } from './contents.ts';
 
 export interface FileWindow {

@@ -1,14 +1,14 @@
 import { useState, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { builtInAgentLabel } from '#shared/agents/providers.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';
 import { ToneMark } from '../ui/marks.tsx';
 import { Alert, Loading, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { ModelChooser } from './ModelChooser.tsx';
-import { useAgentSetup } from './store.ts';
+import { useAgentSetup } from '../state/setup.ts';
 
 export function AgentSection({ project: { repo, demo } }: { project: Project }): ReactNode {
   const { data: setup, error, mutate } = useAgentSetup(repo);

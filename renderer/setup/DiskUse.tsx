@@ -3,7 +3,7 @@ import useSWR from 'swr';
 import type { DiskUse as Use } from '#shared/api/workspaces.ts';
 import { formatBytes, plural } from '#shared/text.ts';
 import { describeUse } from '#shared/wording/campaign.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';
 import { Alert } from '../ui/states.tsx';

@@ -2,7 +2,7 @@ import { useId, useState, type ReactNode } from 'react';
 import type { SWRResponse } from 'swr';
 import useSWRImmutable from 'swr/immutable';
 import { hostedProviders, isVendorAgent, vendorAgents } from '#shared/agents/providers.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Field } from '../ui/layout.tsx';
 import { Segments } from '../ui/Segments.tsx';

@@ -1,14 +1,14 @@
 import { useState, type ReactNode } from 'react';
 import type { Api } from '#shared/api/contract.ts';
 import type { WebhookFormat } from '#shared/schemas/night.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Field, Section } from '../ui/layout.tsx';
 import { ToneMark } from '../ui/marks.tsx';
 import { Segments } from '../ui/Segments.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { useNightSetup } from './store.ts';
+import { useNightSetup } from '../state/setup.ts';
 
 type Values = Parameters<Api['night']['save']>[0];
 

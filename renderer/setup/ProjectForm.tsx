@@ -5,7 +5,7 @@ import { Disclosure } from '../ui/Disclosure.tsx';
 import { Field, Section } from '../ui/layout.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-import type { ProjectValues } from './store.ts';
+import type { ProjectValues } from '../state/setup.ts';
 
 function asText({
   commands,

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { RehearsalLine } from '#shared/api/projects.ts';
-import { api, useApiEvent } from '../api.ts';
+import { api, useApiEvent } from '../api/client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';
 import { ToneMark } from '../ui/marks.tsx';

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { listSome } from '#shared/text.ts';
-import { api } from '../api.ts';
-import { useTracks } from '../autodev/store.ts';
-import { runCommand } from '../shell/commands.ts';
-import { adoptProject, forgetProject, goTo, reportFailure, setTheme, useShell } from '../shell/store.ts';
+import { api } from '../api/client.ts';
+import { useTracks } from '../state/tracks.ts';
+import { runCommand } from '../state/commands.ts';
+import { adoptProject, forgetProject, goTo, reportFailure, setTheme, useShell } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Segments } from '../ui/Segments.tsx';
@@ -14,7 +14,7 @@ import { DiskUse } from './DiskUse.tsx';
 import { NightSection } from './NightSection.tsx';
 import { ProjectForm } from './ProjectForm.tsx';
 import { Rehearsal } from './Rehearsal.tsx';
-import { saveProjectSetup, useProjectSetup } from './store.ts';
+import { saveProjectSetup, useProjectSetup } from '../state/setup.ts';
 
 export default function SetupView({ project }: { project: Project }): ReactNode {
   const { repo, name, confirmed } = project;

@@ -5,9 +5,9 @@ import { MorningView } from '../morning/MorningView.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { Loading, PaneBoundary } from '../ui/states.tsx';
 import { Banners } from './Banners.tsx';
-import { useCampaigns } from './campaigns.ts';
+import { useCampaigns } from '../state/campaigns.ts';
 import { Rail } from './Rail.tsx';
-import { useProject, useShell, type Place } from './store.ts';
+import { useProject, useShell, type Place } from '../state/shell.ts';
 import { Welcome } from './Welcome.tsx';
 
 const AutodevView = onDemand(() => import('../autodev/AutodevView.tsx'));

@@ -3,9 +3,9 @@ import { type ReactNode } from 'react';
 import { listSome } from '#shared/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { Sentence } from '../ui/states.tsx';
-import { useCampaigns } from './campaigns.ts';
-import { runCommand, showCampaign } from './commands.ts';
-import { forgetProject, goTo, reportFailure, useProject, useShell } from './store.ts';
+import { useCampaigns } from '../state/campaigns.ts';
+import { runCommand, showCampaign } from '../state/commands.ts';
+import { forgetProject, goTo, reportFailure, useProject, useShell } from '../state/shell.ts';
 
 function Banner({
   text,

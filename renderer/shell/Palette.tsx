@@ -3,11 +3,11 @@ import type { ReactNode } from 'react';
 import { themeSchema } from '#shared/api/desktop.ts';
 import { commands, type CommandName } from '#shared/wording/commands.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
-import { selectTrack, useTracks } from '../autodev/store.ts';
+import { selectTrack, useTracks } from '../state/tracks.ts';
 import { Overlay } from '../ui/Modal.tsx';
-import { useCampaigns, withoutOldRefusals } from './campaigns.ts';
-import { keysOf, runCommand, showCampaign } from './commands.ts';
-import { openProject, reportFailure, setTheme, useShell } from './store.ts';
+import { useCampaigns, withoutOldRefusals } from '../state/campaigns.ts';
+import { keysOf, runCommand, showCampaign } from '../state/commands.ts';
+import { openProject, reportFailure, setTheme, useShell } from '../state/shell.ts';
 
 interface Choice {
   key: string;

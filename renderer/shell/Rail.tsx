@@ -11,11 +11,11 @@ import {
 import type { ReactNode } from 'react';
 import type { CommandName } from '#shared/wording/commands.ts';
 import { isActive, needsAttention } from '#shared/ledger/state.ts';
-import { useConversations } from '../copilot/store.ts';
+import { useConversations } from '../state/conversations.ts';
 import { useWaiting } from '../memory/store.ts';
-import { useCampaigns } from './campaigns.ts';
-import { keysOf, runCommand } from './commands.ts';
-import { useShell } from './store.ts';
+import { useCampaigns } from '../state/campaigns.ts';
+import { keysOf, runCommand } from '../state/commands.ts';
+import { useShell } from '../state/shell.ts';
 
 function RailButton({
   name,

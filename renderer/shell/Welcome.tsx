@@ -2,7 +2,7 @@ import { FolderOpen, Play, ScanSearch, Shield, TimerOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import icon from '../../assets/icons/icon.svg';
 import { Button } from '../ui/Button.tsx';
-import { runCommand } from './commands.ts';
+import { runCommand } from '../state/commands.ts';
 
 const promises = [
   [Shield, 'It cannot hurt you', 'The agent works in a sandboxed clone. Your checkout changes only when you merge.'],

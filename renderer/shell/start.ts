@@ -1,10 +1,10 @@
 import { tinykeys } from 'tinykeys';
 import { commands, type CommandName } from '#shared/wording/commands.ts';
 import { messageOf } from '#shared/errors.ts';
-import { api, bridge, onEvent } from '../api.ts';
-import { followCampaigns } from './campaigns.ts';
-import { runCommand, showCampaign } from './commands.ts';
-import { openProject, reportFailure, useShell } from './store.ts';
+import { api, bridge, onEvent } from '../api/client.ts';
+import { followCampaigns } from '../state/campaigns.ts';
+import { runCommand, showCampaign } from '../state/commands.ts';
+import { openProject, reportFailure, useShell } from '../state/shell.ts';
 
 /** Connects the window to its events, keys and drops, and reads what the first screen needs. */
 export async function startShell(): Promise<void> {

@@ -1,7 +1,7 @@
 import { MultiFileDiff } from '@pierre/diffs/react';
 import { useMemo, type ReactNode } from 'react';
-import { diffLook } from '../review/diff-look.ts';
-import { nameControls } from '../review/name-controls.ts';
+import { diffLook } from '../diff/diff-look.ts';
+import { nameControls } from '../diff/name-controls.ts';
 
 const options = {
   ...diffLook,

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { TranscriptPage } from '#shared/api/campaigns.ts';
 import { coalesce, type TranscriptEvent } from '#shared/schemas/transcript.ts';
-import { oneAtATime, onEvent } from '../api.ts';
+import { oneAtATime, onEvent } from '../api/client.ts';
 
 export interface LiveTranscript {
   items: TranscriptEvent[];

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import { api } from '../api.ts';
-import { reportFailure } from '../shell/store.ts';
+import { api } from '../api/client.ts';
+import { reportFailure } from '../state/shell.ts';
 
 // Raw HTML stays text, an image is never loaded, and a link opens only after the user has seen where it leads.
 const components: Components = {

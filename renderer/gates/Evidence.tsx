@@ -4,7 +4,7 @@ import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { toneOfReceipt } from '#shared/wording/narration.ts';
 import { formatDuration, shortHash } from '#shared/text.ts';
-import { api, oneAtATime, onEvent } from '../api.ts';
+import { api, oneAtATime, onEvent } from '../api/client.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { Output } from '../ui/Following.tsx';
 import { ToneMark } from '../ui/marks.tsx';

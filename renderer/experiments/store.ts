@@ -2,7 +2,7 @@ import { useEffect, useState } from 'react';
 import useSWR, { type SWRResponse } from 'swr';
 import type { Trial } from '#shared/api/research.ts';
 import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
-import { api, useApiEvent } from '../api.ts';
+import { api, useApiEvent } from '../api/client.ts';
 import { useAction, type Action } from '../ui/use-action.ts';
 
 export function useResearches(repo: string): SWRResponse<{ name: string; spec: ResearchSpec }[], Error> {

@@ -2,9 +2,9 @@ import { parsePatchFiles } from '@pierre/diffs';
 import { FileDiff } from '@pierre/diffs/react';
 import { useMemo, type ReactNode } from 'react';
 import useSWRImmutable from 'swr/immutable';
-import { api } from '../api.ts';
-import { diffLook } from '../review/diff-look.ts';
-import { nameControls } from '../review/name-controls.ts';
+import { api } from '../api/client.ts';
+import { diffLook } from '../diff/diff-look.ts';
+import { nameControls } from '../diff/name-controls.ts';
 import { Output } from '../ui/Following.tsx';
 import { Alert } from '../ui/states.tsx';
 

@@ -1,8 +1,8 @@
 import { create } from 'zustand';
 import type { CampaignList } from '#shared/api/campaigns.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
-import { api, onEvent } from '../api.ts';
-import { reportFailure } from './store.ts';
+import { api, onEvent } from '../api/client.ts';
+import { reportFailure } from './shell.ts';
 
 interface Campaigns extends CampaignList {
   loaded: boolean;

@@ -1,10 +1,10 @@
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { commands, type CommandName } from '#shared/wording/commands.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 import { select, type CampaignTab } from './selection.ts';
 import { useCampaigns } from './campaigns.ts';
-import { selectConversation } from '../copilot/store.ts';
-import { adoptProject, goTo, openProject, reportFailure, useShell } from './store.ts';
+import { selectConversation } from './conversations.ts';
+import { adoptProject, goTo, openProject, reportFailure, useShell } from './shell.ts';
 
 export async function showCampaign(repo: string, id: string, tab?: CampaignTab): Promise<void> {
   const { projects, repo: current } = useShell.getState();

@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { Theme } from '#shared/api/desktop.ts';
 import type { Project } from '#shared/api/projects.ts';
 import { messageOf } from '#shared/errors.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 
 type Mode = 'copilot' | 'autoresearch' | 'autodev';
 export type Place = Mode | 'morning' | 'knowledge' | 'settings';

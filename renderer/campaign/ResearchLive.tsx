@@ -1,15 +1,15 @@
 import { X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { formatScore, verdictWords } from '#shared/wording/research.ts';
-import { BlockedHosts } from '../campaign/BlockedHosts.tsx';
-import { FeedPane } from '../campaign/FeedPane.tsx';
-import type { LiveCampaign } from '../campaign/store.ts';
-import { TaskList } from '../campaign/TaskList.tsx';
+import { BlockedHosts } from './BlockedHosts.tsx';
+import { FeedPane } from './FeedPane.tsx';
+import type { LiveCampaign } from '../state/live-campaign.ts';
+import { TaskList } from './TaskList.tsx';
 import { GateList } from '../gates/GateList.tsx';
 import { Button } from '../ui/Button.tsx';
 import { ListRow, Section } from '../ui/layout.tsx';
-import { Chart, VerdictMark } from './Chart.tsx';
-import { ExperimentDetail } from './ExperimentDetail.tsx';
+import { Chart, VerdictMark } from '../experiments/Chart.tsx';
+import { ExperimentDetail } from '../experiments/ExperimentDetail.tsx';
 
 /** The chart, over the experiments and either the feeds or the experiment that was chosen. */
 export function ResearchLive({ campaign }: { campaign: LiveCampaign }): ReactNode {

@@ -3,7 +3,7 @@ import type { Api } from '#shared/api/contract.ts';
 import type { AgentSetup } from '#shared/api/models.ts';
 import type { NightSetup } from '#shared/api/night.ts';
 import type { ProjectSetup } from '#shared/api/projects.ts';
-import { api } from '../api.ts';
+import { api } from '../api/client.ts';
 
 export function useAgentSetup(repo: string): SWRResponse<AgentSetup, Error> {
   return useSWR(['agent', repo], () => api.models.current({ repo }));

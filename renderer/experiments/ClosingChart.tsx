@@ -1,8 +1,8 @@
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { api } from '../api.ts';
-import { reportFailure } from '../shell/store.ts';
+import { api } from '../api/client.ts';
+import { reportFailure } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { Chart } from './Chart.tsx';
 

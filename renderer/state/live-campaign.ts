@@ -4,7 +4,7 @@ import { fold, initialState } from '#shared/ledger/fold.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { describeRow } from '#shared/wording/narration.ts';
-import { api, oneAtATime, onEvent } from '../api.ts';
+import { api, oneAtATime, onEvent } from '../api/client.ts';
 
 export interface LiveCampaign {
   /** Only this knows whether the runner is alive. */

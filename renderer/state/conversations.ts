@@ -1,8 +1,8 @@
 import { useEffect } from 'react';
 import { create } from 'zustand';
 import type { Attachment, Conversation } from '#shared/api/copilot.ts';
-import { api, onEvent } from '../api.ts';
-import { goTo, showFailure } from '../shell/store.ts';
+import { api, onEvent } from '../api/client.ts';
+import { goTo, showFailure } from './shell.ts';
 
 interface CopilotStore {
   conversations: Record<string, Conversation[]>;

@@ -1,7 +1,7 @@
 import useSWR, { type SWRResponse } from 'swr';
 import type { TrackListing } from '#shared/schemas/track.ts';
-import { api } from '../api.ts';
-import { select } from '../shell/selection.ts';
+import { api } from '../api/client.ts';
+import { select } from './selection.ts';
 
 export function selectTrack(repo: string, path: string): void {
   select(repo, 'autodev', { kind: 'track', path });

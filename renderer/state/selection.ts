@@ -1,8 +1,8 @@
 import { create } from 'zustand';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
-import { api } from '../api.ts';
-import { goTo, useShell } from './store.ts';
+import { api } from '../api/client.ts';
+import { goTo, useShell } from './shell.ts';
 
 export type CampaignTab = 'activity' | 'report' | 'review';
 

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Experiment } from '#shared/autoresearch/state.ts';
 import { verdictWords } from '#shared/wording/research.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { ReceiptLine } from '../campaign/Evidence.tsx';
+import { ReceiptLine } from '../gates/Evidence.tsx';
 import { Section } from '../ui/layout.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { Sentence } from '../ui/states.tsx';

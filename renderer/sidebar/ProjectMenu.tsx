@@ -1,8 +1,8 @@
 import { Menu } from '@base-ui/react/menu';
 import { FolderOpen, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { runCommand } from './commands.ts';
-import { openProject, reportFailure, useShell } from './store.ts';
+import { runCommand } from '../state/commands.ts';
+import { openProject, reportFailure, useShell } from '../state/shell.ts';
 
 export default function ProjectMenu({ anchor, onClose }: { anchor: HTMLElement; onClose: () => void }): ReactNode {
   const projects = useShell((shell) => shell.projects);
