@@ -7,20 +7,20 @@ import { startShell } from './shell/start.ts';
 import './styles.css';
 
 // Data is read again when the window regains focus, and never on a timer.
-const reading = {
+const swrOptions = {
   shouldRetryOnError: false,
   dedupingInterval: 0,
   focusThrottleInterval: 1000,
   revalidateOnReconnect: false,
 };
 
-const Surround = inBrowser ? lazy(() => import('./browser/BrowserLayer.tsx')) : Fragment;
+const HostLayer = inBrowser ? lazy(() => import('./browser/BrowserLayer.tsx')) : Fragment;
 
 void startShell();
 createRoot(document.getElementById('root') ?? document.body).render(
-  <SWRConfig value={reading}>
-    <Surround>
+  <SWRConfig value={swrOptions}>
+    <HostLayer>
       <App />
-    </Surround>
+    </HostLayer>
   </SWRConfig>,
 );

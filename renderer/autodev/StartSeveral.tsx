@@ -29,7 +29,7 @@ export function StartSeveral({
   first: string;
   onClose: () => void;
 }): ReactNode {
-  // As they were on opening, so that the list holds still while its tracks start.
+  // Copied when the dialog opens, so that tracks do not vanish from the list as they start.
   const [tracks] = useState(useStartableTracks(repo));
   const [chosen, setChosen] = useState(tracks.filter(({ path }) => path === first));
   const { data: night } = useNightSetup();

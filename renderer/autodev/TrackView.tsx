@@ -5,7 +5,7 @@ import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { openTasks, type TrackListing } from '#shared/schemas/track.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
-import { Terms } from '../campaign/Terms.tsx';
+import { StartSummary } from '../campaign/StartSummary.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Chip, ProofMark, ToneMark } from '../ui/marks.tsx';
@@ -29,7 +29,7 @@ export function TrackView({
   const others = useStartableTracks(repo).filter((it) => it.path !== path);
   const [choosing, setChoosing] = useState(false);
   const choose = (): void => {
-    // A track that is only suggested would give way to the first campaign, and take the dialog with it.
+    // If this track shows only by default, the first campaign to start would replace it and unmount the dialog.
     selectTrack(repo, path);
     setChoosing(true);
   };
@@ -59,7 +59,7 @@ export function TrackView({
       {choosing && <StartSeveral repo={repo} first={path} onClose={() => setChoosing(false)} />}
       <Page>
         <Alert problem={problem ? { message: problem } : action.problem} />
-        <Terms repo={repo} />
+        <StartSummary repo={repo} />
         <Section
           title={
             open === 0

@@ -6,7 +6,7 @@ import type { Campaign } from '#shared/ledger/summary.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
-import { Terms } from '../campaign/Terms.tsx';
+import { StartSummary } from '../campaign/StartSummary.tsx';
 import { selectCampaign, startCampaign } from '../state/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import { Facts } from '../ui/Facts.tsx';
@@ -56,7 +56,7 @@ export function ResearchView({ repo, name, spec, campaign }: Props): ReactNode {
           />
         </Section>
         <Section title="Terms">
-          <Terms repo={repo} />
+          <StartSummary repo={repo} />
         </Section>
       </Page>
     </>

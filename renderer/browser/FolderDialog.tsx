@@ -24,7 +24,7 @@ export function FolderDialog({ title, dropped, onClose }: Props): ReactNode {
     setTyped(path);
     input.current?.focus();
   };
-  // Opened here, so that a slip is answered beside the path that needs mending.
+  // The project is opened here, so that an error about a mistyped path shows beside the input.
   const choose = async (): Promise<void> => {
     const { path } = await api.desktop.folders({ typed });
     onClose(title ? path : (await api.projects.open({ path })).repo);

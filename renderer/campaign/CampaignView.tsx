@@ -3,14 +3,15 @@ import { useEffect, type ReactNode } from 'react';
 import { addedGateAwaited } from '#shared/policy/project-gates.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
 import { api } from '../api/client.ts';
+import { useCampaign, type LiveCampaign } from '../state/live-campaign.ts';
 import { selectCampaign, startCampaign, type CampaignTab } from '../state/selection.ts';
 import { goTo, reportFailure } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
-import { Output } from '../ui/Following.tsx';
 import { Page, PaneHeader } from '../ui/layout.tsx';
 import { Chip, StatusMark } from '../ui/marks.tsx';
-import { Segments } from '../ui/Segments.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
+import { Output } from '../ui/Output.tsx';
+import { Segments } from '../ui/Segments.tsx';
 import { Alert, Failed, Loading } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { Approval } from './Approval.tsx';
@@ -18,7 +19,6 @@ import { BlockedHosts } from './BlockedHosts.tsx';
 import { HeaderActions } from './HeaderActions.tsx';
 import { LiveView } from './LiveView.tsx';
 import { ReportView } from './ReportView.tsx';
-import { useCampaign, type LiveCampaign } from '../state/live-campaign.ts';
 
 const ReviewView = onDemand(() => import('../review/ReviewView.tsx'), <Loading text="Opening the review…" />);
 

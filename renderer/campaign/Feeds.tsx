@@ -4,7 +4,7 @@ import { api } from '../api/client.ts';
 import { TranscriptItems } from '../transcript/TranscriptItems.tsx';
 import { useTranscript } from '../transcript/use-transcript.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
-import { Following } from '../ui/Following.tsx';
+import { AutoScroll } from '../ui/AutoScroll.tsx';
 import { ToneMark } from '../ui/marks.tsx';
 import { Sentence } from '../ui/states.tsx';
 import { GateOutput, ReceiptLine } from '../gates/Evidence.tsx';
@@ -38,7 +38,7 @@ export function AgentFeed({ campaign }: { campaign: LiveCampaign }): ReactNode {
   const { id, workspace, status } = campaign.summary;
   const transcript = useTranscript(id, (offset) => api.campaigns.transcript({ id, offset }), 60_000);
   return (
-    <Following label="The agent’s messages and tool calls" className="flex-1">
+    <AutoScroll label="The agent’s messages and tool calls" className="flex-1">
       <div className="px-4 pb-3">
         {transcript.items.length === 0 && (
           <p className="py-2 text-soft">The agent starts once the project’s tests have had their first run.</p>
@@ -52,15 +52,15 @@ export function AgentFeed({ campaign }: { campaign: LiveCampaign }): ReactNode {
         />
         <RunningGate campaign={campaign} />
       </div>
-    </Following>
+    </AutoScroll>
   );
 }
 
 export function GateFeed({ campaign }: { campaign: LiveCampaign }): ReactNode {
   return (
-    <Following label="What Belay did" className="flex-1">
+    <AutoScroll label="What Belay did" className="flex-1">
       <div className="space-y-1 px-4 py-2">
-        {campaign.story.map((row) => {
+        {campaign.recentRows.map((row) => {
           const { tone = 'plain', text = '' } = describeRow(row) ?? {};
           return row.type === 'receipt' ? (
             <ReceiptLine key={row.seq} id={campaign.summary.id} receipt={row} text={text} />
@@ -79,6 +79,6 @@ export function GateFeed({ campaign }: { campaign: LiveCampaign }): ReactNode {
         })}
         <RunningGate campaign={campaign} />
       </div>
-    </Following>
+    </AutoScroll>
   );
 }

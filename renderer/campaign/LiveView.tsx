@@ -17,7 +17,7 @@ import { FeedPane } from './FeedPane.tsx';
 import { ResumeButton } from './ResumeButton.tsx';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 import { TaskList } from './TaskList.tsx';
-import { Vitals } from './Vitals.tsx';
+import { ProgressGauges } from './ProgressGauges.tsx';
 
 function NextMove({ campaign: { summary, state } }: { campaign: LiveCampaign }): ReactNode {
   const { id, repo, mode, status, tasks, reason } = summary;
@@ -59,7 +59,7 @@ export function LiveView({ campaign }: { campaign: LiveCampaign }): ReactNode {
   return (
     <>
       {summary.status === 'waiting' ? <GateApproval campaign={campaign} /> : <NextMove campaign={campaign} />}
-      <Vitals campaign={campaign} />
+      <ProgressGauges campaign={campaign} />
       {state.start.mode === 'autoresearch' ? (
         <ResearchLive campaign={campaign} />
       ) : (

@@ -9,7 +9,7 @@ import { TranscriptItems } from '../transcript/TranscriptItems.tsx';
 import { useTranscript } from '../transcript/use-transcript.ts';
 import { Button } from '../ui/Button.tsx';
 import { Composer } from '../ui/Composer.tsx';
-import { Following } from '../ui/Following.tsx';
+import { AutoScroll } from '../ui/AutoScroll.tsx';
 import { PaneHeader } from '../ui/layout.tsx';
 import { ToneMark } from '../ui/marks.tsx';
 import { Modal } from '../ui/Modal.tsx';
@@ -89,7 +89,7 @@ export default function ConversationView({
           onClick={() => setDeleting(true)}
         />
       </PaneHeader>
-      <Following label="Conversation" className="flex-1">
+      <AutoScroll label="Conversation" className="flex-1">
         <div className="mx-auto max-w-3xl space-y-3 px-5 py-3">
           {about && (
             <p className="card flex items-center gap-2 px-3 py-2 text-soft">
@@ -125,7 +125,7 @@ export default function ConversationView({
             <Button onClick={() => goTo('settings')}>Settings</Button>
           </Alert>
         </div>
-      </Following>
+      </AutoScroll>
       <div className="mx-auto w-full max-w-3xl px-5 pb-4">
         <Composer
           label="Reply"

@@ -20,7 +20,7 @@ function NewConversation({ project: { repo, name, demo } }: { project: Project }
   const text = `Copilot works in your own checkout, and asks before every edit and command.${demo ? ' In the demo, its model is a script.' : ''}`;
   const begin = async (message: string): Promise<void> => {
     const id = await startConversation(repo);
-    // By now this composer has given way to the conversation's, and can show nothing.
+    // This composer has been unmounted by now, so a failure goes to the window's banner.
     reportFailure(api.copilot.send({ repo, id, text: message }));
   };
   return (

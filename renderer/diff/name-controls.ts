@@ -5,11 +5,11 @@ const names: Record<string, string> = {
 
 const watched = new WeakSet<ShadowRoot>();
 
-/** The viewer draws icon buttons with no name, and controls that the keyboard cannot reach. This mends them as they appear. */
+/** The viewer draws icon buttons with no name, and controls that the keyboard cannot reach. This repairs them as they appear. */
 export function nameControls({ shadowRoot: root }: HTMLElement): void {
   if (!root || watched.has(root)) return;
   watched.add(root);
-  const mend = (): void => {
+  const repair = (): void => {
     // Long lines scroll sideways.
     for (const code of root.querySelectorAll<HTMLElement>('[data-code]:not([tabindex])')) code.tabIndex = 0;
     for (const [selector, name] of Object.entries(names)) {
@@ -21,6 +21,6 @@ export function nameControls({ shadowRoot: root }: HTMLElement): void {
       }
     }
   };
-  new MutationObserver(mend).observe(root, { childList: true, subtree: true });
-  mend();
+  new MutationObserver(repair).observe(root, { childList: true, subtree: true });
+  repair();
 }

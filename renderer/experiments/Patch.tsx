@@ -5,7 +5,7 @@ import useSWRImmutable from 'swr/immutable';
 import { api } from '../api/client.ts';
 import { diffLook } from '../diff/diff-look.ts';
 import { nameControls } from '../diff/name-controls.ts';
-import { Output } from '../ui/Following.tsx';
+import { Output } from '../ui/Output.tsx';
 import { Alert } from '../ui/states.tsx';
 
 const options = { ...diffLook, diffStyle: 'unified', overflow: 'wrap', onPostRender: nameControls } as const;

@@ -12,7 +12,7 @@ export function useResearches(repo: string): SWRResponse<{ name: string; spec: R
 export interface TrialRun extends Omit<Action, 'run'> {
   start: () => void;
   progress: string;
-  /** Only while it is of the measurement as that now stands. */
+  /** Undefined once the measurement's settings differ from those that were tried. */
   result: Trial | undefined;
 }
 

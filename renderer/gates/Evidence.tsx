@@ -1,13 +1,13 @@
 import { useEffect, useState, type ReactNode } from 'react';
-import type { TaskState } from '#shared/tasks/state.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { toneOfReceipt } from '#shared/wording/narration.ts';
+import type { TaskState } from '#shared/tasks/state.ts';
 import { formatDuration, shortHash } from '#shared/text.ts';
+import { toneOfReceipt } from '#shared/wording/narration.ts';
 import { api, oneAtATime, onEvent } from '../api/client.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
-import { Output } from '../ui/Following.tsx';
 import { ToneMark } from '../ui/marks.tsx';
+import { Output } from '../ui/Output.tsx';
 import { Sentence } from '../ui/states.tsx';
 
 /** A gate's log, which follows the gate while it runs. */

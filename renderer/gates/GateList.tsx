@@ -6,9 +6,9 @@ import type { LiveCampaign } from '../state/live-campaign.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { Section } from '../ui/layout.tsx';
 import { Chip, StatusMark, ToneMark } from '../ui/marks.tsx';
-import { gateStandings, type Standing } from './standings.ts';
+import { gateRows, type GateStatus } from './gate-rows.ts';
 
-const looks: Record<Standing, [mark: ReactNode, words: string]> = {
+const looks: Record<GateStatus, [mark: ReactNode, words: string]> = {
   running: [<ToneMark key="mark" tone="working" />, 'Running'],
   waiting: [<StatusMark key="mark" status="waiting" />, 'Waiting for you'],
   pass: [<ToneMark key="mark" tone="good" />, 'Passed'],
@@ -36,8 +36,8 @@ export function GateList({ campaign: { state, summary } }: { campaign: LiveCampa
   return (
     <Section title="Gates">
       <ul>
-        {gateStandings(state, summary.status).map(({ gate, standing, receipt }) => {
-          const [mark, words] = looks[standing];
+        {gateRows(state, summary.status).map(({ gate, status, receipt }) => {
+          const [mark, words] = looks[status];
           const line = (
             <>
               {mark}

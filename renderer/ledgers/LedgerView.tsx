@@ -17,7 +17,7 @@ interface Claim {
   says: string;
 }
 
-// No tick and no green: those are kept for what Belay saw.
+// An agent's own claims get no tick and no green, which are reserved for results that Belay verified.
 function Claims({ title, claims }: { title: string; claims: Claim[] }): ReactNode {
   const [shown, setShown] = useState(page);
   return (
@@ -45,7 +45,7 @@ function Claims({ title, claims }: { title: string; claims: Claim[] }): ReactNod
   );
 }
 
-/** A ledger that an agent wrote by the protocol's rules alone. It can be read, and nothing can be done with it. */
+/** A read-only view of a ledger that an agent wrote by itself, without Belay. */
 export function LedgerView({ repo, branch }: { repo: string; branch: string }): ReactNode {
   const { data: ledger, error, mutate } = useSWR(['ledger', repo, branch], () => api.ledgers.open({ repo, branch }));
   const again = (

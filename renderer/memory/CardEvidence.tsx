@@ -16,7 +16,7 @@ import { CampaignLink } from './CampaignLink.tsx';
 export function CardEvidence({ card, id }: { card: KnowledgeCard; id: string }): ReactNode {
   const state = useCampaign(id).campaign?.state;
   const receipts = state?.receipts.filter(({ seq }) => card.receipts.includes(seq)) ?? [];
-  // A resumed campaign withdraws its result only when it next ends, and never once a person has touched the card.
+  // A result card can be stale: a resumed campaign withdraws it only when it ends, and not if a person changed it.
   const outdated = card.result && receipts.some(({ tree }) => tree !== state?.head.tree);
   const commits = card.commits.map((hash) => {
     const known = state?.commits.find(({ commit }) => commit.startsWith(hash));

@@ -14,7 +14,7 @@ import { CardEvidence } from './CardEvidence.tsx';
 import { SourceChip } from './SourceChip.tsx';
 import { changing, showKnowledge } from './store.ts';
 
-const standings: Record<CardStatus, string> = {
+const statusDescriptions: Record<CardStatus, string> = {
   proposed: 'Proposed: no agent reads it yet',
   promoted: 'Promoted: briefed in every mode',
   dismissed: 'Dismissed: no agent reads it',
@@ -33,7 +33,7 @@ export function CardView({ repo, card, onEdit }: { repo: string; card: Knowledge
   const { file, version, title, body, status, tags, result, campaign } = card;
   const action = useAction();
   const mark = (next: CardStatus): void => {
-    // The card may be showing only because it was first in the list.
+    // Select the card explicitly: it may be showing only because it is first in the list, and the order can change.
     showKnowledge(repo, { kind: 'card', file });
     action.run(() => changing(repo, api.memory.setCardStatus({ repo, file, version, status: next })));
   };
@@ -44,8 +44,8 @@ export function CardView({ repo, card, onEdit }: { repo: string; card: Knowledge
       <PaneHeader
         title={result ? 'Result' : 'Lesson'}
         detail={
-          <span role="status" title={standings[status]} className="truncate">
-            {standings[status]}
+          <span role="status" title={statusDescriptions[status]} className="truncate">
+            {statusDescriptions[status]}
           </span>
         }
       >

@@ -73,14 +73,14 @@ export function SeedView({ repo, id }: { repo: string; id: string }): ReactNode 
     showCampaign(repo, (await changing(repo, api.memory.startSeed({ repo, id }))).id);
   const toggle = (): Promise<void> =>
     changing(repo, api.memory.setSeedStatus({ repo, id, status: waiting ? 'dismissed' : 'waiting' }));
-  const standing = { waiting: firstSteps[seed.kind], started: 'Started', dismissed: 'Dismissed' }[status];
+  const statusText = { waiting: firstSteps[seed.kind], started: 'Started', dismissed: 'Dismissed' }[status];
   return (
     <>
       <PaneHeader
         title={seed.kind === 'issue' ? 'Issue seed' : 'Hypothesis seed'}
         detail={
           <span role="status" className="truncate">
-            {standing}
+            {statusText}
           </span>
         }
       >

@@ -45,7 +45,7 @@ interface Props {
 }
 
 const growWithinPx = 3000;
-const typingPlaces = 'textarea, select, input:not([type=checkbox]), [role=dialog]';
+const textInputs = 'textarea, select, input:not([type=checkbox]), [role=dialog]';
 
 export function DiffPane({
   ref,
@@ -125,7 +125,7 @@ export function DiffPane({
   useEffect(() => {
     const press = (event: KeyboardEvent): void => {
       const [origin] = event.composedPath();
-      if (origin instanceof Element && origin.closest(typingPlaces)) return;
+      if (origin instanceof Element && origin.closest(textInputs)) return;
       event.preventDefault();
       onKey(event.key);
     };
@@ -141,7 +141,7 @@ export function DiffPane({
       diffStyle: style,
       overflow: wrap ? ('wrap' as const) : ('scroll' as const),
       stickyHeaders: true,
-      // Turning them off while scrolling would restyle every line on screen.
+      // Turning pointer events off while scrolling would restyle every line on screen.
       pointerEventsOnScroll: true,
       onPostRender: nameControls,
       enableLineSelection: true,

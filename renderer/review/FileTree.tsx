@@ -32,7 +32,7 @@ export function FileTree({ files, notes, current, onChoose }: Props): ReactNode 
     const index = rows.findIndex((row) => row.kind === 'file' && row.file === current);
     if (index !== -1) list.scrollToIndex(index);
   });
-  // Not when a folder is opened or closed, which would scroll away from it.
+  // Scrolls to the current file only when that changes. Doing so as a folder is toggled would scroll away from it.
   useEffect(() => showCurrent(), [current, files]);
 
   const renderRow = (row: TreeRow): ReactNode => {

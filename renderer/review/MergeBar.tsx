@@ -13,7 +13,7 @@ import { useAction } from '../ui/use-action.ts';
 import { MergeDialog } from './MergeDialog.tsx';
 import { useMergePreview, type Notes } from './store.ts';
 
-function standing(
+function mergeStatusLine(
   { state: { merge }, summary: { status, base } }: LiveCampaign,
   preview: MergePreview | null | undefined,
   error: Error | undefined,
@@ -48,8 +48,8 @@ export function MergeBar({
   const { data: preview, error } = useMergePreview(state, { wait: !fetched });
   const [merging, setMerging] = useState(false);
   const action = useAction();
-  const [tone, text] = standing(campaign, preview, error);
-  const handBack = (work: Promise<void>): void => action.run(() => work.then(() => selectCampaign(repo, id)));
+  const [tone, text] = mergeStatusLine(campaign, preview, error);
+  const returnToAgent = (work: Promise<void>): void => action.run(() => work.then(() => selectCampaign(repo, id)));
   const open = needsAttention(status);
   return (
     <div className="space-y-2 border-b px-5 py-2">
@@ -64,13 +64,13 @@ export function MergeBar({
           <Button
             icon={Reply}
             busy={action.busy}
-            onClick={() => handBack(api.review.sendBack({ id, comments: notes.comments }))}
+            onClick={() => returnToAgent(api.review.sendBack({ id, comments: notes.comments }))}
           >
             Send back {plural(notes.comments.length, 'comment')}
           </Button>
         )}
         {open && !!preview?.conflicts.length && (
-          <Button look="primary" busy={action.busy} onClick={() => handBack(api.review.resolve({ id }))}>
+          <Button look="primary" busy={action.busy} onClick={() => returnToAgent(api.review.resolve({ id }))}>
             Resolve with the agent
           </Button>
         )}

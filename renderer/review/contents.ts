@@ -75,7 +75,7 @@ export async function loadContents(id: string, files: ChangedFile[], requested =
   let sliceStart = performance.now();
   for (const file of files) {
     contents.set(contentKey(file), noteFor(file, requested) ?? contentOf(file, blobs));
-    // Diffing shares the thread with scrolling.
+    // Diffing runs on the main thread, so it pauses now and then to keep scrolling smooth.
     if (performance.now() - sliceStart < sliceMs) continue;
     await new Promise((resolve) => setTimeout(resolve));
     sliceStart = performance.now();

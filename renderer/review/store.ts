@@ -11,7 +11,7 @@ export interface Notes extends ReviewNotes {
   change: (changes: Partial<ReviewNotes>) => void;
 }
 
-/** The reviewer's marks. Reading them counts as a look at the branch's present tip. */
+/** The reviewer's marks. Reading them records that the user has seen the branch's current tip. */
 export function useNotes(id: string, tip: string): Notes | undefined {
   const [notes, setNotes] = useState<ReviewNotes>();
   useEffect(() => {

@@ -25,7 +25,7 @@ export function useFileWindow(id: string, files: ChangedFile[]): FileWindow {
   const add = useCallback(
     (more: Map<string, Content>): void => {
       setContents((before) => new Map([...before, ...more]));
-      // A file that scrolls into view without its colours is drawn twice. If this fails, it is only that.
+      // Highlighting a file ahead of time saves drawing it twice. A failure costs only that, so it is ignored.
       for (const it of more.values())
         if (it.kind === 'diff') highlighter?.primeDiffHighlightCache(it.diff).catch(() => {});
     },

@@ -32,7 +32,7 @@ function upsert(campaign: Campaign): void {
   });
 }
 
-/** Asking for a campaign squares its ledger with git, and any correction comes back as an event. */
+/** `campaigns.get` checks the ledger against git. If the user merged by hand, the new status arrives as an event. */
 function noticeMergesByHand(): void {
   for (const { id, status } of useCampaigns.getState().campaigns) {
     if (status === 'ready') api.campaigns.get({ id }).catch(() => {});
@@ -51,7 +51,7 @@ export async function followCampaigns(): Promise<void> {
   }));
 }
 
-/** A refusal matters only until the track is tried again. */
+/** Drops each refused campaign whose track has a newer campaign. */
 export function withoutOldRefusals(campaigns: Campaign[]): Campaign[] {
   const seen = new Set<string>();
   return campaigns.filter(({ repo, name, status }) => {

@@ -7,14 +7,14 @@ import { describeRow } from '#shared/wording/narration.ts';
 import { api, oneAtATime, onEvent } from '../api/client.ts';
 
 export interface LiveCampaign {
-  /** Only this knows whether the runner is alive. */
+  /** From the back end, since the ledger alone cannot tell whether the runner is alive. */
   summary: Campaign;
   state: CampaignState;
   /** The latest rows that mean something to a person. */
-  story: Row[];
+  recentRows: Row[];
 }
 
-const longestStory = 500;
+const maxRecentRows = 500;
 
 /** Folds a campaign's ledger as it grows. Mount it under a key, one per campaign. */
 export function useCampaign(id: string): { campaign?: LiveCampaign; error?: unknown; retry: () => void } {
@@ -23,7 +23,7 @@ export function useCampaign(id: string): { campaign?: LiveCampaign; error?: unkn
   useEffect(() => {
     let offset = 0;
     let state: CampaignState | undefined;
-    let story: Row[] = [];
+    let recentRows: Row[] = [];
     const catchUp = oneAtATime(async () => {
       try {
         const page = await api.campaigns.rows({ id, offset });
@@ -32,8 +32,8 @@ export function useCampaign(id: string): { campaign?: LiveCampaign; error?: unkn
           if (state) fold(state, row);
           else if (row.type === 'started') state = initialState(row);
         }
-        story = [...story, ...page.rows.filter(describeRow)].slice(-longestStory);
-        if (state) setResult({ campaign: { summary: page.campaign, state: { ...state }, story } });
+        recentRows = [...recentRows, ...page.rows.filter(describeRow)].slice(-maxRecentRows);
+        if (state) setResult({ campaign: { summary: page.campaign, state: { ...state }, recentRows } });
       } catch (error) {
         setResult({ error });
       }

@@ -25,7 +25,7 @@ export function select(repo: string, mode: Campaign['mode'], selection: Selectio
   goTo(mode);
 }
 
-/** Within the mode that is showing. */
+/** Selects the campaign in the mode that is showing, or else in autodev. */
 export function selectCampaign(repo: string, id: string, tab?: CampaignTab): void {
   const { place } = useShell.getState();
   select(repo, place === 'autoresearch' ? place : 'autodev', { kind: 'campaign', id, tab });

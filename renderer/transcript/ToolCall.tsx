@@ -2,9 +2,9 @@ import { FilePen, FileText, Globe, Search, SquareTerminal, Wrench, type LucideIc
 import type { ReactNode } from 'react';
 import type { ToolEvent } from '#shared/schemas/transcript.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
-import { Output } from '../ui/Following.tsx';
 import { RowIcon, ToneMark } from '../ui/marks.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
+import { Output } from '../ui/Output.tsx';
 
 const EditDiff = onDemand(() => import('./EditDiff.tsx'));
 

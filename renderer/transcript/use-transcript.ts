@@ -5,14 +5,14 @@ import { oneAtATime, onEvent } from '../api/client.ts';
 
 export interface LiveTranscript {
   items: TranscriptEvent[];
-  /** How many earlier items have been let go, which also keeps the items' keys steady. */
+  /** How many earlier items have been dropped. Added to an index, it gives a stable key. */
   dropped: number;
   cut: boolean;
 }
 
 const mostItems = 400;
-/** A flood is sampled at this pace, which bounds the window's memory and keeps its buttons answering. */
-const floodPauseMs = 400;
+/** Heavy output is read at most this often, which bounds the window's memory and keeps it responsive. */
+const throttleMs = 400;
 
 const sizeOf = (item: TranscriptEvent): number => (item.kind === 'tool' ? 200 : item.text.length);
 
@@ -42,7 +42,7 @@ export function useTranscript(
       if (!page) return;
       offset = page.offset;
       setTranscript((before) => extend(before, page, mostChars));
-      if (page.skipped) await new Promise((resolve) => setTimeout(resolve, floodPauseMs));
+      if (page.skipped) await new Promise((resolve) => setTimeout(resolve, throttleMs));
     });
     catchUp();
     return onEvent('activity', (event) => event.id === id && catchUp());

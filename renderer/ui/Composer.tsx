@@ -6,7 +6,7 @@ import { useAction } from './use-action.ts';
 
 interface Props {
   label: string;
-  /** If this fails, the text comes back. */
+  /** If this rejects, the text is put back in the input. */
   onSend: (text: string) => Promise<unknown>;
   /** Set while an answer is on its way. */
   onCancel?: () => void;

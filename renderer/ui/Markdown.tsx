@@ -2,7 +2,7 @@ import { lazy, memo, Suspense, type ReactNode } from 'react';
 
 const MarkdownBody = lazy(() => import('./MarkdownBody.tsx'));
 
-/** Text past `plainAbove` characters is shown as it is, since parsing a flood would stall the window. */
+/** Text past `plainAbove` characters is shown as it is, since parsing that much would stall the window. */
 export const Markdown = memo(function Markdown({
   text,
   plainAbove = 200_000,

@@ -41,7 +41,7 @@ interface Props {
 /** A form in a dialog. It closes when its work has succeeded, and shows why if that fails. */
 export function Modal({ title, submit, action, disabled, onSubmit, onClose, children }: Props): ReactNode {
   const closed = useRef(false);
-  // Only once: by the time that its work ends, another dialog may be open in its place.
+  // Closes at most once: when the form's work ends, another dialog may be open, which a second call would close.
   const close = (): void => {
     if (!closed.current) onClose();
     closed.current = true;

@@ -2,25 +2,25 @@ import { useEffect, useState, type ComponentType, type ReactNode } from 'react';
 
 interface OnDemand<Props> {
   (props: Props): ReactNode;
-  /** Loads it ahead of its first use. A failure shows then. */
+  /** Loads the code early. A failure is reported only when the component is first rendered. */
   preload(): void;
 }
 
-/** Like React's `lazy`, which holds a component back for 300 ms even when its code is already there. */
+/** Replaces React's `lazy`, which delays a component by 300 ms even when its code has already loaded. */
 export function onDemand<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
   waiting: ReactNode = null,
 ): OnDemand<Props> {
-  type Outcome = { View?: ComponentType<Props>; error?: unknown };
-  let known: Outcome = {};
-  const fetchView = (): Promise<Outcome> =>
+  type LoadResult = { View?: ComponentType<Props>; error?: unknown };
+  let known: LoadResult = {};
+  const fetchView = (): Promise<LoadResult> =>
     load().then(
       (module) => (known = { View: module.default }),
       (error: unknown) => ({ error }),
     );
   function Loaded(props: Props): ReactNode {
-    const [{ View, error }, setOutcome] = useState(known);
-    useEffect(() => void (View ?? fetchView().then(setOutcome)), [View]);
+    const [{ View, error }, setResult] = useState(known);
+    useEffect(() => void (View ?? fetchView().then(setResult)), [View]);
     if (error) throw error;
     return View ? <View {...props} /> : waiting;
   }

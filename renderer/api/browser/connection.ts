@@ -11,19 +11,19 @@ interface Listeners {
   onState: (state: LinkState) => void;
 }
 
-const firstPauseMs = 250;
-const longestPauseMs = 4000;
-const usualPatienceMs = 3 * beatMs;
+const firstRetryDelayMs = 250;
+const maxRetryDelayMs = 4000;
+const defaultSilenceTimeoutMs = 3 * beatMs;
 
-/** The page's line to `belay serve`. When it breaks, calls wait, and events go on from the last one that came. */
+/** The page's WebSocket to `belay serve`. While it is down, calls wait. Events resume after the last one received. */
 export class Connection {
   readonly #token: string | null;
   readonly #listeners: Listeners;
   readonly #unanswered = new Map<string, { text: string; resolve: (answer: Answer) => void }>();
   #socket: WebSocket | null = null;
   #seq: number | null = null;
-  #pauseMs = firstPauseMs;
-  #patienceMs = usualPatienceMs;
+  #retryDelayMs = firstRetryDelayMs;
+  #silenceTimeoutMs = defaultSilenceTimeoutMs;
 
   constructor(token: string | null, listeners: Listeners) {
     this.#token = token;
@@ -34,7 +34,7 @@ export class Connection {
   async call(area: string, method: string, input: unknown): Promise<Answer> {
     const id = crypto.randomUUID();
     const text = stringify({ type: 'call', id, area, method, input } satisfies PageMessage);
-    // The server would hang up on it, at every attempt.
+    // The server closes the socket on a message this large, and each reconnection would send it again.
     if (new Blob([text]).size > limits.panelMessageBytes) {
       const message = `That is more than the ${limits.panelMessageBytes / 1024 ** 2} MB that the panel takes at once.`;
       return { problem: { code: 'usage', message } };
@@ -48,30 +48,30 @@ export class Connection {
       const headers = { authorization: `Bearer ${this.#token}` };
       const session = await fetch(sessionPath, { headers, signal: AbortSignal.timeout(beatMs) }).catch(() => null);
       if (session?.status === 401) break;
-      if (session?.ok) await this.#converse(this.#token);
+      if (session?.ok) await this.#runSocket(this.#token);
       this.#listeners.onState('lost');
-      await new Promise((resolve) => setTimeout(resolve, this.#pauseMs));
-      this.#pauseMs = Math.min(2 * this.#pauseMs, longestPauseMs);
+      await new Promise((resolve) => setTimeout(resolve, this.#retryDelayMs));
+      this.#retryDelayMs = Math.min(2 * this.#retryDelayMs, maxRetryDelayMs);
     }
     this.#listeners.onState('refused');
   }
 
   /** Resolves when the socket has closed, or fallen silent. */
-  async #converse(token: string): Promise<void> {
+  async #runSocket(token: string): Promise<void> {
     const query = this.#seq === null ? '' : `?after=${this.#seq}`;
     const socket = new WebSocket(`ws://${location.host}${socketPath}${query}`, [panelProtocol, token]);
     let silence: ReturnType<typeof setTimeout> | undefined;
     await new Promise<unknown>((end) => {
       const listen = (): void => {
         clearTimeout(silence);
-        // More patient each time, in case it was one large answer on a slow line.
-        silence = setTimeout(() => end((this.#patienceMs *= 2)), this.#patienceMs);
+        // The timeout doubles each time, in case the silence was one large answer on a slow network.
+        silence = setTimeout(() => end((this.#silenceTimeoutMs *= 2)), this.#silenceTimeoutMs);
       };
       listen();
       socket.onclose = end;
       socket.onopen = () => {
         this.#socket = socket;
-        this.#pauseMs = firstPauseMs;
+        this.#retryDelayMs = firstRetryDelayMs;
         for (const { text } of this.#unanswered.values()) socket.send(text);
         this.#listeners.onState('connected');
       };
@@ -92,7 +92,7 @@ export class Connection {
       this.#socket?.send(stringify({ type: 'received', id } satisfies PageMessage));
       this.#unanswered.get(id)?.resolve(answer);
       this.#unanswered.delete(id);
-      if (this.#unanswered.size === 0) this.#patienceMs = usualPatienceMs;
+      if (this.#unanswered.size === 0) this.#silenceTimeoutMs = defaultSilenceTimeoutMs;
       return;
     }
     this.#seq = message.seq;

@@ -3,7 +3,7 @@ import type { Toast } from '#shared/api/panel.ts';
 const mark = '● ';
 const canNotify = 'Notification' in window;
 
-/** A browser lets a page ask only just after a click, and starting a campaign is the click that explains why. */
+/** A page may ask for permission to notify only just after a click. Starting a campaign is when it makes sense. */
 export function askToNotify(): void {
   if (canNotify && Notification.permission === 'default') void Notification.requestPermission();
 }

@@ -13,6 +13,6 @@ export function takeToken(): string | null {
   }
   // A new launch's link differs only in its fragment, so opening it in this tab loads nothing by itself.
   window.addEventListener('hashchange', () => inLink() !== null && location.reload());
-  // A link that was cut or mangled on its way is no token, and could not be put in a header.
+  // A truncated or mangled link may hold characters that are illegal in an HTTP header.
   return sessionStorage.getItem(key)?.match(/^\w+$/)?.[0] ?? null;
 }

@@ -7,7 +7,7 @@ import { Facts } from '../ui/Facts.tsx';
 import { Alert } from '../ui/states.tsx';
 
 /** What a person should know before they start a campaign. */
-export function Terms({ repo }: { repo: string }): ReactNode {
+export function StartSummary({ repo }: { repo: string }): ReactNode {
   const { data: agent } = useAgentSetup(repo);
   const { data: setup, error } = useProjectSetup(repo);
   const settings = <Button onClick={() => goTo('settings')}>Settings</Button>;

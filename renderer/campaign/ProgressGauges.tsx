@@ -52,7 +52,7 @@ function Gauge({
 }
 
 /** The pack's phases, the three failcount gauges, time and spend. */
-export function Vitals({ campaign: { state, summary } }: { campaign: LiveCampaign }): ReactNode {
+export function ProgressGauges({ campaign: { state, summary } }: { campaign: LiveCampaign }): ReactNode {
   const { settings, start, research } = state;
   const [{ failcount, open }] = state.lanes;
   const running = summary.status === 'running';

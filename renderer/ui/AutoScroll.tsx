@@ -1,7 +1,7 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 
 /** A scrolling area that keeps to the bottom as it grows, until the user scrolls up. */
-export function Following({
+export function AutoScroll({
   label,
   className = '',
   children,
@@ -34,13 +34,5 @@ export function Following({
     >
       <div>{children}</div>
     </div>
-  );
-}
-
-export function Output({ text, label }: { text: string; label: string }): ReactNode {
-  return (
-    <Following label={label} className="max-h-64 rounded-md border bg-side">
-      <pre className="p-2.5 wrap-anywhere whitespace-pre-wrap">{text.trimEnd()}</pre>
-    </Following>
   );
 }
