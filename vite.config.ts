@@ -7,11 +7,9 @@ import { patchedDiffViewer } from './diff-viewer.config.ts';
 
 const fromRoot = (path: string): string => resolve(import.meta.dirname, path);
 
-// These find binaries or data beside their own files. The rest is bundled, which makes the CLI start faster.
-const unbundled = ['electron', '@anthropic-ai/sandbox-runtime', '@copilotkit/aimock'];
-
-// All that `belay status` imports, as one file instead of twenty.
-const statusChunk = { name: 'status', test: /hosts[\\/]cli[\\/]commands[\\/]campaigns\.ts$/ };
+// These find binaries or data beside their own files. The rest is bundled, which makes the CLI start faster,
+// and so belongs in `devDependencies`.
+const unbundled = ['electron', '@anthropic-ai/sandbox-runtime', '@copilotkit/aimock', 'fs-native-extensions'];
 
 function nodeBundle(folder: string, format: 'es' | 'cjs', input: Record<string, string>): EnvironmentOptions {
   const entryFileNames = format === 'es' ? '[name].js' : '[name].cjs';
@@ -22,7 +20,9 @@ function nodeBundle(folder: string, format: 'es' | 'cjs', input: Record<string, 
       target: 'node20',
       outDir: fromRoot(`out/${folder}`),
       emptyOutDir: true,
-      rolldownOptions: { input, output: { format, entryFileNames, codeSplitting: { groups: [statusChunk] } } },
+      // The bundled packages are not installed, so their licences have to travel with the bundle.
+      license: { fileName: 'licenses.md' },
+      rolldownOptions: { input, output: { format, entryFileNames } },
     },
   };
 }
@@ -34,28 +34,10 @@ const executableCli: Plugin = {
   writeBundle: () => chmod(fromRoot('out/main/cli.js'), 0o755),
 };
 
-const processImport = /^import process from ['"]node:process['"];?/m;
-
-// Two costs that every command would pay as it starts, each of them a good part of what `belay status` may take.
-const quickStart: Plugin = {
-  name: 'quick-start',
-  applyToEnvironment: ({ name }) => name === 'main',
-  transform(code, id) {
-    // The package searches for its binary with a dozen modules, though npm always puts it in the same place.
-    if (id.endsWith('/fs-native-extensions/binding.js')) {
-      return `const load = require('node:module').createRequire(import.meta.url);
-        const binary = \`prebuilds/\${process.platform}-\${process.arch}/fs-native-extensions.node\`;
-        module.exports = load(require('node:path').join(load.resolve('fs-native-extensions'), '..', binary));`;
-    }
-    // Importing it, unlike using the global, opens all three standard streams.
-    return processImport.test(code) ? code.replace(processImport, '') : null;
-  },
-};
-
 export default defineConfig({
   root: fromRoot('renderer'),
   publicDir: false,
-  plugins: [react(), tailwindcss(), executableCli, quickStart, patchedDiffViewer],
+  plugins: [react(), tailwindcss(), executableCli, patchedDiffViewer],
   worker: { format: 'es', plugins: () => [patchedDiffViewer] },
   environments: {
     client: {
