@@ -3,7 +3,6 @@ import react from '@vitejs/plugin-react';
 import { chmod } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { defineConfig, type EnvironmentOptions, type Plugin } from 'vite';
-import { patchedDiffViewer } from './diff-viewer.config.ts';
 
 const fromRoot = (path: string): string => resolve(import.meta.dirname, path);
 
@@ -37,8 +36,8 @@ const executableCli: Plugin = {
 export default defineConfig({
   root: fromRoot('renderer'),
   publicDir: false,
-  plugins: [react(), tailwindcss(), executableCli, patchedDiffViewer],
-  worker: { format: 'es', plugins: () => [patchedDiffViewer] },
+  plugins: [react(), tailwindcss(), executableCli],
+  worker: { format: 'es' },
   environments: {
     client: {
       build: { target: 'chrome130', outDir: fromRoot('out/renderer'), emptyOutDir: true, chunkSizeWarningLimit: 2000 },
