@@ -74,8 +74,8 @@ export async function status() {
   const [node, onSmall, onLong, onBusy] = times.map(median);
   const onLongRow = ratioRow('`belay status` on a ledger of 100,000 rows', onLong, 'a small one', onSmall, 2);
   return [
-    ratioRow('`belay status`', onSmall, '`node -e 0`', node, 3),
-    ratioRow('`belay status` with 100 merged campaigns', onBusy, '`node -e 0`', node, 3),
+    ratioRow('`belay status`', onSmall, '`node -e 0`', node, 5),
+    ratioRow('`belay status` with 100 merged campaigns', onBusy, '`node -e 0`', node, 5),
     { ...onLongRow, measured: `${onLongRow.measured}; ${ms(first)} if \`state.json\` has to be rebuilt` },
   ];
 }

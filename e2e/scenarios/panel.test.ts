@@ -176,6 +176,15 @@ test('the token reaches no log, command line or environment, and a campaign outl
   expect((await project.belay('status', value.id)).json.status).toBe('running');
 });
 
+test('a page cannot make the calls that are for the command line', async () => {
+  await using project = new Project();
+  await using panel = await serve(project);
+  using page = await connectPage(panel);
+  const folder = join(project.folder, 'deployed');
+  expect((await page.call('terminal.deployPacks', { folder })).problem.message).toContain('needs the command line');
+  expect(existsSync(folder)).toBe(false);
+});
+
 test('a server that SSH started without the user’s rc file still gets what that sets up', async () => {
   await using project = new Project();
   project.configure({ agent: 'opencode', model: 'anthropic/claude-sonnet-4-5' });

@@ -2,12 +2,12 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { approve, openIdle, sendHint, stopCampaign } from '#main/services/runner/control.ts';
 import { launchRunner } from '#main/services/runner/launch.ts';
-import { currentCampaign } from '#main/services/status/current.ts';
+import { currentCampaign, currentCampaigns } from '#main/services/status/current.ts';
+import { resolveCampaignId } from '#main/services/status/resolve-id.ts';
 import { isFile } from '#main/system/files/folders.ts';
 import { readFrom } from '#main/system/files/read-from.ts';
 import { readUserText } from '#main/system/files/user-text.ts';
-import { findCampaign } from '#main/system/store/campaign-folders.ts';
-import { listCampaigns, readSummary } from '#main/system/store/campaigns.ts';
+import { findCampaign, listCampaigns, readState, readSummary } from '#main/system/store/campaigns.ts';
 import { readLedger } from '#main/system/store/ledger-reader.ts';
 import { readTranscript } from '#main/system/store/transcript.ts';
 import type { Handlers } from '#shared/api/contract.ts';
@@ -20,7 +20,13 @@ const pageBytes = 256 * 1024;
 export const handlers: Handlers<'campaigns', Host> = {
   list: ({ repo }) => listCampaigns(repo),
 
+  listCurrent: ({ repo }) => currentCampaigns(repo),
+
   get: ({ id }) => currentCampaign(findCampaign(id)),
+
+  resolveId: ({ idOrName, folder }) => resolveCampaignId(idOrName, folder),
+
+  refusal: ({ id }) => readState(findCampaign(id)).refusal,
 
   rows({ id, offset }) {
     const files = findCampaign(id);

@@ -8,4 +8,6 @@ export interface Host {
   /** Variables that carry the keys from the OS's secret store, where the host can read it. */
   storedKeys(): Record<string, string>;
   desktop?: Handlers<'desktop', Host>;
+  /** Asks for the `terminal` calls. A host that passes on calls from a page must never set this. */
+  terminal?: true;
 }

@@ -5,7 +5,7 @@ import { listAgents } from '#main/runtime/agents/listing.ts';
 import { loginInBrowser } from '#main/runtime/agents/login.ts';
 import { selectAgent } from '#main/runtime/agents/select.ts';
 import { closeIdleCopilots } from '#main/services/copilot/registry.ts';
-import { isDemoRepository } from '#main/services/demo/project.ts';
+import { projectKind } from '#main/services/project/kind.ts';
 import { editUserConfig } from '#main/system/settings/edit.ts';
 import { loadSettings, loadUserConfig } from '#main/system/settings/load.ts';
 import type { Handlers } from '#shared/api/contract.ts';
@@ -23,15 +23,11 @@ export const handlers: Handlers<'models', Host> = {
     const project = loadSettings(repo);
     const { agent = 'opencode', model = null } = project.user;
     const choices = { agent, agents: listAgents(project.user) };
-    if (isDemoRepository(repo))
-      return {
-        agent: 'opencode',
-        agents: listAgents({}).filter(({ name }) => name === 'opencode'),
-        warning: null,
-        model: 'demo/scripted-model',
-        payer: 'nobody, since the model is a script',
-        problem: null,
-      };
+    const { fixedAgent } = projectKind(repo);
+    if (fixedAgent) {
+      const agents = listAgents({}).filter(({ name }) => name === fixedAgent.agent);
+      return { ...fixedAgent, agents, warning: null, problem: null };
+    }
     try {
       const profile = selectAgent({
         repo,

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import { createDemoRepository, demos, isDemoRepository } from '#main/services/demo/project.ts';
+import { createDemo } from '#main/services/demo/project.ts';
+import { projectKind } from '#main/services/project/kind.ts';
+import { repositoryIfAny } from '#main/services/project/locate.ts';
 import { findRepository, resolveBase } from '#main/system/git/repository.ts';
 import { forgetProject, recentProjects, rememberProject, type RecentProject } from '#main/system/store/projects.ts';
 import type { Handlers } from '#shared/api/contract.ts';
@@ -8,20 +10,21 @@ import type { Project } from '#shared/api/projects.ts';
 import type { Host } from './host.ts';
 
 function describe({ repo, confirmed }: RecentProject): Project {
-  const demo = isDemoRepository(repo);
-  return { repo, name: basename(repo), demo, confirmed: confirmed || demo, missing: !existsSync(repo) };
+  const { demo, needsSetUp } = projectKind(repo);
+  return { repo, name: basename(repo), demo, confirmed: confirmed || !needsSetUp, missing: !existsSync(repo) };
 }
 
 export const handlers: Handlers<'projects', Host> = {
   recent: () => recentProjects().map(describe),
   open: async ({ path }) => describe(rememberProject(await findRepository(path))),
+  locate: ({ path }) => findRepository(path),
+  locateIfAny: ({ path }) => repositoryIfAny(path),
   forget: ({ repo }) => forgetProject(repo),
   confirm: ({ repo }) => describe(rememberProject(repo, true)),
-  createDemo: async ({ mode }) => ({
-    ...describe(rememberProject(await createDemoRepository(mode))),
-    track: demos[mode].track,
-    plan: demos[mode].plan,
-  }),
+  async createDemo({ mode }) {
+    const demo = await createDemo(mode);
+    return { ...describe(rememberProject(demo.repo)), ...demo };
+  },
   tracks: async ({ repo }) => (await import('#main/system/tracks/find.ts')).listTracks(await findRepository(repo)),
   saveTrack: async ({ repo, ...track }) =>
     (await import('#main/system/tracks/save.ts')).saveTrack(await findRepository(repo), track),

@@ -2,8 +2,7 @@ import { chartPicture, resultsTable } from '#main/engine/modes/autoresearch/expo
 import { findResearch } from '#main/engine/modes/autoresearch/intake.ts';
 import { editProject } from '#main/system/settings/edit.ts';
 import { loadSettings } from '#main/system/settings/load.ts';
-import { findCampaign } from '#main/system/store/campaign-folders.ts';
-import { readState } from '#main/system/store/campaigns.ts';
+import { findCampaign, readState } from '#main/system/store/campaigns.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import type { Host } from './host.ts';
 

@@ -9,8 +9,7 @@ import { filesWithSecrets, filesWithText } from '#main/services/review/search.ts
 import { openIdle } from '#main/services/runner/control.ts';
 import { launchRunner } from '#main/services/runner/launch.ts';
 import { readBlobs } from '#main/system/git/objects.ts';
-import { findCampaign } from '#main/system/store/campaign-folders.ts';
-import { readState, readSummary } from '#main/system/store/campaigns.ts';
+import { findCampaign, readState, readSummary } from '#main/system/store/campaigns.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import type { Entry, Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';

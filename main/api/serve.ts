@@ -16,6 +16,7 @@ const areas: { [A in Area]: (host: Host) => Promise<{ handlers?: Handlers<A, Hos
   memory: () => import('./memory.ts'),
   research: () => import('./research.ts'),
   review: () => import('./review.ts'),
+  terminal: async (host) => (host.terminal ? import('./terminal.ts') : {}),
   workspaces: () => import('./workspaces.ts'),
 };
 
@@ -28,7 +29,8 @@ export function serveApi(host: Host): Transport {
       if (!schema) throw new BelayError('usage', `There is no call ${area}.${method}.`);
       const parsed = parseInput(schema, input);
       const { handlers } = await areas[area as Area](host);
-      if (!handlers) throw new BelayError('usage', `${area}.${method} needs the desktop app.`);
+      const needs = area === 'terminal' ? 'the command line' : 'the desktop app';
+      if (!handlers) throw new BelayError('usage', `${area}.${method} needs ${needs}.`);
       const handler = (handlers as Record<string, (input: unknown, host: Host) => unknown>)[method];
       return { value: await handler?.(parsed, host) };
     } catch (error) {
@@ -39,7 +41,7 @@ export function serveApi(host: Host): Transport {
   };
 }
 
-export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
+function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
   const result = schema.safeParse(input);
   if (result.success) return result.data;
   throw new BelayError(

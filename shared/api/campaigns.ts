@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Problem } from '../errors.ts';
 import type { Campaign } from '../ledger/summary.ts';
 import type { Row } from '../ledger/rows.ts';
 import { limits } from '../limits.ts';
@@ -25,7 +26,13 @@ const offset = z.number().int().nonnegative();
 
 export const campaignMethods = {
   list: takes(z.object({ repo: z.string().optional() })).gives<CampaignList>(),
+  /** As `list`, after asking git about merges that were made or undone by hand, or killed. */
+  listCurrent: takes(z.object({ repo: z.string().optional() })).gives<CampaignList>(),
   get: takes(byId).gives<Campaign>(),
+  /** A name stands for its newest campaign in the repository around `folder`, or around the current folder. */
+  resolveId: takes(z.object({ idOrName: z.string(), folder: z.string().optional() })).gives<string>(),
+  /** Why the campaign could not start. Null if it did. */
+  refusal: takes(byId).gives<Problem | null>(),
   /** The ledger from a byte offset on. The window folds the rows itself. */
   rows: takes(byId.extend({ offset })).gives<{ rows: Row[]; offset: number; campaign: Campaign }>(),
   transcript: takes(byId.extend({ offset })).gives<TranscriptPage>(),

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Row } from '../ledger/rows.ts';
 import type { Campaign } from '../ledger/summary.ts';
 import type { CommandName } from '../wording/commands.ts';
 import type { Problem } from '../errors.ts';
@@ -14,6 +15,7 @@ import { nightMethods } from './night.ts';
 import { projectMethods, type RehearsalLine } from './projects.ts';
 import { researchMethods } from './research.ts';
 import { reviewMethods } from './review.ts';
+import { terminalMethods } from './terminal.ts';
 import { workspaceMethods } from './workspaces.ts';
 
 /** The one API. A new call is one line in an area's file here, and one handler in `main/api`. */
@@ -29,6 +31,7 @@ export const contract = {
   copilot: copilotMethods,
   memory: memoryMethods,
   desktop: desktopMethods,
+  terminal: terminalMethods,
 };
 
 type Contract = typeof contract;
@@ -59,6 +62,8 @@ export type ApiEvent =
   | { type: 'conversation'; repo: string; conversation: Conversation }
   | { type: 'rehearsal'; repo: string; line: RehearsalLine }
   | { type: 'progress'; id: string; line: Narration }
+  /** A campaign that runs in the caller's own process has written a row. */
+  | { type: 'row'; row: Row }
   | { type: 'sign_in'; url: string }
   | { type: 'command'; name: CommandName }
   | { type: 'show'; repo: string; id?: string };

@@ -23,6 +23,13 @@ export interface Project {
   missing: boolean;
 }
 
+/** A fresh copy of a sample project, and the track or research to run in it. */
+export interface Demo {
+  repo: string;
+  track: string;
+  plan: string | null;
+}
+
 export interface ProjectSetup {
   base: string;
   settings: Settings;
@@ -37,11 +44,13 @@ const text = z.string().max(limits.planBytes);
 export const projectMethods = {
   recent: takes(z.object({})).gives<Project[]>(),
   open: takes(z.object({ path: z.string().min(1, 'expected a folder on this computer') })).gives<Project>(),
+  /** The top folder of the repository around `path`. Unlike `open`, it remembers nothing. */
+  locate: takes(z.object({ path: z.string() })).gives<string>(),
+  /** As `locate`, but with no `path` it tries the current folder, which need not be in a repository. */
+  locateIfAny: takes(z.object({ path: z.string().optional() })).gives<string | undefined>(),
   forget: takes(byRepo).gives<void>(),
   confirm: takes(byRepo).gives<Project>(),
-  createDemo: takes(z.object({ mode: modeSchema.default('autodev') })).gives<
-    Project & { track: string; plan: string | null }
-  >(),
+  createDemo: takes(z.object({ mode: modeSchema.default('autodev') })).gives<Project & Demo>(),
   setup: takes(byRepo).gives<ProjectSetup>(),
   /** Saved in the user's `config.toml`, so the repository is not modified. */
   save: takes(

@@ -1,7 +1,5 @@
 import type { ResearchSpec } from './spec.ts';
 
-// Apart from the schema, so that reading a campaign's state does not load zod.
-
 export const researchDefaults = { experiments: 50, plateau: 20, repeats: 6 };
 export type Research = ResearchSpec & typeof researchDefaults;
 

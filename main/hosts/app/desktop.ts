@@ -1,8 +1,7 @@
 import { dialog, nativeTheme, shell, type BrowserWindow } from 'electron';
 import type { Host } from '#main/api/host.ts';
 import { closeIdleCopilots } from '#main/services/copilot/registry.ts';
-import { findCampaign } from '#main/system/store/campaign-folders.ts';
-import { readSummary } from '#main/system/store/campaigns.ts';
+import { findCampaign, readSummary } from '#main/system/store/campaigns.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { listFolders } from '../panel/folders.ts';
 import { saveKey } from './keys.ts';

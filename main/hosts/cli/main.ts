@@ -3,7 +3,8 @@ import { Command, CommanderError } from 'commander';
 import { printable } from '#main/system/platform/printable.ts';
 import { BelayError, exitCodeFor, toProblem } from '#shared/errors.ts';
 import manifest from '../../../package.json' with { type: 'json' };
-import { addCampaignCommands } from './commands/campaigns.ts';
+import { groups } from './commands/index.ts';
+import { openWindowOrServe } from './commands/serve.ts';
 import type { CommonOptions } from './session.ts';
 import { paint } from './terminal.ts';
 
@@ -27,11 +28,9 @@ const program = new Command('belay')
     const [unknown] = program.args;
     if (unknown !== undefined)
       throw new BelayError('usage', `There is no command "${unknown}". \`belay --help\` lists them.`);
-    await (await import('./commands/serve.ts')).openWindowOrServe(options);
+    await openWindowOrServe(options);
   });
 
-// `status` is run from prompts and loops, so it does not wait for the other commands to load.
-const groups = process.argv[2] === 'status' ? [addCampaignCommands] : (await import('./commands/index.ts')).groups;
 for (const addCommands of groups) addCommands(program);
 for (const command of program.commands) command.allowExcessArguments(false);
 

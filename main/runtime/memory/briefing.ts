@@ -1,6 +1,6 @@
 import MiniSearch from 'minisearch';
 import { basename, join } from 'node:path';
-import { findCampaign } from '#main/system/store/campaign-folders.ts';
+import { findCampaign } from '#main/system/store/campaigns.ts';
 import { readLedger } from '#main/system/store/ledger-reader.ts';
 import { messageOf } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';

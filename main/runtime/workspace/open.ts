@@ -5,7 +5,7 @@ import { toolsMentioned } from '#main/system/sandbox/tool-mentions.ts';
 import { findToolchain, layLinks } from '#main/system/sandbox/toolchain.ts';
 import { detectCommands } from '#main/system/settings/detect.ts';
 import type { ProjectSettings } from '#main/system/settings/load.ts';
-import { findCampaign } from '#main/system/store/campaign-folders.ts';
+import { findCampaign } from '#main/system/store/campaigns.ts';
 import { findGitFeatures, keepLineEndings, keptLargeFiles } from './external-files.ts';
 import { workspaceAt } from './layout.ts';
 import { noNeeds, type AgentNeeds } from './policies.ts';

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { isFile } from '#main/system/files/folders.ts';
-import { findCampaign } from '#main/system/store/campaign-folders.ts';
-import { readState } from '#main/system/store/campaigns.ts';
+import { findCampaign, readState } from '#main/system/store/campaigns.ts';
 import type { Attachment } from '#shared/api/copilot.ts';
 import { limits } from '#shared/limits.ts';
 import { fenced, keepEnd, keepStart } from '#shared/text.ts';

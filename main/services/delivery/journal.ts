@@ -10,7 +10,6 @@ import { diffTrees } from '#main/system/git/objects.ts';
 import { isAncestor } from '#main/system/git/refs.ts';
 import { rollBack } from '#main/system/git/roll-back.ts';
 import { projectFolder } from '#main/system/store/home.ts';
-import { journalPath } from './journal-path.ts';
 import { editPlan, planEditSchema } from './user-plan.ts';
 
 // A landing writes this before it touches the checkout, and moves the branch last. So if the journal outlives it, the
@@ -27,6 +26,8 @@ const journalSchema = z.object({
   plan: planEditSchema.nullable(),
 });
 export type Journal = z.infer<typeof journalSchema>;
+
+const journalPath = (repo: string): string => join(projectFolder(repo), 'landing.json');
 
 export function hasJournal(repo: string): boolean {
   return existsSync(journalPath(repo));

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { takeLease } from '#main/system/files/lease.ts';
-import { resolveRef } from '#main/system/git/refs.ts';
+import { holdsChanges } from '#main/system/git/merge-tree.ts';
+import { isAncestor, resolveRef } from '#main/system/git/refs.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { readState } from '#main/system/store/campaigns.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
-import { mergeCommitsOf } from '#main/system/store/summary-cache.ts';
+import { mergeCommitsOf, type MergeCommits } from '#main/system/store/summary-cache.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { correction } from './correction.ts';
 import { hasJournal, settleJournal } from './journal.ts';
 import { landingLease } from './land-safely.ts';
 
@@ -26,11 +26,29 @@ export async function reconcileMerge(ledger: Ledger): Promise<void> {
   if (entry) ledger.append(entry);
 }
 
+/** The row that would make the ledger agree with git about the merge. Null if they agree already. */
 async function correctionOf(state: CampaignState): Promise<Entry | null> {
   const { repo, base: branch } = state.start;
-  const landmarks = mergeCommitsOf(state);
-  const base = landmarks && (await resolveRef(repo, `refs/heads/${branch}`));
-  return landmarks && base ? correction(repo, base, state.status, landmarks) : null;
+  const commits = mergeCommitsOf(state);
+  const base = commits && (await resolveRef(repo, `refs/heads/${branch}`));
+  if (!commits || !base) return null;
+  const { commit, tip, intended } = commits;
+  const inBase = (await isAncestor(repo, commit, base)) || (tip !== commit && (await isAncestor(repo, tip, base)));
+  if (inBase) return state.status === 'merged' ? null : { type: 'merged', commit: intended ? commit : base };
+  if (state.status !== 'merged')
+    return intended ? { type: 'merge_abandoned', reason: 'The merge did not land.' } : null;
+  return (await wasRewritten(repo, base, commits))
+    ? null
+    : { type: 'merge_abandoned', reason: 'The merge was undone.' };
+}
+
+/** A rebase or an amended message takes a merge's commit out of the base's history, without undoing the merge. */
+export async function wasRewritten(
+  repo: string,
+  base: string,
+  { commit, base_commit }: MergeCommits,
+): Promise<boolean> {
+  return !(await resolveRef(repo, commit)) || holdsChanges(repo, base, base_commit, commit);
 }
 
 /** For a reader: it takes the campaign's lease only when there is something to put right, and never fails over git. */

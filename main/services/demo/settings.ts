@@ -1,5 +1,6 @@
 import type { ProjectSettings } from '#main/system/settings/load.ts';
 import { startDemoModel } from './model.ts';
+import { demoKind } from './project.ts';
 
 /** A demo sends no webhook, and its tests need a Node, which a user of the packaged app may not have. */
 export function demoSettings(project: ProjectSettings): ProjectSettings {
@@ -9,11 +10,12 @@ export function demoSettings(project: ProjectSettings): ProjectSettings {
 
 /** Replaces the user's agent and model with OpenCode on the scripted model, which runs until this is disposed. */
 export async function withDemoModel(project: ProjectSettings): Promise<ProjectSettings & AsyncDisposable> {
-  const model = await startDemoModel();
-  const providers = { demo: { base_url: model.baseUrl } };
+  const server = await startDemoModel();
+  const providers = { demo: { base_url: server.baseUrl } };
+  const { agent, model } = demoKind.fixedAgent;
   return {
     ...project,
-    user: { night: project.user.night, agent: 'opencode', model: 'demo/scripted-model', providers },
-    [Symbol.asyncDispose]: () => model[Symbol.asyncDispose](),
+    user: { night: project.user.night, agent, model, providers },
+    [Symbol.asyncDispose]: () => server[Symbol.asyncDispose](),
   };
 }

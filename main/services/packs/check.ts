@@ -1,5 +1,6 @@
 import { modes } from '#main/engine/modes/index.ts';
 import { installed } from '#main/system/platform/installation.ts';
+import type { PacksReport } from '#shared/api/terminal.ts';
 import { messageOf } from '#shared/errors.ts';
 import type { Criterion, Subject } from './criteria/criterion.ts';
 import { cleanDegradation } from './criteria/degradation.ts';
@@ -17,11 +18,6 @@ const criteria: Record<string, Criterion> = {
   naming_record_complete: namingRecord,
   receipt_contract_compatible: receiptContract,
 };
-
-export interface PacksReport {
-  criteria: Record<string, boolean>;
-  problems: Record<string, string[]>;
-}
 
 /** Whatever is left out of `given` is Belay's own. */
 export function checkPacks(given: Partial<Subject> = {}, only = Object.keys(criteria)): PacksReport {

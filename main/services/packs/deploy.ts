@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { readJson } from '#main/system/files/json.ts';
 import { isInside } from '#main/system/platform/folders.ts';
+import type { DeployedFile, Deployment } from '#shared/api/terminal.ts';
 import { BelayError } from '#shared/errors.ts';
 import { digestOf, openCodeLayout, sha256 } from './opencode-layout.ts';
 
@@ -12,21 +13,6 @@ export const receiptName = 'director-protocol.receipt.json';
 const entrySchema = z.object({ sha256: z.string(), sources: z.record(z.string(), z.string().nullable()) });
 const receiptSchema = z.object({ v: z.literal(1), files: z.record(z.string(), entrySchema) });
 type Entry = z.infer<typeof entrySchema>;
-
-export interface FileOutcome {
-  path: string;
-  action: 'create' | 'update' | 'remove' | 'keep' | 'none';
-  /** How the folder had come to differ from the packs, if it had. */
-  drift: 'edited' | 'foreign' | 'deleted' | 'outdated' | 'retired' | null;
-}
-
-export interface Deployment {
-  folder: string;
-  receipt: string;
-  dry_run: boolean;
-  files: FileOutcome[];
-  drift: FileOutcome[];
-}
 
 /** Null when the receipt is missing or damaged. Then no file is known to be ours, and none is overwritten. */
 export function readDeployReceipt(folder: string): Record<string, Entry> | null {
@@ -39,15 +25,14 @@ export function deploy(packs: string, folder: string, dryRun = false): Deploymen
   for (const { path } of wanted) requireFolder(dirname(join(folder, path)));
   const before = readDeployReceipt(folder) ?? {};
   const after: Record<string, Entry> = {};
-  const files: FileOutcome[] = [];
+  const files: DeployedFile[] = [];
   for (const { path, text, sources } of wanted) {
     const entry = { sha256: sha256(text), sources: Object.fromEntries(sources.map((it) => [it, digestOf(packs, it)])) };
-    const outcome = compare(folder, path, before[path], entry);
-    const recorded = outcome.action === 'keep' ? before[path] : entry;
+    const change = compare(folder, path, before[path], entry);
+    const recorded = change.action === 'keep' ? before[path] : entry;
     if (recorded) after[path] = recorded;
-    if (!dryRun && (outcome.action === 'create' || outcome.action === 'update'))
-      writeFileSync(join(folder, path), text);
-    files.push({ path, ...outcome });
+    if (!dryRun && (change.action === 'create' || change.action === 'update')) writeFileSync(join(folder, path), text);
+    files.push({ path, ...change });
   }
   for (const [path, entry] of Object.entries(before)) {
     const retired = !wanted.some((file) => file.path === path) && isInside(folder, join(folder, path));
@@ -63,7 +48,7 @@ export function deploy(packs: string, folder: string, dryRun = false): Deploymen
   return { folder, receipt, dry_run: dryRun, files, drift: files.filter(({ drift }) => drift) };
 }
 
-function compare(folder: string, path: string, recorded: Entry | undefined, wanted: Entry): Omit<FileOutcome, 'path'> {
+function compare(folder: string, path: string, recorded: Entry | undefined, wanted: Entry): Omit<DeployedFile, 'path'> {
   const stats = lstatSync(join(folder, path), { throwIfNoEntry: false });
   if (!stats) return { action: 'create', drift: recorded ? 'deleted' : null };
   const now = digestOf(folder, path);

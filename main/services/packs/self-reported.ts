@@ -4,8 +4,8 @@ import { glob } from 'tinyglobby';
 import { readSandboxedFile } from '#main/system/files/sandboxed-file.ts';
 import { git } from '#main/system/git/git.ts';
 import { installed } from '#main/system/platform/installation.ts';
-import { modeNames } from '#main/system/protocol/pages.ts';
 import { BelayError } from '#shared/errors.ts';
+import { modeSchema } from '#shared/ledger/rows.ts';
 import { limits } from '#shared/limits.ts';
 import type { ProtocolRow, SelfReportedLedger, SelfReportedList } from '#shared/schemas/self-reported.ts';
 import { keepStart, listSome, parseJson } from '#shared/text.ts';
@@ -16,7 +16,7 @@ const mostProblemsShown = 10;
 export async function listSelfReported(repo: string): Promise<SelfReportedList> {
   const { text: gitFolder } = await git(repo, ['rev-parse', '--path-format=absolute', '--git-common-dir']);
   const cwd = join(gitFolder, 'campaigns');
-  const paths = await glob(`{${modeNames.join()}}/*/**/ledger.jsonl`, { cwd, followSymbolicLinks: false });
+  const paths = await glob(`{${modeSchema.options.join()}}/*/**/ledger.jsonl`, { cwd, followSymbolicLinks: false });
   return paths
     .map((path) => ({
       provenance: 'self_reported' as const,

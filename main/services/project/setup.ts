@@ -11,22 +11,10 @@ import { installSandbox } from '#main/system/sandbox/install.ts';
 import { detectCommands } from '#main/system/settings/detect.ts';
 import type { ProjectSettings } from '#main/system/settings/load.ts';
 import { projectFolder } from '#main/system/store/home.ts';
+import type { SetupResult } from '#shared/api/terminal.ts';
 import type { Commands } from '#shared/schemas/settings.ts';
 import { projectSettings } from './open.ts';
 import { shortcutPaths, writeShortcuts } from './shortcut.ts';
-
-export interface SetupResult {
-  dry_run: boolean;
-  repo: string;
-  base: string;
-  workspace: string;
-  /** False when the workspace was there already. */
-  created: boolean;
-  state: string;
-  hooks: string[];
-  shortcuts: string[];
-  commands: Commands;
-}
 
 export async function commandsAt(repo: string, { settings }: ProjectSettings, { commit }: Base): Promise<Commands> {
   return detectCommands(settings.commands, await filesAt(repo, commit));

@@ -4,7 +4,7 @@ import { modes } from '#main/engine/modes/index.ts';
 import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { resolveBase, type Base } from '#main/system/git/repository.ts';
 import { loadProjectPack } from '#main/system/protocol/gate-packs.ts';
-import { findCampaign } from '#main/system/store/campaign-folders.ts';
+import { findCampaign } from '#main/system/store/campaigns.ts';
 import { watchInbox } from '#main/system/store/inbox.ts';
 import { readLedger } from '#main/system/store/ledger-reader.ts';
 import { Ledger } from '#main/system/store/ledger.ts';

@@ -1,4 +1,4 @@
-export const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+import { stopSignals } from '#main/system/platform/stop-signals.ts';
 
 /** Aborts when the user interrupts, ends or hangs up on this process. */
 export function stopOnSignals(): AbortController & Disposable {

@@ -11,7 +11,7 @@ import { takeLease, type Lease } from '../files/lease.ts';
 import { systemClock, type Clock } from '../platform/clock.ts';
 import type { CampaignFiles } from './campaign-files.ts';
 import { foldLedgerFile } from './ledger-reader.ts';
-import { cacheDigest, stampOf } from './summary-cache.ts';
+import { cacheSummary, stampOf } from './summary-cache.ts';
 
 function stamp<T extends RowType>(entry: Entry<T>, seq: number, clock: Clock): Row<T> {
   return { v: ledgerVersion, seq, at: new Date(clock.now()).toISOString(), ...entry };
@@ -136,6 +136,6 @@ export class Ledger implements Disposable {
     if (!this.#caching) return;
     clearImmediate(this.#caching);
     this.#caching = null;
-    cacheDigest(this.files, stampOf(fstatSync(this.#fd)), this.state);
+    cacheSummary(this.files, stampOf(fstatSync(this.#fd)), this.state);
   }
 }

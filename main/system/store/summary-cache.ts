@@ -6,7 +6,8 @@ import type { CampaignFiles } from './campaign-files.ts';
 
 // `state.json` saves a list from folding every ledger. It is disposable, so failing to read or write it is no error.
 
-const shape = 2;
+/** Raised whenever the fields of `state.json` change, which makes every older one stale. */
+const shape = 3;
 
 /** The commits by which git can tell whether a campaign is merged. */
 export interface MergeCommits {
@@ -17,10 +18,13 @@ export interface MergeCommits {
   intended: boolean;
 }
 
-export interface Digest {
+export interface CachedSummary {
+  /** Identifies the version of the ledger that this was made from. */
   stamp: string;
   campaign: Campaign;
-  landmarks: MergeCommits | null;
+  mergeCommits: MergeCommits | null;
+  /** For a merge that a rebase has rewritten: a commit of the base branch that was found to contain its changes. */
+  rewrittenIn?: string;
 }
 
 /** Null for a campaign that nobody can have merged. */
@@ -29,7 +33,7 @@ export function mergeCommitsOf({ merge, status, start, head }: CampaignState): M
     const { commit, tip, base_commit } = merge.intent;
     return { commit, tip, base_commit, intended: true };
   }
-  // A research may end with nothing kept, and every base holds that.
+  // A research can end with no commits. Its head is then the base's own commit, which would look merged.
   if ((status !== 'ready' && status !== 'merged') || head.commit === start.base_commit) return null;
   return { commit: head.commit, tip: head.commit, base_commit: start.base_commit, intended: false };
 }
@@ -37,28 +41,24 @@ export function mergeCommitsOf({ merge, status, start, head }: CampaignState): M
 export const stampOf = ({ size, mtimeMs }: Stats): string => `${shape}:${size}:${mtimeMs}`;
 export const ledgerStamp = (files: CampaignFiles): string => stampOf(statSync(files.ledger));
 
-export function cachedDigest(files: CampaignFiles, stamp: string): Digest | null {
-  const digest = readCache<Digest>(files.state);
-  return digest?.stamp === stamp ? { ...digest, campaign: { ...digest.campaign, ledger: files.ledger } } : null;
-}
-
-export function cacheDigest(files: CampaignFiles, stamp: string, state: CampaignState): Digest {
-  const digest = { stamp, campaign: summarize(state, files.ledger), landmarks: mergeCommitsOf(state) };
-  writeCache(files.state, digest);
-  return digest;
-}
-
-export function readCache<T>(path: string): T | null {
+export function cachedSummary(files: CampaignFiles, stamp: string): CachedSummary | null {
   try {
-    return JSON.parse(readFileSync(path, 'utf8')) as T;
+    const cached = JSON.parse(readFileSync(files.state, 'utf8')) as CachedSummary;
+    return cached.stamp === stamp ? { ...cached, campaign: { ...cached.campaign, ledger: files.ledger } } : null;
   } catch {
     return null;
   }
 }
 
-export function writeCache(path: string, value: unknown): void {
+export function cacheSummary(files: CampaignFiles, stamp: string, state: CampaignState): CachedSummary {
+  const summary = { stamp, campaign: summarize(state, files.ledger), mergeCommits: mergeCommitsOf(state) };
+  writeCachedSummary(files, summary);
+  return summary;
+}
+
+export function writeCachedSummary(files: CampaignFiles, summary: CachedSummary): void {
   try {
-    writeAtomically(path, JSON.stringify(value), { fsync: false, mode: 0o600, timeout: 0 });
+    writeAtomically(files.state, JSON.stringify(summary), { fsync: false, mode: 0o600, timeout: 0 });
   } catch {
     // The next reader works it out again.
   }

@@ -5,8 +5,7 @@ import { isActive } from '#shared/ledger/state.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { makePrivateFolder, namesIn } from '../files/folders.ts';
 import { campaignFiles, campaignsFolder, type CampaignFiles } from './campaign-files.ts';
-import { allProjectFolders } from './campaign-folders.ts';
-import { readSummary } from './campaigns.ts';
+import { allProjectFolders, readSummary } from './campaigns.ts';
 import { projectsFolder } from './home.ts';
 
 const activityMs = 80;

@@ -23,33 +23,17 @@ export function addAgentCommands(program: Command): void {
     async (agent: string, args: string[], options: CommonOptions) =>
       print(
         options,
-        { agent, providers: await signIn(agent, args) },
+        { agent, providers: await api.terminal.signIn({ agent, args }) },
         ({ providers }) => `Signed in to: ${providers.join(', ') || 'nothing'}.`,
       ),
   );
 
   subcommand(program, 'logout <agent>', 'forget Belay’s login for an agent').action(
     async (agent: string, options: CommonOptions) => {
-      const [{ logOut }, { vendorNamed }] = await loadLogins();
-      logOut(agent === 'opencode' ? null : vendorNamed(agent, 'sign out'));
+      await api.terminal.signOut({ agent });
       print(options, { agent, providers: [] }, () => `Belay has no login for ${agent} now.`);
     },
   );
-}
-
-function loadLogins(): Promise<
-  [typeof import('#main/runtime/agents/login.ts'), typeof import('#main/runtime/agents/adapters.ts')]
-> {
-  return Promise.all([import('#main/runtime/agents/login.ts'), import('#main/runtime/agents/adapters.ts')]);
-}
-
-/** Returns the providers that are signed in afterwards. */
-async function signIn(agent: string, args: string[]): Promise<string[]> {
-  const [{ loginInTerminal, loginVendorInTerminal }, { vendorNamed }] = await loadLogins();
-  if (agent === 'opencode') return loginInTerminal(args);
-  const vendor = vendorNamed(agent, 'sign in');
-  await loginVendorInTerminal(vendor, args);
-  return [vendorAgents[vendor.name].provider];
 }
 
 function agentRow({ name, source, adapter, signed_in }: AgentListing): string[] {

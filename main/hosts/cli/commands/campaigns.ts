@@ -1,40 +1,17 @@
 import type { Command } from 'commander';
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { currentCampaign, currentCampaigns } from '#main/services/status/current.ts';
-import { isFolder } from '#main/system/files/folders.ts';
-import { glance } from '#main/system/git/glance.ts';
 import { printable } from '#main/system/platform/printable.ts';
-import { findCampaign } from '#main/system/store/campaign-folders.ts';
 import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
 import { campaignsText, campaignText, lateRefusals } from '../campaign-text.ts';
 import { reviewText } from '../review-text.ts';
 import { api, campaignId, print, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
 import { narrate } from '../terminal.ts';
+import { mentionSelfReported } from './ledger.ts';
 
 export function addCampaignCommands(program: Command): void {
   subcommand(program, 'status [id]', 'list the campaigns, or show one').action(
-    async (wanted: string | undefined, options: CommonOptions) => {
-      // Not through the API, whose schemas take longer to load than all the rest of this command.
-      if (wanted !== undefined) {
-        const files = findCampaign(await campaignId(wanted, options));
-        const campaign = await currentCampaign(files);
-        const refusal =
-          campaign.status === 'refused' && (await import('#main/system/store/campaigns.ts')).readState(files).refusal;
-        // This command has not failed, whatever became of the runner.
-        if (refusal) throw new BelayError(refusal.code === 'bug' ? 'environment' : refusal.code, refusal.message);
-        return print(options, campaign, campaignText);
-      }
-      const repo = await repositoryIfAny(options);
-      const { campaigns, damaged } = await currentCampaigns(repo);
-      if (repo && !options.json && mayHoldSelfReported(repo))
-        await (await import('./ledger.ts')).mentionSelfReported(repo);
-      for (const text of lateRefusals(campaigns)) narrate({ tone: 'warning', text });
-      for (const { message } of damaged) narrate({ tone: 'warning', text: message });
-      const begun = campaigns.filter(({ status }) => status !== 'refused');
-      return print(options, begun, campaignsText);
-    },
+    (wanted: string | undefined, options: CommonOptions) =>
+      wanted === undefined ? listCampaigns(options) : showCampaign(wanted, options),
   );
 
   subcommand(program, 'stop <id>', 'stop a campaign, keeping its work').action(
@@ -73,7 +50,23 @@ export function addCampaignCommands(program: Command): void {
     });
 }
 
-function mayHoldSelfReported(repo: string): boolean {
-  const shared = isFolder(join(repo, '.git')) ? '.git' : glance(repo, ['rev-parse', '--git-common-dir']);
-  return shared !== null && existsSync(resolve(repo, shared, 'campaigns'));
+async function showCampaign(wanted: string, options: CommonOptions): Promise<void> {
+  const id = await campaignId(wanted, options);
+  const campaign = await api.campaigns.get({ id });
+  const refusal = campaign.status === 'refused' && (await api.campaigns.refusal({ id }));
+  // A bug in the runner is not a bug in this command, so it does not get that exit code.
+  if (refusal) throw new BelayError(refusal.code === 'bug' ? 'environment' : refusal.code, refusal.message);
+  print(options, campaign, campaignText);
+}
+
+async function listCampaigns(options: CommonOptions): Promise<void> {
+  const repo = await repositoryIfAny(options);
+  const [{ campaigns, damaged }] = await Promise.all([
+    api.campaigns.listCurrent({ repo }),
+    repo && !options.json && mentionSelfReported(repo),
+  ]);
+  for (const text of lateRefusals(campaigns)) narrate({ tone: 'warning', text });
+  for (const { message } of damaged) narrate({ tone: 'warning', text: message });
+  const begun = campaigns.filter(({ status }) => status !== 'refused');
+  print(options, begun, campaignsText);
 }

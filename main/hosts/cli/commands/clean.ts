@@ -22,7 +22,7 @@ function diskText({ workspaces, bytes, free_bytes, dry_run }: DiskUse & { dry_ru
     printable(`${basename(it.path).padEnd(4)}${formatBytes(it.bytes).padStart(8)}  ${describeUse(it)}`),
   );
   const share = `${formatBytes(free_bytes)} of ${formatBytes(bytes)}`;
-  const outcome = dry_run ? `\`belay clean\` would free ${share}.` : `Freed ${share}.`;
+  const summary = dry_run ? `\`belay clean\` would free ${share}.` : `Freed ${share}.`;
   const nothing = `Nothing to free, of ${formatBytes(bytes)}. Merge or discard a campaign to release its workspace.`;
-  return [...rows, free_bytes > 0 ? outcome : nothing].join('\n');
+  return [...rows, free_bytes > 0 ? summary : nothing].join('\n');
 }

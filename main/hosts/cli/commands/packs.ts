@@ -1,12 +1,9 @@
 import type { Command } from 'commander';
-import type { PacksReport } from '#main/services/packs/check.ts';
-import type { Deployment, FileOutcome } from '#main/services/packs/deploy.ts';
-import { installed } from '#main/system/platform/installation.ts';
-import { fromLaunchDirectory } from '#main/system/platform/launch-directory.ts';
 import { printable } from '#main/system/platform/printable.ts';
+import type { DeployedFile, Deployment, PacksReport } from '#shared/api/terminal.ts';
 import { BelayError, exitCodes } from '#shared/errors.ts';
 import { plural } from '#shared/text.ts';
-import { print, subcommand, type CommonOptions } from '../session.ts';
+import { api, print, subcommand, type CommonOptions } from '../session.ts';
 import { columns, marked } from '../terminal.ts';
 
 export function addPackCommands(program: Command): void {
@@ -24,10 +21,7 @@ export function addPackCommands(program: Command): void {
     .option('--deployed <dir>', 'verify this deployment, instead of a fresh one')
     .action(async (_, command: Command) => {
       const options = command.optsWithGlobals<CommonOptions & { packs?: string; deployed?: string }>();
-      const report = (await import('#main/services/packs/check.ts')).checkPacks({
-        packs: options.packs && fromLaunchDirectory(options.packs),
-        deployed: options.deployed && fromLaunchDirectory(options.deployed),
-      });
+      const report = await api.terminal.checkPacks({ packs: options.packs, deployed: options.deployed });
       print(options, report, reportText);
       if (Object.values(report.criteria).includes(false)) process.exitCode = exitCodes.badInput;
     });
@@ -37,8 +31,7 @@ export function addPackCommands(program: Command): void {
     .action(async (folder: string, _, command: Command) => {
       const options = command.optsWithGlobals<CommonOptions & { dryRun?: boolean }>();
       if (!folder) throw new BelayError('usage', 'Give the folder to deploy to, such as ~/.config/opencode.');
-      const { deploy } = await import('#main/services/packs/deploy.ts');
-      print(options, deploy(installed('packs'), fromLaunchDirectory(folder), options.dryRun), deploymentText);
+      print(options, await api.terminal.deployPacks({ folder, dryRun: options.dryRun }), deploymentText);
     });
 }
 
@@ -48,7 +41,7 @@ function reportText({ problems }: PacksReport): string {
     .join('\n');
 }
 
-const driftWords: Record<NonNullable<FileOutcome['drift']>, string> = {
+const driftWords: Record<NonNullable<DeployedFile['drift']>, string> = {
   edited: 'you changed it. Delete it to get the current one',
   foreign: 'it was there already. Move it to get the protocol’s',
   deleted: 'it had been deleted',
@@ -62,8 +55,8 @@ function deploymentText({ folder, files, dry_run }: Deployment): string {
   );
   if (rows.length === 0) return printable(`${folder} is up to date.`);
   const kept = files.filter(({ action }) => action === 'keep').length;
-  const outcome = dry_run
+  const summary = dry_run
     ? `Nothing was written to ${folder}.`
     : `Deployed to ${folder}${kept > 0 ? `, but for ${plural(kept, 'file')} of yours` : ''}.`;
-  return `${columns(rows)}\n\n${printable(outcome)}`;
+  return `${columns(rows)}\n\n${printable(summary)}`;
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { SetupResult } from '#main/services/project/setup.ts';
 import { printable } from '#main/system/platform/printable.ts';
+import type { SetupResult } from '#shared/api/terminal.ts';
 import { exitCodes } from '#shared/errors.ts';
 import type { TrackListing } from '#shared/schemas/track.ts';
 import { api, print, repositoryIfAny, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
@@ -10,8 +10,8 @@ export function addProjectCommands(program: Command): void {
   subcommand(program, 'setup', 'make the workspace and show the detected commands')
     .option('--dry-run', 'show what it would do, and change nothing')
     .action(async (options: CommonOptions & { dryRun?: boolean }) => {
-      const { setUpProject } = await import('#main/services/project/setup.ts');
-      print(options, await setUpProject(await repositoryOf(options), options.dryRun ?? false), setupText);
+      const repo = await repositoryOf(options);
+      print(options, await api.terminal.setUp({ repo, dryRun: options.dryRun }), setupText);
     });
 
   subcommand(program, 'doctor', 'rehearse everything that a night needs')
@@ -30,7 +30,7 @@ export function addProjectCommands(program: Command): void {
       const tracks =
         plan === undefined
           ? await api.projects.tracks({ repo: await repositoryOf(options) })
-          : [await onePlan(plan, options)];
+          : [await api.terminal.readPlan({ repo: await repositoryIfAny(options), plan })];
       const listed = tracks.map(({ name, path, problem, tasks }) => ({
         name,
         path,
@@ -53,14 +53,8 @@ export function addProjectCommands(program: Command): void {
     .option('--repo <dir>', 'the repository (default: the one around the current folder)')
     .passThroughOptions()
     .action(async (command: string[], options: CommonOptions) => {
-      const { execInSandbox } = await import('#main/services/project/exec.ts');
-      process.exitCode = await execInSandbox(await repositoryOf(options), command);
+      process.exitCode = await api.terminal.exec({ repo: await repositoryOf(options), command });
     });
-}
-
-async function onePlan(plan: string, options: CommonOptions): Promise<TrackListing> {
-  const { findTrack } = await import('#main/system/tracks/find.ts');
-  return findTrack((await repositoryIfAny(options)) ?? process.cwd(), plan);
 }
 
 function trackText({ name, path, tasks, problem }: TrackListing): string {

@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
-import { parseInput } from '#main/api/serve.ts';
 import { printable } from '#main/system/platform/printable.ts';
-import { runRequestSchema, type RunRequest } from '#shared/api/run-request.ts';
+import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError } from '#shared/errors.ts';
 import { exitCodeOfRun, type Campaign } from '#shared/ledger/summary.ts';
 import { abortedBanner, campaignText } from '../campaign-text.ts';
 import { LiveProgress } from '../live-progress.ts';
-import { api, campaignId, print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
+import { api, campaignId, connect, print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
+import { runSeveral } from '../several.ts';
 import { narrate } from '../terminal.ts';
 
+type RunInput = Partial<RunRequest> & { repo: string };
 type RunOptions = CommonOptions & Partial<RunRequest> & { detach?: boolean };
 
 function withRunnerFlags(command: Command): Command {
@@ -30,7 +31,7 @@ export function addRunCommands(program: Command): void {
     .option('--goal <text>', 'have the agent draft the plan, for you to approve')
     .action(async (tracks: string[], options: RunOptions) => {
       const input = { ...options, repo: await repositoryOf(options) };
-      if (tracks.length > 1) await (await import('../several.ts')).runSeveral(input, tracks, options);
+      if (tracks.length > 1) await runSeveral({ ...input, tracks }, options);
       else await run({ ...input, track: tracks[0] }, options);
     });
 
@@ -65,34 +66,27 @@ export function addRunCommands(program: Command): void {
     const mode = wanted === 'research' ? 'autoresearch' : wanted;
     if (mode !== 'autodev' && mode !== 'autoresearch')
       throw new BelayError('usage', `There is no demo "${wanted}". Use autodev or research.`);
-    const { createDemoRepository, demos } = await import('#main/services/demo/project.ts');
-    const repo = await createDemoRepository(mode);
+    const { repo, track } = await api.terminal.createDemo({ mode });
     narrate({
       tone: 'plain',
       text: `The demo works in ${repo}\nOpenCode, the sandbox and the tests are real. The model is a script.`,
     });
-    await run({ repo, mode, track: demos[mode].track, toast: options.toast }, options);
+    await run({ repo, mode, track, toast: options.toast }, options);
   });
 }
 
-async function run(input: Partial<RunRequest>, options: RunOptions): Promise<void> {
-  const request = parseInput(runRequestSchema, input);
-  const campaign = await (options.detach ? inBackground(request) : inForeground(request));
+async function run(request: RunInput, options: RunOptions): Promise<void> {
+  const campaign = await (options.detach ? api.terminal.runDetached(request) : inForeground(request));
   if (campaign.status === 'gave_up') process.stderr.write(`\n${abortedBanner(campaign)}\n`);
   print(options, campaign, (it) => `\n${campaignText(it)}`);
   process.exitCode = exitCodeOfRun(campaign.status);
 }
 
-async function inForeground(request: RunRequest): Promise<Campaign> {
-  const { runCampaign } = await import('#main/services/runner/run.ts');
+async function inForeground(request: RunInput): Promise<Campaign> {
   using progress = new LiveProgress();
-  return await runCampaign(request, {
-    onRow: (row) => progress.show(row),
-    onWarning: (text) => progress.say({ tone: 'warning', text }),
+  const { terminal } = connect((event) => {
+    if (event.type === 'row') progress.show(event.row);
+    if (event.type === 'progress') progress.say(event.line);
   });
-}
-
-async function inBackground(request: RunRequest): Promise<Campaign> {
-  const { launchRunner } = await import('#main/services/runner/launch.ts');
-  return api.campaigns.get({ id: await launchRunner(request, { until: 'admitted', onProgress: narrate }) });
+  return await terminal.run(request);
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { stopSignals } from '#main/services/runner/signals.ts';
+import { stopSignals } from '#main/system/platform/stop-signals.ts';
 import { BelayError } from '#shared/errors.ts';
 import { print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
 import { narrate } from '../terminal.ts';
@@ -15,12 +15,12 @@ export function addServeCommand(program: Command): void {
 /** Bare `belay`: the window, or the panel where there can be no window. */
 export async function openWindowOrServe(options: CommonOptions): Promise<void> {
   const { openApp } = await import('../open-app.ts');
-  const outcome = await openApp(options.repo && (await repositoryOf(options)));
-  if ('exitCode' in outcome) {
-    process.exitCode = outcome.exitCode;
+  const result = await openApp(options.repo && (await repositoryOf(options)));
+  if ('exitCode' in result) {
+    process.exitCode = result.exitCode;
     return;
   }
-  narrate({ tone: 'warning', text: `${outcome.obstacle}, so Belay serves its panel to a browser instead.` });
+  narrate({ tone: 'warning', text: `${result.obstacle}, so Belay serves its panel to a browser instead.` });
   await serve(options);
 }
 
