@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -35,9 +35,3 @@ test.each(Object.keys(contract.terminal))(
     });
   },
 );
-
-test('a host that asks for the terminal calls is served them', async () => {
-  const folder = scratchFolder();
-  await serveApi({ ...host, terminal: true })('terminal', 'deployPacks', { folder });
-  expect(existsSync(join(folder, 'director-protocol.receipt.json'))).toBe(true);
-});

@@ -4,7 +4,7 @@ import { delimiter } from 'node:path';
 import type { Transport } from '#shared/api/client.ts';
 
 const marker = '__BELAY_ENVIRONMENT__';
-const patienceMs = 10_000;
+const timeoutMs = 10_000;
 
 /** Calls that only read Belay's own files, and so need not wait for the user's shell to start. */
 const needsNoTools =
@@ -27,7 +27,7 @@ function environmentOf(shell: string, flags: string): Promise<Record<string, str
       const entries = [...(printed.split(marker)[1] ?? '').matchAll(/([^=\0]+)=([^\0]*)\0/g)];
       resolve(Object.fromEntries(entries.map(([, name, value]) => [name, value])));
     };
-    const timer = setTimeout(finish, patienceMs);
+    const timer = setTimeout(finish, timeoutMs);
     child.stdout.setEncoding('utf8').on('data', (text: string) => (printed += text));
     child.on('close', finish).on('error', finish);
   });

@@ -86,7 +86,7 @@ export function campaignsText(campaigns: Campaign[]): string {
   return columns([['ID', 'STATUS', 'WORK', 'TIME', 'BRANCH'], ...rows]);
 }
 
-/** A refused start is no campaign, but one that was refused on leaving the queue had nobody there to be told. */
+/** Refused starts are not listed, but one refused on leaving the queue gets a warning, since nobody saw it fail. */
 export function lateRefusals(newestFirst: Campaign[]): string[] {
   const isLatest = (it: Campaign): boolean =>
     newestFirst.find(({ repo, mode, name }) => repo === it.repo && mode === it.mode && name === it.name) === it;

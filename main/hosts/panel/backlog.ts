@@ -12,7 +12,7 @@ function subjectOf(event: PanelEvent): string | null {
   return event.type === 'activity' || event.type === 'damaged' || event.type === 'toast' ? event.id : null;
 }
 
-/** The events that a page needs after being away. A night's campaign takes up three places in it. */
+/** The events that a page needs after being away. One campaign takes up at most three entries. */
 export class Backlog {
   readonly #capacity: number;
   readonly #events = new Map<string | number, NumberedEvent>();

@@ -4,7 +4,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 /** Any port will do, since a tunnel's near end need not have the server's number. */
 const loopbackHost = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/i;
 
-/** The Host stops a workspace that points its own name at the loopback, and the Origin stops any other page. */
+/** The Host check stops a site that points its own name at the loopback. The Origin check stops other pages. */
 export function isFromOwnPage({ host = '', origin }: IncomingHttpHeaders): boolean {
   return loopbackHost.test(host) && (origin === undefined || origin === `http://${host.toLowerCase()}`);
 }

@@ -39,7 +39,7 @@ export const claude: Vendor = {
     tokenVariable: 'CLAUDE_CODE_OAUTH_TOKEN',
   },
   projectSettings: [],
-  launch: ({ card, attended, modelId, baseUrl, credential }) => ({
+  launch: ({ card, interactive, modelId, baseUrl, credential }) => ({
     args: [],
     env: {
       // Empty ones too, since a key from anywhere else would outrank the subscription.
@@ -52,7 +52,7 @@ export const claude: Vendor = {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
       CLAUDE_CODE_MAX_RETRIES: '4',
-      ...(!attended && { IS_SANDBOX: '1', CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' }),
+      ...(!interactive && { IS_SANDBOX: '1', CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' }),
     },
     // Turning the project's settings off also drops its instructions.
     files: (cwd) => ({
@@ -60,7 +60,7 @@ export const claude: Vendor = {
         .map((name) => `@${join(cwd, name).replaceAll(' ', '\\ ')}\n`)
         .join(''),
     }),
-    sessionOptions: { mode: attended ? 'default' : 'bypassPermissions' },
+    sessionOptions: { mode: interactive ? 'default' : 'bypassPermissions' },
     sessionMeta: (usdLeft) => ({
       systemPrompt: { append: card.body },
       claudeCode: {
@@ -68,11 +68,11 @@ export const claude: Vendor = {
         options: {
           settingSources: ['user'],
           strictMcpConfig: true,
-          allowDangerouslySkipPermissions: !attended,
+          allowDangerouslySkipPermissions: !interactive,
           // It reports dollars only as a turn ends, but can stop itself in the middle of one.
           ...(Number.isFinite(usdLeft) && { maxBudgetUsd: usdLeft }),
           settings: {
-            permissions: attended
+            permissions: interactive
               ? { ask: ['Bash', 'Edit', 'Write'] }
               : { deny: [...deniedGitPatterns.map((pattern) => `Bash(${pattern})`), ...unattendedTools] },
           },

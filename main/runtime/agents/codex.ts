@@ -43,7 +43,7 @@ export const codex: Vendor = {
   home: { path: '.codex', env: (root) => ({ CODEX_HOME: join(root, '.codex') }) },
   login: { file: 'auth.json', account: 'ChatGPT', args: ['cli', 'login'] },
   projectSettings: ['.codex'],
-  launch({ card, attended, modelId, baseUrl, credential }) {
+  launch({ card, interactive, modelId, baseUrl, credential }) {
     const provider = {
       name: baseUrl ? new URL(baseUrl).host : 'OpenAI',
       wire_api: 'responses',
@@ -63,18 +63,18 @@ export const codex: Vendor = {
       cli_auth_credentials_store: 'file',
       check_for_update_on_startup: false,
       // A login shell would replace the sandbox's PATH with the system's.
-      allow_login_shell: attended,
+      allow_login_shell: interactive,
       analytics: { enabled: false },
       features: { plugins: false, apps: false },
     });
     return {
       args: [],
       env: {
-        INITIAL_AGENT_MODE: attended ? 'read-only' : 'agent-full-access',
+        INITIAL_AGENT_MODE: interactive ? 'read-only' : 'agent-full-access',
         CODEX_API_KEY: '',
         ...(credential.type !== 'login' && { BELAY_MODEL_KEY: credential.secret }),
       },
-      files: () => ({ 'config.toml': config, 'rules/default.rules': attended ? '' : rules }),
+      files: () => ({ 'config.toml': config, 'rules/default.rules': interactive ? '' : rules }),
       readSign,
     };
   },

@@ -37,7 +37,7 @@ const namedKinds = new Map<unknown, Kind>([
   ['server_error', 'outage'],
 ]);
 
-// Providers send an empty account as a 429 or a 400, and no wait mends it.
+// Providers report an account with no credit as a 429 or a 400, and waiting does not help.
 const outOfCredit = /insufficient[ _](quota|credit|balance)|credit balance/i;
 
 const wordedKinds: [Kind, RegExp][] = [

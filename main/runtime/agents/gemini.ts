@@ -33,7 +33,7 @@ function settings(selectedType: string, includeDirectories: string[]): string {
     security: { auth: { selectedType } },
     advanced: { ignoreLocalEnv: true },
     context: { fileName: ['GEMINI.md', 'AGENTS.md'], includeDirectories },
-    // Its own ends the turn without saying what was repeated.
+    // Gemini's own loop detection ends the turn without saying what was repeated.
     model: { disableLoopDetection: true },
   });
 }
@@ -55,8 +55,8 @@ export const gemini: Vendor = {
     hint: 'Gemini CLI opens now. Sign in, then leave it with /quit.',
   },
   projectSettings: ['.gemini'],
-  launch: ({ card, attended, outside, modelId, baseUrl, credential }) => ({
-    args: ['--acp', `--approval-mode=${attended ? 'default' : 'yolo'}`, ...(modelId ? [`--model=${modelId}`] : [])],
+  launch: ({ card, interactive, outside, modelId, baseUrl, credential }) => ({
+    args: ['--acp', `--approval-mode=${interactive ? 'default' : 'yolo'}`, ...(modelId ? [`--model=${modelId}`] : [])],
     env: {
       GEMINI_CLI_NO_RELAUNCH: 'true',
       GEMINI_CLI_TRUST_WORKSPACE: 'true',
@@ -71,7 +71,7 @@ export const gemini: Vendor = {
     files: (tree) => ({
       'settings.json': settings(credential.type === 'login' ? 'oauth-personal' : 'gemini-api-key', outside(tree)),
       'GEMINI.md': card.body,
-      ...(!attended && { 'policies/belay.toml': policy }),
+      ...(!interactive && { 'policies/belay.toml': policy }),
     }),
     readSign,
   }),

@@ -39,7 +39,7 @@ const loginsSchema = z.record(z.string(), z.record(z.string(), z.unknown()));
 
 export function readLogins(): z.infer<typeof loginsSchema> {
   const logins = isFile(loginsPath()) ? readJson(loginsPath(), loginsSchema) : {};
-  // Not passed over, or an exported key would pay for what the user meant their subscription to.
+  // This is an error, since falling back to an exported key would bill work that was meant for the subscription.
   if (!logins)
     throw new BelayError(
       'missing_model',

@@ -27,7 +27,7 @@ export class Recorder {
     this.#secrets = secrets;
   }
 
-  /** What the agent said after its last tool call, which is where a reply stands. */
+  /** What the agent said after its last tool call. Its reply is read from this. */
   get lastMessage(): string {
     return redact(this.#lastMessage, this.#secrets);
   }

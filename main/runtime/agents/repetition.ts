@@ -5,7 +5,7 @@ import { commandOf } from './permissions.ts';
 
 const longestCycle = 3;
 const roundsWithOneResult = 10;
-// Higher, since polling a slow job is honest work, and a result can differ by no more than a timing.
+// This limit is higher, since polling a slow job repeats a call legitimately, with results that differ only slightly.
 const roundsWithAnyResult = 30;
 const mostOpenCalls = 1000;
 

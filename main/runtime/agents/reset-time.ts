@@ -34,7 +34,7 @@ function clockTime(message: string, now: number): number | undefined {
   if (!hours) return undefined;
   const date = day ? new Date(`${day}, ${year}`) : new Date(now);
   date.setHours((Number(hours) % 12) + (half?.toLowerCase() === 'p' ? 12 : 0), Number(minutes) + 1, 0, 0);
-  // A time that has only just passed is a clock that differs a little, and not tomorrow's.
+  // A time that has only just passed means that the clocks differ a little. It does not mean tomorrow.
   if (!day && date.getTime() < now - 15 * minute) date.setDate(date.getDate() + 1);
   return date.getTime();
 }

@@ -24,7 +24,7 @@ export interface AgentChoice {
   name?: string;
   env?: NodeJS.ProcessEnv;
   /** Copilot: outside the sandbox, with a person to ask. */
-  attended?: boolean;
+  interactive?: boolean;
 }
 
 export function selectAgent({
@@ -33,18 +33,18 @@ export function selectAgent({
   card,
   name = user.agent ?? 'opencode',
   env,
-  attended = false,
+  interactive = false,
 }: AgentChoice): AgentProfile {
   const custom = user.agents && Object.hasOwn(user.agents, name) ? user.agents[name] : undefined;
   if (custom) return { ...customProfile(name, custom, repo), cardInPrompt: card.body };
   if (isVendorAgent(name)) {
     const outside = (tree: string): string[] => {
       const { brief, agentScratch } = workspaceAt(repo, tree);
-      return attended ? [] : [brief, agentScratch, '/tmp', ...grants.read];
+      return interactive ? [] : [brief, agentScratch, '/tmp', ...grants.read];
     };
-    return vendorProfile(vendors[name], repo, user, { card, attended, outside }, env);
+    return vendorProfile(vendors[name], repo, user, { card, interactive, outside }, env);
   }
-  if (name === 'opencode' && attended) return openCodeCopilotProfile(resolveModel(user, env), card);
+  if (name === 'opencode' && interactive) return openCodeCopilotProfile(resolveModel(user, env), card);
   // The sandbox shows the agent only its own workspace's part of the first folder, and gives it a `/tmp` of its own.
   if (name === 'opencode')
     return openCodeProfile(resolveModel(user, env), card, [`${workspacesFolder(repo)}/.w*`, '/tmp', ...grants.read]);
@@ -59,7 +59,7 @@ export function agentNames({ agents = {} }: UserConfig): string[] {
   return [...new Set([...builtInAgents, ...Object.keys(agents)])];
 }
 
-/** The agents that take over from `first`, in order. One that cannot run is refused now, and not in the night. */
+/** The agents that take over from `first`, in order. One that cannot run is refused now, while the user is there. */
 export function selectFallbacks(choice: AgentChoice, first: AgentProfile): AgentProfile[] {
   const { user } = choice.project;
   const profiles = [user.fallback ?? []].flat().map((entry) => {
@@ -79,11 +79,11 @@ export function selectFallbacks(choice: AgentChoice, first: AgentProfile): Agent
 /** The chosen agent, then its fallbacks. A resumed campaign goes back to the agent that was chosen for it. */
 export function selectAgents(choice: AgentChoice, before?: AgentRecord): [AgentProfile, ...AgentProfile[]] {
   const first = selectAgent({ ...choice, name: choice.name ?? before?.instead_of ?? before?.name });
-  const crew: ReturnType<typeof selectAgents> = [first, ...selectFallbacks(choice, first)];
-  // One list, since any of them can leave a secret in a file that another prints.
-  const secrets = crew.flatMap((profile) => profile.secrets);
-  for (const profile of crew) profile.secrets = secrets;
-  return crew;
+  const agents: ReturnType<typeof selectAgents> = [first, ...selectFallbacks(choice, first)];
+  // The agents share one list of secrets, since one can leave a secret in a file that another prints.
+  const secrets = agents.flatMap((profile) => profile.secrets);
+  for (const profile of agents) profile.secrets = secrets;
+  return agents;
 }
 
 function customProfile(name: string, agent: CustomAgent, repo: string): AgentProfile {

@@ -52,7 +52,7 @@ export class TurnWatch implements Disposable {
     return this.#retries === 0;
   }
 
-  /** How long the agent has worked without a word. */
+  /** How long the agent has worked without sending an event. */
   get silentMs(): number {
     return this.working ? this.#silentMs : 0;
   }
@@ -120,7 +120,7 @@ export class TurnWatch implements Disposable {
       this.#cause = failure;
       if (sign.kind === 'cause') return;
       this.#silentMs = 0;
-      // A long wait is the director's to make: it shows in the ledger, and a fallback can take over.
+      // The turn ends and the director waits instead, so the wait shows in the ledger and a fallback can take over.
       if (++this.#retries > mostOwnRetries || (failure.retryAt ?? 0) - Date.now() > longestOwnWaitMs)
         this.#end(failure);
     } else {
@@ -160,10 +160,10 @@ export class TurnWatch implements Disposable {
     this.#wasOverspent = this.overspent;
     this.#silentMs = this.waitingOn === undefined ? this.#silentMs + tickMs : 0;
     // Only the built-in agents are known to report every tool call, so another's silence may be work.
-    const patience = this.#slept ? silenceAfterSleepMs : this.#profile.builtIn ? longestSilenceMs : Infinity;
-    if (this.#silentMs < patience) return;
+    const silenceLimitMs = this.#slept ? silenceAfterSleepMs : this.#profile.builtIn ? longestSilenceMs : Infinity;
+    if (this.#silentMs < silenceLimitMs) return;
     const when = this.#slept ? ' after this computer woke' : '';
-    this.#end({ kind: 'outage', message: `The model sent nothing for ${formatDuration(patience)}${when}.` });
+    this.#end({ kind: 'outage', message: `The model sent nothing for ${formatDuration(silenceLimitMs)}${when}.` });
   }
 
   #end(verdict: AgentFailure | null): void {

@@ -30,7 +30,7 @@ function chooseModel({ name }: Vendor, user: UserConfig): { provider: string; mo
   return { provider: native, modelId: undefined };
 }
 
-/** What the user did for this very agent comes first, and what their shell happens to export comes last. */
+/** Credentials set up for this agent in Belay come first, and those that the user's shell exports come last. */
 function findCredential(
   vendor: Vendor,
   provider: string,
@@ -71,7 +71,7 @@ export function vendorProfile(
   vendor: Vendor,
   repo: string,
   user: UserConfig,
-  setup: Pick<VendorSetup, 'card' | 'attended' | 'outside'>,
+  setup: Pick<VendorSetup, 'card' | 'interactive' | 'outside'>,
   env: NodeJS.ProcessEnv = process.env,
 ): AgentProfile {
   const program = requireAdapter(vendor);

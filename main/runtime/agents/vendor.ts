@@ -5,7 +5,7 @@ import type { AgentHome, AgentProfile } from './profile.ts';
 export interface VendorSetup {
   card: RoleCard;
   /** Copilot: outside the sandbox, with a person to ask. */
-  attended: boolean;
+  interactive: boolean;
   /** The folders beyond the work tree that the agent's tools may use. */
   outside: (tree: string) => string[];
   /** Undefined leaves the choice to the agent. */

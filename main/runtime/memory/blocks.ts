@@ -26,5 +26,5 @@ export function splitBlocks(message: string): { blocks: Block[]; rest: string } 
   return { blocks, rest: rest + message.slice(taken) };
 }
 
-/** What a mode reads its reply from, so that nothing in a lesson or a seed can pass for one. */
+/** The message without its lesson and seed blocks, so that their text cannot be mistaken for the agent's reply. */
 export const withoutBlocks = (message: string): string => splitBlocks(message).rest;

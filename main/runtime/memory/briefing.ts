@@ -83,7 +83,7 @@ export function chooseCards(cards: KnowledgeCard[], topic: Topic, budget: number
   return { cards: chosen, leftOut: promoted.length - chosen.length };
 }
 
-/** A knowledge folder that has gone wrong must not end a night's work. The window says what is wrong with it. */
+/** An unreadable knowledge folder gives no cards instead of failing the campaign. The window shows the error. */
 export function readOrNothing(read: () => KnowledgeCard[]): KnowledgeCard[] {
   try {
     return read();

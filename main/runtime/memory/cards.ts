@@ -9,7 +9,7 @@ import type { KnowledgeCard } from '#shared/schemas/knowledge.ts';
 import { slug } from '#shared/text.ts';
 import { changeCard, isMeantAsCard, parseCard, type CardChanges } from './card-file.ts';
 
-export interface Shelf {
+export interface CardListing {
   /** Newest first. */
   cards: KnowledgeCard[];
   unreadable: { file: string; message: string }[];
@@ -32,20 +32,20 @@ function looksLikeCard(path: string): boolean {
 }
 
 /** Subfolders and links are not followed: a link that came with a repository could lead anywhere. */
-export function readCards(folder: string): Shelf {
-  const shelf: Shelf = { cards: [], unreadable: [] };
+export function readCards(folder: string): CardListing {
+  const listing: CardListing = { cards: [], unreadable: [] };
   for (const entry of isFolder(folder) ? readdirSync(folder, { withFileTypes: true }) : []) {
     if (!entry.isFile() || !/^[^.].*\.md$/i.test(entry.name)) continue;
     const path = join(folder, entry.name);
     try {
-      if (looksLikeCard(path)) shelf.cards.push(parseCard(path, readCardText(path)));
+      if (looksLikeCard(path)) listing.cards.push(parseCard(path, readCardText(path)));
     } catch (error) {
       const message = error instanceof BelayError ? error.message : `${path}: ${messageOf(error)}`;
-      shelf.unreadable.push({ file: entry.name, message });
+      listing.unreadable.push({ file: entry.name, message });
     }
   }
-  shelf.cards.sort((a, b) => (b.created ?? '').localeCompare(a.created ?? '') || a.title.localeCompare(b.title));
-  return shelf;
+  listing.cards.sort((a, b) => (b.created ?? '').localeCompare(a.created ?? '') || a.title.localeCompare(b.title));
+  return listing;
 }
 
 /** `identity` tells apart two cards with one title. */
@@ -63,7 +63,7 @@ export function writeCard(path: string, text: string): KnowledgeCard {
   return card;
 }
 
-/** Refused unless the file still holds the `version` that the person read: nobody promotes words unseen. */
+/** Refused unless the file still holds the `version` that the person read: a person must not promote text that they have not seen. */
 export function updateCard(
   path: string,
   version: string,

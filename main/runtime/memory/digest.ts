@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-/** Twelve hex digits that name a text. */
+/** A short hash of a text, for ids and versions. */
 export function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 12);
 }

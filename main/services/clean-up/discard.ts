@@ -25,7 +25,7 @@ export async function discardCampaign(files: CampaignFiles): Promise<void> {
 async function keepWork(state: CampaignState, files: CampaignFiles): Promise<string | null> {
   const { repo, branch } = state.start;
   await fetchBranch(state, files).catch((error: unknown) => {
-    // Commits that are gone for good must not keep the track taken.
+    // A campaign whose commits are lost must still be discarded, or its track could never be run again.
     if (!(error instanceof BelayError && error.code === 'wrong_state')) throw error;
   });
   await keepUncommitted(state, files);

@@ -12,17 +12,17 @@ import { currentCampaigns } from '../status/current.ts';
 
 const isOver = ({ status }: Campaign): boolean => ['merged', 'discarded', 'refused'].includes(status);
 
-/** What each workspace takes on disk and holds. With `clean`, it removes what nobody can need any more. */
-export async function surveyWorkspaces(repo: string, { clean }: { clean: boolean }): Promise<DiskUse> {
+/** Each workspace's disk use and state. With `clean`, it also frees those that hold no unmerged work. */
+export async function measureWorkspaces(repo: string, { clean }: { clean: boolean }): Promise<DiskUse> {
   // A merge may have been made, or undone, by hand.
   await currentCampaigns(repo);
   const workspaces: WorkspaceUse[] = [];
-  for (const workspace of knownWorkspaces(repo).filter(isCloned)) workspaces.push(await survey(workspace, clean));
+  for (const workspace of knownWorkspaces(repo).filter(isCloned)) workspaces.push(await measure(workspace, clean));
   const sum = (key: 'bytes' | 'free_bytes'): number => workspaces.reduce((total, it) => total + it[key], 0);
   return { workspaces, bytes: sum('bytes'), free_bytes: sum('free_bytes') };
 }
 
-async function survey(workspace: WorkspaceFolders, clean: boolean): Promise<WorkspaceUse> {
+async function measure(workspace: WorkspaceFolders, clean: boolean): Promise<WorkspaceUse> {
   const { repo, tree, gitDir } = workspace;
   const files = workingFolders(workspace);
   const [fileBytes, gitBytes] = await Promise.all([bytesOn(files), bytesOn([gitDir])]);

@@ -38,7 +38,7 @@ export async function startCopilotAgent(
   };
   try {
     const env = { ...process.env, ...storedKeys };
-    const profile = selectAgent({ repo, project, card: loadCard('copilot'), env, attended: true });
+    const profile = selectAgent({ repo, project, card: loadCard('copilot'), env, interactive: true });
     const plugins =
       profile.name === 'opencode'
         ? repositoryPlugins(repo)

@@ -27,7 +27,7 @@ export interface CopilotHost {
 }
 
 const idleMs = 10 * 60_000;
-const cancelPatienceMs = 3000;
+const cancelTimeoutMs = 3000;
 
 /** One project's conversations. They share an agent process, which starts with the first message and ends when idle. */
 export class Copilot {
@@ -119,7 +119,7 @@ export class Copilot {
     turn.cancelled = true;
     for (const request of turn.requests.values()) request.settle(null);
     if (turn.session) (await this.#agent)?.connection.cancel(turn.session);
-    setTimeout(() => void (this.#turns.get(id) === turn && turn.session && this.close()), cancelPatienceMs).unref();
+    setTimeout(() => void (this.#turns.get(id) === turn && turn.session && this.close()), cancelTimeoutMs).unref();
   }
 
   async setModel(id: string, model: string): Promise<void> {

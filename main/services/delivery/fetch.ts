@@ -57,7 +57,7 @@ async function fetchOnce(state: CampaignState, files: CampaignFiles): Promise<vo
   }
   await fetchLargeFiles(state, files, [head.commit]);
   await setRef(repo, ours, head.commit);
-  // The branch under its own name is for the user's tools. Once they work on it, it is theirs. Nothing here needs it,
+  // The named branch is only for the user's tools, and is left alone once they work on it. Belay does not need it,
   // so a name that git cannot take, as beside a branch called `autodev`, is no reason to fail.
   const local = await resolveRef(repo, `refs/heads/${branch}`);
   const untouched = local === null || commits.some(({ commit }) => commit === local);

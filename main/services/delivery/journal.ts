@@ -58,7 +58,7 @@ async function settle({ checkout, branch, from, to, direction, tree, plan }: Jou
     for (const lock of [join(gitDir, 'HEAD.lock'), refLock]) rmSync(lock, { force: true });
   const landed = direction === 'merge' ? await isAncestor(checkout, to, ref) : !(await isAncestor(checkout, from, ref));
   if (landed) return;
-  // Whatever the user has committed or checked out since then is theirs.
+  // Paths that the user has committed or checked out since then are left alone.
   const theirs = new Set((await diffTrees(checkout, from, 'HEAD')).map(({ rawPath }) => rawPath));
   const changes = (await diffTrees(checkout, from, tree)).filter(({ rawPath }) => !theirs.has(rawPath));
   await rollBack(index, changes);

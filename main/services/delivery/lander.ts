@@ -4,9 +4,9 @@ import { BelayError, toProblem } from '#shared/errors.ts';
 import { landingLease, type LanderMessage } from './land-safely.ts';
 import { land, type Landing } from './landing.ts';
 
-// The entry point of the process that touches the user's checkout.
+// The entry point of the lander: a detached process that moves the base branch and updates the user's checkout.
 
-// With nobody left to hear of it, the intent may already have been recorded as abandoned.
+// Once the parent has gone, the merge may already be recorded as abandoned, so no write may begin.
 const orphaned = new AbortController();
 process.once('disconnect', () => orphaned.abort());
 

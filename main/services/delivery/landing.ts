@@ -27,11 +27,11 @@ export interface Landing {
 type Move = Omit<Landing, 'direction' | 'planBackup'>;
 
 /** Refuses a landing that would disturb the user's work. Returns the checkout that it would update. */
-export async function requireRoomToLand(move: Move): Promise<string | null> {
-  return (await findRoom(move)).checkout;
+export async function requireSafeToLand(move: Move): Promise<string | null> {
+  return (await checkCheckout(move)).checkout;
 }
 
-async function findRoom({
+async function checkCheckout({
   repo,
   branch,
   from,
@@ -61,7 +61,7 @@ export async function land(landing: Landing, signal?: AbortSignal): Promise<bool
   const { repo, branch, from, to, direction, planBackup } = landing;
   await settleJournal(repo);
   if ((await resolveRef(repo, `refs/heads/${branch}`)) !== from) return false;
-  const { checkout, ownPlan } = await findRoom(landing);
+  const { checkout, ownPlan } = await checkCheckout(landing);
   const plan = checkout ? await decidePlanEdit(checkout, landing, ownPlan) : null;
   signal?.throwIfAborted();
   if (direction === 'merge' && plan) writeAtomically(planBackup, JSON.stringify(plan), { mode: 0o600 });
@@ -82,7 +82,7 @@ export async function land(landing: Landing, signal?: AbortSignal): Promise<bool
 async function updateCheckout(repo: string, journal: Journal): Promise<boolean> {
   const { checkout, branch, from, to, direction, tree, plan } = journal;
   const { gitDir } = await gitPaths(checkout);
-  // Until git has agreed there is nothing to take back, except the lock.
+  // Until the dry run has passed, a crash leaves only the index lock to remove, so the journal lists no changes.
   openJournal(repo, { ...journal, tree: from, plan: null });
   let landed = false;
   {

@@ -19,7 +19,7 @@ import { defaultMergeMessage } from '#shared/wording/review.ts';
 import { openIdle } from '../runner/control.ts';
 import { fetchBranch, fetchLargeFiles } from './fetch.ts';
 import { landSafely } from './land-safely.ts';
-import { requireRoomToLand, type Landing } from './landing.ts';
+import { requireSafeToLand, type Landing } from './landing.ts';
 import { computeMerge, planTicks, tipThrough, type MergeResult } from './merge-result.ts';
 import { planBackup, reconcileMerge } from './reconcile.ts';
 import { keepUncommitted } from './uncommitted.ts';
@@ -46,7 +46,7 @@ export async function mergeCampaign(
   requireMergeable(state, request);
   if (!request.override) requireApprovals(state);
   await fetchBranch(state, files);
-  // Once it is merged, its workspace is anybody's.
+  // After the merge, another campaign may reuse the workspace.
   if (state.status !== 'ready') await keepUncommitted(state, files);
   for (let restarts = 0; restarts < mostRestarts; restarts++) {
     if (await attempt(ledger, await computeMerge(state, tip), request, observer.signal)) {
@@ -97,7 +97,7 @@ async function attempt(
   const move = { repo, branch: base, from: baseCommit, plan };
   await fetchLargeFiles(state, files, [tip]);
   await requireLargeFiles(repo, baseCommit, tree);
-  await requireRoomToLand({ ...move, to: tree });
+  await requireSafeToLand({ ...move, to: tree });
   const draft = {
     tree,
     parents: request.squash ? [baseCommit] : [baseCommit, tip],
@@ -117,7 +117,7 @@ async function attempt(
   }
   const commit = (await wantsSigning(repo)) ? await signed(repo, draft, signal) : unsigned;
   signal.throwIfAborted();
-  // It outlives a rebase or an undo, so that git can still be asked whether the base holds its work.
+  // A ref keeps the merge commit through a rebase or an undo, so its changes can still be looked for in the base.
   await setRef(repo, campaignRef(state, 'merge'), commit);
   const method = request.squash ? 'squash' : 'no-ff';
   ledger.append({
@@ -132,13 +132,13 @@ async function attempt(
   return landAndRecord(ledger, { ...move, to: commit, direction: 'merge', planBackup: planBackup(files) });
 }
 
-/** Git has the last word: a lander that was killed after the branch moved has still landed. */
+/** Git decides whether the merge happened: the lander process may have been killed after it moved the branch. */
 async function landAndRecord(ledger: Ledger, landing: Landing): Promise<boolean> {
-  const [outcome] = await Promise.allSettled([landSafely(landing)]);
+  const [result] = await Promise.allSettled([landSafely(landing)]);
   await reconcileMerge(ledger);
-  if (outcome.status === 'fulfilled') return outcome.value;
+  if (result.status === 'fulfilled') return result.value;
   if ((ledger.state.status === 'merged') === (landing.direction === 'merge')) return true;
-  throw outcome.reason;
+  throw result.reason;
 }
 
 async function wantsSigning(repo: string): Promise<boolean> {
@@ -147,11 +147,11 @@ async function wantsSigning(repo: string): Promise<boolean> {
 
 async function signed(repo: string, draft: NewCommit, stop: AbortSignal): Promise<string> {
   // A signer may ask for a passphrase, but must not hang the merge for ever.
-  const patience = AbortSignal.timeout(signerMinutes * 60_000);
+  const timeout = AbortSignal.timeout(signerMinutes * 60_000);
   try {
-    return await writeCommit(repo, { ...draft, sign: true, signal: AbortSignal.any([stop, patience]) });
+    return await writeCommit(repo, { ...draft, sign: true, signal: AbortSignal.any([stop, timeout]) });
   } catch (error) {
-    const cause = patience.aborted ? `It gave no answer in ${signerMinutes} minutes.` : messageOf(error);
+    const cause = timeout.aborted ? `It gave no answer in ${signerMinutes} minutes.` : messageOf(error);
     throw new BelayError(
       'signing_failed',
       `The merge commit could not be signed, so nothing was merged. Unlock or mend your signer, then merge again.\n${cause}`,

@@ -10,7 +10,7 @@ import type { Landing } from './landing.ts';
 import { retick } from './plan-ticks.ts';
 
 // The plan is the one file that both the user and the branch are expected to have changed. When the user has a version
-// of their own, git is kept away from it, and it is ticked where it lies.
+// of their own, git does not check that file out, and Belay ticks its boxes in place.
 
 /** Bytes as Latin-1, so that JSON carries them. Null where there is no such version. */
 const versionsSchema = z.object({ working: z.string().nullable(), staged: z.string().nullable() });

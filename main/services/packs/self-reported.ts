@@ -65,7 +65,7 @@ export async function openSelfReported(repo: string, wanted: string): Promise<Se
     const { instancePath, message } = isRow.errors?.[0] ?? {};
     const cause = row === undefined ? 'it is not one JSON object' : `${instancePath?.slice(1) || 'the row'} ${message}`;
     if (++ledger.unreadable.count <= mostProblemsShown) ledger.unreadable.first.push(`Line ${index + 1}: ${cause}.`);
-    // Each costs a thrown error, and a file of nothing else is no ledger.
+    // Each bad line costs a thrown error, so reading stops when there are too many for this to be a ledger.
     if (ledger.unreadable.count > limits.unreadableRows)
       throw new BelayError(
         'bad_ledger',

@@ -9,7 +9,7 @@ import { summarize } from '#shared/ledger/summary.ts';
 import { hasPassed, movedYardsticks, needsAPerson } from '#shared/policy/review.ts';
 import { withSecrets } from '#shared/policy/risks.ts';
 import { fetchBranch } from '../delivery/fetch.ts';
-import { requireRoomToLand } from '../delivery/landing.ts';
+import { requireSafeToLand } from '../delivery/landing.ts';
 import { computeMerge } from '../delivery/merge-result.ts';
 import { reconcileIfIdle } from '../delivery/reconcile.ts';
 import { changedFiles, changedPaths } from './changed-files.ts';
@@ -85,7 +85,7 @@ export async function previewMerge(state: CampaignState, tip: string): Promise<M
       base_moved: baseCommit !== state.baseCommit,
       judged: hasPassed(state, tree),
     });
-    if (preview.clean) await requireRoomToLand({ repo, branch: base, from: baseCommit, to: tree, plan });
+    if (preview.clean) await requireSafeToLand({ repo, branch: base, from: baseCommit, to: tree, plan });
   } catch (error) {
     if (!(error instanceof BelayError)) throw error;
     preview.obstacle = error.message.replace(' Nothing has been changed.', '');

@@ -5,7 +5,7 @@ import { BelayError } from '#shared/errors.ts';
 
 const MB = 1024 ** 2;
 
-/** Why nothing more can be written under `folder`, or null while its disk has room. */
+/** Why nothing more can be written under `folder`, or null while its disk has free space. */
 export function fullDisk(folder: string, neededMB = 1): string | null {
   const { blocks, bavail, bsize, files, ffree } = statfsSync(folder);
   // A file system with no fixed size, or no fixed number of files, gives zero for the total.
@@ -13,13 +13,13 @@ export function fullDisk(folder: string, neededMB = 1): string | null {
   return full ? `The disk that holds ${folder} is full. Free some space, then resume.` : null;
 }
 
-/** On a full disk, what an agent wrote or a command found says nothing about the work. */
+/** Throws if the disk is full, so that a failure caused by that is not blamed on the agent's work. */
 export function requireRoom(folder: string, neededMB?: number): void {
   const problem = fullDisk(folder, neededMB);
   if (problem) throw new BelayError('environment', problem);
 }
 
-/** Holds enough of a disk for a report and a last row. The file has no name, so it cannot outlive the process. */
+/** Reserves disk space for a report and a last ledger row, in an unlinked file that goes with the process. */
 export function reserveRoom(folder: string): Disposable {
   const path = join(folder, 'reserve');
   const fd = openSync(path, 'w', 0o600);

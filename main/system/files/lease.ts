@@ -26,9 +26,9 @@ export function tryLease(path: string): Lease | null {
   };
 }
 
-/** The default patience outlasts a reader that is only checking `isLeased`. */
-export async function takeLease(path: string, patienceMs = 250): Promise<Lease | null> {
-  const deadline = Date.now() + patienceMs;
+/** Retries for `waitMs`. The default outlasts the brief lock that `isLeased` takes. */
+export async function takeLease(path: string, waitMs = 250): Promise<Lease | null> {
+  const deadline = Date.now() + waitMs;
   for (;;) {
     const lease = tryLease(path);
     if (lease || Date.now() >= deadline) return lease;

@@ -12,7 +12,7 @@ import { join } from 'node:path';
 import { BelayError } from '#shared/errors.ts';
 import { git, type GitOptions, type GitResult } from './git.ts';
 
-// Git's own locks are anonymous, so one that a kill leaves behind could be anybody's. This one says whose it is.
+// Git's own locks do not name their owner. This text lets Belay recognise its own lock after it has been killed.
 const signature = 'Belay is merging. If it was cut short, `belay status` puts things right.\n';
 
 /** Git's lock on a checkout's index, held across several commands that work on a copy. Needs the landing lease. */

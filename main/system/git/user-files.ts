@@ -22,7 +22,7 @@ export async function endangeredPaths(checkout: string, from: string, to: string
   const clashes = (rawPath: string): boolean =>
     aboveEdited.has(rawPath) || [...foldersAbove(rawPath), rawPath].some((path) => edited.has(path));
   const removed = new Set(changes.filter(({ status: kind }) => kind === 'D').map(({ rawPath }) => rawPath));
-  // Git takes ignored files for expendable, and would remove a whole folder of them to make room.
+  // Git takes ignored files for expendable, and would delete a whole folder of them to check out a file there.
   const holdsWork = (rawPath: string): boolean =>
     statAt(checkout, rawPath)?.isDirectory()
       ? readdirSync(onDisk(checkout, rawPath), 'latin1').some((name) => holdsWork(`${rawPath}/${name}`))
@@ -31,10 +31,10 @@ export async function endangeredPaths(checkout: string, from: string, to: string
     const obstacle = obstacleAt(checkout, rawPath);
     return obstacle !== null && holdsWork(obstacle);
   };
-  const needsRoom = ({ status: kind, before }: Change): boolean =>
+  const needsFreePath = ({ status: kind, before }: Change): boolean =>
     kind === 'A' || (kind === 'T' && before.mode === '160000');
   return changes
-    .filter((change) => clashes(change.rawPath) || (needsRoom(change) && inTheWay(change.rawPath)))
+    .filter((change) => clashes(change.rawPath) || (needsFreePath(change) && inTheWay(change.rawPath)))
     .map(({ path }) => path);
 }
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 
-// Resolved once: opening the sandbox changes the working directory.
+// The folder in which Belay was started. It is read once, since opening the sandbox changes the working directory.
 const launchDirectory = process.cwd();
 
 export function fromLaunchDirectory(path: string): string {

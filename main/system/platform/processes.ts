@@ -52,7 +52,7 @@ export function spawnReaped(command: string, options: { cwd: string; env: NodeJS
   const lifeline = (child.stdio[3] as Duplex).on('error', () => {});
   child.once('exit', () => {
     lifeline.end();
-    // A survivor holds the pipes, and would keep the command from ever counting as over.
+    // A surviving daemon holds the pipes open, so the `close` event would never come.
     const timer = setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), lingeringOutputMs);
     child.once('close', () => clearTimeout(timer));
   });

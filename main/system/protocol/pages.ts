@@ -23,7 +23,7 @@ const roleFront = named.extend({ temperature: z.number() });
 const skills = z.array(text).min(1);
 const modeFront = roleFront.extend({ pack: text, skills });
 const commandFront = z.object({ description: text, agent: text, skills });
-// Loose, so that two copies can be compared on every key.
+// Unknown keys are kept, so that two copies can be compared on every key.
 const coreFront = named.extend({ surface: text, agents: z.array(text) }).loose();
 
 export type RoleFront = z.infer<typeof roleFront>;

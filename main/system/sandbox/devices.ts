@@ -22,13 +22,13 @@ const driverVariables = [
   'HIP_PATH',
   'LD_LIBRARY_PATH',
 ];
-const aroundTheWalls = /^\/dev\/(k?mem|port|tty\d*|ptmx|console|vcs\w*|std(in|out|err)|(pts|fd)(\/.*)?)$/;
+const unsafeDevices = /^\/dev\/(k?mem|port|tty\d*|ptmx|console|vcs\w*|std(in|out|err)|(pts|fd)(\/.*)?)$/;
 
 function refuse(pattern: string, problem: string): never {
   throw new BelayError('bad_settings', `${userConfigPath()}: devices: "${pattern}" ${problem}`);
 }
 
-/** Step by step, because glob libraries list only files and folders. */
+/** Expands a glob by hand, because glob libraries do not list device nodes. */
 function matching(pattern: string): string[] {
   const step = (folders: string[], segment: string): string[] => {
     const matches = picomatch(segment, { nonegate: true });
@@ -37,13 +37,13 @@ function matching(pattern: string): string[] {
   return pattern.split('/').filter(Boolean).reduce(step, ['/']);
 }
 
-/** A folder stands for the nodes in it now, so nothing else that it holds or gains is ever mounted. */
+/** A folder expands to the device nodes in it now, so its other files, and later ones, are never mounted. */
 function nodesAt(path: string, pattern: string): string[] {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return [];
-  const real = aroundTheWalls.test(path) ? path : realpathSync(path);
+  const real = unsafeDevices.test(path) ? path : realpathSync(path);
   if (!real.startsWith('/dev/')) refuse(pattern, `leads to ${real}, which is not under /dev. Use \`read\` for files.`);
-  if (stats.isBlockDevice() || aroundTheWalls.test(real))
+  if (stats.isBlockDevice() || unsafeDevices.test(real))
     refuse(pattern, `includes ${path}. A disk, memory or a terminal would be a way round the sandbox. Narrow it.`);
   if (stats.isCharacterDevice()) return [path];
   if (!stats.isDirectory()) refuse(pattern, `includes ${path}, which is not a device. Use \`read\` for files.`);
@@ -59,7 +59,7 @@ export function findDevices(patterns: readonly string[]): string[] {
     if (!pattern.startsWith('/dev/') || pattern.split('/').includes('..') || basename(pattern) === 'dev')
       refuse(pattern, 'is not under /dev. Name devices, as in "/dev/nvidia*" or "/dev/dri".');
     const found = matching(pattern).flatMap((path) => nodesAt(path, pattern));
-    // Going on without it would spend the night on the CPU.
+    // A missing device is an error: otherwise the work would silently run on the CPU.
     if (found.length === 0) refuse(pattern, 'matches no device. Check that its driver is loaded, or remove it.');
     return found;
   });
@@ -88,7 +88,7 @@ export function withDevices(policy: Policy, platform: NodeJS.Platform, env = pro
 /** The helper has no option for devices, so they go into its command line, right after the minimal /dev is made. */
 export function mountDevices(command: string, nodes: readonly string[] = []): string {
   if (nodes.length === 0) return command;
-  // Word by word, since a quoted path could spell the same options.
+  // Matched by whole shell words, since a quoted path could contain the same text as these options.
   const words = command.match(/(?:'[^']*'|"'"|[^ '"])+/g) ?? [];
   const at = words.findIndex((word, index) => word === '--dev' && words[index + 1] === '/dev');
   if (at < 0) throw new Error('The sandbox helper’s command line has no /dev to add devices to.');

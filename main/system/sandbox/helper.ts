@@ -2,7 +2,7 @@ import { SandboxManager, type FilesystemPathEntry, type SandboxRuntimeConfig } f
 import { existsSync } from 'node:fs';
 import type { Policy } from './sandbox.ts';
 
-// The helper opens these folders of the host to every sandbox. Only its rule for credentials outranks that.
+// The helper opens these host folders to every sandbox. Only listing them as credentials closes them again.
 export const helperScratch = ['/tmp/claude', '/private/tmp/claude'];
 
 /** The helper reads a bare path as a glob. */

@@ -5,9 +5,9 @@ import { delimiter, join } from 'node:path';
 import { quote } from 'shell-quote';
 import which from 'which';
 import { literal, startHelper } from './helper.ts';
-import type { UnixWalls } from './unix.ts';
+import type { UnixBackend } from './unix.ts';
 
-export const bubblewrap: UnixWalls = {
+export const bubblewrap: UnixBackend = {
   platform: 'linux',
   start: (onBlocked) =>
     withMortalRelay(() =>

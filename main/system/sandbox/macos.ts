@@ -1,7 +1,7 @@
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { isInside } from '../platform/folders.ts';
 import { helperScratch, literal, readsWithGitDirectory, startHelper } from './helper.ts';
-import type { UnixWalls } from './unix.ts';
+import type { UnixBackend } from './unix.ts';
 
 // Seatbelt filters the real file system, where bubblewrap builds a new one. So /dev is hidden like any other folder.
 const devices = 'null zero random urandom tty fd stdin stdout stderr dtracehelper autofs_nowait'
@@ -20,7 +20,7 @@ function session(socketFolders: string[]): SandboxRuntimeConfig {
   };
 }
 
-export const seatbelt: UnixWalls = {
+export const seatbelt: UnixBackend = {
   platform: 'darwin',
   start: (onBlocked) => startHelper(session([]), onBlocked),
   prepare(policy) {
@@ -31,12 +31,12 @@ export const seatbelt: UnixWalls = {
     const above = hidden.filter((folder) => open.some((path) => path !== folder && isInside(folder, path)));
     const whole = hidden.filter((path) => !above.includes(path));
     return {
-      // A folder hidden by name inside a readable one takes all beneath it along. A pattern spares what is open.
+      // Denying a folder by its path also denies the allowed paths under it. Denying it by a pattern does not.
       denyRead: ['/', ...above.map((folder) => `${folder}/*`), ...literal([...whole, ...serverData])],
-      // Leave to write is not leave to read.
+      // In Seatbelt, permission to write does not include permission to read.
       allowRead: [...literal([...open, ...devices]), ...rootLinks],
       allowWrite: literal(write),
-      // Nor does hiding a path keep it from being written.
+      // Denying reads does not deny writes, so hidden paths are listed here too.
       denyWrite: [...literal([...readOnly, ...whole]), ...helperScratch],
     };
   },

@@ -77,7 +77,7 @@ const ecosystems: Ecosystem[] = [
 export async function findRegistries(toolchain: Toolchain, paths: readonly string[]): Promise<Registries> {
   const ask: Ask = async (tool, args) => {
     const program = toolchain.programs[tool];
-    // Not from the repository: its own settings must not be able to open a host.
+    // Run outside the repository, whose own settings must not be able to add an allowed host.
     const options = {
       cwd: parse(homedir()).root,
       reject: false,

@@ -24,7 +24,7 @@ export function launchRemedy(output: string, platform = process.platform): strin
     : installRemedy(platform);
 }
 
-/** What to check, beside the user's grants, when a sandbox launched and a wall was down. */
+/** What to check, beside the user's grants, when a sandbox launched but failed to block something. */
 export function wallRemedy(platform = process.platform): string {
   if (platform === 'linux') return 'check that `bwrap` on your PATH is the real bubblewrap';
   return platform === 'win32'

@@ -22,7 +22,7 @@ export interface LaunchOptions {
   stdio?: 'pipe' | 'inherit';
 }
 
-/** The part of a sandbox that each platform has its own of. */
+/** The platform-specific part of a sandbox. */
 export interface Launcher extends AsyncDisposable {
   /** Starts a bash script. Killing the returned process ends all that the script started, bar a daemon on macOS. */
   launch(policy: Policy, script: string, options?: LaunchOptions): Promise<ChildProcess>;

@@ -97,7 +97,7 @@ export function layLinks({ links, standIns }: Toolchain, folder: string): void {
 async function locate(name: string, folders: string[], repo: string): Promise<Located | null> {
   let complaint = '';
   for (const found of which.sync(name, { all: true, nothrow: true, path: folders.join(delimiter) }) ?? []) {
-    // As after `npm link`: that is the user's copy of the very code that is being worked on.
+    // A tool linked into the checkout, as by `npm link`, would run the user's copy of the code being worked on.
     if (isInside(repo, realpathSync(found))) continue;
     const rank = folders.findIndex((folder) => resolve(folder) === dirname(found));
     const shim = await askShim(found, repo);

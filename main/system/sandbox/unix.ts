@@ -13,14 +13,14 @@ import { installRemedy } from './remedies.ts';
 import type { Launcher, Policy } from './sandbox.ts';
 
 /** Where Linux and macOS differ. On both, one helper in this process wraps each policy into a bash command line. */
-export interface UnixWalls {
+export interface UnixBackend {
   platform: 'linux' | 'darwin';
   start(onBlocked: (host: string) => void): Promise<void>;
   /** Readies the helper to wrap a policy, and gives that policy's rules for files. */
   prepare(policy: Policy): FilesystemConfig;
 }
 
-// The helper is one per process, so everyone who opens the sandbox shares it, and the last to leave closes it.
+// A process can have only one helper, so its users are counted, and the last one closes it.
 let users = 0;
 let lifecycle: Promise<unknown> = Promise.resolve();
 
@@ -30,12 +30,12 @@ function inTurn<T>(step: () => Promise<T>): Promise<T> {
   return result;
 }
 
-// The system's, since a bash from elsewhere on the user's PATH would be hidden.
+// The system's bash, since one from elsewhere on the user's PATH would be hidden in the sandbox.
 const bash = existsSync('/bin/bash') ? '/bin/bash' : 'bash';
 
-export async function openUnixLauncher(walls: UnixWalls, onBlocked: (host: string) => void): Promise<Launcher> {
+export async function openUnixLauncher(backend: UnixBackend, onBlocked: (host: string) => void): Promise<Launcher> {
   await inTurn(async () => {
-    if (users === 0) await initialize(walls, onBlocked);
+    if (users === 0) await initialize(backend, onBlocked);
     users++;
   });
   const prepared = new Map<string, { commandId: string; command: Promise<string> }>();
@@ -44,12 +44,12 @@ export async function openUnixLauncher(walls: UnixWalls, onBlocked: (host: strin
       // Wrapping costs more than a launch, so each policy is wrapped once and reads its script from the environment.
       const key = JSON.stringify({ ...policy, env: null });
       const commandId = randomBytes(24).toString('hex');
-      const line = prepared.get(key) ?? { commandId, command: inTurn(() => wrap(walls, policy, commandId)) };
+      const line = prepared.get(key) ?? { commandId, command: inTurn(() => wrap(backend, policy, commandId)) };
       prepared.set(key, line);
       const command = await line.command;
       const { stdio = 'pipe' } = options;
       const place = { cwd: policy.cwd, env: scriptVariables(policy, script, options) };
-      if (walls.platform === 'darwin' && stdio === 'pipe') return spawnReaped(command, place);
+      if (backend.platform === 'darwin' && stdio === 'pipe') return spawnReaped(command, place);
       const keep = stdio === 'pipe' ? lifelineDescriptor : 2;
       const child = spawn(bash, ['--norc', '-c', `${closeDescriptorsAbove(keep)}; exec ${command}`], {
         ...place,
@@ -67,26 +67,26 @@ export async function openUnixLauncher(walls: UnixWalls, onBlocked: (host: strin
   };
 }
 
-async function initialize(walls: UnixWalls, onBlocked: (host: string) => void): Promise<void> {
+async function initialize(backend: UnixBackend, onBlocked: (host: string) => void): Promise<void> {
   try {
     const { errors } = SandboxManager.checkDependencies();
     if (errors.length > 0) throw new Error(errors.join('; '));
-    // The helper drops placeholder dotfiles into the working directory if a policy makes that writable. None does this one.
+    // The helper drops placeholder dotfiles into the working directory if it is writable. No policy allows writing here.
     process.chdir('/usr');
-    await walls.start(onBlocked);
+    await backend.start(onBlocked);
   } catch (error) {
-    const remedy = installRemedy(walls.platform);
+    const remedy = installRemedy(backend.platform);
     throw new BelayError('missing_wall', `The sandbox cannot start: ${messageOf(error)}. ${remedy}`);
   }
 }
 
-export async function wrap(walls: UnixWalls, policy: Policy, commandId: string): Promise<string> {
+export async function wrap(backend: UnixBackend, policy: Policy, commandId: string): Promise<string> {
   SandboxManager.registerCommandNetworkLists(commandId, { allowedDomains: policy.hosts });
   const command = await SandboxManager.wrapWithSandbox(
-    preamble(policy, walls.platform),
+    preamble(policy, backend.platform),
     bash,
     {
-      filesystem: walls.prepare(policy),
+      filesystem: backend.prepare(policy),
       credentials: { files: helperScratch.map((path) => ({ path, mode: 'deny' })) },
     },
     undefined,

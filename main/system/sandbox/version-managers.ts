@@ -11,7 +11,7 @@ import { isInside } from '../platform/folders.ts';
 export interface Shim {
   /** The folder that holds the manager's own installs. */
   root: string;
-  /** The program that it chose, or else what it said. */
+  /** The program that the manager chose, or else the manager's error. */
   answer: { program: string } | { complaint: string };
 }
 

@@ -5,7 +5,7 @@ import { oneLine } from '#shared/text.ts';
 import type { Task } from '#shared/schemas/track.ts';
 
 // Plans are read line by line, because people write boxes that Markdown does not know: `[~]`, `[]`, `-[ ]`, `• [ ]`.
-// A line that was pasted from a chat or a terminal may start with something that takes no room.
+// A line that was pasted from a chat or a terminal may start with a zero-width character.
 const checkbox =
   /^((?:[\s\p{Cf}]|\p{Cc}\[[\d;]*m)*)(?:[-*+•–—·◦▪]|\d+[.)])\s*\[(\s{0,3}[xX~/-]?\s{0,3})\](?!\()(?:\\?\*(?=\s))?(.*)$/dsu;
 const heading = /^\s{0,3}#{1,6}\s+(.*)$/s;

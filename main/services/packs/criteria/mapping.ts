@@ -15,7 +15,7 @@ export function* gateMapping({ packs, checks }: Subject): Iterable<string> {
     const problems = [
       ...shape(pack),
       ...deciders(pack, checks[mode] ?? []),
-      ...card(packs, mode, pack, checks[mode] ?? []),
+      ...modePage(packs, mode, pack, checks[mode] ?? []),
       ...references(packs, mode, pack),
     ];
     for (const problem of problems) yield `gates/${mode}.toml: ${problem}`;
@@ -57,7 +57,7 @@ function* deciders(pack: Pack, checks: string[]): Iterable<string> {
     yield `the built-in check ${check} has no gate.`;
 }
 
-function* card(packs: string, mode: string, pack: Pack, checks: string[]): Iterable<string> {
+function* modePage(packs: string, mode: string, pack: Pack, checks: string[]): Iterable<string> {
   const path = modePath(mode);
   const { front, body } = readMode(packs, mode);
   if (front.pack !== `gates/${mode}.toml`) yield `${path} is bound to another pack, ${front.pack}.`;

@@ -21,13 +21,13 @@ export function* spineParity({ packs }: Subject): Iterable<string> {
   yield* unstated(corePath, core);
   let first: { path: string; spine: string } | undefined;
   for (const path of modeNames.map(modePath)) {
-    const card = readPackFile(packs, path);
-    const markers = card.match(/DIRECTOR-SPINE \S+ \w+/g) ?? [];
+    const page = readPackFile(packs, path);
+    const markers = page.match(/DIRECTOR-SPINE \S+ \w+/g) ?? [];
     if (markers.join() !== `${start},${end}`) {
       yield `${path} must have exactly one "${start}", and then one "${end}".`;
       continue;
     }
-    const spine = card.slice(card.indexOf(start), card.indexOf(end));
+    const spine = page.slice(page.indexOf(start), page.indexOf(end));
     first ??= { path, spine };
     if (spine !== first.spine) yield `The spine of ${path} is not byte for byte that of ${first.path}.`;
     yield* unstated(`The spine of ${path}`, spine);
@@ -43,7 +43,7 @@ function* unstated(where: string, markdown: string): Iterable<string> {
     .flatMap((paragraph) => paragraph.split(/(?<=\.) /))
     .filter((sentence) => sentence.endsWith('.') && sentence.split(' ').length >= 8);
   for (const verb of verbs) {
-    // Some are nouns too, and a list of all four says what none of them means.
+    // Some of these words are nouns too, and a sentence that lists all four defines none of them.
     const used = (word: string): RegExp => new RegExp(`(?<!\\b(?:a|the|each|one|any|every) )\\b${word}\\b(?!,)`, 'i');
     const states = (sentence: string): boolean => verbs.filter((it) => used(it).test(sentence)).join() === verb;
     if (!sentences.some(states)) yield `${where} has no sentence of its own for the verb "${verb}".`;
