@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { loadCard } from '#main/runtime/agents/card.ts';
+import { loadRole } from '#main/runtime/agents/role.ts';
 import { packText } from '#main/system/protocol/gate-packs.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { startBareOpenCode } from '../support/bare-opencode.ts';
@@ -56,8 +56,8 @@ test('a supervised agent gets its role, the coreâ€™s rules for it and its modeâ€
   ])
     expect([packText(path), system]).toEqual(Array(2).fill(expect.stringContaining(words)));
   expect(system).not.toMatch(/DIRECTOR-SPINE|You are the director|ledger\.jsonl/);
-  expect(loadCard('researcher').body).toMatch(/not its director.*Autoresearch improves one metric/s);
-  expect(loadCard('copilot').body).not.toContain('director');
+  expect(loadRole('researcher').body).toMatch(/not its director.*Autoresearch improves one metric/s);
+  expect(loadRole('copilot').body).not.toContain('director');
 });
 
 describe.skipIf(process.platform !== 'linux')('a bare OpenCode', () => {
@@ -151,7 +151,7 @@ describe.skipIf(process.platform !== 'linux')('a bare OpenCode', () => {
     expect(expanded).toMatch(new RegExp(contract.join('.*')));
     expect(textOf(opencode.requests().at(-1), 'tool')).toMatch(/## The four clauses.*name = "clean-checkout"/s);
     const dispatched = opencode.requests().find((it) => textOf(it, 'user').startsWith('Step: red'));
-    expect(textOf(dispatched, 'system')).toContain(loadCard('implementer').body);
+    expect(textOf(dispatched, 'system')).toContain(loadRole('implementer').body);
     expect(opencode.asked).toEqual([]);
 
     await (await opencode.open('autoresearch')).say('Make it faster.');

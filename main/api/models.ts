@@ -1,5 +1,5 @@
 import { installAdapter, vendorNamed } from '#main/runtime/agents/adapters.ts';
-import { loadCard } from '#main/runtime/agents/card.ts';
+import { loadRole } from '#main/runtime/agents/role.ts';
 import { hostedModels, servedModels } from '#main/runtime/agents/catalogue.ts';
 import { listAgents } from '#main/runtime/agents/listing.ts';
 import { loginInBrowser } from '#main/runtime/agents/login.ts';
@@ -32,7 +32,7 @@ export const handlers: Handlers<'models', Host> = {
       const profile = selectAgent({
         repo,
         project,
-        card: loadCard('implementer'),
+        role: loadRole('implementer'),
         env: { ...process.env, ...host.storedKeys() },
       });
       const warning = dollarWarning(profile, project.settings.limits);

@@ -39,7 +39,7 @@ export const claude: Vendor = {
     tokenVariable: 'CLAUDE_CODE_OAUTH_TOKEN',
   },
   projectSettings: [],
-  launch: ({ card, interactive, modelId, baseUrl, credential }) => ({
+  launch: ({ role, interactive, modelId, baseUrl, credential }) => ({
     args: [],
     env: {
       // Empty ones too, since a key from anywhere else would outrank the subscription.
@@ -62,7 +62,7 @@ export const claude: Vendor = {
     }),
     sessionOptions: { mode: interactive ? 'default' : 'bypassPermissions' },
     sessionMeta: (usdLeft) => ({
-      systemPrompt: { append: card.body },
+      systemPrompt: { append: role.body },
       claudeCode: {
         emitRawSDKMessages: [{ type: 'rate_limit_event' }, { type: 'system', subtype: 'api_retry' }],
         options: {

@@ -43,7 +43,7 @@ export const codex: Vendor = {
   home: { path: '.codex', env: (root) => ({ CODEX_HOME: join(root, '.codex') }) },
   login: { file: 'auth.json', account: 'ChatGPT', args: ['cli', 'login'] },
   projectSettings: ['.codex'],
-  launch({ card, interactive, modelId, baseUrl, credential }) {
+  launch({ role, interactive, modelId, baseUrl, credential }) {
     const provider = {
       name: baseUrl ? new URL(baseUrl).host : 'OpenAI',
       wire_api: 'responses',
@@ -58,7 +58,7 @@ export const codex: Vendor = {
       ...(modelId && { model: modelId }),
       model_provider: 'belay',
       model_providers: { belay: provider },
-      developer_instructions: card.body,
+      developer_instructions: role.body,
       project_doc_fallback_filenames: ['CLAUDE.md'],
       cli_auth_credentials_store: 'file',
       check_for_update_on_startup: false,

@@ -55,7 +55,7 @@ export const gemini: Vendor = {
     hint: 'Gemini CLI opens now. Sign in, then leave it with /quit.',
   },
   projectSettings: ['.gemini'],
-  launch: ({ card, interactive, outside, modelId, baseUrl, credential }) => ({
+  launch: ({ role, interactive, outside, modelId, baseUrl, credential }) => ({
     args: ['--acp', `--approval-mode=${interactive ? 'default' : 'yolo'}`, ...(modelId ? [`--model=${modelId}`] : [])],
     env: {
       GEMINI_CLI_NO_RELAUNCH: 'true',
@@ -70,7 +70,7 @@ export const gemini: Vendor = {
     },
     files: (tree) => ({
       'settings.json': settings(credential.type === 'login' ? 'oauth-personal' : 'gemini-api-key', outside(tree)),
-      'GEMINI.md': card.body,
+      'GEMINI.md': role.body,
       ...(!interactive && { 'policies/belay.toml': policy }),
     }),
     readSign,

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { isFile } from '#main/system/files/folders.ts';
 import { unpacked } from '#main/system/platform/installation.ts';
 import { BelayError } from '#shared/errors.ts';
-import type { RoleCard } from './card.ts';
+import type { Role } from './role.ts';
 import { openCodeTap, readOpenCodeSign } from './opencode-events.ts';
 import { deniedGitPatterns, type AgentHome, type AgentProfile } from './profile.ts';
 import { loginsPath, type ModelAccess } from './providers.ts';
@@ -69,12 +69,12 @@ function homeWithLogin(provider: string): AgentHome {
 /** The settings that every session shares. The project's own are off, since a repository must grant itself nothing. */
 function profileWith(
   access: ModelAccess,
-  card: RoleCard,
+  role: Role,
   settings: Record<string, unknown>,
   permission: Record<string, unknown>,
 ): AgentProfile {
   const binary = openCodeBinary();
-  const { name, description, temperature, body: prompt } = card;
+  const { name, description, temperature, body: prompt } = role;
   const config = {
     ...modelSettings(access),
     small_model: access.model,
@@ -119,12 +119,12 @@ mkdir -p ~/.config/opencode/node_modules
 echo '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}' >~/.config/opencode/package-lock.json`;
 
 /** `outside` lists the folders beyond the work tree that the agent's tools may use. */
-export function openCodeProfile(access: ModelAccess, card: RoleCard, outside: string[]): AgentProfile {
+export function openCodeProfile(access: ModelAccess, role: Role, outside: string[]): AgentProfile {
   // At the top level, so that subagents are bound too.
   const permission = unattendedPermissions(outside);
   const profile = profileWith(
     access,
-    card,
+    role,
     { lsp: false, formatter: false, experimental: { continue_loop_on_deny: true }, permission },
     {},
   );
@@ -132,13 +132,13 @@ export function openCodeProfile(access: ModelAccess, card: RoleCard, outside: st
   return { ...profile, command: ['bash', '-c', script, 'opencode', ...profile.command], readSign: readOpenCodeSign };
 }
 
-export function openCodeCopilotProfile(access: ModelAccess, card: RoleCard): AgentProfile {
+export function openCodeCopilotProfile(access: ModelAccess, role: Role): AgentProfile {
   const looking = Object.fromEntries(['glob', 'grep', 'list', 'todowrite'].map((tool) => [tool, 'allow']));
   const read = { '*': 'allow', '*.env': 'ask', '*.env.*': 'ask' };
   // A subagent's request would never reach the user.
   return profileWith(
     access,
-    card,
+    role,
     { experimental: { continue_loop_on_deny: true } },
     { '*': 'ask', ...looking, read, task: 'deny', question: 'deny' },
   );

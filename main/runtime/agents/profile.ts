@@ -50,8 +50,8 @@ export interface AgentProfile extends Omit<AgentRecord, 'instead_of'> {
   sessionOptions: Record<string, string>;
   /** The `_meta` of `session/new`. */
   sessionMeta?: (usdLeft: number) => Record<string, unknown>;
-  /** The role's card, for an agent that can be given it only in a prompt. */
-  cardInPrompt?: string;
+  /** The role's instructions, for an agent that can be given them only in a prompt. */
+  rolePrompt?: string;
   readSign?: (event: AgentEvent) => Sign | null;
   /** Kept out of everything that Belay stores. A renewed token is added as it appears. */
   secrets: string[];

@@ -10,7 +10,7 @@ import type { CustomAgent, UserConfig } from '#shared/schemas/settings.ts';
 import { workspaceAt, workspacesFolder } from '../workspace/layout.ts';
 import { inherit } from '../workspace/policies.ts';
 import { vendors } from './adapters.ts';
-import type { RoleCard } from './card.ts';
+import type { Role } from './role.ts';
 import { openCodeCopilotProfile, openCodeProfile } from './opencode.ts';
 import type { AgentProfile } from './profile.ts';
 import { resolveModel } from './providers.ts';
@@ -19,7 +19,7 @@ import { vendorProfile } from './vendor-profile.ts';
 export interface AgentChoice {
   repo: string;
   project: ProjectSettings;
-  card: RoleCard;
+  role: Role;
   /** Overrides the user's default. */
   name?: string;
   env?: NodeJS.ProcessEnv;
@@ -30,24 +30,24 @@ export interface AgentChoice {
 export function selectAgent({
   repo,
   project: { user, grants },
-  card,
+  role,
   name = user.agent ?? 'opencode',
   env,
   interactive = false,
 }: AgentChoice): AgentProfile {
   const custom = user.agents && Object.hasOwn(user.agents, name) ? user.agents[name] : undefined;
-  if (custom) return { ...customProfile(name, custom, repo), cardInPrompt: card.body };
+  if (custom) return { ...customProfile(name, custom, repo), rolePrompt: role.body };
   if (isVendorAgent(name)) {
     const outside = (tree: string): string[] => {
       const { brief, agentScratch } = workspaceAt(repo, tree);
       return interactive ? [] : [brief, agentScratch, '/tmp', ...grants.read];
     };
-    return vendorProfile(vendors[name], repo, user, { card, interactive, outside }, env);
+    return vendorProfile(vendors[name], repo, user, { role, interactive, outside }, env);
   }
-  if (name === 'opencode' && interactive) return openCodeCopilotProfile(resolveModel(user, env), card);
+  if (name === 'opencode' && interactive) return openCodeCopilotProfile(resolveModel(user, env), role);
   // The sandbox shows the agent only its own workspace's part of the first folder, and gives it a `/tmp` of its own.
   if (name === 'opencode')
-    return openCodeProfile(resolveModel(user, env), card, [`${workspacesFolder(repo)}/.w*`, '/tmp', ...grants.read]);
+    return openCodeProfile(resolveModel(user, env), role, [`${workspacesFolder(repo)}/.w*`, '/tmp', ...grants.read]);
   const known = agentNames(user).join(', ');
   throw new BelayError(
     'missing_agent',

@@ -71,7 +71,7 @@ export function vendorProfile(
   vendor: Vendor,
   repo: string,
   user: UserConfig,
-  setup: Pick<VendorSetup, 'card' | 'interactive' | 'outside'>,
+  setup: Pick<VendorSetup, 'role' | 'interactive' | 'outside'>,
   env: NodeJS.ProcessEnv = process.env,
 ): AgentProfile {
   const program = requireAdapter(vendor);

@@ -1,9 +1,9 @@
 import type { VendorName } from '#shared/agents/providers.ts';
-import type { RoleCard } from './card.ts';
+import type { Role } from './role.ts';
 import type { AgentHome, AgentProfile } from './profile.ts';
 
 export interface VendorSetup {
-  card: RoleCard;
+  role: Role;
   /** Copilot: outside the sandbox, with a person to ask. */
   interactive: boolean;
   /** The folders beyond the work tree that the agent's tools may use. */

@@ -92,7 +92,7 @@ export class AgentWorker implements AsyncDisposable {
       cancelling = this.#cancel();
     };
     signal.addEventListener('abort', cancel);
-    const text = warm ? prompt.followUp : withCard(prompt.opening, this.profile.cardInPrompt);
+    const text = warm ? prompt.followUp : withCard(prompt.opening, this.profile.rolePrompt);
     this.#recorder.note('prompt', text);
     try {
       const connection = await this.#connect(signal);

@@ -63,7 +63,7 @@ export function writeCard(path: string, text: string): KnowledgeCard {
   return card;
 }
 
-/** Refused unless the file still holds the `version` that the person read: a person must not promote text that they have not seen. */
+/** Refused unless the file still holds the `version` that the person read, so nothing is promoted unread. */
 export function updateCard(
   path: string,
   version: string,

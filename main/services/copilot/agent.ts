@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { agentFolder } from '#main/runtime/agents/adapters.ts';
-import { loadCard } from '#main/runtime/agents/card.ts';
+import { loadRole } from '#main/runtime/agents/role.ts';
 import { AgentConnection, type AgentListener } from '#main/runtime/agents/connection.ts';
 import { LentHome } from '#main/runtime/agents/lent-home.ts';
 import type { AgentProfile } from '#main/runtime/agents/profile.ts';
@@ -38,7 +38,7 @@ export async function startCopilotAgent(
   };
   try {
     const env = { ...process.env, ...storedKeys };
-    const profile = selectAgent({ repo, project, card: loadCard('copilot'), env, interactive: true });
+    const profile = selectAgent({ repo, project, role: loadRole('copilot'), env, interactive: true });
     const plugins =
       profile.name === 'opencode'
         ? repositoryPlugins(repo)

@@ -39,7 +39,7 @@ export async function openSession(
   }
   const preamble = loaded
     ? ''
-    : [profile.cardInPrompt, record.context, record.session && history(repo, record.id)].filter(Boolean).join('\n\n');
+    : [profile.rolePrompt, record.context, record.session && history(repo, record.id)].filter(Boolean).join('\n\n');
   return {
     id: session.sessionId,
     preamble,

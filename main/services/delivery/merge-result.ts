@@ -52,7 +52,7 @@ export async function computeMerge(state: CampaignState, tip: string): Promise<M
     : [];
   if (!plan || then === now) return { ...(await mergeTree(repo, baseCommit, tip)), baseCommit, tip, plan };
 
-  // The user has committed their own version of the plan. That must not conflict: theirs is kept, with the boxes ticked.
+  // The user has committed their own version of the plan. To avoid a conflict, theirs is kept and ticked.
   const unticked = await writeCommit(repo, {
     tree: await treeOf(repo, await withFileOf(repo, tip, plan.path, fork)),
     parents: [tip],

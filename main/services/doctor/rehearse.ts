@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { loadCard } from '#main/runtime/agents/card.ts';
+import { loadRole } from '#main/runtime/agents/role.ts';
 import type { AgentProfile } from '#main/runtime/agents/profile.ts';
 import { selectAgent, selectFallbacks } from '#main/runtime/agents/select.ts';
 import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
@@ -56,7 +56,7 @@ export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal):
   await step('tracks', 'Tracks', () => checkTracks(repo));
   await step('gates', 'The project’s gates', () => describeProjectGates(repo));
   const found: { profile?: AgentProfile; workspace?: SandboxedWorkspace; walls?: Partial<Walls>; tree?: string } = {};
-  const choice = { repo, project, card: loadCard('implementer'), name: agent, env };
+  const choice = { repo, project, role: loadRole('implementer'), name: agent, env };
   const { limits } = project.settings;
   await step('agent', 'Agent and model', () =>
     describeAgent((found.profile = selectAgent(choice)), limits, project.user),

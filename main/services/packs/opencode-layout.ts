@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { composeCard } from '#main/runtime/agents/card.ts';
+import { composeRole } from '#main/runtime/agents/role.ts';
 import { isFile } from '#main/system/files/folders.ts';
 import { pageText } from '#main/system/protocol/markdown.ts';
 import {
@@ -52,8 +52,8 @@ export function openCodeLayout(packs: string): DeployedFile[] {
     return { path: `agents/${name}.md`, text, sources: [modePath(name)] };
   });
   const roles = roleNames(packs).map((name) => {
-    const { card, mode, sources } = composeCard(name, packs);
-    const { description, temperature, body } = card;
+    const { role, mode, sources } = composeRole(name, packs);
+    const { description, temperature, body } = role;
     const placement = mode
       ? { mode: 'subagent' }
       : { mode: 'primary', permission: { edit: 'ask', bash: 'ask', task: 'deny' } };

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { loadCard } from '#main/runtime/agents/card.ts';
+import { loadRole } from '#main/runtime/agents/role.ts';
 import { selectAgent } from '#main/runtime/agents/select.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { agentPolicy, noNeeds, type AgentNeeds } from '#main/runtime/workspace/policies.ts';
@@ -35,7 +35,7 @@ export async function execInSandbox(repo: string, command: string[]): Promise<nu
 /** The agent's folders and hosts, without its credentials. The sandbox can be tried before any model is set up. */
 function agentNeeds(repo: string, project: ProjectSettings): AgentNeeds {
   try {
-    return { ...selectAgent({ repo, project, card: loadCard('implementer') }).needs, env: {} };
+    return { ...selectAgent({ repo, project, role: loadRole('implementer') }).needs, env: {} };
   } catch (error) {
     if (error instanceof BelayError && error.code === 'missing_model') return noNeeds;
     throw error;

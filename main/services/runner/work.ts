@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { direct } from '#main/engine/director/director.ts';
 import { modes } from '#main/engine/modes/index.ts';
-import { loadCard } from '#main/runtime/agents/card.ts';
+import { loadRole } from '#main/runtime/agents/role.ts';
 import { recordOf, type AgentProfile } from '#main/runtime/agents/profile.ts';
 import { selectAgents } from '#main/runtime/agents/select.ts';
 import { AgentWorker, type Agent } from '#main/runtime/agents/worker.ts';
@@ -40,7 +40,7 @@ export async function admitAndWork(run: Run, slots: () => number): Promise<Pick<
   if (!request.id && !request.resume) await resolveBase(repo, request.base);
   using admission = await admit(mode, request);
   using campaign = await HeldCampaign.open(run, admission);
-  const choice = { repo, project, card: loadCard(mode.role), name: request.agent };
+  const choice = { repo, project, role: loadRole(mode.role), name: request.agent };
   const agents = selectAgents(choice, campaign.ledger?.state.agent);
 
   using ticket = await takeTicket(join(belayHome(), 'queue'));

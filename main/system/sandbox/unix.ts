@@ -71,7 +71,7 @@ async function initialize(backend: UnixBackend, onBlocked: (host: string) => voi
   try {
     const { errors } = SandboxManager.checkDependencies();
     if (errors.length > 0) throw new Error(errors.join('; '));
-    // The helper drops placeholder dotfiles into the working directory if it is writable. No policy allows writing here.
+    // The helper drops placeholder dotfiles into the working directory if it is writable. This one never is.
     process.chdir('/usr');
     await backend.start(onBlocked);
   } catch (error) {
