@@ -10,7 +10,7 @@ import { diffTrees } from '#main/system/git/objects.ts';
 import { isAncestor } from '#main/system/git/refs.ts';
 import { rollBack } from '#main/system/git/roll-back.ts';
 import { projectFolder } from '#main/system/store/home.ts';
-import { editPlan, planEditSchema } from './user-plan.ts';
+import { editPlan, planEditSchema } from './plan-edit.ts';
 
 // A landing writes this before it touches the checkout, and moves the branch last. So if the journal outlives it, the
 // branch tells whether everything was done, or whatever was done must be taken back.

@@ -9,8 +9,9 @@ import { endangeredPaths } from '#main/system/git/user-files.ts';
 import { BelayError } from '#shared/errors.ts';
 import { listSome } from '#shared/text.ts';
 import { closeJournal, openJournal, settleJournal, type Journal } from './journal.ts';
+import { editPlan } from './plan-edit.ts';
 import type { PlanTicks } from './plan-ticks.ts';
-import { decidePlanEdit, editPlan, isPlainOrAbsent } from './user-plan.ts';
+import { decidePlanEdit, isPlainOrAbsent } from './user-plan.ts';
 
 /** A move of the base branch, and of its checkout if it has one: forward to a merge, or back from it. */
 export interface Landing {

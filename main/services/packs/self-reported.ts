@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { glob } from 'tinyglobby';
+import { isFolder } from '#main/system/files/folders.ts';
 import { readSandboxedFile } from '#main/system/files/sandboxed-file.ts';
 import { git } from '#main/system/git/git.ts';
 import { installed } from '#main/system/platform/installation.ts';
@@ -16,6 +16,9 @@ const mostProblemsShown = 10;
 export async function listSelfReported(repo: string): Promise<SelfReportedList> {
   const { text: gitFolder } = await git(repo, ['rev-parse', '--path-format=absolute', '--git-common-dir']);
   const cwd = join(gitFolder, 'campaigns');
+  // Few repositories have this folder, so the glob library is loaded only for those.
+  if (!isFolder(cwd)) return [];
+  const { glob } = await import('tinyglobby');
   const paths = await glob(`{${modeSchema.options.join()}}/*/**/ledger.jsonl`, { cwd, followSymbolicLinks: false });
   return paths
     .map((path) => ({
