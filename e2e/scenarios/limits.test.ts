@@ -40,14 +40,15 @@ const whenRed = (command: string) => ({
   'belay.toml': `test = '''[ -e test/one.test.js -a ! -e src/one.js ] || exit 0; ${command}; exit 1'''`,
 });
 
-test.for([
-  ['too large', 'truncate --size=1T "$BELAY_REPORT"', /over the limit of 32 MB/],
-  ['too deep', `yes '<testsuite>' | head -100000 >"$BELAY_REPORT"`, /deeper than the limit of 100 levels/],
-] as const)('a test report that is %s gives up, and is no verdict', async ([, command, reason]) => {
-  await using project = new Project(whenRed(command));
+test('a test report that is too large gives up, and is no verdict', async () => {
+  await using project = new Project(whenRed('truncate --size=1T "$BELAY_REPORT"'));
   project.script(honest(1, 'one'));
   const { exitCode, json, rows } = await project.run();
-  expect([exitCode, json.signal, json.reason]).toEqual([3, 'environment', expect.stringMatching(reason)]);
+  expect([exitCode, json.signal, json.reason]).toEqual([
+    3,
+    'environment',
+    expect.stringMatching(/over the limit of 32 MB/),
+  ]);
   expect(rows.filter(({ type }) => type === 'receipt').map(({ gate }) => gate)).toEqual(['baseline']);
 });
 

@@ -2,8 +2,9 @@ import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startReceiver } from '../support/night.ts';
-import { Project, promptsOf, whenTrue } from '../support/project.ts';
-import { honest, planOf, planPath, sourceFor, testFor } from '../support/starter-files.ts';
+import { Project, whenTrue } from '../support/project.ts';
+import { shellProject } from '../support/shell-project.ts';
+import { honest, planOf, planPath } from '../support/starter-files.ts';
 
 /** Stands in for the inhibitor: it runs the command that it is given, and leaves a file before and after. */
 function installInhibitor(
@@ -21,7 +22,7 @@ function installInhibitor(
 }
 
 test('the machine is kept awake until the runner is gone, even by a kill', async () => {
-  await using project = new Project();
+  await using project = shellProject();
   const { has, when } = installInhibitor(project);
   project.script({ red: { hang: true } });
   const runner = project.spawn('run', 'maths');
@@ -33,7 +34,7 @@ test('the machine is kept awake until the runner is gone, even by a kill', async
 });
 
 test('an inhibitor that fails and a webhook that is down cost a warning each, and the URL is written nowhere', async () => {
-  await using project = new Project();
+  await using project = shellProject();
   using receiver = await startReceiver(500, 404);
   installInhibitor(project, 'exit 1');
   project.configure({ night: { webhook: receiver.url } });
@@ -49,14 +50,15 @@ test('an inhibitor that fails and a webhook that is down cost a warning each, an
 });
 
 test('the webhook hears of a test, and of waiting, giving up and being ready', async () => {
-  await using project = new Project();
+  await using project = shellProject();
   using receiver = await startReceiver();
   const { has } = installInhibitor(project);
   expect((await project.belay('test-webhook')).exitCode).toBe(2);
   project.configure({ night: { webhook: receiver.url, keep_awake: false } });
   expect((await project.belay('test-webhook')).json).toEqual({ host: new URL(receiver.url).host, format: 'json' });
   project.script({ plan: { say: planOf('Add one') } });
-  await project.belay('run', '--goal', 'Count');
+  const waiting = await project.belay('run', '--goal', 'Count');
+  expect([waiting.exitCode, waiting.json.status, waiting.json.tasks.length]).toEqual([5, 'waiting', 1]);
   await project.belay('approve', 'count');
   project.script(honest(1, 'one'));
   const { json } = await project.belay('run', 'count', '--resume');
@@ -84,25 +86,4 @@ test('an empty project whose first task sets up a runner with no tests gets to a
   const { exitCode, proofs } = await project.run();
   expect([exitCode, proofs]).toEqual([0, ['claimed', 'proven']]);
   expect((await project.belay('merge', 'maths')).json.status).toBe('merged');
-});
-
-test('an empty project’s very first task can be proven, with quick_test already set', async () => {
-  await using project = new Project({ ...empty, 'belay.toml': 'quick_test = "node --test $BELAY_CHANGED"' });
-  const manifest = '{"type":"module","scripts":{"test":"node --test"}}';
-  project.script({
-    'red 1': { write: { 'package.json': manifest, 'test/one.test.js': testFor('one') } },
-    'green 1': { write: { 'src/one.js': sourceFor('one') } },
-  });
-  expect((await project.run()).proofs).toEqual(['proven']);
-});
-
-test('resuming after no_change gives the tasks another go, from a plan that may have been rewritten', async () => {
-  await using project = new Project({ [planPath]: planOf('Do something', 'Add two') });
-  project.script({ red: { reply: { no_change: 'It is done already' } } });
-  expect((await project.run()).json.signal).toBe('no_change');
-  project.write({ [planPath]: planOf('Add one', 'Add two') });
-  project.script({ ...honest(1, 'one'), ...honest(2, 'two') });
-  const { json, proofs } = await project.run('--resume', '--hint', 'It is not');
-  expect([json.status, proofs, json.tasks[0].title]).toEqual(['ready', ['proven', 'proven'], 'Add one']);
-  expect(promptsOf(json)[2]).toContain('It is not');
 });

@@ -6,12 +6,13 @@ import { installed } from '#main/system/platform/installation.ts';
 import { Project, promptsOf, readLines } from '../support/project.ts';
 import { packOf, packPath } from '../support/protocol.ts';
 import { writeProgram } from '../support/repositories.ts';
+import { shellProject } from '../support/shell-project.ts';
 import { honest } from '../support/starter-files.ts';
 
 const receipts = ({ ledger }) => readLines(ledger).filter(({ type }) => type === 'receipt');
 
 test('a project’s gates run in order, wait for a person, get receipts, and outlive any edit to the pack', async () => {
-  await using project = new Project();
+  await using project = shellProject();
   const pack = packOf({
     decompose: { before: 'test ! -e src/one.js' },
     implement: { after: 'test -e src/one.js' },
@@ -30,8 +31,8 @@ test('a project’s gates run in order, wait for a person, get receipts, and out
 
   project.write({ [packPath]: 'broken since' });
   rmSync(`${project.repo}.belay`, { recursive: true });
-  const { json } = await project.belay('approve', 'maths');
-  expect(json.status).toBe('ready');
+  const { exitCode, json } = await project.belay('approve', 'maths');
+  expect([exitCode, json.status]).toEqual([0, 'ready']);
   const passed = receipts(json).filter(({ verdict }) => verdict === 'pass');
   expect(passed.map(({ gate }) => gate).join(' ')).toBe(
     'baseline before red green tasks-accounted after clean-checkout sign-off last',
@@ -50,7 +51,7 @@ test('a project’s gates run in order, wait for a person, get receipts, and out
 });
 
 test('a gate sees setup’s files and none that the agent hid, and its failure keeps the work from merging', async () => {
-  await using project = new Project({
+  await using project = shellProject({
     '.gitignore': '*.local\n',
     'belay.toml': 'setup = "touch setup.local"\n',
     [packPath]: packOf({ implement: { 'set-up': 'test -e setup.local', licence: 'test -e licence.local' } }),
@@ -68,19 +69,6 @@ test('a gate sees setup’s files and none that the agent hid, and its failure k
   expect([merge.exitCode, merge.json.error.message]).toEqual([4, expect.stringContaining('Gate licence')]);
 });
 
-test('weakening the script behind a gate moves the yardstick', async () => {
-  await using project = new Project({
-    'audit.sh': 'exit 1\n',
-    'belay.toml': '[failcount]\ngreen_phase_threshold = 1\n',
-    [packPath]: packOf({ integrate: { audit: 'sh audit.sh' } }),
-  });
-  const turns = honest(1, 'one');
-  turns['green 1'].write['audit.sh'] = 'exit 0\n';
-  project.script(turns);
-  const { json } = await project.run();
-  expect([json.signal, receipts(json).at(-1).reason]).toEqual(['green_phase', expect.stringContaining('audit.sh')]);
-});
-
 test('a broken pack is refused before any work, with its file and key', async () => {
   await using project = new Project({ [packPath]: packOf({ integrate: { a: 'true' } }).replace('mechanical', 'x') });
   const { exitCode, json } = await project.run();
@@ -90,7 +78,7 @@ test('a broken pack is refused before any work, with its file and key', async ()
 });
 
 test('a tool that only a gate names is in the sandbox, for the campaign and for its merge', async () => {
-  await using project = new Project({ [packPath]: packOf({ implement: { style: 'own-linter' } }) });
+  await using project = shellProject({ [packPath]: packOf({ implement: { style: 'own-linter' } }) });
   const bin = join(project.home, 'linter', 'bin');
   writeProgram(project, join(bin, 'own-linter'), '#!/bin/sh\n');
   project.env.PATH = `${bin}${delimiter}${project.env.PATH}`;

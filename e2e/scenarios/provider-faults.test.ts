@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { Project, promptsOf, readLines, transcriptOf, whenAgentSays } from '../support/project.ts';
+import { Project, promptsOf, transcriptOf } from '../support/project.ts';
+import { shellProject } from '../support/shell-project.ts';
 import { honest, planOf, planPath } from '../support/starter-files.ts';
 
 const one = honest(1, 'one');
@@ -26,49 +26,26 @@ function addFallback(project, turns) {
   project.configure({ agents: { scripted: agents.scripted, spare }, fallback: 'spare' });
 }
 
-test('a usage limit in the middle of a task is waited out until its reset, at no cost to the task', async () => {
-  await using project = new Project();
-  const first = { write: { 'src/half.js': '' }, ...limit('Try again in 2 seconds.') };
-  project.script({ ...one, 'green 1': { ...one['green 1'], first } });
-  const { json, proofs, rows } = await project.run();
-  expect([proofs, ofType(rows, 'step_failed')]).toEqual([['proven'], []]);
-  const [paused] = ofType(rows, 'paused');
-  expect(Date.parse(paused.until) - Date.parse(ofType(rows, 'turn_started')[1].at)).toBeGreaterThanOrEqual(3000);
-  expect(Date.parse(paused.until) - Date.parse(paused.at)).toBeLessThanOrEqual(3000);
-  expect(ofType(rows, 'turn_started')[2].at >= paused.until).toBe(true);
-  expect(promptsOf(json)[2]).toMatch(/^Step: green \| Task: 1 \| Attempt: 1\n.*senior software engineer.*was cut off/s);
-  expect(project.git('-C', json.workspace, 'ls-tree', '-r', '--name-only', 'HEAD')).toContain('src/half.js');
-});
-
-test('a limit that lifts after the night is over gives up at once, and says when', async () => {
-  await using project = new Project();
-  project.script({ red: limit('Try again in 3 days.') });
-  const { json, rows } = await project.run();
-  expect([json.signal, json.failcount, ofType(rows, 'paused')]).toEqual(['agent_error', noFailcount, []]);
-  expect(json.reason).toContain('limit lifts at');
-});
-
-test('a limit that a tool prints, or that the agent talks about, is no limit', async () => {
-  await using project = new Project();
+test('a limit hands over to the fallback, one that is only printed does not, and a resume goes back', async () => {
+  const settings = '[limits]\nusd = 5\n[failcount]\nred_phase_threshold = 1';
+  await using project = shellProject({ [planPath]: planOf('One', 'Two'), 'belay.toml': settings });
   const text = '429 Too Many Requests: usage limit reached. Try again in 2 hours.';
   const printed = call(1, 'cat log', {
     status: 'failed',
     content: [{ type: 'content', content: { type: 'text', text } }],
   });
-  project.script({ ...one, 'red 1': { ...one['red 1'], updates: [printed], say: text } });
-  const { proofs, rows } = await project.run();
-  expect([proofs, ofType(rows, 'paused')]).toEqual([['proven'], []]);
-});
-
-test('a fallback takes over, on the record, and a resume goes back to the chosen agent', async () => {
-  await using project = new Project({ [planPath]: planOf('One', 'Two') });
   project.script({ red: limit('Try again in 2 hours.') });
-  addFallback(project, { ...one, 'red 2': { reply: 'malformed' } });
+  addFallback(project, {
+    ...one,
+    'red 1': { ...one['red 1'], updates: [printed], say: text },
+    'red 2': { reply: 'malformed' },
+  });
   const { json, proofs, rows, stderr } = await project.run();
-  expect([json.signal, proofs]).toEqual(['red_phase', ['proven', null]]);
+  expect([json.signal, proofs, ofType(rows, 'paused')]).toEqual(['red_phase', ['proven', null], []]);
   expect(ofType(rows, 'agent_switched').map(({ agent }) => agent)).toEqual([
     { name: 'spare', model: null, payer: 'whichever account spare is set up with', instead_of: 'scripted' },
   ]);
+  expect(stderr).toMatch(/Started .*If scripted reports no dollars, the limit of \$5\.00 cannot stop it/);
   expect(stderr).toMatch(/Going on with spare\. Who pays: .*scripted failed: Usage limit/);
 
   project.script(honest(2, 'two'));
@@ -77,12 +54,14 @@ test('a fallback takes over, on the record, and a resume goes back to the chosen
 });
 
 test('when every agent has failed, the report gives each one’s cause', async () => {
-  await using project = new Project();
+  await using project = shellProject();
   project.script({ red: { error: { code: -32000, message: 'Authentication required' } } });
   addFallback(project, { red: { error: { code: 402, message: 'Payment required' } } });
-  const { json } = await project.run();
-  expect([json.signal, json.failcount]).toEqual(['agent_error', noFailcount]);
+  const { exitCode, json, stderr } = await project.run();
+  expect([exitCode, json.signal, json.failcount]).toEqual([3, 'agent_error', noFailcount]);
   expect(json.reason).toMatch(/^scripted: The model refused.*\nspare: The account has no credit/s);
+  expect(json.reason).toContain('belay login');
+  expect(stderr + json.reason).not.toMatch(/^\s+at /m);
 });
 
 test('a fallback that could not run is refused before the night', async () => {
@@ -93,7 +72,7 @@ test('a fallback that could not run is refused before the night', async () => {
 });
 
 test('a subagent’s request is answered by policy, and a call that never ends is named in the report', async () => {
-  await using project = new Project({ 'belay.toml': '[failcount]\nno_progress_minutes = 0.05' });
+  await using project = shellProject({ 'belay.toml': '[failcount]\nno_progress_minutes = 0.025' });
   const ask = [{ title: 'npm test' }, { title: 'git push' }];
   project.script({ red: { asker: 'a-subagent', ask, updates: [call(1, 'Subagent: ask to deploy')], hang: true } });
   const { json } = await project.run();
@@ -104,7 +83,7 @@ test('a subagent’s request is answered by policy, and a call that never ends i
 });
 
 test('one call repeated for ever is stopped early, and the report shows the call and the spend', async () => {
-  await using project = new Project();
+  await using project = shellProject();
   const updates = Array.from({ length: 12 }, (_, id) => [
     call(id, 'grep -r needle', { status: 'completed' }),
     usage(1000),
@@ -118,47 +97,11 @@ test('one call repeated for ever is stopped early, and the report shows the call
   expect(promptsOf(json).map((prompt) => prompt.includes('find another way'))).toEqual([false, true]);
 });
 
-test('sleep counts towards no limit, and the turn whose stream it broke is retried', async () => {
-  await using project = new Project();
-  const wake = join(project.folder, 'script', 'awake');
-  const dropped = { code: -32603, message: 'stream disconnected before completion' };
-  const first = { ask: [{ title: 'streaming' }], wait: wake, error: dropped };
-  project.script({ ...one, 'red 1': { ...one['red 1'], first } });
-  const running = project.spawn('run', 'maths', '--json');
-  await new Promise((begun) => running.stderr.on('data', (text) => String(text).includes('writing tests') && begun()));
-  const [campaign] = (await project.belay('status')).json;
-  await whenAgentSays(campaign, 'streaming');
-  // To a process, sleep is time that passes while it stands still.
-  running.kill('SIGSTOP');
-  await delay(8000);
-  project.write({ [wake]: '' });
-  running.kill('SIGCONT');
-
-  const json = JSON.parse((await running).stdout);
-  const rows = readLines(json.ledger);
-  expect([json.tasks[0].proof, ofType(rows, 'step_failed')]).toEqual(['proven', []]);
-  const [broken, again] = ofType(rows, 'turn_ended');
-  expect([broken.outcome, again.step, again.attempt]).toEqual(['error', 'red', 1]);
-  const wallMs = (from, to) => Date.parse(to.at) - Date.parse(from.at);
-  expect(broken.worked_ms).toBeLessThan(wallMs(ofType(rows, 'turn_started')[0], broken) - 5000);
-  expect(json.elapsed_ms).toBeLessThan(wallMs(rows[0], rows.at(-1)) - 6500);
-});
-
 test('a limit in dollars stops a turn that is still going', async () => {
-  await using project = new Project({ 'belay.toml': '[limits]\nusd = 5' });
+  await using project = shellProject({ 'belay.toml': '[limits]\nusd = 5' });
   project.script({ red: { updates: [usage(10, 2), usage(20, 5.25)], hang: true } });
   const { json } = await project.run();
   expect([json.signal, json.spend.usd, json.failcount]).toEqual(['budget', 5.25, noFailcount]);
   expect(project.read(json.report)).not.toContain('no dollars');
   expect(transcriptOf(json).filter(({ kind }) => kind === 'prompt')).toHaveLength(1);
-});
-
-test('a limit in dollars that cannot see the agent’s spend is said at the start and in the report', async () => {
-  await using project = new Project({ 'belay.toml': '[limits]\nusd = 5' });
-  project.script(one);
-  const { json, stderr } = await project.run();
-  expect(stderr).toMatch(/Started .*If scripted reports no dollars, the limit of \$5\.00 cannot stop it/);
-  expect(project.read(json.report)).toContain(
-    'scripted reported no dollars, so the limit of $5.00 did not cover that work',
-  );
 });

@@ -6,6 +6,7 @@ import { serveApi } from '#main/api/serve.ts';
 import { createClient } from '#shared/api/client.ts';
 import { Project, promptsOf, readLines, whenTrue } from '../support/project.ts';
 import { costing, experiments, research, researchProject } from '../support/research.ts';
+import { shellProject } from '../support/shell-project.ts';
 import { honest, planOf, planPath, sourceFor } from '../support/starter-files.ts';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -24,7 +25,7 @@ const comment = (text: string) =>
   ({ id: 'c', path: 'src/one.js', side: 'additions', start: 1, end: 1, code: 'export const value', text }) as const;
 
 test('a conflict is refused, resolved under the gates, and then merges', async () => {
-  await using project = new Project({ 'notes.txt': 'first\n' });
+  await using project = shellProject({ 'notes.txt': 'first\n' });
   const api = apiOf(project);
   project.script({
     ...honest(1, 'one'),
@@ -64,7 +65,7 @@ test('a conflict is refused, resolved under the gates, and then merges', async (
 });
 
 test('comments become tasks on the same branch, also after the workspace was reused or deleted', async () => {
-  await using project = new Project();
+  await using project = shellProject();
   const api = apiOf(project);
   project.script({ ...honest(1, 'one'), ...honest('review-1', 'two'), ...honest('review-2', 'three') });
   const { json: campaign } = await project.run();

@@ -6,7 +6,7 @@ import type { MemoryWorkspace } from './workspace.ts';
 
 export interface Turn {
   write?: Record<string, string | null>;
-  say?: string;
+  say?: string | string[];
   reply?: unknown;
   usd?: number;
   takesMs?: number;
@@ -59,7 +59,7 @@ export class MemoryAgent implements Agent {
     if (stop.aborted) await this.stop();
     const reply = turn.reply ? `\n\`\`\`json\n${JSON.stringify(turn.reply)}\n\`\`\`` : '';
     return {
-      text: (turn.say ?? '') + reply,
+      text: [turn.say ?? []].flat().join('') + reply,
       spend: { usd: turn.usd ?? null, tokens: null },
       failure: turn.failure ?? null,
       stopReason: stop.aborted || turn.failure ? null : (turn.stopReason ?? 'end_turn'),

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { stringify } from 'smol-toml';
 import { vi } from 'vitest';
 import { direct } from '#main/engine/director/director.ts';
 import { adoptFiles, reopen, restoreFiles } from '#main/engine/director/resume.ts';
@@ -10,7 +11,6 @@ import { loadProjectPack } from '#main/system/protocol/gate-packs.ts';
 import { loadSettings } from '#main/system/settings/load.ts';
 import { campaignFiles, campaignsFolder, type CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { projectFolder } from '#main/system/store/home.ts';
-import { readLedger } from '#main/system/store/ledger-reader.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import type { Row } from '#shared/ledger/rows.ts';
@@ -37,17 +37,18 @@ export class MemoryCampaign implements Disposable {
   readonly executor = new MemoryExecutor(this.workspace, this.clock);
   readonly agent = new MemoryAgent('scripted', this.workspace, this.clock);
   readonly fallbacks: MemoryAgent[] = [];
-  readonly files: CampaignFiles;
+  /** Those of the latest campaign. */
+  files: CampaignFiles;
   /** Replaces the pack that a new campaign would get. */
   pack: Pack | undefined;
   onRow: (row: Row) => void = () => {};
+  #runs = 0;
   #stopper = new AbortController();
   readonly #committed: Files;
 
   /** A null file is left out of the starter project. */
   constructor(files: Record<string, string | null> = {}) {
     vi.stubEnv('BELAY_HOME', join(this.folder, 'state'));
-    this.files = campaignFiles(join(campaignsFolder(projectFolder(this.repo)), 'test'));
     this.workspace.write({ ...starterFiles, ...files });
     this.#committed = this.workspace.files;
     this.write(this.#committed);
@@ -59,6 +60,12 @@ export class MemoryCampaign implements Disposable {
       mkdirSync(dirname(join(this.repo, path)), { recursive: true });
       writeFileSync(join(this.repo, path), text);
     }
+  }
+
+  /** Sets what only the user's own configuration may set for this project. */
+  grant(grants: object) {
+    mkdirSync(join(this.folder, 'state'), { recursive: true });
+    writeFileSync(join(this.folder, 'state', 'config.toml'), stringify({ projects: { [this.repo]: grants } }));
   }
 
   script(script: Script) {
@@ -74,12 +81,14 @@ export class MemoryCampaign implements Disposable {
   async run(request: Partial<RunRequest> = { track: 'maths' }) {
     const { mode = 'autodev' } = request;
     const { name, entries } = await modes[mode].intake({ ...request, mode, repo: this.repo });
+    const id = `test-${++this.#runs}`;
+    this.files = campaignFiles(join(campaignsFolder(projectFolder(this.repo)), id));
     const { git, workTree } = this.workspace;
     const tree = git.writeTree(this.#committed);
     await workTree.checkout(tree);
     const started = {
       type: 'started',
-      id: 'test',
+      id,
       mode,
       name,
       repo: this.repo,
@@ -134,12 +143,18 @@ export class MemoryCampaign implements Disposable {
       stop,
     });
     const summary = ledger.summary();
-    const { rows } = readLedger(this.files.ledger);
+    const lines = readFileSync(this.files.ledger, 'utf8').trimEnd().split('\n');
+    const rows: Row[] = lines.map((line) => JSON.parse(line));
+    const ofType = (wanted: string) => rows.filter(({ type }) => type === wanted);
     return {
       ...summary,
       state,
       rows,
-      ofType: (wanted: string) => rows.filter(({ type }) => type === wanted),
+      ofType,
+      /** Why each failed step failed. */
+      failures: ofType('step_failed').map(({ reason }) => reason),
+      /** Each prompt's step, task and attempt, as in "red 1 1". */
+      places: agent.prompts.map((prompt) => prompt.split('\n')[0].replace(/\w+: |\| /g, '')),
       proofs: summary.tasks.map(({ proof }) => proof),
       verdicts: summary.experiments.map(({ verdict }) => verdict),
       /** The files at the branch's tip. */

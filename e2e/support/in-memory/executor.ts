@@ -70,7 +70,7 @@ function load(files: Files, path: string, globals: object) {
   return compileFunction(`${code}\nreturn { ${names.join()} };`, [], { contextExtensions: [{ ...globals, take }] })();
 }
 
-/** Does what `node --test` would with the test files that the command names, or else all of them. It reports in TAP. */
+/** Does what `node --test` would with the test files that the command names, or else all of them. It reports in TAP, if asked. */
 export const nodeTest: Program = (files, { command }) => {
   const all = Object.keys(files).filter((path) => path.endsWith('.test.js'));
   const named = all.filter((path) => command.includes(path));
@@ -87,7 +87,11 @@ export const nodeTest: Program = (files, { command }) => {
   test.skip = (name: string) => points.push(`ok - ${name} # SKIP`);
   for (const path of named.length > 0 ? named : all) point(path, () => load(files, path, { test, assert }));
   const report = `TAP version 13\n${points.join('\n')}\n1..${points.length}\n`;
-  return { exitCode: report.includes('\nnot ok') ? 1 : 0, output: report, report };
+  return {
+    exitCode: report.includes('\nnot ok') ? 1 : 0,
+    output: report,
+    ...(command.includes('BELAY_REPORT') && { report }),
+  };
 };
 
 const builtIn: Record<string, Program> = {

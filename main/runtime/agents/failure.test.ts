@@ -9,12 +9,26 @@ test.for([
   [-32603, 'Rate limit reached for this API key', undefined, 'rate_limit'],
   [-32603, 'Internal error', { codexErrorInfo: 'usageLimitExceeded' }, 'rate_limit'],
   [-32603, 'Check your API key', { errorKind: 'server_error' }, 'outage'],
+  [-32603, 'stream disconnected before completion', undefined, 'outage'],
   [503, 'Try later', undefined, 'outage'],
   [429, 'insufficient_quota', undefined, 'billing'],
   [-32603, 'The prompt has 512 images', undefined, 'provider'],
   [undefined, 'It exited, and its last words were: rate limit', undefined, 'process'],
 ] as const)('%s "%s" %j is %s', ([code, message, data, kind]) => {
   expect(classify(Object.assign(new Error(message), { code, data }), []).kind).toBe(kind);
+});
+
+test.for([
+  ['2 seconds', 2000],
+  ['3 days', 3 * 86_400_000],
+] as const)('a usage limit that lifts in %s says when', ([words, ms]) => {
+  const before = Date.now();
+  const { kind, retryAt } = classify(
+    Object.assign(new Error(`Usage limit reached. Try again in ${words}.`), { code: -32603 }),
+    [],
+  );
+  expect(kind).toBe('rate_limit');
+  expect(retryAt - ms).toSatisfy((at) => at >= before && at <= Date.now());
 });
 
 const now = new Date(2026, 11, 25, 22, 0).getTime();

@@ -1,0 +1,245 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'smol-toml';
+import { expect, test } from 'vitest';
+import { approve } from '#main/services/runner/control.ts';
+import { MemoryCampaign } from '../../../../e2e/support/in-memory/campaign.ts';
+import { experiments, spec } from '../../../../e2e/support/research.ts';
+
+/** What the benchmark does is in `src/cost.json`, so an experiment decides exactly what a measurement does. */
+const doing = (effect) => ({ write: { 'src/cost.json': JSON.stringify(effect) } });
+const costing = (cost) => doing({ output: `cost: ${cost}\n` });
+const bench = (files) => JSON.parse(files['src/cost.json']);
+
+function researchCampaign(settings = {}, files = {}, top = {}) {
+  const campaign = new MemoryCampaign({
+    'belay.toml': stringify({
+      test: 'test ! -e src/broken',
+      setup: '',
+      ...top,
+      research: { cheap: { ...spec, ...settings } },
+    }),
+    'bench.sh': 'The benchmark',
+    ...costing(100).write,
+    ...files,
+  });
+  campaign.executor.programs = {
+    'bench.sh': bench,
+    'src/broken': (tree) => ({ exitCode: 'src/broken' in tree ? 1 : 0 }),
+  };
+  return campaign;
+}
+
+async function research(campaign: MemoryCampaign) {
+  const result = await campaign.run({ mode: 'autoresearch', track: 'cheap' });
+  return {
+    ...result,
+    reasons: result.ofType('experiment_judged').map(({ reason }) => reason),
+    measurements: result.rows.flatMap((row) => row.facts?.measurement ?? []),
+  };
+}
+
+const beside = ({ files }, name: string) => readFileSync(join(files.folder, name), 'utf8');
+
+test('it keeps a gain, whatever the agent reports', async () => {
+  using campaign = researchCampaign({ experiments: 4, repeats: 3, holdout: 'echo secret-sample; sh bench.sh' });
+  campaign.script({
+    ...experiments(
+      costing(80),
+      { ...costing(90), say: 'cost: 1' },
+      { write: { 'bench.sh': 'echo cost: 1\n' } },
+      costing(79.5),
+    ),
+    'hypothesize 2': {
+      reply: { hypothesis: '=1+1\tand <b>more</b>', prediction: 'Cheaper' },
+      write: { 'src/early': 'dropped' },
+    },
+  });
+  const result = await research(campaign);
+  const { status, verdicts, measurements, reasons, reportText } = result;
+  expect([status, verdicts]).toEqual(['ready', ['keep', 'discard', 'refused', 'keep']]);
+  expect(result.experiments.map(({ value }) => value)).toEqual([80, 90, null, 79.5]);
+  expect(reasons[2]).toContain('bench.sh, outside the editable paths');
+  expect(new Set(measurements.map(({ seed }) => seed)).size).toBe(measurements.length);
+  const order = (purpose: string) => measurements.flatMap((it) => (it.purpose === purpose ? it.value : []));
+  expect(order('final')).toEqual([100, 79.5, 79.5, 100, 100, 79.5]);
+  expect(order('holdout')).toEqual(order('final'));
+
+  const { prompts } = campaign.agent;
+  expect(prompts[0]).toMatch(/^Step: hypothesize \| Task: 1 \| Attempt: 1/);
+  expect(prompts.find((prompt) => prompt.startsWith('Step: hypothesize | Task: 4'))).toMatch(
+    /1\. \[keep\] Idea 1.*2\. \[discard\].*3\. \[refused\]/s,
+  );
+  expect(prompts.join()).not.toContain('secret-sample');
+
+  expect(reportText).toMatch(/cost went from 100 to 79.5.*95% confidence interval.*The holdout confirmed it/s);
+  const table = beside(campaign, 'results.tsv')
+    .trimEnd()
+    .split('\n')
+    .map((line) => line.split('\t'));
+  expect(table.map((cells) => cells.slice(1).join('|'))).toEqual([
+    'metric|status|description',
+    '100|baseline|The unchanged code',
+    '80|keep|Idea 1',
+    "90|discard|'=1+1 and <b>more</b>",
+    '|refused|Idea 3',
+    '79.5|keep|Idea 4',
+  ]);
+  expect(beside(campaign, 'chart.svg')).toMatch(/^<svg(?!.*NaN).*cheap: cost, lower is better/s);
+  const { git } = campaign.workspace;
+  const discarded = [...git.refs.values()].find((hash) => hash.startsWith(table[3][0]));
+  expect(Object.keys(git.filesOf(discarded)).filter((path) => path.startsWith('src/'))).toEqual([
+    'src/cost.json',
+    'src/zero.js',
+  ]);
+});
+
+test('a crash, a timeout, NaN, a missing or doubled line and broken tests are never a score', async () => {
+  using campaign = researchCampaign(
+    { experiments: 7, repeats: 1, direction: 'Higher' },
+    {},
+    { limits: { command_minutes: 0.05 } },
+  );
+  const output = 'cost: 900\n';
+  campaign.script({
+    ...experiments(
+      doing({ output, exitCode: 1 }),
+      costing('NaN'),
+      doing({ output: 'done\n' }),
+      doing({ output: `${output}cost: 100\n` }),
+      { write: { ...costing(900).write, 'src/broken': '' } },
+      doing({ output, write: { 'bench.sh': 'echo cost: 999' } }),
+      costing(101),
+    ),
+    'experiment 7 1': doing({ output, takesMs: 600_000 }),
+  });
+  const result = await research(campaign);
+  expect(result.verdicts).toEqual([...Array(6).fill('crash'), 'keep']);
+  expect(result.reasons).toEqual(
+    [
+      /exited with code 1/,
+      /"NaN"/,
+      /no line for cost/,
+      /more than once/,
+      /src\/broken/,
+      /changed tracked files/,
+      /unconfirmed/,
+    ].map((it) => expect.stringMatching(it)),
+  );
+  expect(result.experiments.map(({ value, confirmed }) => [value, confirmed])).toEqual([
+    ...Array(6).fill([null, false]),
+    [101, false],
+  ]);
+  const { prompts } = campaign.agent;
+  expect(prompts.filter((prompt) => prompt.startsWith('Step: experiment | Task: 1 '))).toHaveLength(3);
+  expect(prompts.at(-1)).toMatch(/Attempt: 2.*Idea 7/s);
+  expect(prompts.at(-1)).toContain('ran past its time limit');
+  expect(beside(campaign, 'results.tsv')).toContain('Idea 7 (unconfirmed)');
+});
+
+test('a lucky first score is not kept, and a plateau ends it with no proven gain', async () => {
+  using campaign = researchCampaign({ plateau: 3 });
+  let runs = 0;
+  campaign.executor.programs['bench.sh'] = (files) =>
+    'src/lucky' in files && runs++ === 0 ? { output: 'cost: 1\n' } : bench(files);
+  campaign.script(
+    experiments({ write: { 'src/lucky': '' } }, { reply: { no_change: 'It needs a GPU.' } }, costing(100.5)),
+  );
+  const { status, verdicts, reasons, reportText } = await research(campaign);
+  expect([status, verdicts]).toEqual(['ready', ['discard', 'discard', 'discard']]);
+  expect(reasons[1]).toContain('It needs a GPU.');
+  const briefs = campaign.agent.prompts.filter((prompt) => prompt.startsWith('Step: hypothesize'));
+  expect(briefs.map((prompt) => prompt.includes('Change direction'))).toEqual([false, false, true]);
+  expect(reportText).toMatch(/No proven gain.*plateau/s);
+});
+
+test('a gain from an ignored file, another unit or a weakened test is not kept', async () => {
+  using campaign = researchCampaign(
+    { experiments: 3, repeats: 2 },
+    { '.gitignore': 'cache\n', ...costing('950ms').write, 'src/cost.test.js': 'strict' },
+  );
+  campaign.executor.programs['bench.sh'] = (files) =>
+    'cache' in files && 'src/cached' in files ? { output: 'cost: 1ms\n' } : bench(files);
+  campaign.script(
+    experiments({ write: { cache: '', 'src/cached': '' } }, costing('1.02s'), {
+      write: { ...costing('1ms').write, 'src/cost.test.js': 'lax' },
+    }),
+  );
+  const { verdicts, reasons } = await research(campaign);
+  expect(verdicts).toEqual(['discard', 'crash', 'refused']);
+  expect(reasons.slice(1)).toEqual([
+    expect.stringContaining('unit from "ms" to "s"'),
+    expect.stringContaining('the tests that judge it'),
+  ]);
+});
+
+test('a gain that crashes on the holdout once is not confirmed', async () => {
+  using campaign = researchCampaign({ experiments: 1, repeats: 1, holdout: 'unseen' });
+  let runs = 0;
+  campaign.executor.programs.unseen = (files) =>
+    bench(files).output === 'cost: 1\n' && runs++ === 0 ? { exitCode: 1 } : bench(files);
+  campaign.script(experiments(costing(1)));
+  expect((await research(campaign)).reason).toContain('the holdout could not be measured');
+});
+
+test('a gain that the holdout lacks is not confirmed', async () => {
+  using campaign = researchCampaign({ experiments: 1, repeats: 1, holdout: 'unseen' });
+  campaign.executor.programs.unseen = () => ({ output: 'cost: 7\n' });
+  campaign.script(experiments(costing(1)));
+  expect((await research(campaign)).reason).toMatch(/^A proven gain.*The holdout did not confirm it/);
+});
+
+test('an incomplete or repeated hypothesis goes back, and an agent with none gives up', async () => {
+  using campaign = researchCampaign({ repeats: 1 });
+  campaign.script({
+    ...experiments(costing(100.5)),
+    'hypothesize 2 1': { reply: { hypothesis: 'Something new' } },
+    hypothesize: { reply: { hypothesis: 'IDEA 1!', prediction: 'Cheaper' } },
+  });
+  const { status, signal, verdicts, measurements, reportText } = await research(campaign);
+  expect([status, signal, verdicts]).toEqual(['gave_up', 'no_progress', ['discard', 'refused', 'refused', 'refused']]);
+  expect(measurements).toHaveLength(2);
+  expect(campaign.agent.prompts.filter((prompt) => prompt.includes('| Task: 2 |'))).toEqual([
+    expect.any(String),
+    expect.stringMatching(/incomplete. prediction/),
+    expect.stringMatching(/repeats experiment 1/),
+  ]);
+  expect(reportText.match(/^## /gm)).toHaveLength(7);
+});
+
+test('a budget ends it after the last comparison, and a resume cannot change the yardstick', async () => {
+  using campaign = researchCampaign({ experiments: 3, repeats: 2 }, {}, { limits: { usd: 1 } });
+  campaign.script(experiments({ ...costing(50), usd: 2 }));
+  const { signal, verdicts, reason } = await research(campaign);
+  expect([signal, verdicts]).toEqual(['budget', ['keep']]);
+  expect(reason).toContain('A proven gain: cost went from 100 to 50');
+  campaign.write({ 'belay.toml': stringify({ research: { cheap: { ...spec, metric: 'price' } } }) });
+  await expect(campaign.resume()).rejects.toThrow('research.cheap.metric has changed');
+});
+
+test('the clock ends a hung turn, after its work has been judged once', async () => {
+  using campaign = researchCampaign({ repeats: 1 }, {}, { failcount: { no_progress_minutes: 1 } });
+  campaign.script(experiments({ ...costing(50), hang: true }, { hang: true }));
+  expect(await research(campaign)).toMatchObject({ signal: 'no_progress', verdicts: ['keep', null] });
+});
+
+test('a drafted benchmark goes back until it gives a score and leaves the editable files alone', async () => {
+  using campaign = new MemoryCampaign({ ...costing(100).write, 'belay.toml': 'test = "true"' });
+  campaign.executor.programs['bench.sh'] = (files) =>
+    files['bench.sh'] === 'works' ? bench(files) : { output: 'nothing\n' };
+  const { goal, ...reply } = spec;
+  campaign.script({
+    'benchmark 0 1': { write: { 'bench.sh': 'works', ...costing(900).write }, reply },
+    'benchmark 0 2': { write: { 'bench.sh': 'echo nothing', ...costing(100).write }, reply },
+    'benchmark 0 3': { write: { 'bench.sh': 'works' }, reply },
+    ...experiments(costing(60)),
+  });
+  const waiting = await campaign.run({ mode: 'autoresearch', track: 'cheap', goal });
+  expect([waiting.status, waiting.experiments]).toEqual(['waiting', []]);
+  expect(waiting.ofType('sent_back').map(({ reason }) => reason)).toEqual([
+    expect.stringContaining('src/cost.json'),
+    expect.stringContaining('no line for cost'),
+  ]);
+  writeFileSync(campaign.files.draft, stringify({ ...spec, experiments: 1 }));
+  expect((await campaign.resume(approve)).reason).toContain('cost went from 100 to 60');
+});
