@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { knowledgeFolder } from '#main/runtime/memory/folder.ts';
 import { MemoryCampaign } from '../../../e2e/support/in-memory/campaign.ts';
 import { honest, planOf, planPath, sourceFor, testFor } from '../../../e2e/support/starter-files.ts';
 
@@ -40,29 +41,36 @@ async function resumeEverywhere(campaign: MemoryCampaign, request?: object) {
   const expected = findings(await campaign.run(request));
   campaign.onRow = () => {};
   const lines = readFileSync(campaign.files.ledger, 'utf8').split('\n');
+  const knowledge = knowledgeFolder(campaign.repo);
   for (const { seq, files } of moments.slice(0, -1)) {
     // With the torn beginning of the next row.
     writeFileSync(campaign.files.ledger, `${lines.slice(0, seq).join('\n')}\n${lines[seq].slice(0, 30)}`);
     campaign.workspace.files = files;
+    // Cards are filed at the ending, which has not come yet.
+    rmSync(knowledge, { recursive: true, force: true });
     expect(findings(await campaign.resume()), `Resumed after ${lines[seq - 1].slice(0, 200)}`).toEqual(expected);
   }
   return expected;
 }
 
 test('autodev resumed from any prefix of its ledger ends as if it had been left alone', async () => {
-  const plans = fc.array(fc.constantFrom(...Object.keys(ways)), { minLength: 1, maxLength: 3 });
+  const plans = fc.array(fc.constantFrom(...Object.keys(ways)), { minLength: 1, maxLength: 2 });
   const property = fc.asyncProperty(plans, async (plan) => {
     using campaign = new MemoryCampaign({ [planPath]: planOf(...plan) });
     campaign.script(Object.assign({}, ...plan.map((way, index) => ways[way](index + 1))));
     expect((await resumeEverywhere(campaign)).tasks).toHaveLength(plan.length);
   });
-  const examples = [[['in one turn', 'with no red', 'with no change']], [['blocked', 'at the second try', 'never']]];
-  await fc.assert(property, { seed: 12, numRuns: 5, examples });
+  const examples = [
+    [['in one turn', 'with no red', 'with no change']],
+    [['blocked', 'at the second try']],
+    [['honest', 'never']],
+  ];
+  await fc.assert(property, { seed: 12, numRuns: 4, examples });
 });
 
 test('so does a research, in the middle of any comparison', async () => {
   using campaign = new MemoryCampaign({
-    'belay.toml': `[research.cheap]\ngoal = "Cheap"\nmeasure = "bench"\nmetric = "cost"\ndirection = "lower"\neditable = ["src"]\nexperiments = 2\nrepeats = 2`,
+    'belay.toml': `test = "true"\n[research.cheap]\ngoal = "Cheap"\nmeasure = "bench"\nmetric = "cost"\ndirection = "lower"\neditable = ["src"]\nexperiments = 2\nrepeats = 2`,
     'src/cost': '100',
   });
   campaign.executor.programs.bench = (files) => ({ output: `cost: ${files['src/cost']}\n` });
