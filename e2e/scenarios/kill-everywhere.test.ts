@@ -86,7 +86,7 @@ const outline = (rows) =>
 
 const placesOf = (points) => points.map(({ kind, position }) => `${kind} at ${position}`);
 
-test('a campaign killed at every ledger write and git step ends as one left alone', { timeout: 3e6 }, async () => {
+test('a campaign killed at every ledger write and git step ends as one left alone', { tags: 'slow', timeout: 3e6 }, async () => {
   await using calm = new Campaign();
   await calm.sit();
   const expected = await calm.outcome();

@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
 import { BelayError } from '#shared/errors.ts';
-import { settleJournal } from './journal.ts';
-import { landSafely } from './land-safely.ts';
-import { land, type Landing } from './landing.ts';
+import { settleJournal } from '#main/services/delivery/journal.ts';
+import { landSafely } from '#main/services/delivery/land-safely.ts';
+import { land, type Landing } from '#main/services/delivery/landing.ts';
 
 const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'belay-landing-')));
 const repo = join(folder, 'repo');
