@@ -1,4 +1,10 @@
+import { existsSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
+
+// These replace modules, so they cannot share a worker's modules with the others.
+const mocking = ['main/system/sandbox/macos.test.ts', 'main/system/sandbox/windows/install.test.ts'];
+// Ledgers sync every row, which costs nothing on a file system in memory.
+const env: Record<string, string> = existsSync('/dev/shm') ? { TMPDIR: '/dev/shm' } : {};
 
 export default defineConfig({
   test: {
@@ -9,7 +15,18 @@ export default defineConfig({
     tags: [{ name: 'slow', description: 'Left to `npm run test:all`.' }],
     coverage: { include: ['shared/policy/failcount.ts'], reporter: ['text-summary'], thresholds: { 100: true } },
     projects: [
-      { extends: true, test: { name: 'unit', include: ['{main,shared,renderer}/**/*.test.ts'] } },
+      {
+        extends: true,
+        test: {
+          name: 'unit',
+          include: ['{main,shared,renderer}/**/*.test.ts'],
+          exclude: mocking,
+          isolate: false,
+          unstubEnvs: true,
+          env,
+        },
+      },
+      { extends: true, test: { name: 'unit-mocking', include: mocking } },
       { extends: true, test: { name: 'scenarios', include: ['e2e/scenarios/*.test.ts'] } },
     ],
   },

@@ -21,27 +21,13 @@ jobs:
   linux:
     name: Test on Linux
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v5
-        with:
-          # The oldest that Belay supports.
-          node-version: '20.19'
-          cache: npm
-      - name: Let bubblewrap and Electron make user namespaces
-        run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Install system packages and dependencies
-        # As root, this installs what it lists without asking. The tests then run as an ordinary user.
-        run: |
-          sudo --set-home env "PATH=$PATH" node main/hosts/bootstrap/prepare.mjs test
-          sudo chown --recursive "$(id -u):$(id -g)" .
-      - run: npm run lint
-      - run: npm run format:check
-      - run: npm run typecheck
-      - run: npm test
+      - uses: ./.github/actions/prepare-linux
+      - run: bash .ci/run
       - uses: actions/upload-artifact@v5
         if: failure()
         with:
@@ -59,9 +45,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { name: macOS, os: macos-15, skip: 'e2e/**' }
-          # The landing tests rely on file modes, links and signals.
-          - { name: Windows, os: windows-2025, skip: '{e2e/**,main/services/delivery/landing.test.ts}' }
+          - { name: macOS, os: macos-15 }
+          - { name: Windows, os: windows-2025 }
     steps:
       - name: Keep line endings as they are committed
         run: git config --global core.autocrlf false
@@ -75,10 +60,7 @@ jobs:
       - run: npm ci
       - id: build
         run: npm run build
-      - name: Unit tests
-        env:
-          SKIP: ${{ matrix.skip }}
-        run: npx vitest run --exclude "$SKIP"
+      - run: npm run test:unit
       - name: Set up the sandbox, and run the demo to a merge
         if: ${{ !cancelled() && steps.build.outcome == 'success' }}
         run: |

@@ -17,7 +17,8 @@ const npm = run({
 
 const makers = {
   async tarball() {
-    const { stdout } = await run`npm pack --silent --pack-destination ${folder}`;
+    // It is built already. The install from a git URL is the one that tries `prepare`.
+    const { stdout } = await run`npm pack --ignore-scripts --silent --pack-destination ${folder}`;
     await npm`npm install --global --prefix tarball ./${stdout}`;
   },
 

@@ -110,13 +110,14 @@ export async function launch(project: Project, { open = true, env = {}, flags = 
     go: (place: string) => page.getByRole('navigation', { name: 'Modes' }).getByRole('button', { name: place }).click(),
     status: (words: string) => expect(page.locator('header').getByRole('status')).toContainText(words),
 
-    /** Holds the view to axe in both themes. With BELAY_SHOTS set to a folder, it also saves pictures there, at both sizes. */
+    /** Holds the view to axe, in both themes with BELAY_THEMES=both. BELAY_SHOTS names a folder to save pictures in. */
     inspect: async (name: string) => {
       const folder = process.env.BELAY_SHOTS;
-      for (const [theme, width, height] of [
+      const looks = [
         ['dark', 900, 600],
         ['light', 1280, 820],
-      ] as const) {
+      ] as const;
+      for (const [theme, width, height] of folder || process.env.BELAY_THEMES === 'both' ? looks : looks.slice(1)) {
         await setTheme(theme);
         await resize(width, height);
         await page.waitForFunction((wanted) => innerWidth === wanted, width);

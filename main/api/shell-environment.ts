@@ -10,7 +10,10 @@ const timeoutMs = 10_000;
 const needsNoTools =
   /^(desktop\.|campaigns\.(list|rows|transcript|output|report|stop)$|projects\.recent$|copilot\.(list|transcript)$)/;
 
-/** The marker sets the variables apart from whatever banner the rc files print. */
+/**
+ * The marker sets the variables apart from whatever banner the rc files print. The `shell-env` package will not do: it
+ * has no time limit, lets the shell take the terminal, misses `.bashrc`, and breaks values of several lines.
+ */
 function environmentOf(shell: string, flags: string): Promise<Record<string, string>> {
   return new Promise((resolve) => {
     // In a session of its own, or an interactive shell would take the terminal, and Ctrl-C with it.

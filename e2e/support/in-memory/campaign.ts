@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
@@ -22,15 +22,12 @@ import { TestClock } from './clock.ts';
 import { MemoryExecutor } from './executor.ts';
 import { MemoryWorkspace, type Files } from './workspace.ts';
 
-// The ledger syncs every row, which costs nothing on a file system in memory.
-const fastFolder = existsSync('/dev/shm') ? '/dev/shm' : tmpdir();
-
 /**
  * The real director, modes, gates and ledger, in this process. The workspace, its commands, the agent and the clock are
  * in memory. The files are also written to a folder, where Belay reads the plan and the settings.
  */
 export class MemoryCampaign implements Disposable {
-  readonly folder = mkdtempSync(join(fastFolder, 'belay-memory-'));
+  readonly folder = mkdtempSync(join(tmpdir(), 'belay-memory-'));
   readonly repo = join(this.folder, 'repo');
   readonly clock = new TestClock();
   readonly workspace = new MemoryWorkspace();

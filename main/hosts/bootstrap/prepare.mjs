@@ -1,6 +1,6 @@
 // Makes a fresh clone ready for `npm start` or `npm test`. It runs before any package is installed, hence plain JavaScript.
 import { spawnSync } from 'node:child_process';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { fileURLToPath } from 'node:url';
@@ -69,9 +69,22 @@ function modifiedAt(path) {
   return statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
+/** A folder's own time counts too, since removing a file changes nothing else. @returns {boolean} */
+function isBuildStale() {
+  const folders = ['main', 'preload', 'renderer', 'shared', 'assets', 'patches'];
+  const sources = folders.flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' }).map((path) => join(folder, path)),
+  );
+  const inputs = [...folders, ...sources, 'package.json', 'package-lock.json', 'vite.config.ts'];
+  const builtAt = Math.min(
+    ...['main/cli.js', 'preload/bridge.cjs', 'renderer/index.html'].map((it) => modifiedAt(`out/${it}`)),
+  );
+  return inputs.some((path) => modifiedAt(path) >= builtAt);
+}
+
 await installSystemPackages();
 if (modifiedAt('node_modules/.package-lock.json') < modifiedAt('package-lock.json')) run('npm ci --include=dev');
-run('npm run --silent build');
+if (isBuildStale()) run('npm run --silent build');
 // Electron downloads itself on first use, and the specs run with no network.
 if (purpose === 'test' && !fetchElectron())
   console.error('belay: Electron could not be downloaded, so the specs run in Chromium.');

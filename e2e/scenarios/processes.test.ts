@@ -2,13 +2,14 @@ import { execa } from 'execa';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import { root } from '../support/project.ts';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { quote } from 'shell-quote';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { rehearseWalls } from '#main/runtime/workspace/canary.ts';
 import { numberedWorkspace } from '#main/runtime/workspace/layout.ts';
-import { spawnReaped, withoutStrayDescriptors } from './processes.ts';
+import { spawnReaped, withoutStrayDescriptors } from '#main/system/platform/processes.ts';
 
 test('Belay’s programs start through bash, except on Windows', () => {
   expect(withoutStrayDescriptors(['node', 'a b.js'], 'win32')).toEqual(['node', 'a b.js']);
@@ -46,7 +47,7 @@ describe.skipIf(process.platform === 'win32')('without a PID namespace', () => {
   });
 
   test('so does killing Belay', async () => {
-    const program = `import { spawnReaped } from ${JSON.stringify(join(import.meta.dirname, 'processes.ts'))};
+    const program = `import { spawnReaped } from ${JSON.stringify(join(root, 'main/system/platform/processes.ts'))};
       spawnReaped(${JSON.stringify(family)}, { cwd: '/', env: process.env }).stdout.pipe(process.stdout);`;
     const belay = execa(process.execPath, ['--import=tsx', '--input-type=module', '-e', program], { reject: false });
     const pids = await pidsFrom(belay);

@@ -1,0 +1,41 @@
+// `npm run test:all [-- part…]`. It goes on after a failure, so that one night's run shows all that is broken.
+import envPaths from 'env-paths';
+import { execa } from 'execa';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+const ltsMajor = 26;
+const run = execa({ cwd: join(import.meta.dirname, '..'), stdio: 'inherit', preferLocal: true });
+
+const parts = {
+  unit: () => run`npm run --silent test:unit`,
+  scenarios: () => run`vitest run --project scenarios`,
+  specs: () => run({ env: { BELAY_THEMES: 'both' } })`node e2e/support/with-display.mjs playwright test`,
+  install: () => run`tsx e2e/install/run.ts`,
+  conformance: () => run`node e2e/conformance/run.mjs`,
+  async lts() {
+    const prefix = join(envPaths('belay-tests', { suffix: '' }).cache, `node-${ltsMajor}`);
+    if (!existsSync(join(prefix, 'bin', 'node')))
+      await run`micromamba create --yes --quiet --prefix ${prefix} --channel conda-forge nodejs=${ltsMajor}`;
+    const onLts = run({ env: { PATH: [join(prefix, 'bin'), process.env.PATH].join(delimiter) } });
+    await onLts`node --version`;
+    await onLts`vitest run --tags-filter !slow`;
+    await onLts`tsx e2e/install/run.ts tarball`;
+  },
+};
+
+const named = process.argv.slice(2);
+const unknown = named.find((name) => !Object.hasOwn(parts, name));
+if (unknown) throw new Error(`There is no part "${unknown}". Use any of: ${Object.keys(parts).join(', ')}.`);
+
+const results = [];
+for (const name of named.length > 0 ? named : Object.keys(parts)) {
+  const began = Date.now();
+  const failure = await parts[name]().then(
+    () => null,
+    (error) => error.shortMessage,
+  );
+  results.push(`${name}: ${failure ?? 'passed'} (${Math.round((Date.now() - began) / 1000)} s)`);
+  if (failure) process.exitCode = 1;
+}
+console.log(`\n${results.join('\n')}`);
