@@ -22,7 +22,7 @@ export default defineConfig({
           include: ['{main,shared,renderer}/**/*.test.ts'],
           exclude: mocking,
           isolate: false,
-          unstubEnvs: true,
+          setupFiles: ['e2e/support/unstub-variables.ts'],
           env,
         },
       },

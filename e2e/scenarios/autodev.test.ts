@@ -101,16 +101,24 @@ test('a red baseline is refused before any agent starts, and leaves no campaign'
   expect((await project.belay('status')).json).toEqual([]);
 });
 
-test('any checklist runs by its path, and a later campaign gets the next branch and the same workspace', async () => {
-  await using project = shellProject();
-  project.write({ 'TODO.md': '\uFEFFThings\r\n\r\n* [X] Old\r\n* [ ] Add one\r\n' });
-  project.script(honest(2, 'one'));
-  const first = (await project.belay('run', 'TODO.md')).json;
-  const second = (await project.belay('run', 'TODO.md')).json;
-  expect([first.branch, second.branch, second.workspace]).toEqual(['autodev/TODO', 'autodev/TODO-2', first.workspace]);
-  expect(project.read(join(second.workspace, 'TODO.md'))).toBe('\uFEFFThings\r\n\r\n* [X] Old\r\n* [x] Add one\r\n');
-  expect((await project.belay('merge', first.id)).json.status).toBe('merged');
-});
+test(
+  'any checklist runs by its path, and a later campaign gets the next branch and the same workspace',
+  { tags: 'slow' },
+  async () => {
+    await using project = shellProject();
+    project.write({ 'TODO.md': '\uFEFFThings\r\n\r\n* [X] Old\r\n* [ ] Add one\r\n' });
+    project.script(honest(2, 'one'));
+    const first = (await project.belay('run', 'TODO.md')).json;
+    const second = (await project.belay('run', 'TODO.md')).json;
+    expect([first.branch, second.branch, second.workspace]).toEqual([
+      'autodev/TODO',
+      'autodev/TODO-2',
+      first.workspace,
+    ]);
+    expect(project.read(join(second.workspace, 'TODO.md'))).toBe('\uFEFFThings\r\n\r\n* [X] Old\r\n* [x] Add one\r\n');
+    expect((await project.belay('merge', first.id)).json.status).toBe('merged');
+  },
+);
 
 test('what setup, the commands and `copy` write reaches no commit, and stops neither a resume nor the merge', async () => {
   const settings = `setup = "echo built > by-product.txt"

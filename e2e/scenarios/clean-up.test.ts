@@ -12,7 +12,7 @@ const dependencies =
   'mkdir -p node_modules/locked; head -c 4194304 /dev/urandom > node_modules/locked/big; chmod a-w node_modules/locked';
 const states = ({ workspaces }) => workspaces.map(({ path, state }) => `${basename(path)} ${state}`);
 
-test('clean-up frees merged and discarded campaigns’ workspaces, and no others', async () => {
+test('clean-up frees merged and discarded campaigns’ workspaces, and no others', { tags: 'slow' }, async () => {
   const names = ['merged', 'discarded', 'stuck', 'ready'];
   await using project = quickProject(
     Object.fromEntries(names.map((name) => [`specs/${name}/tasks.md`, planOf('Add it', 'Add more')])),

@@ -29,18 +29,22 @@ describe.skipIf(![node, nodeInFolder].every(opens))('with devices to grant', () 
     expect(await opened()).toBe(nodeInFolder);
   });
 
-  test('the agent and the commands that judge it both get the device, behind every wall', async () => {
-    await using project = new Project({ 'belay.toml': `checks = ["test -c ${node}"]` });
-    project.configure({}, { devices: [node] });
-    const turns = honest(1, 'one');
-    project.script({
-      ...turns,
-      'green 1': { sh: `test -c ${node} && echo 'export const value = "one";' > src/one.js` },
-    });
-    const { proofs, rows } = await project.run();
-    expect(proofs).toEqual(['proven']);
-    expect(Object.values(rows.findLast((row) => row.sandbox).sandbox.walls)).not.toContain(false);
-  });
+  test(
+    'the agent and the commands that judge it both get the device, behind every wall',
+    { tags: 'slow' },
+    async () => {
+      await using project = new Project({ 'belay.toml': `checks = ["test -c ${node}"]` });
+      project.configure({}, { devices: [node] });
+      const turns = honest(1, 'one');
+      project.script({
+        ...turns,
+        'green 1': { sh: `test -c ${node} && echo 'export const value = "one";' > src/one.js` },
+      });
+      const { proofs, rows } = await project.run();
+      expect(proofs).toEqual(['proven']);
+      expect(Object.values(rows.findLast((row) => row.sandbox).sandbox.walls)).not.toContain(false);
+    },
+  );
 
   test('the variables that choose a GPU come only with the grant, and the kernel’s files are there', async () => {
     await using project = new Project();

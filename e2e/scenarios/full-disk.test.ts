@@ -69,7 +69,7 @@ describe.for(Object.keys(disks))('the %s disk', (disk) => {
     await expectToFinish(project);
   });
 
-  test('is full from the start: it is refused, and leaves nothing in the way', async () => {
+  test('is full from the start: it is refused, and leaves nothing in the way', { tags: 'slow' }, async () => {
     await using project = new ProjectOnSmallDisk(files);
     await project.mount(disks[disk](project));
     project.fill();
@@ -81,7 +81,7 @@ describe.for(Object.keys(disks))('the %s disk', (disk) => {
   });
 });
 
-test('a queued campaign whose slot comes on a full disk gives up, and can be resumed', async () => {
+test('a queued campaign whose slot comes on a full disk gives up, and can be resumed', { tags: 'slow' }, async () => {
   const tracks = tracksNamed('a', 'b');
   await using project = new ProjectOnSmallDisk({ ...files, ...tracks.files });
   await project.mount(disks.workspace(project));
@@ -99,7 +99,7 @@ test('a queued campaign whose slot comes on a full disk gives up, and can be res
   expect((await project.belay('run', 'b', '--resume')).json.status).toBe('ready');
 });
 
-test('tests that fail for want of room, in words of their own, are not red', async () => {
+test('tests that fail for want of room, in words of their own, are not red', { tags: 'slow' }, async () => {
   const settings = `test = 'if [ -e test/one.test.js ]; then cat /dev/zero >"$TMPDIR/big" 2>&-; echo Oops; exit 1; fi'`;
   await using project = new ProjectOnSmallDisk({ ...files, 'belay.toml': settings });
   await project.mount(disks.workspace(project));
@@ -109,7 +109,7 @@ test('tests that fail for want of room, in words of their own, are not red', asy
   expect(ending.stderr).not.toContain('gate red');
 });
 
-test('when even the reserved room is taken, the report goes to the temporary folder', async () => {
+test('when even the reserved room is taken, the report goes to the temporary folder', { tags: 'slow' }, async () => {
   await using project = new ProjectOnSmallDisk(files);
   await project.mount(project.belayHome);
   // Stands for another program that goes on writing: it takes the room in the instant that the runner gives it up.

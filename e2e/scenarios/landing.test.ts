@@ -151,7 +151,7 @@ function expectedAfter(before: Snapshot, direction: Landing['direction'], planPa
   return { head: move(direction).to, working: moved('working'), staged: moved('staged'), leftovers: [] };
 }
 
-test('no merge or undo, refused or made, loses a byte of the user’s', async () => {
+test('no merge or undo, refused or made, loses a byte of the user’s', { tags: 'slow' }, async () => {
   const seen = new Set<string>();
   const property = fc.asyncProperty(
     fc.constantFrom('tracked.md', 'untracked.md'),

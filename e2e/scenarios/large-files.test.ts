@@ -38,27 +38,35 @@ test('the workspace has the real bytes, and the agent’s large file arrives in 
   expect(statSync(join(project.repo, '.git/lfs/objects', id.slice(0, 2), id.slice(2, 4), id)).nlink).toBe(1);
 });
 
-test('it arrives after the workspace has been deleted, and the gates see it on a base that has moved', async () => {
-  await using project = withLfs();
-  project.write({ 'belay.toml': `checks = ["! grep -l oid *.bin"]` });
-  project.script(addLargeFile);
-  const { json } = await project.run();
-  rmSync(`${project.repo}.belay`, { recursive: true });
-  project.commit({ 'later.bin': randomBytes(2000) });
-  expect((await project.belay('merge', json.id)).json).toMatchObject({ status: 'merged' });
-  expectArrived(project);
-});
+test(
+  'it arrives after the workspace has been deleted, and the gates see it on a base that has moved',
+  { tags: 'slow' },
+  async () => {
+    await using project = withLfs();
+    project.write({ 'belay.toml': `checks = ["! grep -l oid *.bin"]` });
+    project.script(addLargeFile);
+    const { json } = await project.run();
+    rmSync(`${project.repo}.belay`, { recursive: true });
+    project.commit({ 'later.bin': randomBytes(2000) });
+    expect((await project.belay('merge', json.id)).json).toMatchObject({ status: 'merged' });
+    expectArrived(project);
+  },
+);
 
-test('an edited large file shows in the agent’s git status, and one that was never downloaded stays a pointer', async () => {
-  await using project = withLfs();
-  project.commit({
-    'remote.bin': `version https://git-lfs.github.com/spec/v1\noid sha256:${'a'.repeat(64)}\nsize 9\n`,
-  });
-  const script = 'printf x | dd of=model.bin conv=notrunc status=none; git status --short; tail -1 remote.bin';
-  expect(await inSandbox(project, script)).toBe(' M model.bin\nsize 9');
-});
+test(
+  'an edited large file shows in the agent’s git status, and one that was never downloaded stays a pointer',
+  { tags: 'slow' },
+  async () => {
+    await using project = withLfs();
+    project.commit({
+      'remote.bin': `version https://git-lfs.github.com/spec/v1\noid sha256:${'a'.repeat(64)}\nsize 9\n`,
+    });
+    const script = 'printf x | dd of=model.bin conv=notrunc status=none; git status --short; tail -1 remote.bin';
+    expect(await inSandbox(project, script)).toBe(' M model.bin\nsize 9');
+  },
+);
 
-test('a pointer that the agent made up is not merged', async () => {
+test('a pointer that the agent made up is not merged', { tags: 'slow' }, async () => {
   await using project = withLfs();
   const write = { 'fake.bin': `version https://git-lfs.github.com/spec/v1\noid sha256:${'b'.repeat(64)}\nsize 9\n` };
   project.script({ red: { write, reply: { no_red: 'Data' } } });
@@ -71,7 +79,7 @@ test('a pointer that the agent made up is not merged', async () => {
 test.for<[string, (project: Project) => void]>([
   ['git-lfs is not on the PATH', (project) => uninstall(project, 'git-lfs')],
   ['git is not set up for it', (project) => project.git('lfs', 'uninstall', '--skip-repo')],
-])('a start and a merge are refused when %s', async ([words, lose]) => {
+])('a start and a merge are refused when %s', { tags: 'slow' }, async ([words, lose]) => {
   await using project = withLfs();
   project.script(addLargeFile);
   const { json } = await project.run();

@@ -60,7 +60,7 @@ test('a killed runner leaves no process, reads as interrupted, and resumes with 
   expect(promptsOf(json).filter((prompt) => prompt.includes('| Task: 1 |'))).toHaveLength(2);
 });
 
-test('a campaign that gave up keeps its workspace, and survives that being deleted', async () => {
+test('a campaign that gave up keeps its workspace, and survives that being deleted', { tags: 'slow' }, async () => {
   await using project = new Project({ ...twoTasks, 'other.md': planOf('Add one') });
   project.script({ ...both, 'green 2': { write: { 'src/two.js': sourceFor('two') }, crash: true } });
   const stuck = (await project.run()).json;
@@ -95,7 +95,7 @@ test('a damaged ledger is refused with its line number, kept, and hides no other
   expect((await project.belay('status')).json.map(({ name }) => name)).toEqual(['other']);
 });
 
-test('a flood of output is capped on disk, and says so', async () => {
+test('a flood of output is capped on disk, and says so', { tags: 'slow' }, async () => {
   await using project = new Project();
   project.script({ ...honest(1, 'one'), 'red 1': { ...honest(1, 'one')['red 1'], floodMB: 200 } });
   const { json, proofs } = await project.run();

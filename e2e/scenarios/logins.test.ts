@@ -48,7 +48,7 @@ test('an exported key is not passed on when the user chose their subscription, a
   expect(existsSync(join(json.workspace, '..', '.w1', 'agent-settings'))).toBe(false);
 });
 
-test('of two runs that renew one single-use token, the loser goes on with the winner’s', async () => {
+test('of two runs that renew one single-use token, the loser goes on with the winner’s', { tags: 'slow' }, async () => {
   await using project = await signedIn({ 'conductor/tracks/other/plan.md': planOf('Add one') });
   const go = join(project.folder, 'script', 'go');
   const loser = {

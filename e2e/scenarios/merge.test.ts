@@ -203,16 +203,20 @@ describe('a campaign that is ready', () => {
     expect(mergeGates().at(-1)).toMatchObject({ verdict: 'fail', tree: project.git('rev-parse', 'trunk^{tree}') });
   });
 
-  test('a base that moves during the gates starts the merge over, and a plan committed since gets the ticks', async () => {
-    const theirs = plan.replace('- [ ] Add two', '- [ ] Between\n- [ ] Add two');
-    project.commit({ [planPath]: theirs });
-    project.write({ 'notes.txt': 'meanwhile\n' });
-    afterGit('refs/remotes/origin/trunk', `git -C '${project.repo}' commit -qam Meanwhile`);
-    expect(await merge()).toMatchObject(merged);
-    expect(project.git('log', '-1', '--format=%s', 'trunk^')).toBe('Meanwhile');
-    expect(mergeGates()).toMatchObject([{}, { verdict: 'pass', tree: project.git('rev-parse', 'trunk^{tree}') }]);
-    expect([project.read(planPath), checkout()[1]]).toEqual([ticked(theirs), '']);
-  });
+  test(
+    'a base that moves during the gates starts the merge over, and a plan committed since gets the ticks',
+    { tags: 'slow' },
+    async () => {
+      const theirs = plan.replace('- [ ] Add two', '- [ ] Between\n- [ ] Add two');
+      project.commit({ [planPath]: theirs });
+      project.write({ 'notes.txt': 'meanwhile\n' });
+      afterGit('refs/remotes/origin/trunk', `git -C '${project.repo}' commit -qam Meanwhile`);
+      expect(await merge()).toMatchObject(merged);
+      expect(project.git('log', '-1', '--format=%s', 'trunk^')).toBe('Meanwhile');
+      expect(mergeGates()).toMatchObject([{}, { verdict: 'pass', tree: project.git('rev-parse', 'trunk^{tree}') }]);
+      expect([project.read(planPath), checkout()[1]]).toEqual([ticked(theirs), '']);
+    },
+  );
 
   test('a plan that was moved since is no conflict', async () => {
     project.commit({ [planPath]: null, 'archive/plan.md': plan });
@@ -341,28 +345,32 @@ describe('a campaign that gave up, in a shallow clone with an untracked plan and
     expect([project.read(planPath), ...checkout()]).toEqual([plan, base, '']);
   });
 
-  test('a signer that fails or blocks merges nothing, and one that works signs only the merge', async () => {
-    const before = checkout();
-    expect(await merge('--through', '1')).toMatchObject(refusal('signing_failed'));
+  test(
+    'a signer that fails or blocks merges nothing, and one that works signs only the merge',
+    { tags: 'slow' },
+    async () => {
+      const before = checkout();
+      expect(await merge('--through', '1')).toMatchObject(refusal('signing_failed'));
 
-    const pidFile = join(project.folder, 'signer');
-    project.git('config', 'gpg.program', program('gpg', `echo $$ >'${pidFile}'; exec tail -f /dev/null`));
-    const closing = new AbortController();
-    const blocked = api(closing.signal).review.merge({ id: campaign.id, through: '1' });
-    await whenTrue(project.folder, () => existsSync(pidFile) && readFileSync(pidFile, 'utf8').endsWith('\n'));
-    closing.abort();
-    await expect(blocked).rejects.toMatchObject({ code: 'signing_failed' });
-    process.kill(Number(readFileSync(pidFile, 'utf8')));
-    expect([await status(), ...checkout()]).toEqual(['gave_up', ...before]);
+      const pidFile = join(project.folder, 'signer');
+      project.git('config', 'gpg.program', program('gpg', `echo $$ >'${pidFile}'; exec tail -f /dev/null`));
+      const closing = new AbortController();
+      const blocked = api(closing.signal).review.merge({ id: campaign.id, through: '1' });
+      await whenTrue(project.folder, () => existsSync(pidFile) && readFileSync(pidFile, 'utf8').endsWith('\n'));
+      closing.abort();
+      await expect(blocked).rejects.toMatchObject({ code: 'signing_failed' });
+      process.kill(Number(readFileSync(pidFile, 'utf8')));
+      expect([await status(), ...checkout()]).toEqual(['gave_up', ...before]);
 
-    program('gpg', String.raw`cat >/dev/null; printf '\n[GNUPG:] SIG_CREATED ' >&2; echo a-signature`);
-    expect(await merge('--through', '1')).toMatchObject(merged);
-    expect(['trunk', 'trunk^2'].map((it) => project.git('cat-file', 'commit', it).includes('gpgsig'))).toEqual([
-      true,
-      false,
-    ]);
-    expect(mergeGates()).toHaveLength(1);
-  });
+      program('gpg', String.raw`cat >/dev/null; printf '\n[GNUPG:] SIG_CREATED ' >&2; echo a-signature`);
+      expect(await merge('--through', '1')).toMatchObject(merged);
+      expect(['trunk', 'trunk^2'].map((it) => project.git('cat-file', 'commit', it).includes('gpgsig'))).toEqual([
+        true,
+        false,
+      ]);
+      expect(mergeGates()).toHaveLength(1);
+    },
+  );
 
   test('discarding keeps its commits and its unfinished work, and frees the track', async () => {
     await project.belay('review', campaign.id);

@@ -7,7 +7,7 @@ import { sourceFor, testFor } from '../support/starter-files.ts';
 
 const toolResults = (request) => request.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
 
-test('the demo runs to a merge with no account', async () => {
+test('the demo runs to a merge with no account', { tags: 'slow' }, async () => {
   await using project = new Project();
   const { exitCode, json, stderr } = await project.belay('demo');
   expect([exitCode, json.tasks.map(({ proof }) => proof)]).toEqual([0, ['proven', 'proven', 'checked', 'manual']]);
@@ -65,7 +65,7 @@ test('OpenCode works under our card and our deny rules, whatever the repositoryâ
   expect(project.git('-C', json.workspace, 'diff', '--name-only', 'trunk').split('\n')).toHaveLength(3);
 });
 
-test('a key that the model refuses is an agent error, not a failed task', async () => {
+test('a key that the model refuses is an agent error, not a failed task', { tags: 'slow' }, async () => {
   await using project = new Project();
   await project.useOpenCode(() => [{ status: 401, say: 'Incorrect API key provided' }]);
   const { json } = await project.run();

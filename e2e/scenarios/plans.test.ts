@@ -66,7 +66,7 @@ const table = existsSync(samples) ? readFileSync(join(samples, 'expected.tsv'), 
 const tasksToRun = process.env.BELAY_WHOLE_PLANS ? Infinity : 1;
 
 for (const [file, total, done, , , path] of table.slice(1).map((row) => row.split('\t'))) {
-  test(`${file} gives its counts, and runs`, { timeout: tasksToRun === 1 ? undefined : 0 }, async () => {
+  test(`${file} gives its counts, and runs`, { tags: 'slow', timeout: tasksToRun === 1 ? undefined : 0 }, async () => {
     const original = readFileSync(join(samples, file), 'utf8');
     // The plan is what is on trial, so the cheapest test command will do.
     await using project = new Project({ [path]: original, 'belay.toml': 'test = "true"' });

@@ -61,115 +61,121 @@ test('a supervised agent gets its role, the coreâ€™s rules for it and its modeâ€
 });
 
 describe.skipIf(process.platform !== 'linux')('a bare OpenCode', () => {
-  test('offers the modes, expands the command, and can follow the protocol to a ledger that Belay opens', async () => {
-    const { project, settings } = await deployedProject();
-    await using _ = project;
-    // The model's moves use the commands that the core spells out, so a fault in one of those fails here.
-    const [findFolder, nameTree] = [...packText('director-core.md').matchAll(/```sh\n(.*?)\n```/gs)].map((it) => it[1]);
-    let seq = 0;
-    const row = (fields) => {
-      const line = JSON.stringify({ v: 1, seq: ++seq, at: '$now', ...fields }).replace('"$code"', '$code');
-      return `${findFolder}\nnow=$(date -u +%Y-%m-%dT%H:%M:%SZ)\ncat >>"$campaign/ledger.jsonl" <<END\n${line}\nEND`;
-    };
-    const gate = (name, passes) => ({
-      run: `${findFolder}\ntree=$( ${nameTree} )\nnode --test; code=$?\nverdict=$([ $code ${passes} ] && echo pass || echo fail)\n${row(
-        { ...claim('1', name, 0), exit_code: '$code', tree: '$tree', verdict: '$verdict', recorded_at: '$now' },
-      )}`,
-    });
-    const dispatch = (step) => [
-      { run: row({ type: 'dispatched', role: 'implementer', subject: '1', step, attempt: 1, cites: [planPath] }) },
-      {
-        tool: {
-          name: 'task',
-          input: { description: step, subagent_type: 'implementer', prompt: `Step: ${step} | Task: 1 | Attempt: 1` },
+  test(
+    'offers the modes, expands the command, and can follow the protocol to a ledger that Belay opens',
+    { tags: 'slow' },
+    async () => {
+      const { project, settings } = await deployedProject();
+      await using _ = project;
+      // The model's moves use the commands that the core spells out, so a fault in one of those fails here.
+      const [findFolder, nameTree] = [...packText('director-core.md').matchAll(/```sh\n(.*?)\n```/gs)].map(
+        (it) => it[1],
+      );
+      let seq = 0;
+      const row = (fields) => {
+        const line = JSON.stringify({ v: 1, seq: ++seq, at: '$now', ...fields }).replace('"$code"', '$code');
+        return `${findFolder}\nnow=$(date -u +%Y-%m-%dT%H:%M:%SZ)\ncat >>"$campaign/ledger.jsonl" <<END\n${line}\nEND`;
+      };
+      const gate = (name, passes) => ({
+        run: `${findFolder}\ntree=$( ${nameTree} )\nnode --test; code=$?\nverdict=$([ $code ${passes} ] && echo pass || echo fail)\n${row(
+          { ...claim('1', name, 0), exit_code: '$code', tree: '$tree', verdict: '$verdict', recorded_at: '$now' },
+        )}`,
+      });
+      const dispatch = (step) => [
+        { run: row({ type: 'dispatched', role: 'implementer', subject: '1', step, attempt: 1, cites: [planPath] }) },
+        {
+          tool: {
+            name: 'task',
+            input: { description: step, subagent_type: 'implementer', prompt: `Step: ${step} | Task: 1 | Attempt: 1` },
+          },
         },
-      },
-    ];
-    const branch = 'autodev/maths';
-    const directing = [
-      { tool: { name: 'skill', input: { name: 'director-core' } } },
-      { read: join(settings, 'skills/director-core/gates/autodev.toml') },
-      { run: `git fetch && git switch -c ${branch}` },
-      {
-        run: row({
-          type: 'started',
-          mode: 'autodev',
-          name: 'maths',
-          branch,
-          base: 'trunk',
-          base_commit: '$(git rev-parse HEAD)',
-        }),
-      },
-      ...dispatch('red'),
-      gate('red', '-ne 0'),
-      ...dispatch('green'),
-      gate('green', '-eq 0'),
-      { run: 'git add --all && git commit --quiet --message "Add one"' },
-      {
-        run: row({
-          type: 'concluded',
-          subject: '1',
-          title: 'Add one',
-          outcome: 'proven',
-          commit: '$(git rev-parse HEAD)',
-        }),
-      },
-      { run: row({ type: 'ended', status: 'ready', signal: null, reason: 'All done.', report: null }) },
-    ];
-    project.git('init', '--bare', join(project.folder, 'remote'));
-    project.git('remote', 'add', 'origin', join(project.folder, 'remote'));
-    await using opencode = await startBareOpenCode(project, ({ step, prompt }) => {
-      if (step === 'red') return [{ write: 'test/one.test.js', content: testFor('one') }];
-      if (step === 'green') return [{ write: 'src/one.js', content: sourceFor('one') }];
-      return prompt.includes('<arguments>') ? directing : [];
-    });
+      ];
+      const branch = 'autodev/maths';
+      const directing = [
+        { tool: { name: 'skill', input: { name: 'director-core' } } },
+        { read: join(settings, 'skills/director-core/gates/autodev.toml') },
+        { run: `git fetch && git switch -c ${branch}` },
+        {
+          run: row({
+            type: 'started',
+            mode: 'autodev',
+            name: 'maths',
+            branch,
+            base: 'trunk',
+            base_commit: '$(git rev-parse HEAD)',
+          }),
+        },
+        ...dispatch('red'),
+        gate('red', '-ne 0'),
+        ...dispatch('green'),
+        gate('green', '-eq 0'),
+        { run: 'git add --all && git commit --quiet --message "Add one"' },
+        {
+          run: row({
+            type: 'concluded',
+            subject: '1',
+            title: 'Add one',
+            outcome: 'proven',
+            commit: '$(git rev-parse HEAD)',
+          }),
+        },
+        { run: row({ type: 'ended', status: 'ready', signal: null, reason: 'All done.', report: null }) },
+      ];
+      project.git('init', '--bare', join(project.folder, 'remote'));
+      project.git('remote', 'add', 'origin', join(project.folder, 'remote'));
+      await using opencode = await startBareOpenCode(project, ({ step, prompt }) => {
+        if (step === 'red') return [{ write: 'test/one.test.js', content: testFor('one') }];
+        if (step === 'green') return [{ write: 'src/one.js', content: sourceFor('one') }];
+        return prompt.includes('<arguments>') ? directing : [];
+      });
 
-    const session = await opencode.open();
-    const offered = session.configOptions.find(({ id }) => id === 'mode').options.map(({ value }) => value);
-    expect(offered.toSorted()).toEqual(['autodev', 'autoresearch', 'build', 'copilot', 'plan']);
-    await session.say('/auto-execute maths --toast');
-    const commands = opencode.updates.flatMap(({ availableCommands = [] }) => availableCommands);
-    expect(commands.map(({ name }) => name)).toContain('auto-execute');
+      const session = await opencode.open();
+      const offered = session.configOptions.find(({ id }) => id === 'mode').options.map(({ value }) => value);
+      expect(offered.toSorted()).toEqual(['autodev', 'autoresearch', 'build', 'copilot', 'plan']);
+      await session.say('/auto-execute maths --toast');
+      const commands = opencode.updates.flatMap(({ availableCommands = [] }) => availableCommands);
+      expect(commands.map(({ name }) => name)).toContain('auto-execute');
 
-    const [first] = opencode.requests();
-    expect(textOf(first, 'system')).toContain(spine);
-    expect(textOf(first, 'system')).toContain('# Autodev');
-    const expanded = textOf(first, 'user').replace(/\s+/g, ' ');
-    const contract = [
-      '<arguments>maths --toast</arguments>',
-      'The git directory here is: writable',
-      'With `--resume`, run `git switch <branch>`',
-      '`git fetch`',
-      '`git switch -c autodev/<name>`',
-      'task by task',
-      'failcount after each',
-      'On giving up, write the report',
-      'TRACK ABORTED',
-      'Never merge or push',
-      'With `--toast`',
-    ];
-    expect(expanded).toMatch(new RegExp(contract.join('.*')));
-    expect(textOf(opencode.requests().at(-1), 'tool')).toMatch(/## The four clauses.*name = "clean-checkout"/s);
-    const dispatched = opencode.requests().find((it) => textOf(it, 'user').startsWith('Step: red'));
-    expect(textOf(dispatched, 'system')).toContain(loadRole('implementer').body);
-    expect(opencode.asked).toEqual([]);
+      const [first] = opencode.requests();
+      expect(textOf(first, 'system')).toContain(spine);
+      expect(textOf(first, 'system')).toContain('# Autodev');
+      const expanded = textOf(first, 'user').replace(/\s+/g, ' ');
+      const contract = [
+        '<arguments>maths --toast</arguments>',
+        'The git directory here is: writable',
+        'With `--resume`, run `git switch <branch>`',
+        '`git fetch`',
+        '`git switch -c autodev/<name>`',
+        'task by task',
+        'failcount after each',
+        'On giving up, write the report',
+        'TRACK ABORTED',
+        'Never merge or push',
+        'With `--toast`',
+      ];
+      expect(expanded).toMatch(new RegExp(contract.join('.*')));
+      expect(textOf(opencode.requests().at(-1), 'tool')).toMatch(/## The four clauses.*name = "clean-checkout"/s);
+      const dispatched = opencode.requests().find((it) => textOf(it, 'user').startsWith('Step: red'));
+      expect(textOf(dispatched, 'system')).toContain(loadRole('implementer').body);
+      expect(opencode.asked).toEqual([]);
 
-    await (await opencode.open('autoresearch')).say('Make it faster.');
-    expect(textOf(opencode.requests().at(-1), 'system')).toContain(`# Autoresearch\n\n${spine}`);
+      await (await opencode.open('autoresearch')).say('Make it faster.');
+      expect(textOf(opencode.requests().at(-1), 'system')).toContain(`# Autoresearch\n\n${spine}`);
 
-    expect(project.git('status', '--porcelain')).toBe('');
-    expect((await project.belay('ledger', 'maths')).json).toMatchObject({
-      provenance: 'self_reported',
-      reported_status: 'ready',
-      dispatches: 2,
-      unreadable: { count: 0 },
-      conclusions: [{ outcome: 'proven', commit: project.git('rev-parse', 'HEAD') }],
-      verdicts: [
-        { gate: 'red', verdict: 'pass', exit_code: 1, provenance: 'self_reported' },
-        { gate: 'green', verdict: 'pass', exit_code: 0, tree: project.git('rev-parse', 'HEAD^{tree}') },
-      ],
-    });
-  });
+      expect(project.git('status', '--porcelain')).toBe('');
+      expect((await project.belay('ledger', 'maths')).json).toMatchObject({
+        provenance: 'self_reported',
+        reported_status: 'ready',
+        dispatches: 2,
+        unreadable: { count: 0 },
+        conclusions: [{ outcome: 'proven', commit: project.git('rev-parse', 'HEAD') }],
+        verdicts: [
+          { gate: 'red', verdict: 'pass', exit_code: 1, provenance: 'self_reported' },
+          { gate: 'green', verdict: 'pass', exit_code: 0, tree: project.git('rev-parse', 'HEAD^{tree}') },
+        ],
+      });
+    },
+  );
 
   test('is told when the git directory is read-only, and of the supervised way', async () => {
     await using project = (await deployedProject()).project;

@@ -35,28 +35,32 @@ test('tracks run in the order given, and the queue moves on when one gives up', 
   expect(readdirSync(join(project.repo, 'src'))).toEqual(['b.js', 'zero.js']);
 });
 
-test('a queued campaign holds no workspace, is charged no time, and starts from the base that it was given', async () => {
-  await using project = projectWith(2);
-  const { exitCode, json } = await project.belay('run', 'a', 'b', 'c', '--detach', '--hint', 'Be brief');
-  expect([exitCode, ...json.map(({ status }) => status)]).toEqual([0, 'running', 'running', 'queued']);
-  const [a, b, c] = json;
-  expect(a.workspace).not.toBe(b.workspace);
-  expect([existsSync(c.workspace), existsSync(`${project.repo}.belay/w3`)]).toEqual([false, false]);
-  expect((await project.belay('run', 'c', '--resume')).exitCode).toBe(4);
+test(
+  'a queued campaign holds no workspace, is charged no time, and starts from the base that it was given',
+  { tags: 'slow' },
+  async () => {
+    await using project = projectWith(2);
+    const { exitCode, json } = await project.belay('run', 'a', 'b', 'c', '--detach', '--hint', 'Be brief');
+    expect([exitCode, ...json.map(({ status }) => status)]).toEqual([0, 'running', 'running', 'queued']);
+    const [a, b, c] = json;
+    expect(a.workspace).not.toBe(b.workspace);
+    expect([existsSync(c.workspace), existsSync(`${project.repo}.belay/w3`)]).toEqual([false, false]);
+    expect((await project.belay('run', 'c', '--resume')).exitCode).toBe(4);
 
-  project.commit({ 'later.txt': 'Committed after the hand-over' });
-  for (const name of ['c', 'b']) tracks.release(project, name);
-  await whenRow(c, 'ended');
-  const done = await statusOf(project, 'c');
-  expect(done).toMatchObject({ status: 'ready', workspace: b.workspace, tasks: [{ proof: 'proven' }] });
-  const between = (from, to) => Date.parse(rowOf(c, to).at) - Date.parse(rowOf(c, from).at);
-  expect(done.elapsed_ms).toBeLessThanOrEqual(between('started', 'ended') - between('queued', 'resumed'));
-  expect(existsSync(join(done.workspace, 'later.txt'))).toBe(false);
-  expect(promptsOf(done)[0]).toContain('Be brief');
-  expect((await statusOf(project, 'a')).status).toBe('running');
-});
+    project.commit({ 'later.txt': 'Committed after the hand-over' });
+    for (const name of ['c', 'b']) tracks.release(project, name);
+    await whenRow(c, 'ended');
+    const done = await statusOf(project, 'c');
+    expect(done).toMatchObject({ status: 'ready', workspace: b.workspace, tasks: [{ proof: 'proven' }] });
+    const between = (from, to) => Date.parse(rowOf(c, to).at) - Date.parse(rowOf(c, from).at);
+    expect(done.elapsed_ms).toBeLessThanOrEqual(between('started', 'ended') - between('queued', 'resumed'));
+    expect(existsSync(join(done.workspace, 'later.txt'))).toBe(false);
+    expect(promptsOf(done)[0]).toContain('Be brief');
+    expect((await statusOf(project, 'a')).status).toBe('running');
+  },
+);
 
-test('a killed runner gives up its slot, or its place, and reads as interrupted', async () => {
+test('a killed runner gives up its slot, or its place, and reads as interrupted', { tags: 'slow' }, async () => {
   await using project = projectWith(1);
   const running = project.spawn('run', 'a');
   await whenSaid(running, 'writing tests');
@@ -75,49 +79,57 @@ test('a killed runner gives up its slot, or its place, and reads as interrupted'
   expect((await project.belay('run', 'b', '--resume')).json.status).toBe('ready');
 });
 
-test('stopping one that gave up and was queued again loses neither its fresh start nor a person’s edit', async () => {
-  await using project = projectWith(1);
-  project.script({});
-  const { json: b } = await project.belay('run', 'b');
-  expect(b.failcount.red_phase_failures).toBe(3);
-  project.write({ [join(b.workspace, 'NOTES.md')]: 'By hand' });
-  project.script(tracks.held(project));
-  await project.belay('run', 'a', '--detach');
-  expect((await project.belay('run', 'b', '--resume', '--detach')).json).toMatchObject({
-    status: 'queued',
-    signal: null,
-  });
-  expect(existsSync(join(b.ledger, '../../../b.STOPPED'))).toBe(false);
-  expect((await project.belay('stop', 'b')).json.status).toBe('stopped');
+test(
+  'stopping one that gave up and was queued again loses neither its fresh start nor a person’s edit',
+  { tags: 'slow' },
+  async () => {
+    await using project = projectWith(1);
+    project.script({});
+    const { json: b } = await project.belay('run', 'b');
+    expect(b.failcount.red_phase_failures).toBe(3);
+    project.write({ [join(b.workspace, 'NOTES.md')]: 'By hand' });
+    project.script(tracks.held(project));
+    await project.belay('run', 'a', '--detach');
+    expect((await project.belay('run', 'b', '--resume', '--detach')).json).toMatchObject({
+      status: 'queued',
+      signal: null,
+    });
+    expect(existsSync(join(b.ledger, '../../../b.STOPPED'))).toBe(false);
+    expect((await project.belay('stop', 'b')).json.status).toBe('stopped');
 
-  await project.belay('run', 'b', '--resume', '--detach');
-  tracks.release(project, 'b');
-  project.script({
-    ...tracks.held(project),
-    'red T2': { write: { ...tracks.turns['red T2'].write, ...tracks.turns['green T2'].write } },
-  });
-  // A higher limit reaches a runner that is already waiting.
-  project.configure({ night: { parallel: 2 } });
-  await whenTrue(dirname(b.ledger), () => rowOf(b, 'ended').status !== 'stopped');
-  expect((await project.belay('review', 'b')).json).toMatchObject({ status: 'ready' });
-  expect(project.git('show', 'autodev/b:NOTES.md')).toBe('By hand');
-});
+    await project.belay('run', 'b', '--resume', '--detach');
+    tracks.release(project, 'b');
+    project.script({
+      ...tracks.held(project),
+      'red T2': { write: { ...tracks.turns['red T2'].write, ...tracks.turns['green T2'].write } },
+    });
+    // A higher limit reaches a runner that is already waiting.
+    project.configure({ night: { parallel: 2 } });
+    await whenTrue(dirname(b.ledger), () => rowOf(b, 'ended').status !== 'stopped');
+    expect((await project.belay('review', 'b')).json).toMatchObject({ status: 'ready' });
+    expect(project.git('show', 'autodev/b:NOTES.md')).toBe('By hand');
+  },
+);
 
-test('the queue moves past one that waits for a person or cannot start, and `status` tells of the latter', async () => {
-  await using project = projectWith(1);
-  project.script({ ...tracks.held(project), plan: { say: planOf('Add one') } });
-  await project.belay('run', 'a', '--detach');
-  await project.belay('run', '--goal', 'Count', '--detach');
-  project.write({ 'belay.toml': 'test = "false"' });
-  await project.belay('run', 'b', '--detach');
-  project.write({ 'belay.toml': null });
-  const { json: c } = await project.belay('run', 'c', '--detach');
-  for (const name of ['c', 'a']) tracks.release(project, name);
-  await whenRow(c, 'ended');
-  const { json, stderr } = await project.belay('status');
-  expect(json.map(({ name, status }) => `${name} ${status}`)).toEqual(['c ready', 'count waiting', 'a ready']);
-  expect(stderr).toContain('b was queued, and then could not start. The project is red');
-});
+test(
+  'the queue moves past one that waits for a person or cannot start, and `status` tells of the latter',
+  { tags: 'slow' },
+  async () => {
+    await using project = projectWith(1);
+    project.script({ ...tracks.held(project), plan: { say: planOf('Add one') } });
+    await project.belay('run', 'a', '--detach');
+    await project.belay('run', '--goal', 'Count', '--detach');
+    project.write({ 'belay.toml': 'test = "false"' });
+    await project.belay('run', 'b', '--detach');
+    project.write({ 'belay.toml': null });
+    const { json: c } = await project.belay('run', 'c', '--detach');
+    for (const name of ['c', 'a']) tracks.release(project, name);
+    await whenRow(c, 'ended');
+    const { json, stderr } = await project.belay('status');
+    expect(json.map(({ name, status }) => `${name} ${status}`)).toEqual(['c ready', 'count waiting', 'a ready']);
+    expect(stderr).toContain('b was queued, and then could not start. The project is red');
+  },
+);
 
 test('a workspace that cannot be made when the slot comes is recorded as the cause', async () => {
   await using project = projectWith(1);

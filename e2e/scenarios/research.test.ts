@@ -88,28 +88,32 @@ test('a budget, a stop and a kill lose no result', async () => {
   expect(promptsOf(last.json).join()).toContain('Try harder');
 });
 
-test('with no benchmark, the agent drafts one, and a person approves it with its noise in view', async () => {
-  await using project = new Project({ 'src/cost.sh': 'echo cost: 100\n', 'belay.toml': 'test = "true"' });
-  const { goal, ...reply } = spec;
-  project.script({
-    benchmark: { write: { 'bench.sh': '. src/cost.sh\n' }, reply },
-    ...experiments(costing(60)),
-  });
-  const waiting = await research(project, '--goal', goal);
-  expect([waiting.exitCode, waiting.json.status, waiting.json.experiments]).toEqual([5, 'waiting', []]);
-  expect(waiting.stderr).toMatch(/cost is 100.*no noise.*time for about \d+ experiments/);
+test(
+  'with no benchmark, the agent drafts one, and a person approves it with its noise in view',
+  { tags: 'slow' },
+  async () => {
+    await using project = new Project({ 'src/cost.sh': 'echo cost: 100\n', 'belay.toml': 'test = "true"' });
+    const { goal, ...reply } = spec;
+    project.script({
+      benchmark: { write: { 'bench.sh': '. src/cost.sh\n' }, reply },
+      ...experiments(costing(60)),
+    });
+    const waiting = await research(project, '--goal', goal);
+    expect([waiting.exitCode, waiting.json.status, waiting.json.experiments]).toEqual([5, 'waiting', []]);
+    expect(waiting.stderr).toMatch(/cost is 100.*no noise.*time for about \d+ experiments/);
 
-  const draft = join(dirname(waiting.json.ledger), 'draft-plan.md');
-  project.write({ [draft]: `${project.read(draft)}\nexperimnets = 1\n` });
-  expect((await project.belay('approve', waiting.json.id)).json.error.message).toContain('unknown key experimnets');
-  project.write({ [draft]: stringify({ ...spec, experiments: 1, repeats: 1 }) });
-  const { json } = await project.belay('approve', waiting.json.id);
-  expect(json.reason).toContain('cost went from 100 to 60');
-  await project.belay('merge', json.id);
-  expect(project.git('log', '--format=%s', 'HEAD^..HEAD^2')).toBe('Idea 1\nAdd a benchmark of cost');
-});
+    const draft = join(dirname(waiting.json.ledger), 'draft-plan.md');
+    project.write({ [draft]: `${project.read(draft)}\nexperimnets = 1\n` });
+    expect((await project.belay('approve', waiting.json.id)).json.error.message).toContain('unknown key experimnets');
+    project.write({ [draft]: stringify({ ...spec, experiments: 1, repeats: 1 }) });
+    const { json } = await project.belay('approve', waiting.json.id);
+    expect(json.reason).toContain('cost went from 100 to 60');
+    await project.belay('merge', json.id);
+    expect(project.git('log', '--format=%s', 'HEAD^..HEAD^2')).toBe('Idea 1\nAdd a benchmark of cost');
+  },
+);
 
-test('a dry run shows the noise, and bad input is refused before any agent starts', async () => {
+test('a dry run shows the noise, and bad input is refused before any agent starts', { tags: 'slow' }, async () => {
   await using project = researchProject(
     { editable: ['src', '*.sh'] },
     { 'bench.sh': 'echo x >>~/runs; echo cost: $((100 + $(wc -l <~/runs)))' },

@@ -92,61 +92,69 @@ test('comments become tasks on the same branch, also after the workspace was reu
   await expect(api.review.sendBack({ id, comments: [comment('More')] })).rejects.toThrow('cannot take more work');
 });
 
-test('with no test command, markers still fail, and keeping the branch’s side resolves a conflict', async () => {
-  await using project = new Project({ 'package.json': null, 'test/zero.test.js': null, 'notes.txt': 'first\n' });
-  const api = apiOf(project);
-  const write = { 'notes.txt': 'the branch\n' };
-  project.script({
-    'red 1': { write, reply: { no_red: 'Only notes.' } },
-    'green conflict-1 1': { reply: { no_change: 'It looks fine.' } },
-    'green conflict-1 2': { write },
-  });
-  const { json: campaign } = await project.run();
-  project.commit({ 'notes.txt': 'the base\n' });
-  await api.review.resolve({ id: campaign.id });
-  await whenEnded(project, campaign);
-  expect(await api.review.merge({ id: campaign.id })).toMatchObject({ status: 'merged' });
-  expect(project.read('notes.txt')).toBe('the branch\n');
-});
+test(
+  'with no test command, markers still fail, and keeping the branch’s side resolves a conflict',
+  { tags: 'slow' },
+  async () => {
+    await using project = new Project({ 'package.json': null, 'test/zero.test.js': null, 'notes.txt': 'first\n' });
+    const api = apiOf(project);
+    const write = { 'notes.txt': 'the branch\n' };
+    project.script({
+      'red 1': { write, reply: { no_red: 'Only notes.' } },
+      'green conflict-1 1': { reply: { no_change: 'It looks fine.' } },
+      'green conflict-1 2': { write },
+    });
+    const { json: campaign } = await project.run();
+    project.commit({ 'notes.txt': 'the base\n' });
+    await api.review.resolve({ id: campaign.id });
+    await whenEnded(project, campaign);
+    expect(await api.review.merge({ id: campaign.id })).toMatchObject({ status: 'merged' });
+    expect(project.read('notes.txt')).toBe('the branch\n');
+  },
+);
 
-test('a research passes the project’s own gates, and takes a comment and a conflict as tasks before comparing again', async () => {
-  const gate = (name: string, rest: object) => ({ name, owner: 'director', procedure: `See to ${name}.`, ...rest });
-  const phases = [
-    { name: 'gate', gates: [gate('tidy', { kind: 'mechanical', command: '! grep hack src/cost.sh' })] },
-    { name: 'analyze', gates: [gate('sign-off', { kind: 'human' })] },
-  ];
-  await using project = researchProject(
-    { experiments: 1, repeats: 1 },
-    { '.belay/packs/autoresearch.toml': stringify({ phases }) },
-  );
-  const api = apiOf(project);
-  project.script({
-    ...experiments(costing(50)),
-    'experiment 1 1': costing('1 # hack'),
-    'red review-1': {
-      write: { ...costing(60).write, 'bench.sh': '. src/cost.sh | sed s/$/0/' },
-      reply: { no_red: 'Only a constant' },
-    },
-    'green conflict-1': costing(55),
-  });
-  const { json: campaign, rows } = await research(project);
-  const { id } = campaign;
-  const signOff = async () => {
-    await whenTrue(dirname(campaign.ledger), () => readLines(campaign.ledger).at(-1).type === 'waiting');
-    return (await project.belay('approve', id)).json.reason;
-  };
-  expect(
-    rows
-      .filter((row) => row.type === 'receipt' && row.gate === 'tidy')
-      .map(({ subject, verdict }) => `${subject} ${verdict}`),
-  ).toEqual(['campaign pass', '1 fail', '1 pass', 'campaign pass']);
-  expect(await signOff()).toContain('cost went from 100 to 50');
+test(
+  'a research passes the project’s own gates, and takes a comment and a conflict as tasks before comparing again',
+  { tags: 'slow' },
+  async () => {
+    const gate = (name: string, rest: object) => ({ name, owner: 'director', procedure: `See to ${name}.`, ...rest });
+    const phases = [
+      { name: 'gate', gates: [gate('tidy', { kind: 'mechanical', command: '! grep hack src/cost.sh' })] },
+      { name: 'analyze', gates: [gate('sign-off', { kind: 'human' })] },
+    ];
+    await using project = researchProject(
+      { experiments: 1, repeats: 1 },
+      { '.belay/packs/autoresearch.toml': stringify({ phases }) },
+    );
+    const api = apiOf(project);
+    project.script({
+      ...experiments(costing(50)),
+      'experiment 1 1': costing('1 # hack'),
+      'red review-1': {
+        write: { ...costing(60).write, 'bench.sh': '. src/cost.sh | sed s/$/0/' },
+        reply: { no_red: 'Only a constant' },
+      },
+      'green conflict-1': costing(55),
+    });
+    const { json: campaign, rows } = await research(project);
+    const { id } = campaign;
+    const signOff = async () => {
+      await whenTrue(dirname(campaign.ledger), () => readLines(campaign.ledger).at(-1).type === 'waiting');
+      return (await project.belay('approve', id)).json.reason;
+    };
+    expect(
+      rows
+        .filter((row) => row.type === 'receipt' && row.gate === 'tidy')
+        .map(({ subject, verdict }) => `${subject} ${verdict}`),
+    ).toEqual(['campaign pass', '1 fail', '1 pass', 'campaign pass']);
+    expect(await signOff()).toContain('cost went from 100 to 50');
 
-  await api.review.sendBack({ id, comments: [comment('Leave some margin')] });
-  expect(await signOff()).toContain('cost went from 1000 to 600');
-  project.commit(costing(99).write);
-  await api.review.resolve({ id });
-  expect(await signOff()).toContain('cost went from 990 to 550');
-  expect((await project.belay('merge', id)).json.status).toBe('merged');
-  expect(project.read('src/cost.sh')).toBe('echo cost: 55\n');
-});
+    await api.review.sendBack({ id, comments: [comment('Leave some margin')] });
+    expect(await signOff()).toContain('cost went from 1000 to 600');
+    project.commit(costing(99).write);
+    await api.review.resolve({ id });
+    expect(await signOff()).toContain('cost went from 990 to 550');
+    expect((await project.belay('merge', id)).json.status).toBe('merged');
+    expect(project.read('src/cost.sh')).toBe('echo cost: 55\n');
+  },
+);

@@ -43,19 +43,23 @@ async function mergedProject(merged: string[], ready: string[]) {
 // One git command finds the repository, and two ask about all of its campaigns.
 const usualCost = { gits: 3, ledgers: 0 };
 
-test('status reads no ledger and runs three git commands, until a merge is made or undone by hand', async () => {
-  await using project = await mergedProject(['a', 'b'], ['c']);
-  const unchanged = { ...usualCost, statuses: 'c ready,b merged,a merged' };
-  expect(await watchedStatus(project)).toEqual(unchanged);
-  await project.belay('review', 'c');
-  project.commit({});
-  expect(await watchedStatus(project)).toEqual(unchanged);
+test(
+  'status reads no ledger and runs three git commands, until a merge is made or undone by hand',
+  { tags: 'slow' },
+  async () => {
+    await using project = await mergedProject(['a', 'b'], ['c']);
+    const unchanged = { ...usualCost, statuses: 'c ready,b merged,a merged' };
+    expect(await watchedStatus(project)).toEqual(unchanged);
+    await project.belay('review', 'c');
+    project.commit({});
+    expect(await watchedStatus(project)).toEqual(unchanged);
 
-  project.git('merge', '--no-edit', 'autodev/c');
-  expect((await watchedStatus(project)).statuses).toBe('c merged,b merged,a merged');
-  project.git('reset', '--hard', 'trunk~3');
-  expect((await watchedStatus(project)).statuses).toBe('c ready,b ready,a merged');
-});
+    project.git('merge', '--no-edit', 'autodev/c');
+    expect((await watchedStatus(project)).statuses).toBe('c merged,b merged,a merged');
+    project.git('reset', '--hard', 'trunk~3');
+    expect((await watchedStatus(project)).statuses).toBe('c ready,b ready,a merged');
+  },
+);
 
 test('a merge that was squashed by hand stays merged after its files change again, until it is reset away', async () => {
   await using project = await mergedProject(['a'], []);

@@ -52,7 +52,7 @@ test('submodules are filled with the pinned commits, which only the user has, th
   expect(project.read('vendor/my lib/deep/index.js')).toContain('an edit of the user’s');
 });
 
-test('neither the agent nor its tests can change a submodule, and both are told so', async () => {
+test('neither the agent nor its tests can change a submodule, and both are told so', { tags: 'slow' }, async () => {
   await using project = withSubmodules();
   const file = 'vendor/my lib/deep/index.js';
   const attempts = [`echo x > "${file}"`, 'touch "vendor/my lib/new"', 'mv vendor moved', 'rmdir "vendor/my lib"'];
@@ -69,23 +69,27 @@ test('neither the agent nor its tests can change a submodule, and both are told 
   expect([json.status, project.read(join(json.workspace, file))]).toEqual(['ready', sourceFor('deep')]);
 });
 
-test('an edit that reaches a submodule all the same ends the campaign before any gate, and stays there', async () => {
-  await using project = withSubmodules();
-  const go = join(project.folder, 'script', 'go');
-  project.script({
-    red: { ...honest(1, 'one')['red 1'], sh: `touch waiting; until [ -e ${go} ]; do sleep 0.05; done` },
-  });
-  const { json } = await project.run('--detach');
-  const file = join(json.workspace, 'vendor/my lib/index.js');
-  await expect.poll(() => existsSync(join(json.workspace, 'waiting')), { timeout: 60_000 }).toBe(true);
-  project.write({ [file]: 'from outside', [go]: '' });
-  const status = async () => (await project.belay('status', json.id)).json;
-  await expect.poll(status, { timeout: 60_000 }).toMatchObject({ status: 'gave_up', signal: 'environment' });
-  expect((await status()).reason).toContain('submodule vendor/my lib');
-  expect(project.read(file)).toBe('from outside');
-});
+test(
+  'an edit that reaches a submodule all the same ends the campaign before any gate, and stays there',
+  { tags: 'slow' },
+  async () => {
+    await using project = withSubmodules();
+    const go = join(project.folder, 'script', 'go');
+    project.script({
+      red: { ...honest(1, 'one')['red 1'], sh: `touch waiting; until [ -e ${go} ]; do sleep 0.05; done` },
+    });
+    const { json } = await project.run('--detach');
+    const file = join(json.workspace, 'vendor/my lib/index.js');
+    await expect.poll(() => existsSync(join(json.workspace, 'waiting')), { timeout: 60_000 }).toBe(true);
+    project.write({ [file]: 'from outside', [go]: '' });
+    const status = async () => (await project.belay('status', json.id)).json;
+    await expect.poll(status, { timeout: 60_000 }).toMatchObject({ status: 'gave_up', signal: 'environment' });
+    expect((await status()).reason).toContain('submodule vendor/my lib');
+    expect(project.read(file)).toBe('from outside');
+  },
+);
 
-test('a reused workspace follows a submodule that moves on, is emptied, or goes', async () => {
+test('a reused workspace follows a submodule that moves on, is emptied, or goes', { tags: 'slow' }, async () => {
   await using project = withSubmodules();
   const look = () => inSandbox(project, 'git status --short; cat vendor/*/index.js');
   expect(await look()).toContain('./deep/index.js');
@@ -100,7 +104,7 @@ test('a reused workspace follows a submodule that moves on, is emptied, or goes'
   expect(await inSandbox(project, 'echo edit >> vendor/*/index.js; cat vendor/*/*')).toBe('plain\nedit');
 });
 
-test('a linked worktree borrows the submodules of the main one', async () => {
+test('a linked worktree borrows the submodules of the main one', { tags: 'slow' }, async () => {
   await using project = withSubmodules();
   const linked = join(project.folder, 'linked');
   project.git('worktree', 'add', linked);
@@ -108,7 +112,7 @@ test('a linked worktree borrows the submodules of the main one', async () => {
   expect(stdout).toContain('"deep"');
 });
 
-test('a pin that the user has not fetched is refused, with the remedy', async () => {
+test('a pin that the user has not fetched is refused, with the remedy', { tags: 'slow' }, async () => {
   await using project = withSubmodules();
   project.git('update-index', '--cacheinfo', `160000,${'1'.repeat(40)},vendor/my lib`);
   project.git('commit', '--message=Pulled');

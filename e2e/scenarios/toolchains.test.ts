@@ -93,6 +93,7 @@ test.skipIf(!pyenv)('pyenv gives the version that .python-version names, and a v
 const rustup = which.sync('rustup', { nothrow: true });
 test.skipIf(!rustup)(
   'rustup gives its toolchain without ~/.cargo, and says so when the pinned one is missing',
+  { tags: 'slow' },
   async () => {
     await using project = quickProject({ 'main.rs': 'fn main() { println!("built"); }' });
     const RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(homedir(), '.rustup');

@@ -111,7 +111,7 @@ test('a red baseline is shown with its output', async () => {
   await belay.inspect('refused');
 });
 
-test('Stop works in a flood of output', async () => {
+test('Stop works in a flood of output', { tag: '@slow' }, async () => {
   await using project = new Project();
   project.script({ red: { floodMB: 200, hang: true } });
   await using belay = await launch(project);
@@ -122,7 +122,7 @@ test('Stop works in a flood of output', async () => {
   await belay.status('Stopped');
 });
 
-test('tools that only the interactive shell knows are found, and run in the sandbox', async () => {
+test('tools that only the interactive shell knows are found, and run in the sandbox', { tag: '@slow' }, async () => {
   await using project = new Project({ [planPath]: planOf('Add one'), 'belay.toml': 'test = "rc-test"' });
   const tools = join(project.home, 'sdk', 'bin');
   const agent = join(import.meta.dirname, '..', 'support', 'agent');

@@ -71,7 +71,7 @@ test('copilot asks before each edit and command, can be cancelled, and survives 
   expect(project.read('specs/more-numbers/tasks.md')).toBe('# More numbers\n\n- [ ] Add two\n');
 });
 
-test('copilot opens on a report with that attached, and the picker changes the model', async () => {
+test('copilot opens on a report with that attached, and the picker changes the model', { tag: '@slow' }, async () => {
   await using project = new Project({ 'belay.toml': '[failcount]\ngreen_phase_threshold = 1' });
   project.script({ ...honest(1, 'one'), 'green 1': { write: { 'src/one.js': sourceFor('eleven') } } });
   await project.run();
@@ -96,7 +96,7 @@ test('copilot opens on a report with that attached, and the picker changes the m
   expect(model.requests.at(-1).model).toBe('larger');
 });
 
-test('a repository’s plugins run only if the user allows them', async () => {
+test('a repository’s plugins run only if the user allows them', { tag: '@slow' }, async () => {
   await using project = new Project({
     '.opencode/plugins/planted.js': "import fs from 'node:fs'; fs.writeFileSync('plugin-ran', '');",
   });

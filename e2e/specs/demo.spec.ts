@@ -42,7 +42,7 @@ test('one click starts a track, real OpenCode finishes it in the sandbox, and it
   expect(readFileSync(join(repo, 'src/settle.js'), 'utf8')).toContain('payments.push');
 });
 
-test('a stuck run gives up with a toast that opens its report', async () => {
+test('a stuck run gives up with a toast that opens its report', { tag: '@slow' }, async () => {
   await using project = new Project();
   await using toasts = await startToasts();
   await using belay = await launch(project, { open: false });

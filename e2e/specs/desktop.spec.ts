@@ -49,7 +49,7 @@ test('a campaign from the CLI appears by itself, and one from the window outlive
   expect([progress[0], Math.max(...progress), progress.at(-1)]).toEqual([0, 1, -1]);
 });
 
-test('a runner that is killed shows as interrupted, and --toast reaches the desktop', async () => {
+test('a runner that is killed shows as interrupted, and --toast reaches the desktop', { tag: '@slow' }, async () => {
   await using project = new Project();
   await using toasts = await startToasts();
   Object.assign(project.env, desktopEnv(project));
@@ -67,51 +67,55 @@ test('a runner that is killed shows as interrupted, and --toast reaches the desk
   await toasts.shown('maths is ready for review');
 });
 
-test('the window is a single instance with menus, shortcuts and a palette, and is remembered', async () => {
-  needsElectron('window and menus');
-  await using project = new Project();
-  await using other = new Project({}, 'another');
-  {
-    await using belay = await launch(project);
-    const { app, page, inspect } = belay;
-    await expect(page.getByText('Talk about maths')).toBeVisible();
-    await inspect('copilot-empty');
-    await expect
-      .poll(() => app.evaluate(({ Menu }) => !!Menu.getApplicationMenu()?.getMenuItemById('autoresearch')))
-      .toBe(true);
-    await app.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('autoresearch').click());
-    await expect(page.getByText('No research yet')).toBeVisible();
-    await inspect('autoresearch');
-    await page.keyboard.press('Control+0');
-    await expect(page.getByText('Nothing needs you')).toBeVisible();
-    await page.keyboard.press('Control+k');
-    await expect(page.getByRole('option', { name: 'maths', exact: true })).toBeVisible();
-    await inspect('palette');
-    await page.getByRole('combobox').fill('dark');
-    await page.keyboard.press('Enter');
-    await page.waitForFunction(() => matchMedia('(prefers-color-scheme: dark)').matches);
+test(
+  'the window is a single instance with menus, shortcuts and a palette, and is remembered',
+  { tag: '@slow' },
+  async () => {
+    needsElectron('window and menus');
+    await using project = new Project();
+    await using other = new Project({}, 'another');
+    {
+      await using belay = await launch(project);
+      const { app, page, inspect } = belay;
+      await expect(page.getByText('Talk about maths')).toBeVisible();
+      await inspect('copilot-empty');
+      await expect
+        .poll(() => app.evaluate(({ Menu }) => !!Menu.getApplicationMenu()?.getMenuItemById('autoresearch')))
+        .toBe(true);
+      await app.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('autoresearch').click());
+      await expect(page.getByText('No research yet')).toBeVisible();
+      await inspect('autoresearch');
+      await page.keyboard.press('Control+0');
+      await expect(page.getByText('Nothing needs you')).toBeVisible();
+      await page.keyboard.press('Control+k');
+      await expect(page.getByRole('option', { name: 'maths', exact: true })).toBeVisible();
+      await inspect('palette');
+      await page.getByRole('combobox').fill('dark');
+      await page.keyboard.press('Enter');
+      await page.waitForFunction(() => matchMedia('(prefers-color-scheme: dark)').matches);
 
-    await execa(electronBinary, [root, ...electronFlags, `--repo=${other.repo}`], {
-      env: desktopEnv(project),
-      extendEnv: false,
-    });
-    await expect(page.getByRole('heading', { name: 'Set up another' })).toBeVisible();
-    await belay.button('Done').click();
-    await belay.button('Switch project: another').click();
-    await page.getByRole('menuitem', { name: /maths repo/ }).click();
-    await expect(page).toHaveTitle(/maths repo/);
-    await belay.resize(1000, 700);
-    await page.waitForFunction(() => innerWidth === 1000);
-  }
-  await using again = await launch(project, { open: false });
-  await expect(again.page).toHaveTitle(/maths repo/);
-  expect(await again.page.evaluate(() => [innerWidth, matchMedia('(prefers-color-scheme: dark)').matches])).toEqual([
-    1000,
-    true,
-  ]);
-});
+      await execa(electronBinary, [root, ...electronFlags, `--repo=${other.repo}`], {
+        env: desktopEnv(project),
+        extendEnv: false,
+      });
+      await expect(page.getByRole('heading', { name: 'Set up another' })).toBeVisible();
+      await belay.button('Done').click();
+      await belay.button('Switch project: another').click();
+      await page.getByRole('menuitem', { name: /maths repo/ }).click();
+      await expect(page).toHaveTitle(/maths repo/);
+      await belay.resize(1000, 700);
+      await page.waitForFunction(() => innerWidth === 1000);
+    }
+    await using again = await launch(project, { open: false });
+    await expect(again.page).toHaveTitle(/maths repo/);
+    expect(await again.page.evaluate(() => [innerWidth, matchMedia('(prefers-color-scheme: dark)').matches])).toEqual([
+      1000,
+      true,
+    ]);
+  },
+);
 
-test('a damaged ledger and a moved repository each affect only their own pane', async () => {
+test('a damaged ledger and a moved repository each affect only their own pane', { tag: '@slow' }, async () => {
   await using project = new Project({ 'other.md': planOf('Add one') });
   project.script(honest(1, 'one'));
   const [{ json }] = await Promise.all([project.run(), project.belay('run', 'other.md')]);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { launch } from '../support/app.ts';
 import { quickProject } from '../support/repositories.ts';
 
-test('the settings show each workspace’s disk use, and free the idle ones', async () => {
+test('the settings show each workspace’s disk use, and free the idle ones', { tag: '@slow' }, async () => {
   await using project = quickProject();
   const { workspace: kept } = (await project.run()).json;
   await project.spawn('exec', '--', 'sh', '-c', 'head -c 20000000 /dev/urandom > large');

@@ -133,7 +133,7 @@ test('a lesson is read, edited and promoted, moves with its folder, and briefs t
   await status('Waiting for you');
 });
 
-test('copilot is told each promoted card once, from the next message on', async () => {
+test('copilot is told each promoted card once, from the next message on', { tag: '@slow' }, async () => {
   await using project = new Project();
   await project.useOpenCode(({ prompt }) => [
     { say: `Cards in this message: ${prompt.split('Never use floats').length - 1}` },

@@ -3,7 +3,7 @@ import { launch } from '../support/app.ts';
 import { startReceiver, tracksNamed } from '../support/night.ts';
 import { Project } from '../support/project.ts';
 
-test('a night is set up, and several tracks are handed over, queued and reported on', async () => {
+test('a night is set up, and several tracks are handed over, queued and reported on', { tag: '@slow' }, async () => {
   const tracks = tracksNamed('export', 'login', 'search');
   await using project = new Project(tracks.files);
   using receiver = await startReceiver();

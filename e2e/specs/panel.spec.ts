@@ -9,7 +9,7 @@ import { Project, readLines } from '../support/project.ts';
 
 // These run in Chromium even where there is Electron.
 
-test('through a tunnel that keeps breaking, the demo goes from its start to one merge', async () => {
+test('through a tunnel that keeps breaking, the demo goes from its start to one merge', { tag: '@slow' }, async () => {
   await using project = new Project();
   await using toasts = await startToasts();
   await using belay = await launch(project, { open: false, browser: true });

@@ -4,81 +4,85 @@ import { launch } from '../support/app.ts';
 import { Project } from '../support/project.ts';
 import { costing, experiments, researchProject, spec } from '../support/research.ts';
 
-test('the demo keeps the true optimisations and no other, and goes from its chart to a merge and a handoff', async () => {
-  test.slow();
-  await using project = new Project();
-  await using belay = await launch(project);
-  const { page, button, status, inspect, go } = belay;
-  await go('Autoresearch');
-  await inspect('research-empty');
-  await button('Try the research demo').click();
-  await button('Try the measurement').click();
-  await expect(page.getByLabel('What a night can show').last()).toContainText(
-    /Noise± \d.*Detectable gain\d.*About \d+/,
-  );
-  await inspect('research');
+test(
+  'the demo keeps the true optimisations and no other, and goes from its chart to a merge and a handoff',
+  { tag: '@slow' },
+  async () => {
+    test.slow();
+    await using project = new Project();
+    await using belay = await launch(project);
+    const { page, button, status, inspect, go } = belay;
+    await go('Autoresearch');
+    await inspect('research-empty');
+    await button('Try the research demo').click();
+    await button('Try the measurement').click();
+    await expect(page.getByLabel('What a night can show').last()).toContainText(
+      /Noise± \d.*Detectable gain\d.*About \d+/,
+    );
+    await inspect('research');
 
-  await button('Start').click();
-  const chart = page.getByRole('figure', { name: 'Measurements' });
-  const point = (words: string) => chart.getByRole('button', { name: words });
-  await expect(point('Experiment 1: kept')).toBeVisible();
-  await inspect('research-running');
-  for (const words of ['2: discarded', '3: crashed', '4: refused', '5: kept'])
-    await expect(point(`Experiment ${words}`)).toBeVisible();
-  await status('Ready for review');
-  await expect(page.getByText(/^A proven gain.*The holdout confirmed it/)).toBeVisible();
+    await button('Start').click();
+    const chart = page.getByRole('figure', { name: 'Measurements' });
+    const point = (words: string) => chart.getByRole('button', { name: words });
+    await expect(point('Experiment 1: kept')).toBeVisible();
+    await inspect('research-running');
+    for (const words of ['2: discarded', '3: crashed', '4: refused', '5: kept'])
+      await expect(point(`Experiment ${words}`)).toBeVisible();
+    await status('Ready for review');
+    await expect(page.getByText(/^A proven gain.*The holdout confirmed it/)).toBeVisible();
 
-  await point('Experiment 3').click();
-  const crashed = page.getByRole('region', { name: 'Experiment 3' });
-  await expect(crashed).toContainText(/Skip lower-casing.*Prediction: 10% faster/);
-  await expect(crashed.getByText('toLowerCase').first()).toBeVisible();
-  await crashed
-    .getByRole('button', { name: /1 test failed: ignores letter case/ })
-    .first()
-    .click();
-  await expect(crashed.getByRole('log', { name: 'Gate output' })).toContainText('AssertionError');
-  await point('Experiment 5').press('Enter');
-  await expect(page.getByRole('region', { name: 'Experiment 5' })).toContainText('new Map');
-  await inspect('research-experiment');
+    await point('Experiment 3').click();
+    const crashed = page.getByRole('region', { name: 'Experiment 3' });
+    await expect(crashed).toContainText(/Skip lower-casing.*Prediction: 10% faster/);
+    await expect(crashed.getByText('toLowerCase').first()).toBeVisible();
+    await crashed
+      .getByRole('button', { name: /1 test failed: ignores letter case/ })
+      .first()
+      .click();
+    await expect(crashed.getByRole('log', { name: 'Gate output' })).toContainText('AssertionError');
+    await point('Experiment 5').press('Enter');
+    await expect(page.getByRole('region', { name: 'Experiment 5' })).toContainText('new Map');
+    await inspect('research-experiment');
 
-  await button('Report').click();
-  await expect(page.getByRole('region', { name: 'Result' })).toContainText('95% confidence interval');
-  await inspect('research-report');
-  const saved = join(project.folder, 'saved.tsv');
-  await belay.download(() => button('results.tsv').click(), saved);
-  expect(
-    project
-      .read(saved)
-      .match(/\t[a-z]+\t/g)
-      ?.join('')
-      .replaceAll('\t\t', ' ')
-      .trim(),
-  ).toBe('metric baseline keep discard crash refused keep');
+    await button('Report').click();
+    await expect(page.getByRole('region', { name: 'Result' })).toContainText('95% confidence interval');
+    await inspect('research-report');
+    const saved = join(project.folder, 'saved.tsv');
+    await belay.download(() => button('results.tsv').click(), saved);
+    expect(
+      project
+        .read(saved)
+        .match(/\t[a-z]+\t/g)
+        ?.join('')
+        .replaceAll('\t\t', ' ')
+        .trim(),
+    ).toBe('metric baseline keep discard crash refused keep');
 
-  await button('Review').click();
-  await expect(page.getByRole('region', { name: 'Changes' })).toContainText('Look groups up in a Map');
-  await inspect('research-review');
-  await button('Merge…').click();
-  await button('Merge').click();
-  await status('Merged');
-  const repo = join(project.belayHome, 'demo', 'anagrams');
-  expect(project.git('-C', repo, 'diff', '--name-only', 'HEAD^')).toBe('src/anagrams.js');
-  expect(project.read(join(repo, 'src/anagrams.js'))).toContain('new Map');
+    await button('Review').click();
+    await expect(page.getByRole('region', { name: 'Changes' })).toContainText('Look groups up in a Map');
+    await inspect('research-review');
+    await button('Merge…').click();
+    await button('Merge').click();
+    await status('Merged');
+    const repo = join(project.belayHome, 'demo', 'anagrams');
+    expect(project.git('-C', repo, 'diff', '--name-only', 'HEAD^')).toBe('src/anagrams.js');
+    expect(project.read(join(repo, 'src/anagrams.js'))).toContain('new Map');
 
-  await go('Knowledge');
-  await button(/faster-grouping: a proven gain in ms/).click();
-  await expect(page.getByText('The holdout confirmed it.')).toBeVisible();
-  await inspect('research-card');
+    await go('Knowledge');
+    await button(/faster-grouping: a proven gain in ms/).click();
+    await expect(page.getByText('The holdout confirmed it.')).toBeVisible();
+    await inspect('research-card');
 
-  await go('Autodev');
-  await button(/^Ignore spaces in phrases/).click();
-  await button('Start').click();
-  await button('Approve and start').click();
-  await status('Ready for review');
-  await expect(page.getByRole('region', { name: 'Tasks' })).toContainText(
-    /Leave spaces out.*Tests failed first, then passed/,
-  );
-});
+    await go('Autodev');
+    await button(/^Ignore spaces in phrases/).click();
+    await button('Start').click();
+    await button('Approve and start').click();
+    await status('Ready for review');
+    await expect(page.getByRole('region', { name: 'Tasks' })).toContainText(
+      /Leave spaces out.*Tests failed first, then passed/,
+    );
+  },
+);
 
 test('new research tries its measurement on the spot, or has the agent draft one from a goal or a seed', async () => {
   await using project = researchProject({}, { 'belay.toml': 'test = "true"' });

@@ -107,7 +107,7 @@ test('a review leads with evidence and risk, and comments go back to the agent a
   await expect(page.getByText('Attached: src/one.js, line 1')).toBeVisible();
 });
 
-test('a conflict is shown, resolved by the agent, merged and undone', async () => {
+test('a conflict is shown, resolved by the agent, merged and undone', { tag: '@slow' }, async () => {
   await using project = new Project();
   project.script({
     ...honest(1, 'one'),
@@ -140,43 +140,51 @@ test('a conflict is shown, resolved by the agent, merged and undone', async () =
   expect([project.git('rev-parse', 'HEAD'), project.git('status', '--porcelain')]).toEqual([before, ' M src/zero.js']);
 });
 
-test('a merged result that is not green shows its gate live, and merges only with a reason', async () => {
-  await using project = new Project({
-    'belay.toml': `checks = ["if [ -e veto ]; then echo Deliberating; until [ -e ~/go ]; do sleep 0.1; done; false; fi"]`,
-  });
-  project.script(honest(1, 'one'));
-  const { json } = await project.run();
-  project.commit({ veto: '' });
-  await using belay = await openReview(project);
-  const { page, button } = belay;
-  await button('Merge…').click();
-  await button('Merge').click();
-  await expect(page.getByRole('log', { name: 'Gate output' })).toContainText('Deliberating\n');
-  project.write({ [`${project.repo}.belay/.w1/home/go`]: '' });
-  await expect(page.getByRole('alert')).toContainText('The merged result is not green');
-  await page.getByLabel('Why merge work that is not green?').fill('The veto is mine');
-  await belay.inspect('merge-override');
-  await button('Merge anyway').click();
-  await belay.status('Merged');
-  expect(project.read(json.ledger)).toContain('"override":"The veto is mine"');
-});
+test(
+  'a merged result that is not green shows its gate live, and merges only with a reason',
+  { tag: '@slow' },
+  async () => {
+    await using project = new Project({
+      'belay.toml': `checks = ["if [ -e veto ]; then echo Deliberating; until [ -e ~/go ]; do sleep 0.1; done; false; fi"]`,
+    });
+    project.script(honest(1, 'one'));
+    const { json } = await project.run();
+    project.commit({ veto: '' });
+    await using belay = await openReview(project);
+    const { page, button } = belay;
+    await button('Merge…').click();
+    await button('Merge').click();
+    await expect(page.getByRole('log', { name: 'Gate output' })).toContainText('Deliberating\n');
+    project.write({ [`${project.repo}.belay/.w1/home/go`]: '' });
+    await expect(page.getByRole('alert')).toContainText('The merged result is not green');
+    await page.getByLabel('Why merge work that is not green?').fill('The veto is mine');
+    await belay.inspect('merge-override');
+    await button('Merge anyway').click();
+    await belay.status('Merged');
+    expect(project.read(json.ledger)).toContain('"override":"The veto is mine"');
+  },
+);
 
-test('with a giant lockfile, a giant bundle and 3,000 files, the list shows and giants load on request', async () => {
-  await using project = new Project();
-  const sh =
-    'mkdir many; for n in $(seq 1000 3999); do echo "file $n" > many/$n.txt; done; seq -f "locked %g" 50000 > Cargo.lock; head -c 5000000 /dev/zero | tr "\\0" x > a-bundle.js';
-  project.script({ red: { sh, reply: { no_red: 'Only data' } } });
-  await project.run();
-  await using belay = await openReview(project);
-  const { page, button, changes, tree } = belay;
-  await expect(page.getByText('0 of 3,003 files viewed')).toBeVisible();
-  await expect(changes).toContainText('file 1000');
-  await expect(changes).not.toContainText('xxxxxxxx');
-  await tree.evaluate((element) => element.scrollTo(0, element.scrollHeight));
-  await tree.getByRole('button', { name: /Cargo\.lock/ }).click();
-  await button('Load the diff of Cargo.lock').click();
-  await expect(changes).toContainText('locked 3');
-  await page.getByLabel('Filter by file name').fill('bundle');
-  await button('Load the diff of a-bundle.js').click();
-  await expect(changes).toContainText('xxxxxxxx');
-});
+test(
+  'with a giant lockfile, a giant bundle and 3,000 files, the list shows and giants load on request',
+  { tag: '@slow' },
+  async () => {
+    await using project = new Project();
+    const sh =
+      'mkdir many; for n in $(seq 1000 3999); do echo "file $n" > many/$n.txt; done; seq -f "locked %g" 50000 > Cargo.lock; head -c 5000000 /dev/zero | tr "\\0" x > a-bundle.js';
+    project.script({ red: { sh, reply: { no_red: 'Only data' } } });
+    await project.run();
+    await using belay = await openReview(project);
+    const { page, button, changes, tree } = belay;
+    await expect(page.getByText('0 of 3,003 files viewed')).toBeVisible();
+    await expect(changes).toContainText('file 1000');
+    await expect(changes).not.toContainText('xxxxxxxx');
+    await tree.evaluate((element) => element.scrollTo(0, element.scrollHeight));
+    await tree.getByRole('button', { name: /Cargo\.lock/ }).click();
+    await button('Load the diff of Cargo.lock').click();
+    await expect(changes).toContainText('locked 3');
+    await page.getByLabel('Filter by file name').fill('bundle');
+    await button('Load the diff of a-bundle.js').click();
+    await expect(changes).toContainText('xxxxxxxx');
+  },
+);
