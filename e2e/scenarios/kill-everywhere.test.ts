@@ -86,27 +86,33 @@ const outline = (rows) =>
 
 const placesOf = (points) => points.map(({ kind, position }) => `${kind} at ${position}`);
 
-test('a campaign killed at every ledger write and git step ends as one left alone', { tags: 'slow', timeout: 3e6 }, async () => {
-  await using calm = new Campaign();
-  await calm.sit();
-  const expected = await calm.outcome();
-  expect(expected).toMatchObject({ status: 'ready', proofs: ['blocked', 'proven'], parked: 'Half a thought' });
-  expect(calm.points.map(({ kind }) => kind)).toEqual(
-    expect.arrayContaining(['git update-ref', 'sandboxed git write-tree', 'row committed']),
-  );
-  // A commit, a park and an ending have no row of their own to begin with, so a resume runs straight into their steps.
-  const unannounced = calm.points.filter(({ kind, stretch }) => !kind.includes('row') && !stretch.includes('_started'));
+test(
+  'a campaign killed at every ledger write and git step ends as one left alone',
+  { tags: 'slow', timeout: 3e6 },
+  async () => {
+    await using calm = new Campaign();
+    await calm.sit();
+    const expected = await calm.outcome();
+    expect(expected).toMatchObject({ status: 'ready', proofs: ['blocked', 'proven'], parked: 'Half a thought' });
+    expect(calm.points.map(({ kind }) => kind)).toEqual(
+      expect.arrayContaining(['git update-ref', 'sandboxed git write-tree', 'row committed']),
+    );
+    // A commit, a park and an ending have no row of their own to begin with, so a resume runs straight into their steps.
+    const unannounced = calm.points.filter(
+      ({ kind, stretch }) => !kind.includes('row') && !stretch.includes('_started'),
+    );
 
-  await using killed = new Campaign();
-  do {
-    const hasSteps = unannounced.some(({ position }) => position === outline(killed.rows).length);
-    const { signal, stderr } = await killed.sit({ seed, thorough, hasSteps });
-    const message = `Seed ${seed}, after ${killed.points.at(-1)?.name}`;
-    expect(signal, `${message}\n${stderr}`).toBe('SIGKILL');
-    await expect.poll(() => processesOf(killed), { timeout: 20_000, interval: 20, message }).toEqual([]);
-  } while (killed.rows.at(-1)?.type !== 'ended');
+    await using killed = new Campaign();
+    do {
+      const hasSteps = unannounced.some(({ position }) => position === outline(killed.rows).length);
+      const { signal, stderr } = await killed.sit({ seed, thorough, hasSteps });
+      const message = `Seed ${seed}, after ${killed.points.at(-1)?.name}`;
+      expect(signal, `${message}\n${stderr}`).toBe('SIGKILL');
+      await expect.poll(() => processesOf(killed), { timeout: 20_000, interval: 20, message }).toEqual([]);
+    } while (killed.rows.at(-1)?.type !== 'ended');
 
-  expect(await killed.outcome()).toEqual(expected);
-  const missed = placesOf(calm.points).filter((place) => !placesOf(killed.points).includes(place));
-  expect(missed).toEqual([]);
-});
+    expect(await killed.outcome()).toEqual(expected);
+    const missed = placesOf(calm.points).filter((place) => !placesOf(killed.points).includes(place));
+    expect(missed).toEqual([]);
+  },
+);
