@@ -24,6 +24,10 @@ export function foldActions(state: CampaignState, lane: Lane, row: Row): void {
     case 'turn_ended':
       endTurn(state, lane, row);
       break;
+    case 'turn_skipped':
+      lane.open = null;
+      lane.result = row;
+      break;
     case 'receipt':
       state.receipts.push(row);
       lane.open = null;
@@ -63,7 +67,8 @@ export function foldActions(state: CampaignState, lane: Lane, row: Row): void {
 function endTurn(state: CampaignState, lane: Lane, row: Row<'turn_ended'>): void {
   if (row.outcome === 'done' || row.outcome === 'stalled') {
     const startedAt = lane.open?.seq ?? row.seq;
-    state.hints = state.hints.filter((hint) => hint.seq > startedAt);
+    // A second opinion is not shown the hints, so they wait for the next turn of work.
+    if (row.step !== 'review') state.hints = state.hints.filter((hint) => hint.seq > startedAt);
     lane.result = row;
   }
   lane.open = null;

@@ -4,7 +4,7 @@ import type { Cursor } from '../tasks/rows.ts';
 import type { Row } from './rows.ts';
 import type { CampaignState } from './state.ts';
 
-export type ActionResult = Row<'turn_ended' | 'receipt' | 'committed' | 'parked'>;
+export type ActionResult = Row<'turn_ended' | 'turn_skipped' | 'receipt' | 'committed' | 'parked'>;
 
 /** One line of work: a workspace, and the one task or experiment that is under way in it. */
 export interface Lane {

@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { agentRows, agentSchema } from '../agents/rows.ts';
-import { taskRows } from '../tasks/rows.ts';
 import { researchFacts, researchRows } from '../autoresearch/rows.ts';
 import { errorCodes } from '../errors.ts';
 import { failcountSchema } from '../policy/failcount.ts';
+import { doubtSchema } from '../proof/doubts.ts';
+import { mutationSchema, treeComparisonSchema } from '../proof/evidence.ts';
 import { packSchema } from '../schemas/pack.ts';
 import { receiptSchema, testSummarySchema } from '../schemas/receipt.ts';
 import { commandsSchema, settingsSchema } from '../schemas/settings.ts';
+import { taskRows } from '../tasks/rows.ts';
 
 export const ledgerVersion = 1;
 
@@ -67,6 +69,8 @@ const directorRows = {
     worked_ms: z.number(),
     spend: spendSchema,
   }),
+  /** No agent could take a turn that the campaign can do without. */
+  turn_skipped: z.object({ ...turnPlace, reason: z.string() }),
   gate_started: z.object({ gate: z.string(), subject: z.string(), output: z.string() }),
   /** One of a gate's commands, written before it starts. */
   job_started: z.object({ id: z.string(), subject: z.string(), tree: z.string() }),
@@ -88,6 +92,10 @@ const directorRows = {
         yardstick: z.array(z.string()),
         /** `quick_test` gave the verdict, or it failed where `test` passed. */
         quick: z.enum(['decided', 'overruled']),
+        trees: treeComparisonSchema,
+        mutation: mutationSchema,
+        /** About the branch as a whole, or about an experiment. */
+        doubts: z.array(doubtSchema),
         ...researchFacts,
       })
       .partial(),

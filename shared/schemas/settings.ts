@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { researchSpecSchema } from '../autoresearch/spec.ts';
+import { limits } from '../limits.ts';
 import { nightSchema } from './night.ts';
 
 const text = z.string().trim().min(1);
@@ -29,6 +30,7 @@ export const projectFileSchema = z
     limits: z
       .strictObject({ hours: amount, command_minutes: amount, wait_minutes: amount, usd: amount, tokens: count })
       .partial(),
+        proof: z.strictObject({ mutants: z.number().int().nonnegative().max(limits.mutants), mutant_minutes: amount, second_opinion: z.boolean() }).partial(),
     research: z.record(z.string(), researchSpecSchema),
   })
   .partial();
@@ -58,6 +60,7 @@ export const userConfigSchema = z
     model: text,
     night: nightSchema,
     fallback: fallbackSchema,
+reviewer: z.union(standIn.options, 'expected an agent’s name, or { agent, model }'),
     agents: z.record(z.string(), customAgentSchema),
     providers: z.record(z.string(), providerSchema),
     projects: z.record(
@@ -77,6 +80,8 @@ export const commandsSchema = z.object({
 });
 export type Commands = z.infer<typeof commandsSchema>;
 
+const defaultProof = { mutants: 12, mutant_minutes: 2, second_opinion: true };
+
 /** Settings with defaults filled in, as a campaign snapshots them. A null command is detected; an empty one is off. */
 export const settingsSchema = z.object({
   commands: commandsSchema,
@@ -92,8 +97,8 @@ export const settingsSchema = z.object({
     command_minutes: z.number().optional(),
     wait_minutes: z.number().optional(),
     usd: z.number().optional(),
-    tokens: z.number().optional(),
-  }),
+    tokens: z.number().optional(), }),
+proof: z.object({ mutants: z.number(), mutant_minutes: z.number(), second_opinion: z.boolean() }).default(defaultProof),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
@@ -117,5 +122,6 @@ export function resolveSettings(...files: ProjectFile[]): Settings {
       ...files.map((file) => file.failcount),
     ),
     limits: Object.assign({ hours: 8 }, ...files.map((file) => file.limits)),
+proof: Object.assign({ ...defaultProof }, ...files.map((file) => file.proof)),
   };
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { evidenceSchema } from '../proof/evidence.ts';
 import { taskSchema, trackSchema } from '../schemas/track.ts';
 
 const proofSchema = z.enum(['proven', 'checked', 'claimed', 'blocked', 'manual']);
@@ -65,6 +66,15 @@ export const taskRows = {
     tasks: z.array(z.string()),
     proof: proofSchema,
     commit: z.string().nullable(),
+    /** The agent's reason or question. */
     note: z.string().nullable(),
+    /** The agent's closing words, by task. */
+    closing: z.record(z.string(), z.string()).optional(),
+    /** The tasks of a slice whose turns changed nothing. They are `claimed`. */
+    idle: z.array(z.string()).optional(),
+    /** Absent where no command judged the task, and where release 0.1.0's rule gave the proof. */
+    evidence: evidenceSchema.optional(),
+    /** What the agent warned of. */
+    warnings: z.array(z.string()).optional(),
   }),
 };

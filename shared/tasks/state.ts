@@ -1,6 +1,8 @@
 import type { Lane } from '../ledger/lane.ts';
 import type { Row } from '../ledger/rows.ts';
 import { changesCommands, type CampaignState } from '../ledger/state.ts';
+import type { Evidence } from '../proof/evidence.ts';
+import { unmetCriteria } from '../proof/opinion.ts';
 import type { Task, Track } from '../schemas/track.ts';
 import type { Proof } from './rows.ts';
 
@@ -10,6 +12,11 @@ export interface TaskState extends Task {
   commit: string | null;
   /** The agent's reason or question, for any proof but `proven`. */
   note: string | null;
+  /** The agent's closing words. */
+  closing: string | null;
+  warnings: string[];
+  /** Null for a `proven` or `checked` task only if release 0.1.0's rule gave its proof. A slice's tasks share one. */
+  evidence: Evidence | null;
 }
 
 export interface TasksState {
@@ -39,7 +46,16 @@ export function noTasks(): TasksState {
 }
 
 function unstarted(task: Task, origin: TaskState['origin']): TaskState {
-  return { ...task, origin, proof: task.manual ? 'manual' : null, commit: null, note: null };
+  return {
+    ...task,
+    origin,
+    proof: task.manual ? 'manual' : null,
+    commit: null,
+    note: null,
+    closing: null,
+    warnings: [],
+    evidence: null,
+  };
 }
 
 export function foldTasks(state: CampaignState, lane: Lane, row: Row): void {
@@ -78,9 +94,13 @@ export function foldTasks(state: CampaignState, lane: Lane, row: Row): void {
       break;
     case 'tasks_finished':
       for (const task of work.tasks.filter(({ id }) => row.tasks.includes(id))) {
-        task.proof = row.proof;
-        task.commit = row.commit;
+        const idle = row.idle?.includes(task.id);
+        task.proof = idle ? 'claimed' : row.proof;
+        task.commit = idle ? null : row.commit;
         task.note = row.note;
+        task.closing = row.closing?.[task.id] ?? null;
+        task.evidence = idle ? null : (row.evidence ?? null);
+        task.warnings = task.id === row.tasks[0] ? (row.warnings ?? []) : [];
       }
       work.blockedInARow = row.proof === 'blocked' ? work.blockedInARow + 1 : 0;
       lane.cursor = null;
@@ -112,4 +132,9 @@ function foldResume(state: CampaignState, lane: Lane, row: Row<'resumed'>): void
     work.blockedInARow = 0;
   }
   if (changesCommands(state, row) && lane.cursor?.red) lane.cursor.red.results = null;
+}
+
+/** Whether its box in the plan is ticked. */
+export function isTicked({ proof, evidence }: Pick<TaskState, 'proof' | 'evidence'>): boolean {
+  return (proof === 'proven' || proof === 'checked') && unmetCriteria(evidence?.opinion).length === 0;
 }

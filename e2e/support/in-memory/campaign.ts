@@ -34,6 +34,7 @@ export class MemoryCampaign implements Disposable {
   readonly executor = new MemoryExecutor(this.workspace, this.clock);
   readonly agent = new MemoryAgent('scripted', this.workspace, this.clock);
   readonly fallbacks: MemoryAgent[] = [];
+  reviewer: MemoryAgent | undefined;
   /** Those of the latest campaign. */
   files: CampaignFiles;
   /** Replaces the pack that a new campaign would get. */
@@ -136,6 +137,7 @@ export class MemoryCampaign implements Disposable {
       workspace,
       executor,
       agents: [agent, ...fallbacks],
+      reviewer: this.reviewer,
       clock,
       stop,
     });

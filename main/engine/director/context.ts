@@ -13,6 +13,8 @@ export interface Context {
   workspace: Workspace;
   runner: CommandRunner;
   agents: AgentPool;
+  /** The same as `agents`, unless the user has named a reviewer. */
+  reviewers: AgentPool;
   clock: Clock;
   sleep: SleepWatch;
   /** Aborts when the user stops the campaign. */

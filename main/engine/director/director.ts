@@ -27,6 +27,7 @@ export interface DirectorOptions {
   executor: Executor;
   /** The chosen agent, then its fallbacks. */
   agents: [Agent, ...Agent[]];
+  reviewer?: Agent;
   clock: Clock;
   stop: AbortSignal;
 }
@@ -37,6 +38,7 @@ export async function direct(options: DirectorOptions): Promise<void> {
   const ledger = new LaneLedger(options.ledger);
   using sleep = new SleepWatch(ledger, clock);
   await using agents = new AgentPool(options.agents, { ledger, workspace, clock });
+  await using reviewers = options.reviewer ? new AgentPool([options.reviewer], { ledger, workspace, clock }) : agents;
   const runner = new CommandRunner({
     workspace,
     executor,
@@ -45,7 +47,7 @@ export async function direct(options: DirectorOptions): Promise<void> {
     secrets: options.agents[0].profile.secrets,
     stopAgent: () => agents.stop(),
   });
-  const context = { mode, ledger, workspace, runner, agents, clock, sleep, stop };
+  const context = { mode, ledger, workspace, runner, agents, reviewers, clock, sleep, stop };
   const ending = await runLane(context);
   if (ending) await endCampaign(context, options.ledger, ending);
 }

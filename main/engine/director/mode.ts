@@ -23,6 +23,12 @@ export interface TurnAction {
   documents: Record<string, string>;
   /** Paths whose edits by the agent are dropped. */
   protect: string[] | 'everything';
+  /** The campaign can do without it: when no agent can take it, its result is a `turn_skipped` row, and no ending. */
+  optional?: boolean;
+  /** It goes to the user's `reviewer`, if they have named one. */
+  forReviewer?: boolean;
+  /** The change between two trees, which the director adds to the view as `diff`, and to the documents whole. */
+  diff?: { from: string; to: string };
 }
 
 export interface CommitAction {

@@ -1,16 +1,24 @@
 import type { Prompt } from '#main/runtime/agents/worker.ts';
 import { memoryView } from '#main/runtime/memory/briefing.ts';
+import type { Workspace } from '#main/runtime/workspace/workspace.ts';
 import { renderPrompt } from '#main/system/protocol/prompts.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
+import { limits } from '#shared/limits.ts';
+import { fenced, keepStart } from '#shared/text.ts';
 import type { TurnAction } from './mode.ts';
 
-export function composePrompt(action: TurnAction, state: LaneState, briefFolder: string): Prompt {
+/** Puts the turn's documents in the workspace, and words its prompt. */
+export async function preparePrompt(action: TurnAction, state: LaneState, workspace: Workspace): Promise<Prompt> {
+  const { briefFolder } = workspace;
+  const patch = action.diff && (await workspace.git.patch(action.diff.from, action.diff.to));
+  workspace.writeBrief({ ...action.documents, ...(patch && { 'change.diff': patch }) });
   const { step, task, attempt, conversation } = action;
   const view = {
     ...action.view,
     ...memoryView(state, action.view),
     briefFolder,
-    hints: state.hints.map(({ text }) => text),
+    diff: patch && fenced(keepStart(patch, limits.diffCharsInPrompt), 'diff'),
+    hints: action.forReviewer ? [] : state.hints.map(({ text }) => text),
   };
   const render = (name: string): string => renderPrompt(name, view);
   const header = `Step: ${step} | Task: ${task} | Attempt: ${attempt}`;

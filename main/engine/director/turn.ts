@@ -10,20 +10,40 @@ import { allowanceLeft, budgetProblem, hoursLeftMs } from './budget.ts';
 import { campaignRef } from './commits.ts';
 import type { Context } from './context.ts';
 import type { TurnAction } from './mode.ts';
-import { composePrompt } from './prompts.ts';
+import { preparePrompt } from './prompts.ts';
 import { WorkTimer } from './work-timer.ts';
 
 /** Gives the agent a turn, unless the campaign has to give up first. A failure of the agent itself costs no failcount. */
 export async function takeTurn(context: Context, action: TurnAction): Promise<Ending | undefined> {
+  const { agents, reviewers } = context;
+  if (!action.forReviewer || reviewers === agents) return tryUntilAnswered(context, action);
+  // Two agents cannot run at once in one workspace, since they share its home.
+  await agents.stop();
+  try {
+    return await tryUntilAnswered({ ...context, agents: reviewers }, action);
+  } finally {
+    await reviewers.stop();
+  }
+}
+
+async function tryUntilAnswered(context: Context, action: TurnAction): Promise<Ending | undefined> {
   const { ledger, agents, stop } = context;
   let failure: AgentFailure | null = null;
   do {
     const ending = reasonToGiveUp(context);
-    if (ending) return ending;
+    if (ending && !action.optional) return ending;
+    if (ending) {
+      ledger.append({ type: 'turn_skipped', ...placeOf(action), reason: ending.reason });
+      break;
+    }
     failure = await attempt(context, action, await agents.next(action.conversation, stop), failure);
     // With the budget spent, the mode is asked again, since it may want to close in order.
   } while (failure && !budgetProblem(ledger.state));
   return undefined;
+}
+
+function placeOf(action: TurnAction): Pick<TurnAction, 'step' | 'task' | 'attempt'> {
+  return { step: action.step, task: action.task, attempt: action.attempt };
 }
 
 function reasonToGiveUp({ mode, ledger, agents: { exhausted }, sleep }: Context): Ending | undefined {
@@ -41,13 +61,12 @@ async function attempt(
   earlier: AgentFailure | null,
 ): Promise<AgentFailure | null> {
   const { ledger, workspace, agents, clock, sleep, stop } = context;
-  const place = { step: action.step, task: action.task, attempt: action.attempt };
+  const place = placeOf(action);
   const before = ledger.state.lane.tree;
   // The agent's allow-list is fixed as it starts.
   if (workspace.refreshHosts()) await agent.stop();
   await workspace.workTree.checkout(before);
-  workspace.writeBrief(action.documents);
-  const prompt = composePrompt(action, ledger.state, workspace.briefFolder);
+  const prompt = await preparePrompt(action, ledger.state, workspace);
   if (earlier) {
     const repetition = earlier.kind === 'repetition' && earlier.message;
     prompt.opening += `\n\n${renderPrompt('retry', { repetition })}`;
@@ -73,7 +92,7 @@ async function attempt(
   const stopped = stop.aborted;
 
   workspace.requireRoom();
-  const work = await captureWork(context, before, action.protect);
+  const work = await captureWork(context, before, action);
   const { text, spend } = result;
   const cutOff = timer.expired.aborted || result.overspent;
   const failure = result.failure ?? (work.tree === before && !stopped && !cutOff ? cutShort(result) : null);
@@ -104,7 +123,7 @@ function cutShort({ stopReason }: TurnResult): AgentFailure | null {
 async function captureWork(
   { ledger, workspace: { workTree, git } }: Context,
   before: string,
-  protect: TurnAction['protect'],
+  { protect, diff }: TurnAction,
 ): Promise<Pick<Row<'turn_ended'>, 'tree' | 'changed' | 'nested'>> {
   const {
     head,
@@ -114,8 +133,8 @@ async function captureWork(
   const left = await workTree.snapshot();
   const [nested, sinceCommit] = await Promise.all([
     workTree.nestedRepositories(left),
-    // Against the last commit, since a resume may have adopted such an edit along with the rest of a turn's files.
-    git.diff((incoming ?? head).tree, left),
+    // Against the tree under review or the last commit, since a resume may have adopted such an edit along with the rest of a turn's files.
+    git.diff(diff?.to ?? (incoming ?? head).tree, left),
   ]);
   const undo = sinceCommit
     .filter(({ path }) => protect === 'everything' || protect.includes(path))

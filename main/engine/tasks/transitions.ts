@@ -15,6 +15,8 @@ export function conclude(state: LaneState, cursor: Cursor, result: ActionResult)
       return afterTurn(state, { ...cursor, turns: result.attempt }, result);
     case 'receipt':
       return [afterGates(state, cursor, result)];
+    case 'turn_skipped':
+      return [stepped(cursor)];
     case 'committed':
       return [finished(state, cursor, cursor.proof ?? 'claimed', result.commit)];
     case 'parked':

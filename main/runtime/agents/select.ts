@@ -62,18 +62,38 @@ export function agentNames({ agents = {} }: UserConfig): string[] {
 /** The agents that take over from `first`, in order. One that cannot run is refused now, while the user is there. */
 export function selectFallbacks(choice: AgentChoice, first: AgentProfile): AgentProfile[] {
   const { user } = choice.project;
-  const profiles = [user.fallback ?? []].flat().map((entry) => {
-    const { agent, model } = typeof entry === 'string' ? { agent: entry, model: undefined } : entry;
-    const project = model ? { ...choice.project, user: { ...user, agent, model } } : choice.project;
-    try {
-      return selectAgent({ ...choice, project, name: agent });
-    } catch (error) {
-      if (!(error instanceof BelayError)) throw error;
-      throw new BelayError(error.code, `${userConfigPath()}: fallback: ${agent} cannot take over. ${error.message}`);
-    }
-  });
+  const profiles = [user.fallback ?? []]
+    .flat()
+    .map((entry) => selectNamed(choice, entry, 'fallback', 'cannot take over'));
   const all = [first, ...profiles];
   return profiles.filter((it) => it === all.find(({ name, model }) => name === it.name && model === it.model));
+}
+
+/** An agent that `key` names in the user's settings, with a model of its own or the usual one. */
+function selectNamed(
+  choice: AgentChoice,
+  entry: NonNullable<UserConfig['reviewer']>,
+  key: string,
+  failure: string,
+): AgentProfile {
+  const { user } = choice.project;
+  const { agent, model } = typeof entry === 'string' ? { agent: entry, model: undefined } : entry;
+  const project = model ? { ...choice.project, user: { ...user, agent, model } } : choice.project;
+  try {
+    return selectAgent({ ...choice, project, name: agent });
+  } catch (error) {
+    if (!(error instanceof BelayError)) throw error;
+    throw new BelayError(error.code, `${userConfigPath()}: ${key}: ${agent} ${failure}. ${error.message}`);
+  }
+}
+
+/** Who gives second opinions in place of `chosen`. Undefined unless they are on and the user has named somebody. */
+export function selectReviewer(choice: AgentChoice, chosen: AgentProfile): AgentProfile | undefined {
+  const { user, settings } = choice.project;
+  if (!user.reviewer || !settings.proof.second_opinion) return undefined;
+  const reviewer = selectNamed(choice, user.reviewer, 'reviewer', 'cannot give a second opinion');
+  chosen.secrets.push(...reviewer.secrets);
+  return { ...reviewer, secrets: chosen.secrets };
 }
 
 /** The chosen agent, then its fallbacks. A resumed campaign goes back to the agent that was chosen for it. */

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { direct } from '#main/engine/director/director.ts';
 import { modes } from '#main/engine/modes/index.ts';
-import { loadRole } from '#main/runtime/agents/role.ts';
 import { recordOf, type AgentProfile } from '#main/runtime/agents/profile.ts';
-import { selectAgents } from '#main/runtime/agents/select.ts';
+import { loadRole } from '#main/runtime/agents/role.ts';
+import { selectAgents, selectReviewer } from '#main/runtime/agents/select.ts';
 import { AgentWorker, type Agent } from '#main/runtime/agents/worker.ts';
 import { LocalExecutor } from '#main/runtime/jobs/local.ts';
 import { openWorkspace, type WorkspaceRequest } from '#main/runtime/workspace/open.ts';
@@ -26,7 +26,11 @@ import { takeTicket } from './queue.ts';
 import { recordFailedStart, waitForSlot } from './queued.ts';
 import { keepHeapSmall } from './small-heap.ts';
 
-type Agents = [AgentProfile, ...AgentProfile[]];
+interface Agents {
+  /** The chosen agent, then its fallbacks. */
+  workers: [AgentProfile, ...AgentProfile[]];
+  reviewer: AgentProfile | undefined;
+}
 
 const mostBlockedHosts = 50;
 
@@ -41,7 +45,8 @@ export async function admitAndWork(run: Run, slots: () => number): Promise<Pick<
   using admission = await admit(mode, request);
   using campaign = await HeldCampaign.open(run, admission);
   const choice = { repo, project, role: loadRole(mode.role), name: request.agent };
-  const agents = selectAgents(choice, campaign.ledger?.state.agent);
+  const workers = selectAgents(choice, campaign.ledger?.state.agent);
+  const agents = { workers, reviewer: selectReviewer(choice, workers[0]) };
 
   using ticket = await takeTicket(join(belayHome(), 'queue'));
   const queued = { type: 'queued', ahead: ticket.ahead(), slots: slots() } as const;
@@ -60,7 +65,7 @@ export async function admitAndWork(run: Run, slots: () => number): Promise<Pick<
   return ledger;
 }
 
-function setupOf({ settings }: ProjectSettings, [chosen]: Agents): Pick<RunSetup, 'agent' | 'settings'> {
+function setupOf({ settings }: ProjectSettings, { workers: [chosen] }: Agents): Pick<RunSetup, 'agent' | 'settings'> {
   return { agent: recordOf(chosen), settings };
 }
 
@@ -72,7 +77,7 @@ async function work(
   agents: Agents,
 ): Promise<Ledger> {
   const { mode, base, pack } = campaign;
-  const [chosen, ...fallbacks] = agents;
+  const [chosen, ...fallbacks] = agents.workers;
   const before = campaign.ledger?.state;
   await using workspace = await openWorkspace({
     repo,
@@ -82,6 +87,7 @@ async function work(
     tools: [project.settings.quick_test ?? '', ...gateCommands(pack), ...((before && mode.commands?.(before)) ?? [])],
     own: before && formerWorkspace(before),
   });
+  if (agents.reviewer) await workspace.requireWalls(agents.reviewer.needs);
   const ledger = await campaign.enter(workspace, setupOf(project, agents));
   using _blocked = workspace.sandbox.onBlockedHost((host) => recordBlockedHost(ledger, host));
   using transcript = new Transcript(ledger.files.transcript);
@@ -93,6 +99,7 @@ async function work(
     workspace,
     executor: new LocalExecutor(workspace),
     agents: [start(chosen), ...fallbacks.map(start)],
+    reviewer: agents.reviewer && start(agents.reviewer),
     clock: systemClock,
     stop: stopper.signal,
   });
