@@ -136,6 +136,17 @@ export class MemoryWorkspace implements Workspace {
     this.brief = documents;
   }
 
+  async discardWrites<T>(work: () => Promise<T>) {
+    const tracked = this.#checkedOut;
+    const part = (wanted: boolean) => Object.entries(this.files).filter(([path]) => path in tracked === wanted);
+    const untracked = part(false);
+    try {
+      return await work();
+    } finally {
+      this.files = Object.fromEntries([...untracked, ...part(true)]);
+    }
+  }
+
   refreshHosts() {
     return false;
   }

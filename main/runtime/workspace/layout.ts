@@ -20,6 +20,8 @@ export interface WorkspaceFolders {
   agentScratch: string;
   /** pnpm's store, which refuses to work when two homes disagree about its place. */
   store: string;
+  /** Copies of what setup left, from which a command's writes are undone. No sandbox can see it. */
+  checkpoint: string;
   lease: string;
   /** Holds the id of the campaign that last used the workspace. */
   claim: string;
@@ -46,6 +48,7 @@ export function workspaceAt(repo: string, tree: string): WorkspaceFolders {
     agentHome: own('agent-home'),
     agentScratch: own('agent-tmp'),
     store: own('store'),
+    checkpoint: own('checkpoint'),
     lease: own('lease'),
     claim: own('claim'),
     ready: own('ready'),
@@ -54,8 +57,8 @@ export function workspaceAt(repo: string, tree: string): WorkspaceFolders {
 
 /** Every folder but the git directory. Each can be made afresh. */
 export function workingFolders(workspace: WorkspaceFolders): string[] {
-  const { tree, index, bin, brief, home, scratch, agentHome, agentScratch, store } = workspace;
-  return [tree, index, bin, brief, home, scratch, agentHome, agentScratch, store];
+  const { checkpoint, tree, index, bin, brief, home, scratch, agentHome, agentScratch, store } = workspace;
+  return [checkpoint, tree, index, bin, brief, home, scratch, agentHome, agentScratch, store];
 }
 
 export function numberedWorkspace(repo: string, number: number): WorkspaceFolders {

@@ -62,6 +62,7 @@ export async function openWorkspace({
     if (!toolchain.programs.node && project.ownNode) toolchain.read.push(lendNode(folders.bin));
     keepLineEndings(folders, gitFeatures);
     await workspace.requireWalls(needs);
+    await workspace.discardLeftWrites();
     return workspace;
   } catch (error) {
     await workspace[Symbol.asyncDispose]();

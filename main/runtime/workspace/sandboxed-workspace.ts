@@ -1,5 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { requireRoom } from '#main/system/files/disk-space.ts';
 import { makePrivateFolder, namesIn } from '#main/system/files/folders.ts';
 import { git } from '#main/system/git/git.ts';
@@ -12,6 +13,7 @@ import { loadSettings } from '#main/system/settings/load.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import type { Grants } from '#shared/schemas/settings.ts';
 import { rehearseWalls, requireWalls, type Walls } from './canary.ts';
+import { Checkpoint, type GitPaths } from './checkpoint.ts';
 import { copyGrantedFiles } from './copies.ts';
 import { keepLargeFiles, type GitFeatures } from './external-files.ts';
 import { agentPolicy, type AgentNeeds, type PolicyInputs } from './policies.ts';
@@ -32,6 +34,10 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
   grants: Grants;
   /** What the canary last found. */
   walls: Partial<Walls> = {};
+  readonly #checkpoint: Checkpoint;
+  #discarding = false;
+  /** How things stood when writes were last discarded. While that holds, there is nothing new to save. */
+  #restored: { generation: number; paths: GitPaths } | null = null;
 
   constructor(sandbox: Sandbox, folders: HeldWorkspace, inputs: Omit<PolicyInputs, 'folders' | 'workTree'>) {
     this.folders = folders;
@@ -42,6 +48,7 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
     this.grants = inputs.grants;
     this.workTree = new WorkTree(sandbox, folders, inputs.gitFeatures);
     this.git = workspaceGit(folders);
+    this.#checkpoint = new Checkpoint(folders);
   }
 
   get briefFolder(): string {
@@ -74,8 +81,35 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
   }
 
   clearScratch(): void {
+    this.#restored = null;
     rmSync(this.folders.scratch, { recursive: true, force: true });
     makePrivateFolder(this.folders.scratch);
+  }
+
+  async discardWrites<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#discarding) throw new Error('Calls of discardWrites cannot be nested.');
+    const paths = await this.#gitPaths();
+    if (this.#checkpoint.isOpen) await this.#checkpoint.restore(paths);
+    if (isDeepStrictEqual(this.#restored, { generation: this.workTree.generation, paths })) this.#checkpoint.reopen();
+    else await this.#checkpoint.save(paths);
+    this.#restored = null;
+    this.#discarding = true;
+    try {
+      return await work();
+    } finally {
+      this.#discarding = false;
+      await this.#checkpoint.restore(paths);
+      this.#restored = { generation: this.workTree.generation, paths };
+    }
+  }
+
+  /** Finishes a `discardWrites` whose runner was killed. */
+  async discardLeftWrites(): Promise<void> {
+    if (!this.#checkpoint.isOpen) return;
+    // A person may have added files since. Staging spares them for the resume, which saves them and then clears them away.
+    await this.workTree.snapshot().catch(() => {});
+    await this.#checkpoint.restore(await this.#gitPaths());
+    this.workTree.markDirty();
   }
 
   copyGrantedFiles(): Promise<void> {
@@ -119,5 +153,9 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
     await this.workTree[Symbol.asyncDispose]();
     this.folders[Symbol.dispose]();
     await this.sandbox[Symbol.asyncDispose]();
+  }
+
+  async #gitPaths(): Promise<GitPaths> {
+    return { tracked: await this.workTree.trackedPaths(), submodules: this.workTree.submodules };
   }
 }

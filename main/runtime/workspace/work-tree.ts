@@ -24,6 +24,8 @@ const foldersAndTrees = (submodules: readonly Submodule[]): string[] =>
 /** Git on a work tree that an agent has written. It always runs in a sandbox, since that tree can attack it. */
 export class WorkTree implements AsyncDisposable {
   readonly workspace: WorkspaceFolders;
+  /** Goes up whenever files that git does not track may have been written or removed. */
+  generation = 0;
   readonly #shell: GitShell;
   readonly #externalFiles: ExternalFiles;
   readonly #hidden: HiddenRepositories;
@@ -49,6 +51,7 @@ export class WorkTree implements AsyncDisposable {
 
   /** Call before letting an agent or a command write. */
   markDirty(): void {
+    this.generation++;
     this.#current = null;
   }
 
@@ -88,6 +91,7 @@ export class WorkTree implements AsyncDisposable {
 
   /** As `checkout`, but nested repositories go too, and with `ignored`, everything that git does not track. */
   async scrub(tree: string, options: { ignored: boolean }): Promise<void> {
+    this.generation++;
     await this.#switchTo(tree, scripts.scrub, options.ignored ? ['-x'] : [], await this.#externalFiles.bring(tree));
   }
 
@@ -131,6 +135,7 @@ export class WorkTree implements AsyncDisposable {
 
   /** Swaps the files that no snapshot may hold for those in `staging`, which are numbered as `paths` are. */
   async replaceCopies(staging: string, paths: readonly string[], tracked: ReadonlySet<string>): Promise<void> {
+    this.generation++;
     await this.#shell.run(scripts.remove, [], nulEnded(this.#copies.filter((path) => !tracked.has(path))));
     writeFileSync(this.#copiesFile, nulEnded(paths));
     this.exclude(paths);

@@ -27,6 +27,11 @@ export interface Workspace {
   confinement: NonNullable<Receipt['sandbox']>;
   writeBrief(documents: Record<string, string>): void;
   clearScratch(): void;
+  /**
+   * Runs `work`, then undoes what was written meanwhile in the commands' home, scratch and store, and in the work tree's
+   * untracked and ignored files. Tracked files stay as `work` left them. Run setup and check the tree out beforehand.
+   */
+  discardWrites<T>(work: () => Promise<T>): Promise<T>;
   copyGrantedFiles(): Promise<void>;
   /** Takes in the hosts that the user has allowed or withdrawn since it was last asked. True if there are any. */
   refreshHosts(): boolean;
