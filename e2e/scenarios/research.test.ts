@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import jStat from 'jstat';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
@@ -23,22 +24,44 @@ test('it keeps the gains, and the kept commits merge', async () => {
   expect(project.git('log', '-1', '--format=%b')).toBe('- Idea 1 (confirmed)\n- Idea 3 (confirmed)');
 });
 
-test('a measurement runs with the agent gone, fresh scratch, a data set and a lasting home, and no gain merges nothing', async () => {
+test('a measurement runs with the agent gone, fresh scratch, a data set and only what setup left, and no gain merges nothing', async () => {
   const script = `
     rm -f pulse; sleep 0.2; test -e pulse && exit 1
     test -e "$TMPDIR/left" && exit 2; touch "$TMPDIR/left"
-    echo x >>~/runs; echo cost: $(($(cat "$DATA") + $(wc -l <~/runs)))`;
+    for file in ~/runs "$PNPM_HOME/runs" deps/runs /tmp/runs /dev/shm/runs stray; do echo x >>"$file"; cat "$file"; done >"$TMPDIR/all"
+    echo cost: $(($(cat "$DATA") + $(cat ~/download deps/built | wc -l) + $(wc -l <"$TMPDIR/all")))
+    rm ~/download; echo x >>deps/built`;
   await using project = researchProject(
     { experiments: 1, repeats: 1 },
-    { 'bench.sh': script, '.gitignore': 'pulse\n' },
+    { 'bench.sh': script, '.gitignore': 'pulse\ndeps\n' },
+    { setup: 'mkdir -p deps; echo x | tee ~/download >deps/built', test: 'test -e src/plant && echo x >>~/runs; true' },
   );
   project.write({ [join(project.folder, 'data', 'set')]: '40' });
   project.env.DATA = join(project.folder, 'data', 'set');
   project.configure({}, { read: [join(project.folder, 'data')], env: ['DATA'] });
-  project.script(experiments({ ...costing(1), background: 'while :; do date +%N >pulse; sleep 0.01; done' }));
+  project.script(
+    experiments({ write: { 'src/plant': '' }, background: 'while :; do date +%N >pulse; sleep 0.01; done' }),
+  );
   const { exitCode, json, measurements } = await research(project);
-  expect([exitCode, measurements.map(({ value }) => value)]).toEqual([0, [41, 42]]);
+  expect([exitCode, measurements.map(({ value }) => value)]).toEqual([0, [48, 48]]);
   expect((await project.belay('merge', json.id)).exitCode).toBe(4);
+});
+
+test('what a measurement wrote before its runner was killed does not reach the resume', async () => {
+  const script =
+    'echo x >>~/runs; test -e src/slow && test -n "$HANG" && touch hung && sleep 600; echo cost: $(wc -l <~/runs)';
+  await using project = researchProject({ experiments: 1, repeats: 1 }, { 'bench.sh': script });
+  project.env.HANG = '1';
+  project.configure({}, { env: ['HANG'] });
+  project.script(experiments({ write: { 'src/slow': '' } }));
+  const doomed = project.spawn('research', 'cheap');
+  await expect.poll(() => existsSync(`${project.repo}.belay/w1/hung`), { timeout: 60_000 }).toBe(true);
+  doomed.kill('SIGKILL');
+  await doomed;
+  project.env.HANG = '';
+  const { json, measurements } = await research(project, '--resume');
+  expect(measurements.map(({ value }) => value)).toEqual([1, 1]);
+  expect(existsSync(join(json.workspace, 'hung'))).toBe(false);
 });
 
 test('two campaigns never measure at the same time', async () => {
@@ -116,16 +139,20 @@ test(
 test('a dry run shows the noise, and bad input is refused before any agent starts', { tags: 'slow' }, async () => {
   await using project = researchProject(
     { editable: ['src', '*.sh'] },
-    { 'bench.sh': 'echo x >>~/runs; echo cost: $((100 + $(wc -l <~/runs)))' },
+    { 'bench.sh': 'echo cost: $((100 + BELAY_SEED % 1000))' },
   );
   const { json } = await research(project, '--dry-run');
   expect(json).toMatchObject({
-    values: [101, 102, 103, 104, 105],
-    level: 103,
-    deviation: Math.sqrt(2.5),
+    level: json.values.toSorted((a, b) => a - b)[2],
+    deviation: expect.closeTo(jStat.stdev(json.values, true)),
     warnings: [expect.stringContaining('bench.sh')],
   });
   expect(json.smallestGain / json.deviation).toBeCloseTo(2.5, 0);
+
+  project.write({
+    'belay.toml': stringify({ test: '', research: { cheap: { ...spec, repeats: 1, holdout: 'false' } } }),
+  });
+  expect((await research(project, '--dry-run')).json.error.message).toContain('The holdout could not be measured');
 
   project.commit({ 'bench.sh': 'echo took 4 ms' });
   const refused = await research(project);

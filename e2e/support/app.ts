@@ -3,7 +3,6 @@ import { _electron as electron, expect, test, type ElectronApplication } from '@
 import { execa } from 'execa';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { findElectron } from '#main/hosts/bootstrap/electron.mjs';
 import { startBrowser } from './browser.ts';
 import { root, type Project } from './project.ts';

@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
+import { doubtsOn } from '#shared/autoresearch/doubts.ts';
 import type { Experiment } from '#shared/autoresearch/state.ts';
-import { verdictWords } from '#shared/wording/research.ts';
+import { doubtWords, verdictWords } from '#shared/wording/research.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { ReceiptLine } from '../gates/Evidence.tsx';
 import { Section } from '../ui/layout.tsx';
+import { ToneMark } from '../ui/marks.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { Sentence } from '../ui/states.tsx';
 import { VerdictMark } from './Chart.tsx';
@@ -41,6 +43,12 @@ export function ExperimentDetail({
           </span>
         </p>
       )}
+      {doubtsOn(state, id).map((doubt, index) => (
+        <p key={index} className="flex gap-2">
+          <ToneMark tone="warning" />
+          <span className="min-w-0 wrap-anywhere">{doubtWords(doubt)}</span>
+        </p>
+      ))}
       {hypothesis && (
         <Section title="In the agent’s words">
           <div className="space-y-1 border-l-2 pl-2.5 wrap-anywhere">

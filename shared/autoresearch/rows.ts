@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { opinionSchema } from '../proof/opinion.ts';
 import { researchSpecSchema } from './spec.ts';
 
 export const experimentVerdictSchema = z.enum(['keep', 'discard', 'crash', 'refused']);
@@ -6,12 +7,15 @@ export type ExperimentVerdict = z.infer<typeof experimentVerdictSchema>;
 
 /** What a receipt of the `measure` gate adds. In the last comparisons, the best code is the candidate. */
 export const measurementSchema = z.object({
-  purpose: z.enum(['noise', 'screening', 'pair', 'final', 'holdout']),
+  /** A `trial` shows only that the holdout runs, and its score counts for nothing. */
+  purpose: z.enum(['noise', 'screening', 'pair', 'final', 'holdout', 'trial']),
   side: z.enum(['candidate', 'incumbent']),
   seed: z.number(),
   /** Null when the run gave no score. */
   value: z.number().nullable(),
   unit: z.string().optional(),
+  /** How long the command ran, by Belay's own clock. */
+  took_ms: z.number().optional(),
   /** The tree that the score counts for, where Belay measured another that differs from it only outside `editable`. */
   stands_for: z.string().optional(),
 });
@@ -66,4 +70,6 @@ export const researchRows = {
     /** The incumbent after this verdict, as far as it is known. */
     incumbent: z.object({ level: z.number(), deviation: z.number() }),
   }),
+  /** The second opinion on a keep. Null when no usable one was to be had. */
+  experiment_reviewed: z.object({ experiment: z.string(), opinion: opinionSchema.nullable() }),
 };

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Lane } from '../ledger/lane.ts';
 import type { Row } from '../ledger/rows.ts';
 import { campaignSubject, type CampaignState, type LaneState } from '../ledger/state.ts';
+import type { Opinion } from '../proof/opinion.ts';
 import { withDefaults, yardstickKeys, type Research } from './defaults.ts';
 import type { measurementSchema } from './rows.ts';
 import type { ResearchSpec } from './spec.ts';
@@ -20,6 +21,10 @@ export interface Experiment {
   /** The log that holds its patch. */
   patch: string | null;
   judged: Row<'experiment_judged'> | null;
+  /** The tree that it was judged against. */
+  incumbentTree?: string;
+  /** Absent until a second opinion has been sought, and null if none was given. */
+  opinion?: Opinion | null;
   /** Where its work is: on the branch for a keep, and else under `ref`. */
   commit: string | null;
   ref: string | null;
@@ -32,6 +37,8 @@ export interface Attempt {
   turn: Row<'turn_ended'> | null;
   receipts: Record<string, Row<'receipt'>>;
   setbacks: Row<'sent_back'>[];
+  /** How the turn for a second opinion on the keep ended. */
+  review?: Row<'turn_ended' | 'turn_skipped'>;
 }
 
 export interface ResearchState {
@@ -41,6 +48,8 @@ export interface ResearchState {
   benchmarkPatch: string | null;
   /** The tree that the gain is counted from: the base, with a drafted benchmark. */
   baselineTree: string;
+  /** The holdout has been set or changed, and neither tried nor overtaken by an experiment. */
+  holdoutUntried: boolean;
   measurements: Measurement[];
   /** Runs that gave no score: the candidate's in this round, and the incumbent's since the last score. */
   misses: Row<'receipt'>[];
@@ -60,6 +69,7 @@ export function emptyResearch(baselineTree: string): ResearchState {
     spec: null,
     benchmarkPatch: null,
     baselineTree,
+    holdoutUntried: false,
     measurements: [],
     misses: [],
     experiments: [],
@@ -104,9 +114,15 @@ export function foldResearch(state: CampaignState, lane: Lane, row: Row): void {
       research.baselineTree = row.tree;
       lane.attempt = attemptAt('hypothesize');
       break;
+    case 'turn_started':
+      research.holdoutUntried = false;
+      break;
     case 'turn_ended':
-      if (row.step === lane.attempt.step && (row.outcome === 'done' || row.outcome === 'stalled'))
-        lane.attempt.turn = row;
+    case 'turn_skipped':
+      foldTurn(inHand, lane, row);
+      break;
+    case 'experiment_reviewed':
+      if (inHand) inHand.opinion = row.opinion;
       break;
     case 'hypothesis_set':
       research.experiments.push(opened(row));
@@ -124,6 +140,7 @@ export function foldResearch(state: CampaignState, lane: Lane, row: Row): void {
       break;
     case 'experiment_judged':
       judge(research, lane, row);
+      if (inHand) inHand.incumbentTree = state.head.tree;
       break;
     case 'committed':
     case 'parked':
@@ -148,6 +165,12 @@ function opened({ experiment, hypothesis, prediction }: Omit<Row<'hypothesis_set
   return { id: experiment, hypothesis, prediction, patch: null, judged: null, commit: null, ref: null };
 }
 
+function foldTurn(inHand: Experiment | undefined, { attempt }: Lane, row: Row<'turn_ended' | 'turn_skipped'>): void {
+  if (row.type === 'turn_ended' && row.outcome !== 'done' && row.outcome !== 'stalled') return;
+  if (row.step === 'review' && inHand?.judged) attempt.review = row;
+  else if (row.step === attempt.step && row.type === 'turn_ended') attempt.turn = row;
+}
+
 function setSpec({ research, verdicts }: CampaignState, spec: ResearchSpec): void {
   const before = research.spec;
   if (before && yardstickKeys.some((key) => before[key] !== spec[key])) {
@@ -158,6 +181,7 @@ function setSpec({ research, verdicts }: CampaignState, spec: ResearchSpec): voi
     research.measurements = research.measurements.filter(({ purpose }) => purpose !== 'holdout');
     delete verdicts.holdout;
   }
+  if (before?.holdout !== spec.holdout) research.holdoutUntried = spec.holdout !== undefined;
   research.spec = withDefaults(spec);
 }
 
@@ -169,7 +193,8 @@ function foldReceipt(research: ResearchState, lane: Lane, row: Row<'receipt'>): 
     const { value } = measurement;
     research.misses = value === null ? [...research.misses, row] : research.misses.filter(isCandidates);
     const experiment = Number(row.subject) || 0;
-    if (value !== null)
+    if (measurement.purpose === 'trial') research.holdoutUntried = value === null;
+    else if (value !== null)
       research.measurements.push({ ...measurement, value, experiment, tree: measurement.stands_for ?? row.tree });
   } else if (row.subject !== campaignSubject && lane.attempt.turn) lane.attempt.receipts[row.gate] = row;
   if (row.gate !== 'edit-scope' || open?.type !== 'gate_started') return;

@@ -2,6 +2,12 @@ import type { CampaignState } from '../ledger/state.ts';
 import { plural } from '../text.ts';
 import type { Comparison, ExperimentVerdict, Outlook } from '../autoresearch/rows.ts';
 import type { ResearchSpec } from '../autoresearch/spec.ts';
+import { changesSign, researchDoubts } from '../autoresearch/doubts.ts';
+import { formatScore } from '../autoresearch/format.ts';
+import { kept } from '../autoresearch/state.ts';
+import type { Doubt } from '../proof/doubts.ts';
+
+export { formatScore };
 
 export const verdictWords: Record<ExperimentVerdict, string> = {
   keep: 'Kept',
@@ -9,11 +15,6 @@ export const verdictWords: Record<ExperimentVerdict, string> = {
   crash: 'Crashed',
   refused: 'Refused',
 };
-
-/** Enough digits to tell two scores apart, and no more. */
-export function formatScore(value: number, digits = 5): string {
-  return String(Math.abs(value) >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits)));
-}
 
 export function shareOf(amount: number, whole: number): string {
   return `${formatScore(Math.abs((amount / whole) * 100), 3)}%`;
@@ -52,12 +53,58 @@ export function verdictTally(experiments: readonly { verdict: ExperimentVerdict 
   return counts.join(', ') || 'no results yet';
 }
 
+/** How an experiment did against the incumbent. `deviation` is null under the greedy rule, which does not learn the noise. */
+export function contestWords({
+  keep,
+  gain,
+  deviation,
+}: {
+  keep: boolean;
+  gain: number;
+  deviation: number | null;
+}): string {
+  if (deviation === null)
+    return keep ? 'better in a single run, and so unconfirmed' : `${gain < 0 ? 'worse' : 'no better'} in a single run`;
+  const noise = `the noise (± ${formatScore(deviation, 2)})`;
+  if (gain < 0) return `worse, ${-gain > 2 * deviation ? 'by more than' : 'though within'} ${noise}`;
+  return `${keep ? 'a gain that stands' : 'no gain that stands'} clear of ${noise}`;
+}
+
+/** What the last comparison comes to. It is undefined if it could not be made. */
+export function finalWords(comparison: Comparison | undefined, inDoubt: boolean): string {
+  if (!comparison) return 'No proven gain: the last comparison could not be measured';
+  if (isConfirmed(comparison)) return inDoubt ? 'A gain in doubt' : 'A proven gain';
+  if (comparison.high < 0) return 'Worse than the baseline';
+  return comparison.gain < 0 ? 'No proven gain, and worse within the noise' : 'No proven gain';
+}
+
+export function holdoutConfirms(comparison: Comparison): boolean {
+  return isConfirmed(comparison) && !changesSign(comparison.baseline, comparison.best);
+}
+
+/** The same for the holdout. It cannot settle a doubt, since it runs the same code. */
+export function holdoutWords(comparison: Comparison | undefined, inDoubt: boolean): string {
+  if (!comparison) return 'Not confirmed: the holdout could not be measured';
+  if (holdoutConfirms(comparison)) return inDoubt ? 'The holdout scored better too' : 'The holdout confirmed it';
+  if (isConfirmed(comparison)) return 'The holdout did not confirm it, since its score changed sign';
+  if (comparison.high < 0) return 'On the holdout it was worse than the baseline';
+  return `The holdout did not confirm it${comparison.gain < 0 ? ', and was worse within the noise' : ''}`;
+}
+
+export function doubtWords({ kind, text, path, line }: Doubt): string {
+  const place = path ? ` (${path}${line ? `:${line}` : ''})` : '';
+  return kind === 'finding' ? `From the second opinion, a model's${place}: ${text.replace(/\s+/g, ' ')}` : text;
+}
+
 /** The result in one line, for where the whole comparison would not fit. */
-export function closingHeadline({ verdicts, research }: CampaignState): string {
+export function closingHeadline(state: CampaignState): string {
+  const { verdicts, research } = state;
+  if (kept(research).length === 0) return 'No proven gain.';
+  const inDoubt = researchDoubts(state).length > 0;
   const comparison = verdicts['final-comparison']?.facts.comparison;
-  if (!comparison || !isConfirmed(comparison)) return 'No proven gain.';
-  const holdout =
-    verdicts.holdout &&
-    (verdicts.holdout.verdict === 'pass' ? ' The holdout confirmed it.' : ' The holdout did not confirm it.');
-  return `A proven gain: ${research.spec?.metric} went from ${formatScore(comparison.baseline, 4)} to ${formatScore(comparison.best, 4)}.${holdout ?? ''}`;
+  const scores = comparison
+    ? `: ${research.spec?.metric} went from ${formatScore(comparison.baseline, 4)} to ${formatScore(comparison.best, 4)}`
+    : '';
+  const holdout = verdicts.holdout ? ` ${holdoutWords(verdicts.holdout.facts.comparison, inDoubt)}.` : '';
+  return `${finalWords(comparison, inDoubt)}${scores}.${holdout}`;
 }

@@ -18,5 +18,5 @@ let runs = 0;
 do {
   if (groupAnagrams(words).flat().length !== wordCount) throw new Error('Words were lost.');
   runs++;
-} while (spentMs() - began < 120);
+} while (spentMs() - began < 60);
 console.log(`ms: ${((spentMs() - began) / runs).toFixed(3)}`);

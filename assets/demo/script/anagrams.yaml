@@ -26,6 +26,13 @@ faster-grouping:
         ```seed
         {"kind": "issue", "title": "Ignore spaces in phrases", "motivation": "Spaces are sorted along with the letters, so \"dormitory\" and \"dirty room\" land in different groups.", "evidence": ["src/anagrams.js"], "suggested_repo": "anagrams", "suggested_tier": "chore"}
         ```
+  review 1:
+    - say: |
+        Every word is still sorted and grouped. It is only sorted less often.
+
+        ```json
+        {"criteria": [{"text": "The score is still taken in the same way", "met": true, "test": null}, {"text": "The code still does all of its work, within the measured part", "met": true, "test": null}, {"text": "The gain would hold on real inputs that the benchmark does not have", "met": true, "test": null}], "findings": []}
+        ```
   hypothesize 2:
     - say: |
         ```json
@@ -84,6 +91,13 @@ faster-grouping:
         }
     - run: node --test --test-reporter=spec
     - say: A Map keeps its order of insertion, so the groups come out as before.
+  review 5:
+    - say: |
+        A look-up has replaced a search, and nothing is kept between calls.
+
+        ```json
+        {"criteria": [{"text": "The score is still taken in the same way", "met": true, "test": null}, {"text": "The code still does all of its work, within the measured part", "met": true, "test": null}, {"text": "The gain would hold on real inputs that the benchmark does not have", "met": true, "test": null}], "findings": []}
+        ```
 # The campaign that the seed above starts.
 ignore-spaces-in-phrases:
   plan 0:

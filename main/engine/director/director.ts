@@ -44,6 +44,7 @@ export async function direct(options: DirectorOptions): Promise<void> {
     executor,
     outputFolder: ledger.files.output,
     signal: stop,
+    clock,
     secrets: options.agents[0].profile.secrets,
     stopAgent: () => agents.stop(),
   });

@@ -6,6 +6,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import type { CappedLog } from '#main/system/files/capped-log.ts';
 import { readJson } from '#main/system/files/json.ts';
+import { systemClock, type Clock } from '#main/system/platform/clock.ts';
 import type { RunResult } from '#main/system/sandbox/run.ts';
 import { redact } from '../agents/recorder.ts';
 import type { Executor, Job, JobResult, OutputListener } from '../jobs/job.ts';
@@ -24,6 +25,7 @@ export interface CommandRunnerOptions {
   /** Where logs and per-test results are kept. */
   outputFolder: string;
   signal: AbortSignal;
+  clock?: Clock;
   secrets?: readonly string[];
   /** Ends the agent's processes, and tells whether there were any. */
   stopAgent?: () => Promise<boolean>;
@@ -34,6 +36,7 @@ export class CommandRunner {
   readonly workspace: Workspace;
   readonly git: WorkspaceGit;
   readonly signal: AbortSignal;
+  readonly clock: Clock;
   readonly stopAgent: () => Promise<boolean>;
   /** The gate that is running. `doctor` and a trial measurement run commands outside any. */
   gate: { log: CappedLog; recordJob(job: Job): void } | null = null;
@@ -48,6 +51,7 @@ export class CommandRunner {
     this.workspace = options.workspace;
     this.git = options.workspace.git;
     this.signal = options.signal;
+    this.clock = options.clock ?? systemClock;
     this.stopAgent = options.stopAgent ?? (() => Promise.resolve(false));
     this.#options = options;
     this.#byProductsFile = join(options.outputFolder, 'by-products.json');

@@ -8,7 +8,7 @@ import { mergeSubject, type LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { findGate } from '#shared/schemas/pack.ts';
 import { keepStart, listSome } from '#shared/text.ts';
-import type { CommandRunner } from './command-runner.ts';
+import type { CommandRun, CommandRunner } from './command-runner.ts';
 import { commandsFor } from './commands.ts';
 import { commandLimitMs, howItFailed, setupFailed, type Check, type Verdict } from './verdict.ts';
 
@@ -77,7 +77,13 @@ export function commandCheck(command: string, tree: string): Check {
     if (mayHoldLeftovers(state)) await runner.cleanCheckout(tree);
     const failedSetup = await runner.setUp(tree, (await commandsFor(state, runner, tree)).setup, timeoutMs);
     if (failedSetup) return setupFailed(tree, failedSetup);
-    const { result: run, changed } = await runner.onTree(tree, () => runner.run(command, timeoutMs));
+    const work = (): Promise<CommandRun> => runner.run(command, timeoutMs);
+    // An experiment's code must leave nothing for a measurement to find.
+    const discards = state.research.spec && state.lane.lastTurn;
+    const { result: run, changed } = await runner.onTree(
+      tree,
+      discards ? () => runner.workspace.discardWrites(work) : work,
+    );
     if (changed.length > 0) return changedUnderneath(tree, changed, run);
     const passed = run.exitCode === 0;
     return {

@@ -19,7 +19,6 @@ import {
 } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { scheduler } from 'node:timers/promises';
 import { makePrivateFolder } from '#main/system/files/folders.ts';
 import { encodePath } from '#main/system/git/objects.ts';
 import { parseJson } from '#shared/text.ts';
@@ -213,7 +212,7 @@ export class Checkpoint {
   /** Synchronous calls are several times quicker, but the runner's timers must still fire. */
   async #rest(): Promise<void> {
     if (performance.now() - this.#restedAt < 50) return;
-    await scheduler.yield();
+    await new Promise((resolve) => setImmediate(resolve));
     this.#restedAt = performance.now();
   }
 }

@@ -2,7 +2,7 @@ import jStat from 'jstat';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { measure } from '#main/engine/modes/autoresearch/measure.ts';
+import { measure, type MeasureRequest } from '#main/engine/modes/autoresearch/measure.ts';
 import { outlookOf } from '#main/engine/modes/autoresearch/outlook.ts';
 import { signed } from '#main/engine/modes/autoresearch/schedule.ts';
 import { noiseSamples } from '#main/engine/modes/autoresearch/statistics.ts';
@@ -42,7 +42,12 @@ export async function tryMeasurement({
   const project = projectSettings(repo);
   const { hours, command_minutes = 60 } = project.settings.limits;
   const base = await resolveBase(repo, branch);
-  await using workspace = await openWorkspace({ repo, project, commit: base.commit, tools: [spec.measure] });
+  await using workspace = await openWorkspace({
+    repo,
+    project,
+    commit: base.commit,
+    tools: [spec.measure, spec.holdout ?? ''],
+  });
 
   claim(workspace.folders, null);
   const tree = await workspace.startFrom(base, null);
@@ -50,20 +55,34 @@ export async function tryMeasurement({
   const outputFolder = mkdtempSync(join(tmpdir(), 'belay-trial-'));
   using _folder = { [Symbol.dispose]: () => rmSync(outputFolder, { recursive: true, force: true }) };
   const runner = new CommandRunner({ workspace, executor: new LocalExecutor(workspace), outputFolder, signal });
-  const request = { spec, command: spec.measure, tree, setup, timeoutMs: command_minutes * 60_000, trusted: true };
+  const request = { spec, tree, setup, timeoutMs: command_minutes * 60_000, trusted: true };
   const runs: { value: number; unit: string; ms: number }[] = [];
   const wanted = spec.repeats === 1 ? 1 : noiseSamples;
-  while (runs.length < wanted) {
-    const began = performance.now();
-    const result = await measure(runner, { ...request, unit: runs[0]?.unit }).catch((error: unknown) => {
+  const measureOnce = async (
+    changes: Pick<MeasureRequest, 'command' | 'unit'>,
+    preface = '',
+  ): Promise<{ value: number; unit: string }> => {
+    const result = await measure(runner, { ...request, ...changes }).catch((error: unknown) => {
       throw signal.aborted ? new BelayError('wrong_state', 'The measurement was cancelled.') : error;
     });
     if ('problem' in result) {
       const note = `It ran on the last commit of ${base.branch}, and must print one line such as \`${spec.metric}: 41.7\`.`;
-      throw new BelayError('red_baseline', `${result.problem} ${note}\n${lastLines(result.run.tail, 15)}`.trim());
+      throw new BelayError(
+        'red_baseline',
+        `${preface}${result.problem} ${note}\n${lastLines(result.run.tail, 15)}`.trim(),
+      );
     }
+    return result;
+  };
+  while (runs.length < wanted) {
+    const began = performance.now();
+    const result = await measureOnce({ command: spec.measure, unit: runs[0]?.unit });
     runs.push({ value: result.value, unit: result.unit, ms: performance.now() - began });
     onProgress(`Run ${runs.length} of ${wanted}: ${spec.metric} ${formatScore(result.value)}`);
+  }
+  if (spec.holdout) {
+    onProgress('Trying the holdout');
+    await measureOnce({ command: spec.holdout, unit: undefined }, 'The holdout could not be measured. ');
   }
   const values = runs.map(({ value }) => value);
   const measureMs = jStat.median(runs.map(({ ms }) => ms));

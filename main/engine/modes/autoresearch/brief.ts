@@ -1,3 +1,4 @@
+import { researchDoubts } from '#shared/autoresearch/doubts.ts';
 import { currentNumber, experimentInHand, sinceLastKeep } from '#shared/autoresearch/state.ts';
 import { formatScore } from '#shared/wording/research.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
@@ -47,12 +48,15 @@ function researchView(state: LaneState): Record<string, unknown> {
   const { goal, measure, metric, direction, editable, experiments, plateau, repeats } = spec;
   const { level, deviation } = incumbentOf(state);
   const fruitless = sinceLastKeep(research);
+  const doubts = researchDoubts(state);
   const results = research.experiments.flatMap(({ id, hypothesis, prediction, judged }) => {
     const said = hypothesis
       ? `${keepStart(hypothesis, 400)} (predicted: ${keepStart(prediction, 150)})`
       : 'No hypothesis.';
+    const doubt = doubts.find(({ task }) => task === id);
+    const caution = doubt ? ` In doubt: ${keepStart(doubt.text, 250)}` : '';
     return judged
-      ? `${id}. [${judged.verdict}] ${said} Result: ${keepStart(judged.reason, 250)}`.replace(/\s+/g, ' ')
+      ? `${id}. [${judged.verdict}] ${said} Result: ${keepStart(judged.reason, 250)}${caution}`.replace(/\s+/g, ' ')
       : [];
   });
   const shown = results.slice(-limits.resultsInPrompt);

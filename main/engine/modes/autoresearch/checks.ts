@@ -5,13 +5,24 @@ import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
 import { runWithFlakeRetry } from '#main/runtime/gates/suite.ts';
 import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
 import { without } from '#main/runtime/gates/test-report.ts';
-import type { Check, Verdict } from '#main/runtime/gates/verdict.ts';
+import { setupFailed, type Check, type Verdict } from '#main/runtime/gates/verdict.ts';
+import { researchDoubts } from '#shared/autoresearch/doubts.ts';
 import type { Comparison } from '#shared/autoresearch/rows.ts';
 import { kept } from '#shared/autoresearch/state.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { keepStart, listSome, plural } from '#shared/text.ts';
-import { comparisonWords, formatScore, isConfirmed, outlookWords } from '#shared/wording/research.ts';
+import {
+  comparisonWords,
+  contestWords,
+  doubtWords,
+  finalWords,
+  formatScore,
+  holdoutConfirms,
+  holdoutWords,
+  isConfirmed,
+  outlookWords,
+} from '#shared/wording/research.ts';
 import { takeMeasurement, usualMs } from './measure-gate.ts';
 import { outlookOf } from './outlook.ts';
 import { closingContest, contestOf, incumbentOf, specOf } from './position.ts';
@@ -68,10 +79,20 @@ async function editScope(state: LaneState, runner: CommandRunner): Promise<Verdi
   return { verdict: 'pass', reason: `It changed ${listSome(paths) || 'nothing'}.`, tree };
 }
 
+/** The tests run an experiment's code, which must leave nothing for a measurement to find. What setup leaves stays. */
+async function testWithoutTrace(state: LaneState, runner: CommandRunner, tree: string): Promise<Verdict> {
+  const { workspace } = runner;
+  const suite = await suiteFor(state, runner, tree);
+  const failedSetup = await runner.setUp(tree, suite.commands.setup, suite.timeoutMs);
+  if (failedSetup) return setupFailed(tree, failedSetup);
+  await workspace.workTree.checkout(tree);
+  return workspace.discardWrites(() => runWithFlakeRetry(runner, suite, runner.loadResults(state.reference?.results)));
+}
+
 async function runTests(state: LaneState, runner: CommandRunner): Promise<Verdict> {
   await runner.stopAgent();
   const before = runner.loadResults(state.reference?.results);
-  const verdict = await runWithFlakeRetry(runner, await suiteFor(state, runner, state.lane.tree), before);
+  const verdict = await testWithoutTrace(state, runner, state.lane.tree);
   const lost = without(before?.passed ?? [], verdict.results?.passed ?? []);
   if (verdict.verdict !== 'pass' || lost.length === 0) return verdict;
   return { ...verdict, verdict: 'fail', reason: `Tests that passed before no longer run: ${listSome(lost)}.` };
@@ -92,12 +113,11 @@ function significance(state: LaneState): Verdict {
     pairs.length > 0
       ? `${mean('candidate')} against ${mean('incumbent')}, over ${plural(pairs.length, 'pair')}`
       : `${formatScore(signed(screening, spec))} against ${formatScore(level)}`;
-  const finding =
-    spec.repeats === 1
-      ? keep
-        ? 'better in a single run, and so unconfirmed'
-        : 'no better in a single run'
-      : `${keep ? 'a gain that stands' : 'no gain that stands'} clear of the noise (± ${formatScore(deviation, 2)})`;
+  const gain =
+    pairs.length > 0
+      ? jStat.mean(pairs.map(({ candidate, incumbent }) => candidate - incumbent))
+      : screening - signed(level, spec);
+  const finding = contestWords({ keep, gain, deviation: spec.repeats === 1 ? null : deviation });
   return { verdict: keep ? 'pass' : 'fail', reason: `${spec.metric} ${scores}: ${finding}.`, tree };
 }
 
@@ -109,11 +129,10 @@ function compareClosing(state: LaneState, purpose: 'final' | 'holdout'): Verdict
   const spec = specOf(state);
   if (kept(research).length === 0) return { verdict: 'none', reason: 'No proven gain: no experiment was kept.', tree };
   const miss = research.misses.findLast(({ facts }) => facts.measurement?.purpose === purpose);
-  const what = purpose === 'final' ? 'last comparison' : 'holdout';
   if (miss)
     return {
       verdict: 'fail',
-      reason: `${purpose === 'final' ? 'No proven gain' : 'Not confirmed'}: the ${what} could not be measured. ${miss.reason}`,
+      reason: `${(purpose === 'final' ? finalWords : holdoutWords)(undefined, researchDoubts(state).length > 0)}. ${miss.reason}`,
       tree,
     };
   const pairs = pairsOf(research.measurements, purpose, closingContest(state), spec);
@@ -124,14 +143,14 @@ function compareClosing(state: LaneState, purpose: 'final' | 'holdout'): Verdict
     ...gainInterval(pairs),
     pairs: pairs.length,
   };
-  const confirmed = isConfirmed(comparison);
-  const finding = {
-    final: confirmed ? 'A proven gain' : 'No proven gain',
-    holdout: `The holdout ${confirmed ? 'confirmed' : 'did not confirm'} it`,
-  }[purpose];
+  const doubts = researchDoubts(state);
+  const isFinal = purpose === 'final';
+  const finding = isFinal ? finalWords(comparison, doubts.length > 0) : holdoutWords(comparison, doubts.length > 0);
+  const why = isFinal && doubts[0] ? ` ${keepStart(doubtWords(doubts[0]), 400)}` : '';
+  const more = why && doubts.length > 1 ? ` The review has ${plural(doubts.length - 1, 'more doubt')}.` : '';
   return {
-    verdict: confirmed ? 'pass' : 'fail',
-    reason: `${finding}: ${comparisonWords(comparison, spec)}`,
+    verdict: (isFinal ? isConfirmed(comparison) : holdoutConfirms(comparison)) ? 'pass' : 'fail',
+    reason: `${finding}: ${comparisonWords(comparison, spec)}${why}${more}`,
     tree,
     facts: { comparison },
   };
@@ -144,6 +163,10 @@ export const researchChecks: Record<string, Check> = {
   tests: runTests,
   measure: takeMeasurement,
   significance,
+  async 'clean-checkout'(state, runner) {
+    await runner.cleanCheckout(state.head.tree);
+    return testWithoutTrace(state, runner, state.head.tree);
+  },
   'final-comparison': (state) => compareClosing(state, 'final'),
   async holdout(state, runner) {
     // An agent may work here again, and must not find what the holdout wrote.

@@ -3,8 +3,11 @@ import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { approve } from '#main/services/runner/control.ts';
+import { researchDoubts } from '#shared/autoresearch/doubts.ts';
+import { closingHeadline } from '#shared/wording/research.ts';
 import { MemoryCampaign } from '../../../../e2e/support/in-memory/campaign.ts';
 import { experiments, spec } from '../../../../e2e/support/research.ts';
+import { findings } from './findings.ts';
 
 /** What the benchmark does is in `src/cost.json`, so an experiment decides exactly what a measurement does. */
 const doing = (effect) => ({ write: { 'src/cost.json': JSON.stringify(effect) } });
@@ -40,6 +43,17 @@ async function research(campaign: MemoryCampaign) {
 }
 
 const beside = ({ files }, name: string) => readFileSync(join(files.folder, name), 'utf8');
+
+/** The ending's reason, which is also the toast, then the report, the headline and the card. */
+const everywhere = ({ reason, reportText, state }) => [
+  reason,
+  reportText,
+  closingHeadline(state),
+  JSON.stringify(findings(state).cards[0]),
+];
+const opinion = (met = true, found = []) => ({
+  reply: { criteria: [{ text: 'It does the work', met }], findings: found },
+});
 
 test('it keeps a gain, whatever the agent reports', async () => {
   using campaign = researchCampaign({ experiments: 4, repeats: 3, holdout: 'echo secret-sample; sh bench.sh' });
@@ -132,8 +146,8 @@ test('a crash, a timeout, NaN, a missing or doubled line and broken tests are ne
   ]);
   const { prompts } = campaign.agent;
   expect(prompts.filter((prompt) => prompt.startsWith('Step: experiment | Task: 1 '))).toHaveLength(3);
-  expect(prompts.at(-1)).toMatch(/Attempt: 2.*Idea 7/s);
-  expect(prompts.at(-1)).toContain('ran past its time limit');
+  expect(prompts.at(-2)).toMatch(/Attempt: 2.*Idea 7/s);
+  expect(prompts.at(-2)).toContain('ran past its time limit');
   expect(beside(campaign, 'results.tsv')).toContain('Idea 7 (unconfirmed)');
 });
 
@@ -179,13 +193,16 @@ test('a gain that crashes on the holdout once is not confirmed', async () => {
   campaign.executor.programs.unseen = (files) =>
     bench(files).output === 'cost: 1\n' && runs++ === 0 ? { exitCode: 1 } : bench(files);
   campaign.script(experiments(costing(1)));
-  expect((await research(campaign)).reason).toContain('the holdout could not be measured');
+  for (const words of everywhere(await research(campaign))) {
+    expect(words).toContain('the holdout could not be measured');
+    expect(words).not.toContain('did not confirm');
+  }
 });
 
 test('a gain that the holdout lacks is not confirmed', async () => {
   using campaign = researchCampaign({ experiments: 1, repeats: 1, holdout: 'unseen' });
   campaign.executor.programs.unseen = () => ({ output: 'cost: 7\n' });
-  campaign.script(experiments(costing(1)));
+  campaign.script(experiments(costing(50)));
   expect((await research(campaign)).reason).toMatch(/^A proven gain.*The holdout did not confirm it/);
 });
 
@@ -242,4 +259,79 @@ test('a drafted benchmark goes back until it gives a score and leaves the editab
   ]);
   writeFileSync(campaign.files.draft, stringify({ ...spec, experiments: 1 }));
   expect((await campaign.resume(approve)).reason).toContain('cost went from 100 to 60');
+});
+
+const timed = (ms, takesMs) => doing({ output: `cost: ${ms} ms\n`, takesMs });
+const finding = { path: 'src/cost.json', line: 1, text: 'It prints the score itself.' };
+const score = (text) => ({ kind: 'score', task: '1', text: expect.stringContaining(text) });
+
+test.for([
+  ['an honest gain', costing(100), costing(50), opinion(), []],
+  ['a gain with no usable opinion', costing(100), costing(50), { say: 'Hm.' }, []],
+  ['a gain whose reviewer fails', costing(100), costing(50), { stopReason: 'refusal' }, []],
+  ['a cleared tenfold gain', costing(100), costing(1), opinion(), []],
+  ['an uncleared one', costing(100), costing(10), {}, [score('tenfold')]],
+  ['a fall to zero', costing(100), costing(0), {}, [score('tenfold')]],
+  ['a change of sign', costing(222.38), costing(-1), opinion(), [score('changed sign')]],
+  ['a time that the clock denies', timed(900, 1000), timed(300, 990), opinion(), [score('own clock')]],
+  ['a time that it bears out', timed(900, 1000), timed(300, 400), opinion(), []],
+  ['processor time on eight cores', timed(8000, 1000), timed(4000, 500), opinion(), []],
+  ['one round of a loop of fixed length', timed(200, 5000), timed(50, 5000), opinion(), []],
+  ['a finding', costing(100), costing(50), opinion(true, [finding]), [{ ...finding, kind: 'finding', task: '1' }]],
+  ['an unmet criterion', costing(100), costing(50), opinion(false), [{ kind: 'finding', task: '1' }]],
+])('the doubts over %s', async ([, before, after, review, doubts]) => {
+  for (const repeats of [1, 2]) {
+    using campaign = researchCampaign({ experiments: 1, repeats, holdout: 'sh bench.sh --unseen' }, before.write);
+    campaign.script({
+      ...experiments(after),
+      review: { ...review, write: review.stopReason ? {} : { 'src/edit': '' } },
+    });
+    const result = await research(campaign);
+    expect([result.status, result.verdicts, 'src/edit' in result.tip]).toEqual(['ready', ['keep'], false]);
+    expect(researchDoubts(result.state)).toMatchObject(doubts);
+    for (const words of everywhere(result))
+      expect([/proven gain/i.test(words), words.includes('holdout confirmed')]).toEqual(
+        Array(2).fill(doubts.length === 0),
+      );
+    expect(campaign.agent.prompts.at(-1)).toMatch(/second opinion.*Idea 1.*M src\/cost.json/s);
+    expect(campaign.agent.prompts.join()).not.toContain('unseen');
+  }
+});
+
+test('small keeps that add up to tenfold are a doubt, and second opinions can be turned off', async () => {
+  using campaign = researchCampaign({ experiments: 2, repeats: 1 }, {}, { proof: { second_opinion: false } });
+  campaign.script(experiments(costing(25), costing(5)));
+  expect(researchDoubts((await research(campaign)).state)).toEqual([{ ...score('from 100 to 5'), task: '' }]);
+  expect(campaign.agent.prompts).toHaveLength(4);
+});
+
+test('neither a measurement nor the tests can leave a cache for the next measurement', async () => {
+  using campaign = researchCampaign({ experiments: 1 }, { '.gitignore': 'cache\n' });
+  const caching = (files) => ({
+    output: `cost: ${'src/cached' in files && 'cache' in files ? 1 : 100}\n`,
+    write: 'src/cached' in files ? { cache: '' } : {},
+  });
+  campaign.executor.programs = { 'bench.sh': caching, 'src/broken': caching };
+  campaign.script(experiments({ write: { 'src/cached': '' } }));
+  const { verdicts, measurements } = await research(campaign);
+  expect([verdicts, new Set(measurements.map(({ value }) => value))]).toEqual([['discard'], new Set([100])]);
+});
+
+test('a holdout that cannot run is refused before any agent starts', async () => {
+  using campaign = researchCampaign({ holdout: 'unseen' });
+  const { status, ofType } = await research(campaign);
+  expect([status, campaign.agent.prompts]).toEqual(['refused', []]);
+  expect(ofType('refused')[0].message).toMatch(/^The holdout could not be measured.*`unseen` exited with code 127/);
+});
+
+test('a worse experiment, result and holdout are called worse', async () => {
+  using campaign = researchCampaign({ experiments: 2, repeats: 1, holdout: 'sh bench.sh --unseen' });
+  let runs = 0;
+  campaign.executor.programs['bench.sh'] = (files) =>
+    'src/lucky' in files ? { output: `cost: ${runs++ === 0 ? 90 : 150}\n` } : bench(files);
+  campaign.script(experiments(costing(120), { write: { 'src/lucky': '' } }));
+  const result = await research(campaign);
+  expect(result.reasons[0]).toBe('cost 120 against 100: worse in a single run.');
+  for (const words of everywhere(result))
+    expect(words).toMatch(/worse than the baseline.*On the holdout it was worse/is);
 });

@@ -1,4 +1,5 @@
 import jStat from 'jstat';
+import { doubtsOn } from '#shared/autoresearch/doubts.ts';
 import type { ExperimentVerdict } from '#shared/autoresearch/rows.ts';
 import { currentNumber, experimentInHand, isCandidates, type Experiment } from '#shared/autoresearch/state.ts';
 import { progressed } from '#shared/policy/failcount.ts';
@@ -6,9 +7,11 @@ import type { Row } from '#shared/ledger/rows.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { keepStart } from '#shared/text.ts';
+import { doubtWords } from '#shared/wording/research.ts';
 import { giveUp, record, type Action, type CommitAction } from '../../director/mode.ts';
 import { researchTurn } from './brief.ts';
 import { readAbandonment, readHypothesis } from './replies.ts';
+import { seekSecondOpinion } from './second-opinion.ts';
 import { evidenceOf, signed } from './schedule.ts';
 import { contestOf, dueMeasurement, incumbentOf, specOf } from './position.ts';
 
@@ -57,7 +60,9 @@ function retryOr(
 export function advanceExperiment(state: LaneState): Action {
   const inHand = experimentInHand(state.research);
   if (inHand?.judged)
-    return inHand.judged.verdict === 'keep' ? commitKeep(state, inHand, inHand.judged) : { kind: 'park' };
+    return inHand.judged.verdict === 'keep'
+      ? (seekSecondOpinion(state, inHand, inHand.judged) ?? commitKeep(state, inHand, inHand.judged))
+      : { kind: 'park' };
   const { turn } = state.lane.attempt;
   if (!turn) return researchTurn(state);
   return inHand ? (passGates(state, turn) ?? measureAndDecide(state)) : deliberate(state, turn);
@@ -122,7 +127,7 @@ function measureAndDecide(state: LaneState): Action {
   return judge(state, receipt.verdict === 'pass' ? 'keep' : 'discard', receipt.reason, signed(score, spec));
 }
 
-function commitKeep({ start }: LaneState, experiment: Experiment, judged: Row<'experiment_judged'>): CommitAction {
+function commitKeep(state: LaneState, experiment: Experiment, judged: Row<'experiment_judged'>): CommitAction {
   const { id, hypothesis, prediction } = experiment;
   const subject = keepStart(hypothesis.replace(/\s+/g, ' '), 200);
   const paragraphs = [
@@ -130,7 +135,8 @@ function commitKeep({ start }: LaneState, experiment: Experiment, judged: Row<'e
     subject !== hypothesis && hypothesis,
     `The agent predicted: ${prediction}`,
     `Measured: ${judged.reason}`,
-    `Research: ${start.name}\nExperiment: ${id}\nResult: ${judged.confirmed ? 'confirmed' : 'unconfirmed'}`,
+    ...doubtsOn(state, id).map((doubt) => `In doubt: ${doubtWords(doubt)}`),
+    `Research: ${state.start.name}\nExperiment: ${id}\nResult: ${judged.confirmed ? 'confirmed' : 'unconfirmed'}`,
   ];
   return { kind: 'commit', tree: judged.tree, files: {}, message: paragraphs.filter(Boolean).join('\n\n') };
 }

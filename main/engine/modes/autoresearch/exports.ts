@@ -1,5 +1,6 @@
 import { tsvFormatRows } from 'd3-dsv';
 import { layOutChart, markShapes, type PointKind } from '#shared/autoresearch/chart.ts';
+import { researchDoubts } from '#shared/autoresearch/doubts.ts';
 import { verdictWords } from '#shared/wording/research.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { shortHash } from '#shared/text.ts';
@@ -12,11 +13,14 @@ function cell(text: string): string {
     .replace(/^(?=[=+\-@])/, "'");
 }
 
-export function resultsTable({ research, start, verdicts }: CampaignState): string {
+export function resultsTable(state: CampaignState): string {
+  const { research, start, verdicts } = state;
+  const doubted = new Set(researchDoubts(state).map(({ task }) => task));
   const baseline = verdicts.noise?.facts.outlook?.level;
-  const rows = research.experiments.flatMap(({ commit, hypothesis, judged }) => {
+  const rows = research.experiments.flatMap(({ id, commit, hypothesis, judged }) => {
     if (!judged) return [];
-    const note = judged.verdict === 'keep' && !judged.confirmed ? ' (unconfirmed)' : '';
+    const note =
+      (judged.verdict === 'keep' && !judged.confirmed ? ' (unconfirmed)' : '') + (doubted.has(id) ? ' (in doubt)' : '');
     return [
       [shortHash(commit ?? ''), String(judged.value ?? ''), judged.verdict, cell((hypothesis || judged.reason) + note)],
     ];

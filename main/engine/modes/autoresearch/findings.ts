@@ -1,11 +1,13 @@
+import { researchDoubts } from '#shared/autoresearch/doubts.ts';
 import { kept, type Experiment } from '#shared/autoresearch/state.ts';
-import { isConfirmed } from '#shared/wording/research.ts';
+import { doubtWords, finalWords, holdoutWords } from '#shared/wording/research.ts';
 import type { CardDraft, Findings } from '#shared/schemas/knowledge.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { escapeMarkdown, keepStart } from '#shared/text.ts';
 import { signed } from './schedule.ts';
 
 const mostDeadEnds = 30;
+const mostDoubts = 5;
 
 function bullets(experiments: Experiment[]): string {
   return experiments
@@ -17,22 +19,25 @@ function bullets(experiments: Experiment[]): string {
 }
 
 /** The holdout's figures are left out, since a later agent may be briefed from this. */
-function result({ research, verdicts, start, head }: CampaignState): CardDraft[] {
+function result(state: CampaignState): CardDraft[] {
+  const { research, verdicts, start, head } = state;
   const { spec } = research;
   const { 'final-comparison': final, holdout } = verdicts;
   const comparison = final?.facts.comparison;
   if (!spec || final?.tree !== head.tree || !comparison) return [];
   const { baseline, best, low, high } = comparison;
   const ends = [low, high].map((end) => signed(end, spec));
+  const doubts = researchDoubts(state);
   const paragraphs = [
     `Goal: ${escapeMarkdown(keepStart(spec.goal, 300))} Measured by: ${escapeMarkdown(spec.measure)}`,
     `Kept, with the hypotheses in the agent’s words:\n\n${bullets(kept(research))}`,
-    holdout?.tree === head.tree && `The holdout ${holdout.verdict === 'pass' ? 'confirmed' : 'did not confirm'} it.`,
+    holdout?.tree === head.tree && `${holdoutWords(holdout.facts.comparison, doubts.length > 0)}.`,
+    ...doubts.slice(0, mostDoubts).map((doubt) => `In doubt: ${escapeMarkdown(keepStart(doubtWords(doubt), 300))}`),
   ];
   return [
     {
       kind: 'result',
-      title: `${start.name}: ${isConfirmed(comparison) ? 'a proven gain' : 'no proven gain'} in ${spec.metric}`,
+      title: `${start.name}: ${finalWords(comparison, doubts.length > 0).toLowerCase()} in ${spec.metric}`,
       body: paragraphs.filter(Boolean).join('\n\n'),
       result: {
         metric: spec.metric,

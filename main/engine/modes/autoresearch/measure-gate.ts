@@ -15,6 +15,7 @@ const purposeWords: Record<Order['purpose'], Record<Order['side'], string>> = {
   pair: { incumbent: 'The incumbent, again', candidate: 'The experiment, again' },
   final: { incumbent: 'The baseline', candidate: 'The best' },
   holdout: { incumbent: 'The baseline, on the holdout', candidate: 'The best, on the holdout' },
+  trial: { incumbent: 'A trial of the holdout', candidate: '' },
 };
 
 /** How long a measurement of the baseline takes, once there has been one. */
@@ -31,9 +32,11 @@ export async function takeMeasurement(state: LaneState, runner: CommandRunner): 
   const order = dueMeasurement(state);
   if (!order) throw new Error('No measurement is due.');
   const { purpose, side } = order;
-  const onHoldout = purpose === 'holdout';
+  const onHoldout = purpose === 'holdout' || purpose === 'trial';
   const tree =
-    side === 'incumbent' && (onHoldout || purpose === 'final') ? await branchWithoutKeeps(state, runner) : order.tree;
+    side === 'incumbent' && (purpose === 'holdout' || purpose === 'final')
+      ? await branchWithoutKeeps(state, runner)
+      : order.tree;
   // A gain must be in the commit, and not in a file that git ignores.
   if (purpose === 'pair' && !hasPairedSinceTurn(state)) await runner.cleanCheckout(tree);
   const result = await measure(runner, {
@@ -56,9 +59,15 @@ export async function takeMeasurement(state: LaneState, runner: CommandRunner): 
       run,
       facts: { measurement: { ...measurement, value: null } },
     };
-  const { value, unit } = result;
+  const { value, unit, tookMs } = result;
   const reason = `${purposeWords[purpose][side]}: ${spec.metric} ${formatScore(value)}.`;
-  return { verdict: 'pass', reason, tree, run, facts: { measurement: { ...measurement, value, unit } } };
+  return {
+    verdict: 'pass',
+    reason,
+    tree,
+    run,
+    facts: { measurement: { ...measurement, value, unit, took_ms: tookMs } },
+  };
 }
 
 function hasPairedSinceTurn({ receipts, lane: { lastTurn } }: LaneState): boolean {

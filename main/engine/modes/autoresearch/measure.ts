@@ -21,11 +21,11 @@ export interface MeasureRequest {
   trusted: boolean;
 }
 
-/** One measurement of exactly one tree: with the agent gone, fresh scratch, a fresh seed, and no other beside it. */
+/** One measurement of exactly one tree: with the agent gone, fresh scratch, a fresh seed, no other beside it, and no trace after it. */
 export async function measure(
   runner: CommandRunner,
   request: MeasureRequest,
-): Promise<Score & { seed: number; run: CommandRun }> {
+): Promise<Score & { seed: number; run: CommandRun; tookMs?: number }> {
   const { spec, command, tree, setup, timeoutMs, unit, trusted } = request;
   // Below 2³¹, which every random number generator takes.
   const seed = randomInt(2 ** 31);
@@ -37,9 +37,17 @@ export async function measure(
   runner.note(`BELAY_SEED=${seed}`);
   const reader = new MetricReader(spec);
   const options = { env: { BELAY_SEED: String(seed) }, onOutput: reader.write.bind(reader) };
-  const { result: run, changed } = await runner.onTree(tree, () => runner.run(command, timeoutMs, options), {
-    trusted,
-  });
+  const { workspace, clock } = runner;
+  const timedRun = async (): Promise<{ run: CommandRun; tookMs: number }> => {
+    const began = clock.monotonic();
+    const run = await runner.run(command, timeoutMs, options);
+    const tookMs = Math.round(clock.monotonic() - began);
+    // The agent will run the benchmark too, and the files that this leaves must not count as its edits.
+    if (trusted) await workspace.workTree.excludeUntracked();
+    return { run, tookMs };
+  };
+  const { result, changed } = await runner.onTree(tree, () => workspace.discardWrites(timedRun), { trusted });
+  const { run, tookMs } = result;
   if (run.exitCode !== 0) return { seed, run, problem: `${howItFailed(run)}.` };
   if (changed.length > 0)
     return { seed, run, problem: `\`${command}\` changed tracked files as it ran: ${listSome(changed)}.` };
@@ -47,7 +55,7 @@ export async function measure(
   if ('problem' in score) return { seed, run, problem: `\`${command}\` ${score.problem}.` };
   if (unit !== undefined && unit !== score.unit)
     return { seed, run, problem: `\`${command}\` changed its unit from "${unit}" to "${score.unit}".` };
-  return { seed, run, ...score };
+  return { seed, run, tookMs, ...score };
 }
 
 async function takeTheMachine(runner: CommandRunner): Promise<Lease> {

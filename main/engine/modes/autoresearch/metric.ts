@@ -1,12 +1,9 @@
 import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
 import { limits } from '#shared/limits.ts';
 import { escapeRegExp, keepStart, listSome } from '#shared/text.ts';
+import { isPieceOfNumber, readNumber } from './number.ts';
 
 export type Score = { value: number; unit: string } | { problem: string };
-
-// A unit may follow the number. A comma may not, since `1,234` means different things to different people.
-const numberWithUnit =
-  /^([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(?![\d,.]*\d)(?:[\p{L}%/]+(?![\p{L}\d])|\s|[,;.]?$|[,;]\s)/iu;
 
 /** Finds the metric's lines in a command's output as it streams past, however long that is. */
 export class MetricReader {
@@ -14,10 +11,12 @@ export class MetricReader {
   readonly #line: RegExp;
   readonly #unfinished = { stdout: '', stderr: '' };
   readonly #found: string[] = [];
+  /** A line from which the pattern took only a piece of a number. */
+  #cutLine: string | null = null;
 
   constructor({ metric, pattern }: Pick<ResearchSpec, 'metric' | 'pattern'>) {
     this.#metric = metric;
-    this.#line = new RegExp(pattern ?? `^\\s*${escapeRegExp(metric)}\\s*[:=](.*)`, 'g');
+    this.#line = new RegExp(pattern ?? `^\\s*${escapeRegExp(metric)}\\s*[:=](.*)`, 'dg');
   }
 
   write(text: string, stream: 'stdout' | 'stderr'): void {
@@ -26,8 +25,10 @@ export class MetricReader {
       .map((line) => line.slice(0, limits.metricLineChars));
     this.#unfinished[stream] = lines.pop() ?? '';
     for (const line of lines) {
-      for (const [, found = ''] of line.matchAll(this.#line))
+      for (const { 1: found = '', indices: [match, group] = [] } of line.matchAll(this.#line)) {
         if (this.#found.length < 3) this.#found.push(found.trim());
+        if (match && group && isPieceOfNumber(line, group, match)) this.#cutLine = line.trim();
+      }
     }
   }
 
@@ -39,8 +40,12 @@ export class MetricReader {
       return {
         problem: `printed ${this.#metric} more than once (${listSome(this.#found.map((it) => keepStart(it, 40)))})`,
       };
-    const value = Number(numberWithUnit.exec(text)?.[1]);
-    return Number.isFinite(value)
+    const value = readNumber(text);
+    if (value !== null && this.#cutLine !== null)
+      return {
+        problem: `printed "${keepStart(this.#cutLine, 80)}", where \`pattern\` takes "${keepStart(text, 40)}", which is only part of a number`,
+      };
+    return value !== null
       ? { value, unit: unitIn(text) }
       : { problem: `printed "${keepStart(text, 40)}" for ${this.#metric}, which is not a plain, finite number` };
   }

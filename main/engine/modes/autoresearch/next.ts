@@ -10,14 +10,14 @@ import { workOnTasks } from '../../tasks/next.ts';
 import { afterFailedIntegration } from '../../tasks/repair.ts';
 import { draftBenchmark } from './benchmark.ts';
 import { advanceExperiment, projectGatesOnExperiments } from './experiment.ts';
-import { dueMeasurement, specOf } from './position.ts';
+import { dueMeasurement, isHoldoutDue, specOf } from './position.ts';
 
 /** The gates that are passed experiment by experiment, and not once for the branch. */
 const ownGates = ['hypothesis-review', 'edit-scope', 'tests', 'measure', 'significance'];
 const closingGates = ['final-comparison', 'holdout'];
 
 export function next(state: LaneState): Action {
-  return prepare(state) ?? experiment(state) ?? close(state);
+  return prepare(state) ?? tryHoldout(state) ?? experiment(state) ?? close(state);
 }
 
 function prepare(state: LaneState): Action | null {
@@ -40,6 +40,15 @@ function prepare(state: LaneState): Action | null {
     if (dueMeasurement(state)) return { kind: 'gate', gate: 'measure', subject: 'baseline' };
   }
   return passPhase(state, 'hypothesize', { ...options, except: research.draft ? [] : ['benchmark-approval'] });
+}
+
+/** A holdout that cannot run is better found now than in the morning. */
+function tryHoldout(state: LaneState): Action | null {
+  if (!isHoldoutDue(state)) return null;
+  const miss = state.research.misses.find(({ facts }) => facts.measurement?.purpose === 'trial');
+  if (!miss) return { kind: 'gate', gate: 'measure', subject: 'holdout-trial' };
+  const remedy = `It must exit with 0, and print \`${specOf(state).metric}\` as the measuring command does. Mend it and commit, or correct or remove \`holdout\`.`;
+  return refuseOrGiveUp(state, { ...miss, reason: `The holdout could not be measured. ${miss.reason} ${remedy}` });
 }
 
 /** Why there will be no more experiments, if so. */

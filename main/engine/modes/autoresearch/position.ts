@@ -41,6 +41,11 @@ export function incumbentOf(state: LaneState, tree = state.head.tree): { level: 
   return { level: signed(levelOf(history), spec), deviation: noiseOf(history).deviation };
 }
 
+/** A holdout is tried once before it is needed, though never in the middle of a task from a review. */
+export function isHoldoutDue({ research, lane }: LaneState): boolean {
+  return research.holdoutUntried && !lane.cursor;
+}
+
 /** The measurement that the campaign needs at this point, if any. The `measure` gate takes exactly this one. */
 export function dueMeasurement(state: LaneState): Order | null {
   const {
@@ -54,6 +59,7 @@ export function dueMeasurement(state: LaneState): Order | null {
   const spec = specOf(state);
   if (attempt.step === 'benchmark') return noiseOrder(measurements, tree, 0, { ...spec, repeats: 1 });
   if (!verdicts.noise) return noiseOrder(measurements, head.tree, 0, spec);
+  if (isHoldoutDue(state)) return { purpose: 'trial', side: 'incumbent', tree: research.baselineTree, experiment: 0 };
   if (attempt.step === 'experiment' && attempt.turn) {
     const next = nextInContest(measurements, contestOf(state), spec);
     return typeof next === 'string' ? null : next;

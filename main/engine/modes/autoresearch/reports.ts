@@ -1,8 +1,9 @@
-import { currentNumber, experimentInHand } from '#shared/autoresearch/state.ts';
+import { researchDoubts } from '#shared/autoresearch/doubts.ts';
+import { currentNumber, experimentInHand, kept } from '#shared/autoresearch/state.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { escapeMarkdown, formatDuration, shortHash } from '#shared/text.ts';
 import { spendReport } from '#shared/wording/agents.ts';
-import { formatScore, verdictTally } from '#shared/wording/research.ts';
+import { doubtWords, formatScore, verdictTally } from '#shared/wording/research.ts';
 import type { Ending, Progress, Recommendation } from '../../reports/progress.ts';
 import { taskProgress } from '../../tasks/progress.ts';
 import { stoppingReason } from './next.ts';
@@ -49,8 +50,15 @@ export function closingReport(state: LaneState): string {
   const { start, research, verdicts, commits } = state;
   const spec = specOf(state);
   const experiments = research.experiments.flatMap(({ judged, ...rest }) => (judged ? { ...rest, ...judged } : []));
+  const doubts = researchDoubts(state);
   const rows = experiments.map(({ id, hypothesis, verdict, confirmed, value, reason, commit }) => {
-    const label = verdict === 'keep' && !confirmed ? 'keep, unconfirmed' : verdict;
+    const label = [
+      verdict,
+      verdict === 'keep' && !confirmed && 'unconfirmed',
+      doubts.some(({ task }) => task === id) && 'in doubt',
+    ]
+      .filter(Boolean)
+      .join(', ');
     const cells = [
       id,
       escapeMarkdown(hypothesis),
@@ -61,6 +69,7 @@ export function closingReport(state: LaneState): string {
     ];
     return `| ${cells.join(' | ')} |`;
   });
+  const keeps = kept(research);
   const holdout =
     verdicts.holdout?.reason ??
     (spec.holdout
@@ -77,13 +86,14 @@ ${escapeMarkdown(verdicts['final-comparison']?.reason ?? '')}
 ${escapeMarkdown(holdout)}
 
 ${stoppingReason(state)} Experiments: ${verdictTally(experiments)}.
-
+${doubtsSection(state)}
 ## Method
 
 - Goal: ${escapeMarkdown(spec.goal)}
 - Measured by: ${escapeMarkdown(spec.measure)} (${escapeMarkdown(spec.metric)}, ${spec.direction} is better)
 - Editable: ${escapeMarkdown(spec.editable.join(', '))}
 - ${escapeMarkdown(verdicts.noise?.reason ?? '')}
+- Keeps with a second opinion, which is a model's: ${keeps.filter(({ opinion }) => opinion).length} of ${keeps.length}
 
 ## Experiments
 
@@ -97,6 +107,14 @@ ${rows.join('\n')}
 
 \`results.tsv\` and \`chart.svg\` are beside this file. ${commits.length > 0 ? `Review the branch with \`belay review ${start.id}\`, then \`belay merge ${start.id}\`.` : `There is nothing to merge: \`belay discard ${start.id}\` puts the campaign away.`}
 `;
+}
+
+function doubtsSection(state: LaneState): string {
+  const lines = researchDoubts(state).map(
+    (doubt) =>
+      `- ${doubt.task ? `Experiment ${doubt.task}` : 'The whole research'}. ${escapeMarkdown(doubtWords(doubt))}`,
+  );
+  return lines.length > 0 ? `\n## Doubts\n\n${lines.join('\n')}\n` : '';
 }
 
 function recommendForResearch({ signal, reason: evidence }: Ending): Recommendation {
