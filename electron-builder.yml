@@ -17,6 +17,8 @@ files:
   - '!node_modules/opencode-{linux,darwin,windows}-x64/**'
   - '!node_modules/opencode-*-musl/**'
   - '!node_modules/{@anthropic-ai/sandbox-runtime,@pondwader/socks5-server,node-forge}{,/**}'
+  # Grammars of languages that are never parsed.
+  - '!node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-{bash,css,ini,powershell,regex}.wasm'
 # Programs and native code cannot be run from inside the archive.
 asarUnpack:
   - node_modules/opencode-*/bin/**
