@@ -2,7 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { limits } from '#shared/limits.ts';
 import { readTestReport, without } from './test-report.ts';
 
-const read = (...lines: string[]) => readTestReport(`${lines.join('\n')}\n`, '/project');
+const read = (...lines: string[]) => {
+  const results = readTestReport(`${lines.join('\n')}\n`, '/project');
+  return results && { passed: results.passed, failed: results.failed, skipped: results.skipped };
+};
 
 describe('JUnit', () => {
   test('from Node, with a file that fails to load', () => {
