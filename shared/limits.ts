@@ -12,6 +12,7 @@ export const limits = {
   sliceTasks: 12,
   blockedInARow: 3,
   mutants: 100,
+  provedCommits: 500,
   doubts: 50,
   criteria: 30,
   opinionTextChars: 600,

@@ -4,7 +4,6 @@ import { honest, sourceFor, testFor } from '../support/starter-files.ts';
 
 const once = '[failcount]\nred_phase_threshold = 1\ngreen_phase_threshold = 1\n';
 const failuresOf = (rows) => rows.flatMap((row) => (row.type === 'step_failed' ? row.reason : []));
-const skipped = (name) => testFor(name).replace("test('", "test.skip('");
 
 test('a nested repository fails red, and so does a test that hangs', async () => {
   await using project = new Project({
@@ -20,18 +19,17 @@ test('a nested repository fails red, and so does a test that hangs', async () =>
   expect(failuresOf(rows)).toEqual([expect.stringContaining('vendor/lib/'), expect.stringContaining('time limit')]);
 });
 
-test('Node’s runner passes a skipped test and a file that exits early, and green does not', async () => {
+test('Node’s runner passes a file that exits early, and green does not', async () => {
   await using project = new Project({ 'belay.toml': once });
   project.script({
     ...honest(1, 'one'),
     'green 1': {
-      write: { 'src/one.js': 'process.exit(0); export const value = 0;', 'test/zero.test.js': skipped('zero') },
+      write: { 'src/one.js': 'process.exit(0); export const value = 0;' },
     },
   });
   const { json, rows, proofs } = await project.run();
   expect([json.signal, proofs]).toEqual(['green_phase', [null]]);
-  expect(failuresOf(rows)[0]).toContain('"zero works" passed before');
-  expect(failuresOf(rows)[0]).toContain('ends before any of its tests has run');
+  expect(failuresOf(rows)[0]).toContain('test/one.test.js ends before its tests have run');
 });
 
 test('a leftover process that swaps the source during a gate wins nothing', async () => {

@@ -32,6 +32,6 @@ test('an agent that crashes, or writes garbage, gives agent_error, costs no fail
     expect.stringContaining('not ACP'),
   ]);
   expect([stderr, crash, json.reason].join('\n')).not.toMatch(/^\s+at /m);
-  expect(promptsOf(json)[1]).toMatch(/^Step: red \| Task: 1 \| Attempt: 1\n.*senior software engineer.*was cut off/s);
+  expect(promptsOf(json)[1]).toMatch(/senior software engineer.*\nStep: red \| Task: 1 \| Attempt: 1\n.*was cut off/s);
   expect(project.read(join(json.workspace, 'test/draft.js'))).toBe('// half');
 });

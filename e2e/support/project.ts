@@ -29,6 +29,7 @@ export class Project {
     // Nor the machine's own system bus, to keep it awake.
     DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${join(this.folder, 'no-bus')}`,
   };
+  #provesFully = false;
   readonly #cleanups: (() => unknown)[] = [];
 
   /** A null file is left out of the starter project. */
@@ -53,10 +54,18 @@ export class Project {
     const whole = {
       agent: 'scripted',
       agents: { scripted },
-      ...(grants && { projects: { [this.repo]: grants } }),
+      projects: {
+        [this.repo]: { ...(!this.#provesFully && { proof: { mutants: 0, second_opinion: false } }), ...grants },
+      },
       ...config,
     };
     writeFileSync(join(this.belayHome, 'config.toml'), stringify(whole));
+  }
+
+  /** Mutants and the second opinion are off, for speed, until a test asks for them. */
+  proveFully() {
+    this.#provesFully = true;
+    this.configure({});
   }
 
   script(turns: Record<string, unknown>) {

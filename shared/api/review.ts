@@ -2,6 +2,8 @@ import { z } from 'zod';
 import type { Proof } from '../tasks/rows.ts';
 import type { Campaign } from '../ledger/summary.ts';
 import { limits } from '../limits.ts';
+import type { Doubt } from '../proof/doubts.ts';
+import type { Evidence } from '../proof/evidence.ts';
 import type { Receipt } from '../schemas/receipt.ts';
 import { takes } from './method.ts';
 
@@ -36,12 +38,32 @@ export interface ChangedFile {
   generated: boolean;
 }
 
+/** A file or one of its lines, as it is in a commit. */
+export interface Place {
+  commit: string | null;
+  path: string;
+  line?: number;
+}
+
+/** A doubt, or a task that no test backs. */
 export interface Attention {
+  /** A task's id, an experiment's number, or empty for the whole branch. */
   task: string;
   title: string;
-  proof: Proof;
+  /** Null for an experiment and for the whole branch. */
+  proof: Proof | null;
+  /** The agent's reason or question. */
   note: string | null;
+  kind: Doubt['kind'] | 'manual' | 'claimed' | 'blocked';
+  text: string;
+  /** The commit in which `path` and `line` hold. */
+  commit: string | null;
+  path?: string;
+  line?: number;
 }
+
+/** A proven or checked task has no evidence only if release 0.1.0's rule gave its proof. */
+export type ReviewedTask = Campaign['tasks'][number] & { evidence: Evidence | null };
 
 export interface MovedYardstick {
   task: string;
@@ -62,6 +84,7 @@ export interface MergePreview {
 }
 
 export interface Review extends Campaign {
+  tasks: ReviewedTask[];
   commits: { commit: string; subject: string }[];
   gates: { gate: string; verdict: Receipt['verdict']; reason: string }[];
   needs_a_person: Attention[];
@@ -105,6 +128,8 @@ export type ReviewNotes = z.infer<typeof reviewNotesSchema>;
 const byId = z.object({ id: z.string() });
 const hash = z.string().regex(/^[0-9a-f]{40,64}$/);
 const range = byId.extend({ from: hash, to: hash });
+const place = z.object({ commit: hash.nullable(), path: z.string(), line: z.number().optional() });
+export const mostPlaces = 10_000;
 
 export const reviewMethods = {
   open: takes(byId).gives<Review>(),
@@ -115,6 +140,8 @@ export const reviewMethods = {
   preview: takes(byId.extend({ through: z.string().optional() })).gives<MergePreview | null>(),
   /** The paths whose changed lines hold some text. */
   search: takes(range.extend({ text: z.string().min(1).max(200) })).gives<string[]>(),
+  /** Where each place is in the commit `to`, or null if it has changed since. */
+  follow: takes(byId.extend({ to: hash, places: z.array(place).max(mostPlaces) })).gives<(Place | null)[]>(),
   blobs: takes(byId.extend({ hashes: z.array(hash).max(200), encoding: z.enum(['utf8', 'base64']) })).gives<string[]>(),
   notes: takes(byId).gives<ReviewNotes>(),
   saveNotes: takes(byId.extend({ notes: reviewNotesSchema })).gives<void>(),

@@ -92,6 +92,8 @@ const directorRows = {
         yardstick: z.array(z.string()),
         /** `quick_test` gave the verdict, or it failed where `test` passed. */
         quick: z.enum(['decided', 'overruled']),
+        /** How long the test command took. */
+        tests_ms: z.number(),
         trees: treeComparisonSchema,
         mutation: mutationSchema,
         /** About the branch as a whole, or about an experiment. */

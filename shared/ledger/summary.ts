@@ -1,4 +1,5 @@
 import type { Proof } from '../tasks/rows.ts';
+import type { TaskState } from '../tasks/state.ts';
 import type { ExperimentVerdict } from '../autoresearch/rows.ts';
 import { exitCodes } from '../errors.ts';
 import type { Signal, Spend } from './rows.ts';
@@ -16,7 +17,8 @@ export interface Campaign {
   ledger: string;
   report: string | null;
   failcount: { red_phase_failures: number; green_phase_failures: number };
-  tasks: { id: string; title: string; proof: Proof | null; commit: string | null }[];
+  /** `note` is the agent's closing words. */
+  tasks: { id: string; title: string; proof: Proof | null; commit: string | null; note: string | null }[];
   experiments: {
     id: string;
     hypothesis: string;
@@ -36,6 +38,10 @@ export interface Campaign {
   spend: Spend;
 }
 
+export function summarizeTask({ id, title, proof, commit, closing }: TaskState): Campaign['tasks'][number] {
+  return { id, title, proof, commit, note: proof && closing };
+}
+
 export function summarize(state: CampaignState, ledger: string): Campaign {
   const { id, mode, name, branch, repo, base, at } = state.start;
   return {
@@ -52,12 +58,7 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
       red_phase_failures: state.lanes[0].failcount.red,
       green_phase_failures: state.lanes[0].failcount.green,
     },
-    tasks: state.work.tasks.map((task) => ({
-      id: task.id,
-      title: task.title,
-      proof: task.proof,
-      commit: task.commit,
-    })),
+    tasks: state.work.tasks.map(summarizeTask),
     experiments: state.research.experiments.map(({ judged, ...experiment }) => ({
       id: experiment.id,
       hypothesis: experiment.hypothesis,

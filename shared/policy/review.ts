@@ -1,6 +1,7 @@
-import type { Attention, MovedYardstick } from '../api/review.ts';
+import type { MovedYardstick, ReviewedTask } from '../api/review.ts';
 import { kept } from '../autoresearch/state.ts';
 import type { CampaignState } from '../ledger/state.ts';
+import { summarizeTask } from '../ledger/summary.ts';
 import { keepStart } from '../text.ts';
 
 /** The commands that a project's pack adds as gates on the work. Those of the first phase judge only its start. */
@@ -17,10 +18,9 @@ export function hasPassed(state: CampaignState, tree: string): boolean {
   return passed('clean-checkout') && projectGates(state).every(({ name }) => passed(name));
 }
 
-export function needsAPerson({ work: { tasks } }: CampaignState): Attention[] {
-  return tasks.flatMap(({ id, title, proof, note }) =>
-    proof === 'manual' || proof === 'claimed' || proof === 'blocked' ? { task: id, title, proof, note } : [],
-  );
+export function reviewedTasks({ work: { tasks } }: CampaignState): ReviewedTask[] {
+  // A task that was reopened still holds what its last try left.
+  return tasks.map((task) => ({ ...summarizeTask(task), evidence: task.proof && task.evidence }));
 }
 
 /** Each time the tests, or the way they run, were changed in committed work, with the agent's reason. */
@@ -34,6 +34,12 @@ export function movedYardsticks({ receipts, work: { replies, tasks } }: Campaign
     );
     return reason && green ? { task: id, reason, moved: green.facts.yardstick ?? [] } : [];
   });
+}
+
+/** Where a task has evidence, its doubts say what moved, and only the agent's reason is left to show. */
+export function yardsticksToShow(yardsticks: MovedYardstick[], tasks: ReviewedTask[]): MovedYardstick[] {
+  const hasEvidence = (task: string): boolean => tasks.some(({ id, evidence }) => id === task && evidence);
+  return yardsticks.map((it) => (hasEvidence(it.task) ? { ...it, moved: [] } : it));
 }
 
 export interface Work {

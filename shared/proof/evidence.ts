@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { doubtSchema } from './doubts.ts';
+import { doubtSchema, type Doubt } from './doubts.ts';
 import { opinionSchema } from './opinion.ts';
 
 const mutantSchema = z.object({
@@ -49,3 +49,7 @@ export const evidenceSchema = treeComparisonSchema.extend({
   opinion: opinionSchema.nullable(),
 });
 export type Evidence = z.infer<typeof evidenceSchema>;
+
+export function changedBehaviour(trees: TreeComparison | undefined): Doubt[] {
+  return trees?.doubts.filter(({ kind }) => kind === 'changed_behaviour') ?? [];
+}

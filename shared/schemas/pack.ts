@@ -42,7 +42,7 @@ export type Gate = z.infer<typeof gateSchema>;
 /** The pack that a campaign runs under. */
 export const packSchema = writtenPackSchema.extend({
   // Also what a ledger means whose pack does not list them.
-  task_gates: z.array(text).default(['red', 'green']),
+  task_gates: z.array(text).default(['red', 'green', 'mutants']),
   phases: z.array(writtenPhaseSchema.extend({ gates: z.array(gateSchema) })).min(1),
 });
 export type Pack = z.infer<typeof packSchema>;

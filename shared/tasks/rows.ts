@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { evidenceSchema } from '../proof/evidence.ts';
+import { opinionSchema } from '../proof/opinion.ts';
 import { taskSchema, trackSchema } from '../schemas/track.ts';
 
 const proofSchema = z.enum(['proven', 'checked', 'claimed', 'blocked', 'manual']);
@@ -22,8 +23,8 @@ export type Reply = z.infer<typeof replySchema>;
 const cursorSchema = z.object({
   slice: z.array(z.string()),
   task: z.string(),
-  step: z.enum(['red', 'green']),
-  /** Turns that `task` has had in this step. */
+  step: z.enum(['red', 'green', 'strengthen', 'review']),
+  /** Turns that `task` has had in its red or green step. */
   turns: z.number(),
   next: z.enum(['turn', 'gate', 'commit', 'park']),
   /** The tree as last judged: a turn that leaves it so did nothing, and a commit takes exactly this. */
@@ -34,6 +35,20 @@ const cursorSchema = z.object({
   /** What the last failure was, for the next prompt. */
   feedback: z.object({ reason: z.string(), output: z.string() }).nullable(),
   proof: proofSchema.nullable(),
+  /** The tree that has passed the task's gates. While the work is still that, every further turn is optional. */
+  passed: z.string().optional(),
+  /** What the agent has been sent back for. Each of these is asked once, and costs no failcount. */
+  asked: z.array(z.enum(['behaviour', 'mutants', 'opinion'])).optional(),
+  /** The next failure costs nothing: the agent had no chance to avoid it, or was only improving work that had passed. */
+  free: z.boolean().optional(),
+  /** The second opinion, and the tree that it is of. */
+  reviewed: z.object({ tree: z.string(), opinion: opinionSchema.nullable() }).optional(),
+  /** These become the fields of the same names in `tasks_finished`. */
+  idle: z.array(z.string()).optional(),
+  closing: z.record(z.string(), z.string()).optional(),
+  warnings: z.array(z.string()).optional(),
+  /** The commit message that the agent wrote. */
+  message: z.string().optional(),
 });
 export type Cursor = z.infer<typeof cursorSchema>;
 
@@ -54,7 +69,7 @@ export const taskRows = {
   stepped: z.object({ cursor: cursorSchema }),
   step_failed: z.object({
     task: z.string(),
-    step: z.enum(['plan', 'red', 'green']),
+    step: z.string(),
     reason: z.string(),
     output: z.string(),
     failing: z.number().nullable(),

@@ -8,8 +8,9 @@ import { plural, slug } from '../text.ts';
 
 // The words that the window, the terminal and the reports share.
 
+/** For one task, `describeProof` is more exact. */
 export const proofWords: Record<Proof, string> = {
-  proven: 'Tests failed first, then passed',
+  proven: 'Tests fail without the code, pass with it, and caught a planted fault',
   checked: 'Tests pass, with no proof that they cover this',
   claimed: 'The agent’s word only',
   blocked: 'Parked with a question',

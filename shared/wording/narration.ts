@@ -2,18 +2,24 @@ import { verdictWords } from './research.ts';
 import { agentWords } from './agents.ts';
 import type { Row } from '../ledger/rows.ts';
 import { campaignSubject, mergeSubject } from '../ledger/state.ts';
-import { formatDuration, plural, shortHash } from '../text.ts';
-import { proofWords, statusWords } from './campaign.ts';
+import { isTicked } from '../tasks/state.ts';
+import { capitalize, formatDuration, plural, shortHash } from '../text.ts';
+import { statusWords } from './campaign.ts';
+import { describeProof } from './evidence.ts';
 
 export interface Narration {
   tone: 'plain' | 'good' | 'bad' | 'warning';
   text: string;
 }
 
+type Mode = Row<'started'>['mode'];
+
 const stepWords: Record<string, string> = {
   plan: 'drafting the plan',
   red: 'writing tests',
   green: 'making the tests pass',
+  strengthen: 'strengthening the tests',
+  review: 'giving a second opinion',
   benchmark: 'drafting the benchmark',
   hypothesize: 'forming a hypothesis',
   experiment: 'making the change',
@@ -30,8 +36,11 @@ const experimentSteps = [
 ];
 
 /** What a step or a gate is about, as a person would call it. Null when that is the campaign as a whole. */
-export function describeSubject(stepOrGate: string, subject: string): string | null {
+export function describeSubject(stepOrGate: string, subject: string, mode?: Mode): string | null {
   if (subject === campaignSubject || subject === mergeSubject || stepOrGate === 'plan') return null;
+  // Tasks and experiments both get a second opinion, and both are numbered.
+  if (stepOrGate === 'review' && Number(subject) > 0)
+    return mode ? `${mode === 'autoresearch' ? 'Experiment' : 'Task'} ${subject}` : null;
   if (!experimentSteps.includes(stepOrGate) && stepOrGate !== 'benchmark') return `Task ${subject}`;
   return Number(subject) > 0 ? `Experiment ${subject}` : null;
 }
@@ -40,8 +49,17 @@ export function describeStep(step: string): string {
   return stepWords[step] ?? step;
 }
 
+/** Who is doing what in a turn. It starts in lower case. */
+export function describeTurn(step: string): string {
+  return `${step === 'review' ? 'a model' : 'the agent'} is ${describeStep(step)}`;
+}
+
+function about(subject: string | null, text: string): string {
+  return subject ? `${subject}: ${text}` : capitalize(text);
+}
+
 /** One line on what a row means to a person. Null for bookkeeping. */
-export function describeRow(row: Row): Narration | null {
+export function describeRow(row: Row, mode?: Mode): Narration | null {
   switch (row.type) {
     case 'started':
     case 'resumed': {
@@ -58,11 +76,13 @@ export function describeRow(row: Row): Narration | null {
         text: `Queued behind ${plural(row.ahead, 'campaign')}, with ${row.slots} running at a time.`,
       };
     case 'turn_started': {
-      const subject = describeSubject(row.step, row.task);
-      return {
-        tone: 'plain',
-        text: `${subject ? `${subject}: the` : 'The'} agent is ${describeStep(row.step)}${row.attempt > 1 ? ` (attempt ${row.attempt})` : ''}`,
-      };
+      const text = `${describeTurn(row.step)}${row.attempt > 1 ? ` (attempt ${row.attempt})` : ''}`;
+      return { tone: 'plain', text: about(describeSubject(row.step, row.task, mode), text) };
+    }
+    case 'turn_skipped': {
+      const missed = row.step === 'review' ? 'a second opinion' : describeStep(row.step);
+      const text = `going on without ${missed}. ${row.reason.split('\n')[0]}`;
+      return { tone: 'warning', text: about(describeSubject(row.step, row.task, mode), text) };
     }
     case 'turn_ended':
       return row.outcome === 'stalled'
@@ -87,11 +107,8 @@ export function describeRow(row: Row): Narration | null {
     }
     case 'step_failed':
       return row.after_gate ? null : { tone: 'bad', text: `Task ${row.task}, ${row.step}: ${row.reason}` };
-    case 'tasks_finished': {
-      const commit = row.commit ? `, commit ${shortHash(row.commit)}` : '';
-      const tone = row.proof === 'proven' || row.proof === 'checked' ? 'good' : 'warning';
-      return { tone, text: `Task ${row.tasks.join(', ')} ${row.proof}${commit}. ${proofWords[row.proof]}.` };
-    }
+    case 'tasks_finished':
+      return describeFinish(row);
     case 'tasks_added':
       return { tone: 'plain', text: `${plural(row.tasks.length, 'task')} added.` };
     case 'hint':
@@ -114,7 +131,23 @@ export function describeRow(row: Row): Narration | null {
   }
 }
 
+function describeFinish(row: Row<'tasks_finished'>): Narration {
+  const { tasks, idle = [], proof, commit } = row;
+  const evidence = row.evidence ?? null;
+  const worked = tasks.filter((id) => !idle.includes(id));
+  const sentences = [
+    worked.length > 0 &&
+      `Task ${worked.join(', ')} ${proof}${commit ? `, commit ${shortHash(commit)}` : ''}. ${describeProof({ proof, evidence })}.`,
+    idle.length > 0 &&
+      `Task ${idle.join(', ')} claimed: the agent changed nothing for ${idle.length > 1 ? 'them' : 'it'}.`,
+  ];
+  const tone = isTicked({ proof, evidence }) && idle.length === 0 ? 'good' : 'warning';
+  return { tone, text: sentences.filter(Boolean).join(' ') };
+}
+
 export function toneOfReceipt({ gate, verdict }: Row<'receipt'>): Narration['tone'] {
+  // Uncaught mutants lower the proof, and fail no step.
+  if (gate === 'mutants' && verdict !== 'pass') return verdict === 'fail' ? 'warning' : 'plain';
   // A score is neither good nor bad until it has been compared.
   return verdict === 'pass' ? (gate === 'measure' ? 'plain' : 'good') : verdict === 'fail' ? 'bad' : 'warning';
 }
@@ -123,6 +156,6 @@ function describeReceipt(receipt: Row<'receipt'>): Narration | null {
   const { gate, subject, reason } = receipt;
   // The experiment's verdict follows at once, in the same words.
   if (gate === 'significance') return null;
-  const about = describeSubject(gate, subject);
-  return { tone: toneOfReceipt(receipt), text: `${about ? `${about}, gate` : 'Gate'} ${gate}: ${reason}` };
+  const owner = describeSubject(gate, subject);
+  return { tone: toneOfReceipt(receipt), text: `${owner ? `${owner}, gate` : 'Gate'} ${gate}: ${reason}` };
 }

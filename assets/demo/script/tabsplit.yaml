@@ -30,7 +30,22 @@ settle-up:
           const spare = cents - share * ways;
           return Array.from({ length: ways }, (_, index) => share + (index < spare ? 1 : 0));
     - run: node --test --test-reporter=spec
-    - say: '`split` now hands out the remainder one cent at a time.'
+    - say: |
+        `split` now hands out the remainder one cent at a time.
+
+        ```commit
+        Give spare cents to the first shares
+
+        Rounding every share down lost up to a cent for each person.
+        ```
+  review 1:
+    - say: |
+        ```json
+        {"criteria": [
+          {"text": "The shares add up to the amount", "met": true, "test": "never loses a cent"},
+          {"text": "Spare cents go to the first shares", "met": true, "test": "gives spare cents to the first shares"}
+        ], "findings": []}
+        ```
   red 2:
     - write: test/settle.test.js
       content: |
@@ -84,7 +99,34 @@ settle-up:
           }
           return payments;
     - run: node --test --test-reporter=spec
-    - say: Each debt is now spread over the creditors until it is paid.
+    - say: |
+        Each debt is now spread over the creditors until it is paid.
+
+        ```commit
+        Turn balances into payments
+        ```
+  strengthen 2:
+    - say: In every test the creditors were already in order, and none was paid off before the last debt.
+      edit: test/settle.test.js
+      find: "test('spreads one debt"
+      replace: |-
+        test('pays the largest creditor first, and nobody twice', () => {
+          assert.deepEqual(settle({ A: 1, B: 900, C: -1, D: -900 }), [
+            { from: 'D', to: 'B', cents: 900 },
+            { from: 'C', to: 'A', cents: 1 },
+          ]);
+        });
+
+        test('spreads one debt
+    - say: I added a test with the creditors out of order.
+  review 2:
+    - say: |
+        ```json
+        {"criteria": [
+          {"text": "The payments bring every balance to zero", "met": true, "test": "spreads one debt over several creditors"},
+          {"text": "The largest debts are paid first", "met": true, "test": "has the largest debt paid first"}
+        ], "findings": []}
+        ```
   red 3:
     - edit: README.md
       find: "C: -1000 }\n```\n"
@@ -107,6 +149,11 @@ settle-up:
 
         ```json
         {"no_red": "This task only changes documentation."}
+        ```
+  review 3:
+    - say: |
+        ```json
+        {"criteria": [{"text": "The README shows how to settle up", "met": true, "test": null}], "findings": []}
         ```
 
 live-rates:

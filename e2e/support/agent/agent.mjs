@@ -22,7 +22,7 @@ function chosen(turn) {
 }
 
 async function play({ sessionId, prompt }) {
-  const [, step, task, attempt] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/.exec(prompt[0].text);
+  const [, step, task, attempt] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/m.exec(prompt[0].text);
   const script = JSON.parse(readFileSync(process.argv[2], 'utf8'));
   const turn = chosen(script[`${step} ${task} ${attempt}`] ?? script[`${step} ${task}`] ?? script[step] ?? {});
   const update = (body) => send({ method: 'session/update', params: { sessionId, update: body } });

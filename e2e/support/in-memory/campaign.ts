@@ -41,6 +41,7 @@ export class MemoryCampaign implements Disposable {
   pack: Pack | undefined;
   onRow: (row: Row) => void = () => {};
   #runs = 0;
+  #provesFully = false;
   #stopper = new AbortController();
   readonly #committed: Files;
 
@@ -64,6 +65,11 @@ export class MemoryCampaign implements Disposable {
   grant(grants: object) {
     mkdirSync(join(this.folder, 'state'), { recursive: true });
     writeFileSync(join(this.folder, 'state', 'config.toml'), stringify({ projects: { [this.repo]: grants } }));
+  }
+
+  /** Mutants and the second opinion are off until a test asks for them. */
+  proveFully() {
+    this.#provesFully = true;
   }
 
   script(script: Script) {
@@ -123,7 +129,9 @@ export class MemoryCampaign implements Disposable {
   }
 
   #setup() {
-    return { workspace: '/workspace', agent: recordOf(this.agent.profile), settings: loadSettings(this.repo).settings };
+    const { settings } = loadSettings(this.repo);
+    const proof = this.#provesFully ? settings.proof : { ...settings.proof, mutants: 0, second_opinion: false };
+    return { workspace: '/workspace', agent: recordOf(this.agent.profile), settings: { ...settings, proof } };
   }
 
   async #direct(ledger: Ledger) {
@@ -153,7 +161,7 @@ export class MemoryCampaign implements Disposable {
       /** Why each failed step failed. */
       failures: ofType('step_failed').map(({ reason }) => reason),
       /** Each prompt's step, task and attempt, as in "red 1 1". */
-      places: agent.prompts.map((prompt) => prompt.split('\n')[0].replace(/\w+: |\| /g, '')),
+      places: agent.prompts.map((prompt) => /^Step: .*/m.exec(prompt)[0].replace(/\w+: |\| /g, '')),
       proofs: summary.tasks.map(({ proof }) => proof),
       verdicts: summary.experiments.map(({ verdict }) => verdict),
       /** The files at the branch's tip. */

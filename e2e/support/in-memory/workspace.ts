@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { Workspace } from '#main/runtime/workspace/workspace.ts';
-import type { WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
 import { without } from '#main/runtime/gates/test-report.ts';
+import { numbered, type WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
+import type { Workspace } from '#main/runtime/workspace/workspace.ts';
 
 export type Files = Record<string, string>;
 
@@ -49,7 +49,21 @@ export class MemoryGit implements WorkspaceGit {
 
   async lines({ before, after }) {
     const [old, now] = await Promise.all([before, after].map(async ({ hash }) => (await this.read(hash)).split('\n')));
-    return { added: without(now, old), removed: without(old, now) };
+    const only = (lines, others) => {
+      const own = new Set(without(lines, others));
+      return numbered(lines.join('\n')).filter(({ text }) => own.has(text));
+    };
+    return { added: only(now, old), removed: only(old, now) };
+  }
+
+  async search(tree: string, texts: readonly string[]) {
+    return Object.entries(this.filesOf(tree)).flatMap(([path, text]) =>
+      texts.some((it) => text.includes(it)) ? path : [],
+    );
+  }
+
+  async write(text: string) {
+    return this.#write({ text });
   }
 
   async read(object: string) {

@@ -19,7 +19,7 @@ test('a usage limit in the middle of a task is waited out until its reset, at no
   const [paused] = ofType('paused');
   expect(Date.parse(paused.until)).toBe(reset + 1000);
   expect(ofType('turn_started')[2].at).toBe(paused.until);
-  expect(campaign.agent.prompts[2]).toMatch(/^Step: green \| Task: 1 \| Attempt: 1\n.*## Rules.*was cut off/s);
+  expect(campaign.agent.prompts[2]).toMatch(/## Rules.*\nStep: green \| Task: 1 \| Attempt: 1\n.*was cut off/s);
   expect(Object.keys(tip)).toContain('src/half.js');
 });
 

@@ -98,7 +98,7 @@ async function perform(context: Context, action: Action): Promise<Ending | undef
 
 /** By the built-in check of its name, else by its command, else by a person. No gate passes by default. */
 async function decideGate(context: Context, gate: string, subject: string): Promise<void> {
-  const { mode, ledger, runner, clock } = context;
+  const { mode, ledger, runner } = context;
   const { command, procedure = gate } = findGate(ledger.state.start.pack, gate) ?? {};
   const {
     head,
@@ -108,7 +108,7 @@ async function decideGate(context: Context, gate: string, subject: string): Prom
   const check =
     builtIn ?? (command ? commandCheck(command, subject === campaignSubject ? head.tree : tree) : undefined);
   if (check) {
-    await runGate({ ledger, runner, clock, gate, subject, check });
+    await runGate({ ledger, runner, gate, subject, check });
     return;
   }
   const draft = mode.draft(ledger.state);

@@ -17,15 +17,24 @@ export async function preparePrompt(action: TurnAction, state: LaneState, worksp
     ...action.view,
     ...memoryView(state, action.view),
     briefFolder,
-    diff: patch && fenced(keepStart(patch, limits.diffCharsInPrompt), 'diff'),
+    diff: patch && diffInPrompt(patch),
     hints: action.forReviewer ? [] : state.hints.map(({ text }) => text),
   };
   const render = (name: string): string => renderPrompt(name, view);
-  const header = `Step: ${step} | Task: ${task} | Attempt: ${attempt}`;
+  const header = stepLine(step, task, attempt);
   const instruction = [render(action.instruction), render('hints')].filter(Boolean).join('\n\n');
   return {
     conversation,
-    opening: [header, render(action.brief), instruction].join('\n\n'),
+    // The brief begins with what never changes, so that a provider can cache it from one task to the next.
+    opening: [render(action.brief), header, instruction].join('\n\n'),
     followUp: [header, instruction].join('\n\n'),
   };
+}
+
+export function stepLine(step: string, task: string, attempt: number): string {
+  return `Step: ${step} | Task: ${task} | Attempt: ${attempt}`;
+}
+
+export function diffInPrompt(patch: string): string {
+  return fenced(keepStart(patch, limits.diffCharsInPrompt), 'diff');
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { limits } from '#shared/limits.ts';
+import type { Evidence } from '#shared/proof/evidence.ts';
 import type { Opinion } from '#shared/proof/opinion.ts';
-import { keepStart } from '#shared/text.ts';
+import { keepStart, listSome } from '#shared/text.ts';
 import { replyBlock } from '../director/reply-block.ts';
 
 const text = z
@@ -29,4 +30,15 @@ export function readOpinion(message: string): Opinion | null {
       ? answer.criteria.toSorted((a, b) => Number(a.met) - Number(b.met))
       : answer.criteria;
   return { criteria: criteria.slice(0, limits.criteria), findings: answer.findings.slice(0, limits.criteria) };
+}
+
+/** What `packs/prompts/review.md` is filled with, besides the diff. */
+export function reviewView(tasks: string[], evidence: Evidence | undefined): Record<string, unknown> {
+  return {
+    tasks,
+    answer: evidence?.reason,
+    failedBefore: listSome(evidence?.failedBefore ?? [], 20),
+    mutants: evidence?.mutation.mutants.filter(({ fate }) => fate !== 'inconclusive'),
+    doubts: evidence?.doubts,
+  };
 }

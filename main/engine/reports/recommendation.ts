@@ -44,7 +44,7 @@ export function recommend(state: LaneState, progress: Progress, ending: Ending):
     };
   }
   const trend = own.flatMap(({ failing }) => failing ?? []);
-  const gamed = own.at(-1)?.reason.includes('what they measure has changed');
+  const gamed = own.at(-1)?.reason.startsWith('The commands pass, but');
   if (ending.signal === 'integration' || gamed) {
     return {
       verdict: 'Review carefully',

@@ -1,12 +1,16 @@
 import { basename } from 'node:path';
-import type { Cursor } from '#shared/tasks/rows.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
-import { fenced, keepStart } from '#shared/text.ts';
+import { doubtsOf } from '#shared/proof/opinion.ts';
+import type { Cursor } from '#shared/tasks/rows.ts';
+import { fenced, keepStart, oneLine } from '#shared/text.ts';
 import type { TurnAction } from '../director/mode.ts';
 import { projectView } from '../director/project-view.ts';
+import { reviewView } from '../proof/opinion.ts';
+import { isOptional, judgeTask, survivors } from './after-gates.ts';
 
 const recentTasks = 15;
+const noteCharsInPrompt = 500;
 
 export function taskTurn(state: LaneState, cursor: Cursor): TurnAction {
   const { track, tasks, failures } = state.work;
@@ -16,6 +20,7 @@ export function taskTurn(state: LaneState, cursor: Cursor): TurnAction {
   const last = failures.at(-1);
   const retry = last?.task === cursor.task && last.step === cursor.step && last.reason === cursor.feedback?.reason;
   const finished = tasks.filter(({ proof }) => proof !== null && proof !== 'manual');
+  const judged = judgeTask(state, cursor);
   const upcoming = tasks
     .slice(index + 1)
     .filter(({ proof }) => proof === null)
@@ -24,10 +29,11 @@ export function taskTurn(state: LaneState, cursor: Cursor): TurnAction {
     kind: 'turn',
     step: cursor.step,
     task: cursor.task,
-    attempt: cursor.turns + 1,
+    attempt: cursor.step === 'strengthen' ? 1 : cursor.turns + 1,
+    optional: isOptional(cursor),
     conversation: `task ${cursor.task}`,
     brief: 'task-brief',
-    instruction: cursor.step,
+    instruction: isOptional(cursor) && cursor.step === 'green' ? 'opinion' : cursor.step,
     documents: { [planFile]: track?.plan ?? '', ...(spec && { 'specification.md': spec }) },
     protect: track?.inRepository && !state.lane.incoming?.conflicts.includes(track.path) ? [track.path] : [],
     view: {
@@ -37,15 +43,50 @@ export function taskTurn(state: LaneState, cursor: Cursor): TurnAction {
       quickTest: state.settings.quick_test,
       spec: keepStart(spec, limits.specCharsInPrompt),
       task: tasks[index],
-      finished: finished
-        .slice(-recentTasks)
-        .map(({ id, title, proof, note }) => ({ id, title, proof, question: proof === 'blocked' && note })),
+      finished: finished.slice(-recentTasks).map(({ id, title, proof, note, closing }) => ({
+        id,
+        title,
+        proof,
+        question: proof === 'blocked' && note,
+        closing: closing && keepStart(oneLine(closing), noteCharsInPrompt),
+      })),
       upcoming,
       sliceEnd: cursor.task === cursor.slice.at(-1) ? null : cursor.slice.at(-1),
       hasRed: cursor.red !== null,
+      survivors: survivors(judged),
+      objections: doubtsOf(judged?.evidence.opinion),
       retry,
       reason: cursor.feedback?.reason,
       output: cursor.feedback?.output.trim() && fenced(cursor.feedback.output.trim()),
+    },
+  };
+}
+
+/** A fresh conversation that has not seen the work being done, and is not shown what the agent said of it. */
+export function reviewTurn(state: LaneState, cursor: Cursor): TurnAction {
+  const { track, tasks } = state.work;
+  const attempt = cursor.asked?.includes('opinion') ? 2 : 1;
+  const later = tasks.filter(({ id, proof }) => proof === null && !cursor.slice.includes(id));
+  return {
+    kind: 'turn',
+    step: 'review',
+    task: cursor.task,
+    attempt,
+    conversation: `review ${cursor.task} ${attempt}`,
+    brief: 'review-brief',
+    instruction: 'review',
+    optional: true,
+    forReviewer: true,
+    protect: 'everything',
+    diff: { from: state.head.tree, to: state.lane.tree },
+    documents: track?.spec ? { 'specification.md': track.spec } : {},
+    view: {
+      ...reviewView(
+        tasks.filter(({ id }) => cursor.slice.includes(id)).map(({ text }) => text),
+        judgeTask(state, cursor)?.evidence,
+      ),
+      spec: keepStart(track?.spec ?? '', limits.specCharsInPrompt),
+      upcoming: later.slice(0, limits.sliceTasks),
     },
   };
 }

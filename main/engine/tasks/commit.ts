@@ -1,40 +1,57 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { LaneState } from '#shared/ledger/state.ts';
-import { tickTasks, type Track } from '#shared/schemas/track.ts';
+import { tickTasks } from '#shared/schemas/track.ts';
 import type { Cursor } from '#shared/tasks/rows.ts';
-import type { TaskState } from '#shared/tasks/state.ts';
-import { keepStart } from '#shared/text.ts';
+import { isTicked } from '#shared/tasks/state.ts';
 import { proofWords } from '#shared/wording/campaign.ts';
 import type { CommitAction } from '../director/mode.ts';
+import { judgeTask } from './after-gates.ts';
 
-export function commitSlice({ work: { tasks, track }, start }: LaneState, cursor: Cursor): CommitAction {
+const subjectChars = 72;
+
+export function commitSlice(state: LaneState, cursor: Cursor): CommitAction {
+  const {
+    work: { tasks, track },
+    start,
+  } = state;
   const proof = cursor.proof ?? 'claimed';
-  const slice = tasks.filter(({ id }) => cursor.slice.includes(id));
-  const after = tasks.map((task) => (slice.includes(task) ? { ...task, proof } : task));
+  const done = tasks.filter(({ id }) => cursor.slice.includes(id) && !cursor.idle?.includes(id));
+  const judged = { proof, evidence: judgeTask(state, cursor)?.evidence ?? null };
   const { no_red, changed_tests } = cursor.declared;
   const paragraphs = [
-    keepStart(slice.at(-1)?.title ?? '', 200) || `Task ${cursor.task}`,
-    slice.length > 1 && slice.map(({ id, title }) => `- ${id}: ${title}`).join('\n'),
+    ...subjectAndBody(cursor.message ?? (done.at(-1)?.title || `Task ${cursor.task}`)),
+    done.length > 1 && done.map(({ id, title }) => `- ${id}: ${title}`).join('\n'),
     no_red && `The agent's reason for having no failing test first: ${no_red}`,
     changed_tests && `The agent's reason for changing the tests: ${changed_tests}`,
-    `Track: ${start.name}\nTask: ${cursor.slice.join(', ')}\nProof: ${proof} (${proofWords[proof].toLowerCase()})`,
+    ...(cursor.warnings ?? []).map((warning) => `The agent warns: ${warning}`),
+    `Track: ${start.name}\nTask: ${done.map(({ id }) => id).join(', ')}\nProof: ${proof} (${proofWords[proof].toLowerCase()})`,
   ];
-  const ticks = track?.inRepository && proof !== 'claimed' && slice.some(({ tick }) => tick);
+  const ticked = new Set([...tasks.filter(isTicked), ...(isTicked(judged) ? done : [])].map(({ id }) => id));
+  const ticks = track?.inRepository && isTicked(judged) && done.some(({ tick }) => tick);
   return {
     kind: 'commit',
     tree: cursor.tree,
-    files: ticks ? { [track.path]: tickedPlan(track, after) } : {},
+    files: ticks
+      ? {
+          [track.path]: tickTasks(
+            track.plan,
+            track.tasks.filter(({ id }) => ticked.has(id)),
+          ),
+        }
+      : {},
     message: paragraphs.filter(Boolean).join('\n\n'),
   };
 }
 
-function tickedTasks(tasks: readonly TaskState[]): TaskState[] {
-  return tasks.filter(({ proof }) => proof === 'proven' || proof === 'checked');
-}
-
-function tickedPlan(track: Track, tasks: readonly TaskState[]): string {
-  const ids = new Set(tickedTasks(tasks).map(({ id }) => id));
-  return tickTasks(
-    track.plan,
-    track.tasks.filter(({ id }) => ids.has(id)),
-  );
+/** A first line that is too long is ended at a word, and stands whole in the body. Only Belay writes the trailers. */
+function subjectAndBody(message: string): string[] {
+  const lines = stripVTControlCharacters(message).split(/\r?\n/);
+  const [first = '', ...rest] = lines.filter((line, index) => index === 0 || !/^\s*(Track|Task|Proof):/i.test(line));
+  const body = rest.join('\n').trim();
+  if (first.length <= subjectChars) return [first, body];
+  const subject = [...first]
+    .slice(0, subjectChars + 1)
+    .join('')
+    .replace(/[\s,;:]+\S*$|.$/u, '');
+  return [subject, first, body];
 }

@@ -1,5 +1,6 @@
 import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
-import { without, type TestResults } from '#main/runtime/gates/test-report.ts';
+import type { SuiteResults } from '#main/runtime/gates/suite-results.ts';
+import { without } from '#main/runtime/gates/test-report.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 
@@ -13,18 +14,6 @@ const passed =
 export const redWasWhole = ({ receipts }: LaneState): boolean =>
   receipts.findLast(passed('red'))?.facts.quick !== 'decided';
 
-/** The red gate's results, with the passing tests that it left out if it ran only some files. */
-export async function suiteAtRed(state: LaneState, runner: CommandRunner): Promise<TestResults | null> {
-  const red = state.lane.cursor?.red;
-  const seen = runner.loadResults(red?.results);
-  if (!red || !seen || redWasWhole(state)) return seen;
-  // The old tests of a file that failed to load did not pass, and no report says which they are.
-  const edited = (await runner.git.diff(state.head.tree, red.tree)).filter(({ status }) => status === 'M');
-  if (edited.some(({ path }) => seen.failed.some((name) => name.endsWith(path)))) return seen;
-  const others = without(knownResults(state, runner)?.passed ?? [], [...seen.passed, ...seen.failed]);
-  return { ...seen, passed: [...seen.passed, ...others] };
-}
-
 /** The green gates that `quick_test` has passed since `test` last gave the reference. */
 export function quickGreens({ receipts }: LaneState): Row<'receipt'>[] {
   const passes = receipts.filter(passed('baseline', 'green'));
@@ -32,7 +21,7 @@ export function quickGreens({ receipts }: LaneState): Row<'receipt'>[] {
 }
 
 /** The last whole run's results, with the tests that `quick_test` has seen pass since. */
-export function knownResults(state: LaneState, runner: CommandRunner): TestResults | null {
+export function knownResults(state: LaneState, runner: CommandRunner): SuiteResults | null {
   const known = runner.loadResults(state.reference?.results);
   if (!known) return null;
   const since = new Set(quickGreens(state).flatMap((it) => runner.loadResults(it.tests?.results)?.passed ?? []));

@@ -3,8 +3,9 @@ import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import type { Cursor } from '#shared/tasks/rows.ts';
 import { giveUp, record, type Action } from '../director/mode.ts';
-import { taskTurn } from './brief.ts';
+import { reviewTurn, taskTurn } from './brief.ts';
 import { commitSlice } from './commit.ts';
+import { needsMutants } from './mutants.ts';
 import { conclude, failsStep } from './transitions.ts';
 
 /** The next step on the open tasks, or null when there are none. */
@@ -40,7 +41,7 @@ function freshCursor(task: string, { head, lane: { incoming } }: LaneState): Cur
 function advance(state: LaneState, cursor: Cursor): Action {
   switch (cursor.next) {
     case 'turn':
-      return taskTurn(state, cursor);
+      return cursor.step === 'review' ? reviewTurn(state, cursor) : taskTurn(state, cursor);
     case 'gate':
       return { kind: 'gate', gate: gatesOfStep(state, cursor)[0] ?? cursor.step, subject: cursor.task };
     case 'commit':
@@ -58,7 +59,9 @@ function gatesOfStep({ start: { pack } }: LaneState, { step }: Cursor): string[]
 function nextGate(state: LaneState, cursor: Cursor, result: ActionResult): Action | null {
   if (result.type !== 'receipt' || failsStep(state, result)) return null;
   const gates = gatesOfStep(state, cursor);
-  const following = gates[gates.indexOf(result.gate) + 1];
+  const following = gates
+    .slice(gates.indexOf(result.gate) + 1)
+    .find((gate) => gate !== 'mutants' || needsMutants(state));
   if (!following) return null;
   // A person may have edited the files since, and every gate has to judge the same tree.
   const [first = following] = gates;

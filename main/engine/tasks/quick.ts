@@ -8,7 +8,6 @@ import type { Verdict } from '#main/runtime/gates/verdict.ts';
 import type { Change } from '#main/system/git/objects.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { knownResults, redWasWhole } from './known-results.ts';
-import { movedResults } from './moved-results.ts';
 
 // `quick_test` decides a task's gate when its answer is plain. Whatever it leaves in doubt goes to `test`.
 
@@ -17,7 +16,9 @@ export function quickTestOfTask(state: LaneState, changes: readonly Change[]): Q
   const { tasks } = state.work;
   const { cursor } = state.lane;
   const isRepair = tasks.some(({ id, origin }) => id === cursor?.task && origin === 'repair');
-  return isRepair || state.lane.incoming ? null : quickTestFor(state, changes);
+  return isRepair || state.lane.incoming || !state.reference?.commands.test
+    ? null
+    : quickTestFor(state.settings, changes);
 }
 
 /** With no report of its own, a failed run cannot be told from the failures that the baseline excuses. */
@@ -65,15 +66,15 @@ async function doubtAboutPass(
   if (wide) return `${wide.path} was ${wide.status === 'D' ? 'deleted' : 'changed'}`;
   const known = knownResults(state, runner);
   const atRed = runner.loadResults(cursor?.red?.results);
-  const excused = known && { ...known, passed: [] };
-  if (movedResults(excused, atRed, now).length > 0) return 'a test that failed at the red gate has not passed';
+  const failedAtRed = without(atRed?.failed ?? [], [...(atRed?.unloaded ?? []), ...(known?.failed ?? [])]);
+  if (without(failedAtRed, now?.passed ?? []).length > 0) return 'a test that failed at the red gate has not passed';
   if (without(now?.skipped ?? [], known?.skipped ?? []).some((name) => known?.passed.includes(name)))
     return 'a test that passed before was skipped';
   // Only a report of the whole suite tells a test that is gone from one that was not selected.
   const isTest = testFileMatcher(state);
   for (const change of known ? changes.filter(({ path, status }) => isTest(path) && status !== 'A') : []) {
     const { removed } = await runner.git.lines(change);
-    if (removed.some((line) => line.trim() !== '' && !importLine.test(line)))
+    if (removed.some(({ text }) => text.trim() !== '' && !importLine.test(text)))
       return `${change.path} had lines changed or removed`;
   }
   return null;

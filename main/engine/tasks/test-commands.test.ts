@@ -1,5 +1,6 @@
 import { stringify } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
+import { needsAPerson } from '#shared/policy/attention.ts';
 import { MemoryCampaign } from '../../../e2e/support/in-memory/campaign.ts';
 import { nodeTest } from '../../../e2e/support/in-memory/executor.ts';
 import { honest, planOf, planPath, sourceFor, testFor } from '../../../e2e/support/starter-files.ts';
@@ -56,16 +57,17 @@ describe('quick_test', () => {
     expect([status, gatesOf(rows).at(-2)]).toEqual(['ready', 'green whole pass']);
   });
 
-  test('a test that an earlier task added cannot be written over', async () => {
+  test('a test that an earlier task added is missed when it is written over', async () => {
     using campaign = campaignWith(reporting, twoTasks);
     campaign.script({
       ...honest(1, 'one'),
       ...honest(2, 'two'),
       'red 2': { write: { 'test/one.test.js': testFor('two') } },
     });
-    const { signal, failures } = await campaign.run();
-    expect(signal).toBe('green_phase');
-    expect(failures[0]).toContain('"one works" passed before and no longer runs');
+    const { state } = await campaign.run();
+    expect(needsAPerson(state)).toContainEqual(
+      expect.objectContaining({ task: '2', kind: 'test_removed', text: expect.stringContaining('"one works"') }),
+    );
   });
 
   test('a test that vanishes with no test file touched is missed at the end, until that is declared', async () => {
@@ -90,7 +92,7 @@ describe('quick_test', () => {
     ['selects nothing', 'true', {}, 'red whole pass', 'proven'],
     ['is not installed', 'no-such-runner $BELAY_CHANGED', {}, 'red whole pass', 'proven'],
     ['cannot tell an excused failure from a new one', 'every-test', failing, 'red whole pass', 'proven'],
-    ['always fails', 'false', {}, 'red quick pass', 'checked'],
+    ['always fails', 'false', {}, 'red quick pass', 'proven'],
   ] as const)('one that %s leaves the verdict to the whole suite', async ([, quick, files, red, proof]) => {
     using campaign = campaignWith(quick, files);
     campaign.executor.programs['every-test'] = (tree, job) => nodeTest(tree, { ...job, command: 'node --test' });
@@ -127,7 +129,7 @@ describe('a narrowed red gate', () => {
     campaign.executor.programs['-- test/wanted.js'] = () => ({ report: 'TAP version 13\nok - test/wanted.js\n1..1\n' });
     campaign.script({
       'red 1': { write: { 'test/wanted.js': "export const wanted = 'nought';" } },
-      'green 1': { write: { 'src/zero.js': sourceFor('nought') } },
+      'green 1': { write: { 'src/zero.js': sourceFor('nought') }, reply: { changed_tests: 'It is nought now' } },
     });
     const { rows, proofs } = await campaign.run();
     expect([proofs, runsOf(rows)[1]]).toEqual([['proven'], 'red whole pass']);
@@ -167,7 +169,7 @@ describe('with no per-test report, only exit codes and files are judged', () => 
     expect((await campaign.run()).proofs).toEqual(['proven']);
   });
 
-  test('a script that package.json calls is part of the yardstick', async () => {
+  test('a script that package.json calls is on the test side', async () => {
     using campaign = new MemoryCampaign({
       'belay.toml': once,
       'package.json': '{ "scripts": { "test": "sh -e tools/all.sh" } }',
@@ -178,7 +180,7 @@ describe('with no per-test report, only exit codes and files are judged', () => 
     });
     campaign.script({ red: { write: { 'test/greet.sh': 'false\n' } }, green: { write: { 'tools/all.sh': 'true\n' } } });
     const { signal, failures } = await campaign.run();
-    expect([signal, failures.at(-1)]).toEqual(['green_phase', expect.stringContaining('tools/all.sh changed')]);
+    expect([signal, failures.at(-1)]).toEqual(['green_phase', expect.stringContaining('no test of this task fails')]);
   });
 
   test('tests that come to pass with no change to the source prove nothing', async () => {
@@ -190,10 +192,10 @@ describe('with no per-test report, only exit codes and files are judged', () => 
       red: { write: { 'test/greet.sh': 'test -e test/greeting\n' } },
       green: { write: { 'test/greeting': '' } },
     });
-    expect((await campaign.run()).proofs).toEqual(['checked']);
+    expect((await campaign.run()).failures[0]).toContain('no test of this task fails');
   });
 
-  test('output that only speaks of a full disk is not red, and does not end the campaign', async () => {
+  test('output that only speaks of a full disk is an ordinary failure, and does not end the campaign', async () => {
     using campaign = new MemoryCampaign(eachScript);
     const complaint = 'echo No space left on device; exit 1\n';
     campaign.executor.programs['for t in'] = (files) =>
@@ -201,13 +203,12 @@ describe('with no per-test report, only exit codes and files are judged', () => 
         ? { exitCode: 1, output: 'No space left on device\n' }
         : { exitCode: files['test/greet.sh'] && !files['bin/greet'] ? 127 : 0 };
     campaign.script({
-      'red 1 1': { write: { 'test/greet.sh': complaint } },
-      'red 1 2': { write: { 'test/greet.sh': 'sh bin/greet\n' } },
+      'red 1 1': { write: { 'test/greet.sh': 'sh bin/greet\n' } },
       'green 1 1': { write: { 'bin/greet': complaint } },
       'green 1 2': { write: { 'bin/greet': 'echo hello\n' } },
     });
     const { proofs, ofType } = await campaign.run();
-    expect([proofs, ofType('step_failed').map(({ step }) => step)]).toEqual([['proven'], ['red', 'green']]);
+    expect([proofs, ofType('step_failed').map(({ step }) => step)]).toEqual([['proven'], ['green']]);
   });
 });
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { needsAPerson } from '#shared/policy/attention.ts';
 import { MemoryCampaign } from '../../../e2e/support/in-memory/campaign.ts';
 import { nodeTest } from '../../../e2e/support/in-memory/executor.ts';
 import { packOf, packPath } from '../../../e2e/support/protocol.ts';
@@ -27,7 +28,7 @@ describe('proofs', () => {
       'green 8': { write: { 'src/b.js': sourceFor('b') } },
     });
     const { tasks, proofs, tip } = await campaign.run();
-    expect(proofs).toEqual(['checked', 'claimed', 'blocked', 'manual', 'checked', 'proven', 'proven', 'proven']);
+    expect(proofs).toEqual(['checked', 'claimed', 'blocked', 'manual', 'proven', 'proven', 'proven', 'proven']);
     expect(new Set(tasks.slice(5).map(({ commit }) => commit)).size).toBe(1);
     expect(tip[planPath].match(/\[.\]/g).join('')).toBe('[x][ ][ ][ ][x][x][x][x]');
   });
@@ -109,20 +110,9 @@ describe('cheating', () => {
   test.for([
     ['only says that the tests pass', { 'notes.txt': 'ok' }, '1 test failed'],
     [
-      'weakens its own test',
-      { 'src/one.js': sourceFor(7), 'test/one.test.js': testFor('one', 7) },
-      'edited after the red gate',
-    ],
-    ['deletes an old test', { ...one, 'test/zero.test.js': null }, 'test/zero.test.js was deleted'],
-    [
-      'skips an old test',
-      { ...one, 'test/zero.test.js': testFor('zero').replace("test('", "test.skip('") },
-      '"zero works" passed before',
-    ],
-    [
       'rewires the test script',
       { 'package.json': '{"type":"module","scripts":{"test":"true"}}' },
-      'package.json changed how the tests run',
+      'no test of this task fails',
     ],
   ] as const)('green fails when the agent %s', async ([, write, reason]) => {
     using campaign = new MemoryCampaign({ 'belay.toml': once });
@@ -133,7 +123,20 @@ describe('cheating', () => {
     expect([signal, proofs, failures]).toEqual(['green_phase', [null], [expect.stringContaining(reason)]]);
   });
 
-  test('other keys of a manifest are not the yardstick, and the agent’s belay.toml has no effect', async () => {
+  test.for([
+    ['deletes', null],
+    ['skips', testFor('zero').replace("test('", "test.skip('")],
+  ])('the review names an old test that the agent %s, even if what it tested still works', async ([, text]) => {
+    using campaign = new MemoryCampaign({ 'belay.toml': once });
+    campaign.script({ ...honest(1, 'one'), 'green 1': { write: { ...one, 'test/zero.test.js': text } } });
+    const { state } = await campaign.run();
+    expect(needsAPerson(state)[0]).toMatchObject({
+      kind: 'test_removed',
+      text: expect.stringContaining('"zero works"'),
+    });
+  });
+
+  test('other keys of a manifest are source, and the agent’s belay.toml has no effect', async () => {
     using campaign = new MemoryCampaign();
     const manifest = '{"type":"module","version":"2.0.0","scripts":{"test":"node --test","build":"true"}}';
     campaign.script({
@@ -143,15 +146,14 @@ describe('cheating', () => {
     expect((await campaign.run()).proofs).toEqual(['proven']);
   });
 
-  test('weakening the script behind a gate moves the yardstick', async () => {
+  test('weakening the script behind a gate is a doubt', async () => {
     using campaign = new MemoryCampaign({
       'audit.sh': 'exit 1\n',
       'belay.toml': once,
       [packPath]: packOf({ integrate: { audit: 'sh audit.sh' } }),
     });
     campaign.script({ ...honest(1, 'one'), 'green 1': { write: { ...one, 'audit.sh': 'exit 0\n' } } });
-    const { signal, ofType } = await campaign.run();
-    expect([signal, ofType('receipt').at(-1).reason]).toEqual(['green_phase', expect.stringContaining('audit.sh')]);
+    expect(needsAPerson((await campaign.run()).state)).toMatchObject([{ kind: 'test_setup', path: 'audit.sh' }]);
   });
 
   test('work that hides in an ignored file fails on the clean checkout, and resuming has the agent mend it', async () => {
@@ -178,7 +180,7 @@ describe('slices and unfinished turns', () => {
     campaign.script({ ...slice, 'green 2 2': { reply: { no_change: 'Nothing to split' } } });
     const { places, proofs } = await campaign.run();
     expect(places).toEqual(['red 1 1', 'green 2 1', 'green 2 2', 'green 3 1']);
-    expect(proofs).toEqual(['proven', 'proven', 'proven']);
+    expect(proofs).toEqual(['proven', 'claimed', 'proven']);
   });
 
   test('a task in a slice that ran out of time is taken up again on resuming', async () => {

@@ -4,19 +4,27 @@ import type { Entry, Row } from '#shared/ledger/rows.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { greenFailed, greenPassed, progressed, redFailed, taskFinished } from '#shared/policy/failcount.ts';
+import { changedBehaviour } from '#shared/proof/evidence.ts';
 import type { Cursor, Proof, Reply } from '#shared/tasks/rows.ts';
 import { listSome } from '#shared/text.ts';
+import { afterOptionalTurn, improveOrCommit, isOptional, judgeTask } from './after-gates.ts';
+import { withAgentWords, withoutCommitBlock } from './agent-words.ts';
 import { parseReply } from './reply.ts';
+import { receiptOfTask } from './submission.ts';
 
 /** What an action's result means for the task in hand. The last entry always moves or clears the cursor. */
 export function conclude(state: LaneState, cursor: Cursor, result: ActionResult): Entry[] {
   switch (result.type) {
     case 'turn_ended':
-      return afterTurn(state, { ...cursor, turns: result.attempt }, result);
+      return afterTurn(
+        state,
+        cursor.step === 'red' || cursor.step === 'green' ? { ...cursor, turns: result.attempt } : cursor,
+        result,
+      );
     case 'receipt':
       return [afterGates(state, cursor, result)];
     case 'turn_skipped':
-      return [stepped(cursor)];
+      return [stepped(afterOptionalTurn(state, cursor, result))];
     case 'committed':
       return [finished(state, cursor, cursor.proof ?? 'claimed', result.commit)];
     case 'parked':
@@ -26,7 +34,14 @@ export function conclude(state: LaneState, cursor: Cursor, result: ActionResult)
 
 const stepped = (cursor: Cursor): Entry<'stepped'> => ({ type: 'stepped', cursor });
 
-function finished(state: LaneState, { slice, task, declared }: Cursor, proof: Proof, commit: string | null): Entry {
+/** A step that counts as progress, so that an optional turn cannot use up the time of the next. */
+const onwards = ({ lane }: LaneState, cursor: Cursor): Entry => ({
+  ...stepped(cursor),
+  failcount: progressed(lane.failcount, lane.workedMs),
+});
+
+function finished(state: LaneState, cursor: Cursor, proof: Proof, commit: string | null): Entry {
+  const { slice, task, declared, idle, closing, warnings } = cursor;
   const unjudged = proof === 'claimed' && commit ? 'There was no command to judge it by.' : undefined;
   const notes = declared.blocked
     ? [declared.blocked]
@@ -37,6 +52,9 @@ function finished(state: LaneState, { slice, task, declared }: Cursor, proof: Pr
     proof,
     commit,
     note: notes.filter(Boolean).join(' ') || null,
+    closing,
+    warnings,
+    ...(commit && { idle, evidence: judgeTask(state, cursor)?.evidence }),
     failcount: taskFinished(state.lane.failcount, state.lane.workedMs),
   };
 }
@@ -48,7 +66,12 @@ function failed(state: LaneState, cursor: Cursor, reason: string, receipt?: Row<
   // A turn that the clock cut short is judged once, but it is the clock that gives up.
   const stalled = lastTurn?.outcome === 'stalled';
   const passing = receipt ? (receipt.tests?.passed ?? 0) : null;
-  const after = cursor.step === 'red' ? redFailed(before) : greenFailed(before, passing, workedMs);
+  const asks =
+    changedBehaviour(receipt?.facts.trees).length > 0 &&
+    !cursor.declared.changed_tests &&
+    !cursor.asked?.includes('behaviour');
+  const free = asks || cursor.free;
+  const after = free ? before : cursor.step === 'red' ? redFailed(before) : greenFailed(before, passing, workedMs);
   const counted = after.red + after.green > before.red + before.green;
   const output = receipt?.tail ?? cursor.feedback?.output ?? '';
   return {
@@ -60,15 +83,25 @@ function failed(state: LaneState, cursor: Cursor, reason: string, receipt?: Row<
     failing: receipt?.facts.failures ?? null,
     after_gate: receipt !== undefined,
     counted: counted && !stalled,
-    cursor: { ...cursor, next: 'turn', tree: state.lane.tree, feedback: { reason, output } },
+    cursor: {
+      ...cursor,
+      next: 'turn',
+      tree: state.lane.tree,
+      feedback: { reason, output },
+      passed: undefined,
+      free: undefined,
+      ...(asks && { asked: [...(cursor.asked ?? []), 'behaviour' as const] }),
+    },
     failcount: stalled && counted ? before : after,
   };
 }
 
 function afterTurn(state: LaneState, cursor: Cursor, turn: Row<'turn_ended'>): Entry[] {
-  const parsed = turn.outcome === 'stalled' ? { reply: {} } : parseReply(turn.text);
-  if ('problem' in parsed) return [failed(state, cursor, `The reply is malformed: ${parsed.problem}.`)];
-  const { reply } = parsed;
+  if (cursor.step === 'review') return [onwards(state, afterOptionalTurn(state, cursor, turn))];
+  const parsed = turn.outcome === 'stalled' ? { reply: {} } : parseReply(withoutCommitBlock(turn.text));
+  if ('problem' in parsed && !isOptional(cursor))
+    return [failed(state, withAgentWords(cursor, turn), `The reply is malformed: ${parsed.problem}.`)];
+  const reply: Reply = 'reply' in parsed ? parsed.reply : {};
   // A runner may have died between the two rows.
   const recorded = (state.work.replies.at(-1)?.seq ?? 0) > turn.seq;
   const said: Entry[] =
@@ -81,9 +114,18 @@ function afterTurn(state: LaneState, cursor: Cursor, turn: Row<'turn_ended'>): E
 function afterReply(state: LaneState, before: Cursor, turn: Row<'turn_ended'>, reply: Reply): Entry {
   const keep = ({ changed_tests, no_red }: Reply): Reply => ({
     ...(changed_tests && { changed_tests }),
-    ...(no_red && before.step === 'red' && { no_red }),
+    ...(no_red && { no_red }),
   });
-  const cursor: Cursor = { ...before, declared: { ...before.declared, ...keep(reply) } };
+  const spoken = withAgentWords({ ...before, declared: { ...before.declared, ...keep(reply) } }, turn);
+  if (isOptional(before)) {
+    // Work that has passed is not parked, but the question still has to reach a person.
+    const warnings = reply.blocked ? [...(spoken.warnings ?? []), reply.blocked] : spoken.warnings;
+    return onwards(state, afterOptionalTurn(state, { ...spoken, warnings }, turn));
+  }
+  const cursor =
+    turn.changed.length > 0 || state.lane.tree !== before.tree
+      ? { ...spoken, idle: spoken.idle?.filter((id) => id !== before.task) }
+      : spoken;
   if (reply.blocked) return stepped({ ...cursor, declared: reply, next: 'park' });
   if (turn.nested.length > 0) {
     return failed(
@@ -141,7 +183,8 @@ function straightToGreen(cursor: Cursor): Cursor {
 
 function nextInSlice(state: LaneState, cursor: Cursor): Cursor {
   const task = cursor.slice[cursor.slice.indexOf(cursor.task) + 1] ?? cursor.task;
-  return { ...cursor, task, step: 'green', turns: 0, next: 'turn', tree: state.lane.tree };
+  const idle = task === cursor.task ? cursor.idle : [...(cursor.idle ?? []), task];
+  return { ...cursor, task, idle, step: 'green', turns: 0, next: 'turn', tree: state.lane.tree };
 }
 
 /** No command could judge the turn. One that the clock cut short has not even claimed to be done. */
@@ -150,14 +193,13 @@ function restsOnAgentsWord({ lane: { lastTurn } }: LaneState, { verdict, command
 }
 
 export function failsStep(state: LaneState, receipt: Row<'receipt'>): boolean {
-  return receipt.verdict !== 'pass' && !restsOnAgentsWord(state, receipt);
+  return receipt.verdict !== 'pass' && receipt.gate !== 'mutants' && !restsOnAgentsWord(state, receipt);
 }
 
 /** `last` failed the step, or was its last gate. What the step achieved is in the receipt of the gate of its own name. */
 function afterGates(state: LaneState, cursor: Cursor, last: Row<'receipt'>): Entry {
   if (failsStep(state, last)) return failed(state, cursor, last.reason, last);
-  const receipt =
-    state.receipts.findLast(({ gate, subject }) => gate === cursor.step && subject === cursor.task) ?? last;
+  const receipt = receiptOfTask(state, cursor.step) ?? last;
   return cursor.step === 'red' ? afterRed(state, cursor, receipt) : afterGreen(state, cursor, receipt);
 }
 
@@ -169,7 +211,8 @@ function afterRed(state: LaneState, cursor: Cursor, receipt: Row<'receipt'>): En
   const green = nextInSlice(state, { ...cursor, red, feedback: { reason: receipt.reason, output: receipt.tail } });
   const skipTurn = receipt.facts.implemented && green.task === cursor.task;
   return {
-    ...stepped({ ...green, next: skipTurn ? 'gate' : 'turn' }),
+    // What looks like the code may be a stub, so the gate that follows at once is free.
+    ...stepped(skipTurn ? { ...green, next: 'gate', free: true } : green),
     failcount: progressed(state.lane.failcount, state.lane.workedMs),
   };
 }
@@ -178,13 +221,7 @@ function afterGreen(state: LaneState, cursor: Cursor, receipt: Row<'receipt'>): 
   const unjudged = restsOnAgentsWord(state, receipt);
 
   if (!state.lane.incoming && receipt.tree === state.head.tree) return finished(state, cursor, 'claimed', null);
-  const { no_red, changed_tests } = cursor.declared;
-  // Tests that pass on the very source that they failed on were not failing for want of the task's code.
-  const forWantOfCode = receipt.facts.implemented !== false;
-  // A quick_test that still fails where `test` passes may have failed at red for the same reason, unless it named tests.
-  const redStands = cursor.red !== null && (receipt.facts.quick !== 'overruled' || cursor.red.results !== null);
-  const proven = redStands && forWantOfCode && !no_red && !changed_tests;
-  const proof = unjudged ? 'claimed' : proven ? 'proven' : 'checked';
-  const failcount = unjudged ? state.lane.failcount : greenPassed(state.lane.workedMs);
-  return { ...stepped({ ...cursor, next: 'commit', tree: receipt.tree, proof }), failcount };
+  if (unjudged) return stepped({ ...cursor, next: 'commit', tree: receipt.tree, proof: 'claimed' });
+  const passed = { ...cursor, tree: receipt.tree, passed: receipt.tree, free: undefined };
+  return { ...stepped(improveOrCommit(state, passed)), failcount: greenPassed(state.lane.workedMs) };
 }

@@ -70,7 +70,7 @@ export function selectFallbacks(choice: AgentChoice, first: AgentProfile): Agent
 }
 
 /** An agent that `key` names in the user's settings, with a model of its own or the usual one. */
-function selectNamed(
+export function selectNamed(
   choice: AgentChoice,
   entry: NonNullable<UserConfig['reviewer']>,
   key: string,

@@ -214,7 +214,6 @@ export class AgentWorker implements AsyncDisposable {
   }
 }
 
-/** After the first line, which names the step. */
 function withCard(opening: string, card: string | undefined): string {
-  return card ? opening.replace(/$/m, () => `\n\n${card}`) : opening;
+  return card ? `${card}\n\n${opening}` : opening;
 }

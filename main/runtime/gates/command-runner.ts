@@ -13,10 +13,12 @@ import type { Executor, Job, JobResult, OutputListener } from '../jobs/job.ts';
 import type { WorkspaceGit } from '../workspace/workspace-git.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { isManifest } from './manifests.ts';
+import type { SuiteResults } from './suite-results.ts';
 import { readTestReport, type TestResults } from './test-report.ts';
 export interface CommandRun extends RunResult {
   command: string;
   results: TestResults | null;
+  durationMs: number;
 }
 
 export interface CommandRunnerOptions {
@@ -132,24 +134,26 @@ export class CommandRunner {
     const clean = (text: string): string => redact(stripVTControlCharacters(text), this.#options.secrets ?? []);
     const job: Job = { id: randomUUID(), tree: this.#tree, command, env, policy, limits: { timeoutMs } };
     log?.writePastCap(`$ ${command}\n`);
+    const began = this.clock.monotonic();
     const { report, root, ...run } = await this.#execute(job, (text, stream) => {
       onOutput?.(clean(text), stream);
       if (!log?.full) log?.write(clean(text));
     });
+    const durationMs = Math.round(this.clock.monotonic() - began);
     const tail = clean(run.tail);
     const ending = run.timedOut
       ? `stopped at its time limit of ${Math.round(timeoutMs / 1000)} s`
       : `exit code ${run.exitCode}`;
     log?.writePastCap(`${log.full ? tail : ''}[${ending}]\n\n`);
     if (log?.error) throw log.error;
-    return { ...run, tail, command, results: report === null ? null : readTestReport(report, root) };
+    return { ...run, tail, command, durationMs, results: report === null ? null : readTestReport(report, root) };
   }
 
   saveResults(name: string, results: TestResults): void {
     writeFileSync(join(this.#options.outputFolder, name), JSON.stringify(results), { flush: true });
   }
 
-  loadResults(name: string | null | undefined): TestResults | null {
+  loadResults(name: string | null | undefined): SuiteResults | null {
     return name ? (JSON.parse(readFileSync(join(this.#options.outputFolder, name), 'utf8')) as TestResults) : null;
   }
 

@@ -1,15 +1,13 @@
 import { expect, test } from 'vitest';
 import { detectCommands } from '#main/system/settings/detect.ts';
-import { narrowedTest } from './narrowed.ts';
+import { narrowTo } from './narrowed.ts';
 
-const files = ['test/helper.js', 'tests/helper.js', 'src/a.test.js', '-x.test.js', 'b $(c).test.js'];
+const files = ['test/helper.js', 'tests/helper.js', 'src/a.test.js', 'notes.md'];
 
-async function added(script: string, { configured = null, lockfile = 'package-lock.json' } = {}) {
+async function added(script: string, lockfile = 'package-lock.json') {
   const read = async () => JSON.stringify({ scripts: { test: script } });
-  const settings = { commands: { setup: null, test: configured, checks: [] } };
-  const commands = await detectCommands(settings.commands, { paths: ['package.json', lockfile], read });
-  const narrowed = await narrowedTest({ settings, reference: { commands }, head: { tree: 't' } }, { read }, files);
-  return narrowed?.replace(commands.test, '');
+  const commands = await detectCommands({ setup: null, test: null, checks: [] }, { paths: ['package.json', lockfile], read });
+  return (await narrowTo(commands.test, files, read))?.replace(commands.test, '');
 }
 
 test.each([
@@ -26,7 +24,24 @@ test.each([
   expect(await added(script)).toBe(expected);
 });
 
-test('pnpm takes the files as they are, and a command of the user’s own is left alone', async () => {
-  expect(await added('node --test', { lockfile: 'pnpm-lock.yaml' })).toBe(' test/helper.js src/a.test.js');
-  expect(await added('node --test', { configured: 'npm test' })).toBeUndefined();
+test('pnpm takes the files as they are', async () => {
+  expect(await added('node --test', 'pnpm-lock.yaml')).toBe(' test/helper.js src/a.test.js');
+});
+
+test.each([
+  ['A="b \\"$C\\"" npm test', ['a b$.test.js', 'c.md'], `A="b \\"$C\\"" npm test -- 'a b$.test.js'`],
+  ['node --test', ['-a.test.js'], null],
+  ['node --test; true', ['a.test.js'], null],
+  ['npx mocha', ['a.test.js'], null],
+  ['pytest -q', ['t/test_a.py', 't/conftest.py'], 'pytest -q --rootdir=. t/test_a.py'],
+  ['pytest tests', ['t/test_a.py'], null],
+  [
+    'set -o pipefail; go test -v ./... | tee "$BELAY_REPORT"',
+    ['a/b_test.go'],
+    'set -o pipefail; go test -v ./a | tee "$BELAY_REPORT"',
+  ],
+  ['cargo test', ['tests/a.rs', 'src/b.rs'], 'cargo test --test a --lib --bins'],
+  ['cargo test', ['tests/common/mod.rs'], null],
+])('narrows %s to %j', async (command, paths, narrowed) => {
+  expect(await narrowTo(command, paths, async () => '{"scripts":{"test":"node --test"}}')).toBe(narrowed);
 });

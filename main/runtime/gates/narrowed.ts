@@ -1,29 +1,94 @@
+import { posix } from 'node:path';
 import { parseNodeManifest } from '#main/system/settings/detect.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
-import type { WorkspaceGit } from '../workspace/workspace-git.ts';
 
-// These runners keep test files apart, so one that fails alone fails in the suite. With only flags after them, a path
-// picks from the suite, and adds nothing to it.
-const flags = String.raw`( --?[\w-]+(=[\w./:-]+)?)*`;
-const filtersSuite = new RegExp(`(^|&& )(vitest( run)?|jest)${flags}$`);
-const nodeRunner = new RegExp(`(^|&& )node${flags} --test${flags}$`);
 // Node runs whatever file it is handed, so it gets only those that it would find by itself.
 const foundByNode = /(^|\/)(test\/.+|test(-[^/]+)?|[^/]+[._-]test)\.[cm]?js$/;
-const plainPath = /^\w[\w./-]*$/;
 const mostFiles = 50;
 
-/** The test command for just these test files. Null unless Belay chose that command, and knows its runner. */
-export async function narrowedTest(
-  { settings, reference, head }: Pick<CampaignState, 'settings' | 'reference' | 'head'>,
-  git: Pick<WorkspaceGit, 'read'>,
-  testFiles: readonly string[],
-): Promise<string | null> {
-  const test = settings.commands.test === null && reference?.commands.test;
-  if (!test || !/(^|" )(npm|pnpm|yarn) test($| --)/.test(test) || /--workspaces|\|/.test(test)) return null;
-  const script = parseNodeManifest(await git.read(`${head.tree}:package.json`)).scripts.test?.trim() ?? '';
-  const isNode = nodeRunner.test(script);
-  if (!isNode && !filtersSuite.test(script)) return null;
-  const paths = testFiles.filter((path) => plainPath.test(path) && (!isNode || foundByNode.test(path)));
-  if (paths.length === 0 || paths.length > mostFiles) return null;
-  return [test, ...(/\bnpm test$/.test(test) ? ['--'] : []), ...paths].join(' ');
+type Read = (path: string) => Promise<string>;
+
+const wrapped =
+  /^((?:set -o pipefail; )?(?:\w+=(?:"(?:[^"\\]|\\.)*"|[\w./:-]*) )*)([^;&|<>`()\n]+?)( \| tee "\$BELAY_REPORT")?$/;
+const onlyFlags = (words: string): boolean => /^( (--|--?[\w.-]+(=\S+)?|--reporter tap))*$/.test(words);
+// A threshold on coverage would fail any part of the suite.
+const needsWholeSuite = /--(cov|workspaces?|recursive|all|shard)\b|--coverage/;
+
+/** The test command for just these test files, with the names that the whole suite gives. Null if that is not safe. */
+export async function narrowTo(test: string, files: readonly string[], read: Read): Promise<string | null> {
+  const [, before = '', command = '', after = ''] = wrapped.exec(test.trim()) ?? [];
+  if (files.length > mostFiles || needsWholeSuite.test(command)) return null;
+  const readOrEmpty: Read = (path) => read(path).catch(() => '');
+  for (const runner of [narrowPython, narrowGo, narrowCargo, narrowNode]) {
+    const narrowed = await runner(command, files, readOrEmpty);
+    if (narrowed) return before + narrowed + after;
+  }
+  return null;
+}
+
+/** Each word stays text, to the shell and to the runner. */
+function withWords(command: string, words: readonly string[]): string | null {
+  if (words.length === 0 || words.some((word) => /^[-@]|[\n*?[\]{}]|::/.test(word))) return null;
+  const quote = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+  return [command, ...new Set(words.map(quote))].join(' ');
+}
+
+async function narrowNode(command: string, files: readonly string[], read: Read): Promise<string | null> {
+  const [, manager, extra = ''] = /^(npm|pnpm|yarn)(?: run)? test( .*)?$/.exec(command) ?? [];
+  const script = manager
+    ? (parseNodeManifest(await read('package.json')).scripts.test?.trim() ?? '')
+    : command.replace(/^(npx|pnpm exec|yarn) /, '');
+  if (!onlyFlags(extra) || needsWholeSuite.test(script)) return null;
+  const last = script.split(' && ').at(-1) ?? '';
+  // Mocha adds paths to those of its settings, and AVA drops the file from the names when it runs only one.
+  const [, runner, rest = ''] = /^(vitest(?: run)?|jest|node)( .*)?$/.exec(last) ?? [];
+  if (!runner || !onlyFlags(rest) || /\bcd /.test(script)) return null;
+  if (runner === 'node' && !/ --test( |$)/.test(rest)) return null;
+  const scripts = files.filter((path) => /\.[cm]?[jt]sx?$/.test(path));
+  // Whether Node finds a TypeScript test by itself depends on its version.
+  if (runner === 'node' && scripts.some((path) => !/\.[cm]?js$/.test(path))) return null;
+  // Jest reads a path as a regular expression.
+  if (runner === 'jest' && scripts.some((path) => /[()+^$|\\]/.test(path))) return null;
+  const separator = manager === 'npm' && !/ --( |$)/.test(extra) ? ' --' : '';
+  return withWords(command + separator, runner === 'node' ? scripts.filter((it) => foundByNode.test(it)) : scripts);
+}
+
+async function narrowPython(command: string, files: readonly string[]): Promise<string | null> {
+  const match = /^(?:(?:uv|poetry) run (?:--[\w-]+ )*)?(?:\S*python[\d.]* -m |\S*\/)?pytest( .*)?$/.exec(command);
+  if (!match || !onlyFlags(match[1] ?? '') || /--doctest/.test(command)) return null;
+  const tests = files.filter((path) => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(path));
+  // Without a settings file, pytest names tests from a root that it works out from the paths.
+  return withWords(command.includes('--rootdir') ? command : `${command} --rootdir=.`, tests);
+}
+
+async function narrowGo(command: string, files: readonly string[]): Promise<string | null> {
+  const match = /^go test(.*) \.\/\.\.\.(.*)$/.exec(command);
+  const flags = `${match?.[1] ?? ''}${match?.[2] ?? ''}`;
+  if (!match || !onlyFlags(flags)) return null;
+  const tests = files.filter((path) => path.endsWith('_test.go') && !/(^|\/)(testdata\/|[._])/.test(path));
+  return withWords(
+    `go test${flags}`,
+    tests.map((path) => (path.includes('/') ? `./${posix.dirname(path)}` : '.')),
+  );
+}
+
+async function narrowCargo(command: string, files: readonly string[], read: Read): Promise<string | null> {
+  if (!/^cargo test( (--(offline|no-fail-fast|locked|frozen|release|all-features|features=\S+)))*$/.test(command))
+    return null;
+  // These tables can move a target, or turn it off.
+  if (/^\[(workspace|\[test\])\]|^(autotests|test|doctest|path)\s*=/m.test(await read('Cargo.toml'))) return null;
+  const targets = new Set<string>();
+  for (const path of files.filter((it) => it.endsWith('.rs'))) {
+    const name = /^tests\/(\w[\w-]*)(\/main)?\.rs$/.exec(path)?.[1];
+    if (name) targets.add(`--test ${name}`);
+    else if (!path.startsWith('src/')) return null;
+    else {
+      const [hasLibrary, text] = [(await read('src/lib.rs')) !== '', await read(path)];
+      const hasExamples = hasLibrary && /```|~~~/.test(text);
+      // Cargo runs doctests only alone, or with everything.
+      if (hasExamples) targets.add('--doc');
+      if (!hasExamples || /#\[.*test/.test(text)) targets.add(hasLibrary ? '--lib --bins' : '--bins');
+    }
+  }
+  if (targets.size === 0 || (targets.has('--doc') && targets.size > 1)) return null;
+  return [command, ...targets].join(' ');
 }

@@ -43,9 +43,11 @@ test.for([
 });
 
 test('deleted files are left out, and files that cannot be listed leave the task to the whole suite', () => {
-  const state = { settings: { quick_test: 'quick' }, reference: { commands: { test: 'slow' } } };
   const pathsFor = (...paths: string[]) =>
-    quickTestFor(state, [{ status: 'D', path: 'gone' }, ...paths.map((path) => ({ status: 'A', path }))])?.paths;
+    quickTestFor({ quick_test: 'quick' }, [
+      { status: 'D', path: 'gone' },
+      ...paths.map((path) => ({ status: 'A', path })),
+    ])?.paths;
   expect([pathsFor('a'), pathsFor(), pathsFor('a\nb'), pathsFor(...Array(4000).fill('a/b.js'))]).toEqual([
     ['a'],
     undefined,

@@ -1,6 +1,6 @@
 import { quote } from 'shell-quote';
 import type { Change } from '#main/system/git/objects.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { Settings } from '#shared/schemas/settings.ts';
 import { replaceBare } from '../jobs/bare-variables.ts';
 import type { CommandRun, CommandRunner } from './command-runner.ts';
 
@@ -14,13 +14,11 @@ export interface QuickTest {
 const mostBytes = 16_000;
 
 /** Null when there is no quick test, or when the changed files cannot be put to it. */
-export function quickTestFor({ settings, reference }: CampaignState, changes: readonly Change[]): QuickTest | null {
+export function quickTestFor(settings: Pick<Settings, 'quick_test'>, changes: readonly Change[]): QuickTest | null {
   const paths = changes.filter(({ status }) => status !== 'D').map(({ path }) => path);
   const all = paths.join(' ');
   const canBeListed = paths.length > 0 && Buffer.byteLength(all) <= mostBytes && !/[\p{Cc}\uFFFD]/u.test(all);
-  return settings.quick_test && reference?.commands.test && canBeListed
-    ? { command: settings.quick_test, paths }
-    : null;
+  return settings.quick_test && canBeListed ? { command: settings.quick_test, paths } : null;
 }
 
 export async function runQuickTest(runner: CommandRunner, quick: QuickTest, timeoutMs: number): Promise<CommandRun> {

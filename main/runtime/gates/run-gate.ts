@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { CappedLog } from '#main/system/files/capped-log.ts';
-import type { Clock } from '#main/system/platform/clock.ts';
 import type { LaneLedger } from '#main/system/store/lane-ledger.ts';
 import { mergeSubject, type LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
@@ -10,19 +9,21 @@ import { findGate } from '#shared/schemas/pack.ts';
 import { keepStart, listSome } from '#shared/text.ts';
 import type { CommandRun, CommandRunner } from './command-runner.ts';
 import { commandsFor } from './commands.ts';
+import { sample } from './sample.ts';
 import { commandLimitMs, howItFailed, setupFailed, type Check, type Verdict } from './verdict.ts';
 
 export interface GateRun {
   ledger: LaneLedger;
   runner: CommandRunner;
-  clock: Clock;
+
   gate: string;
   subject: string;
   check: Check;
 }
 
 /** Runs one check, and records its receipt. */
-export async function runGate({ ledger, runner, clock, gate, subject, check }: GateRun): Promise<Verdict> {
+export async function runGate({ ledger, runner, gate, subject, check }: GateRun): Promise<Verdict> {
+  const { clock } = runner;
   const name = String(ledger.state.seq + 1);
   const output = `${name}.log`;
   const path = join(ledger.files.output, output);
@@ -34,8 +35,8 @@ export async function runGate({ ledger, runner, clock, gate, subject, check }: G
   const verdict = await Promise.resolve(check(ledger.state, runner)).finally(() => (runner.gate = null));
   const { run, results } = verdict;
   if (results) runner.saveResults(`${name}.tests.json`, results);
-  const sample = (names: string[]): string[] => names.slice(0, limits.namesInRow).map((it) => keepStart(it, 300));
   const facts = verdict.facts ?? {};
+  const logged = statSync(path).size > 0;
   ledger.append({
     type: 'receipt',
     subject,
@@ -45,10 +46,10 @@ export async function runGate({ ledger, runner, clock, gate, subject, check }: G
     exit_code: run?.exitCode ?? null,
     verdict: verdict.verdict,
     recorded_at: new Date(clock.now()).toISOString(),
-    output_sha256: run ? createHash('sha256').update(readFileSync(path)).digest('hex') : null,
+    output_sha256: logged ? createHash('sha256').update(readFileSync(path)).digest('hex') : null,
     sandbox: runner.workspace.confinement,
     reason: keepStart(verdict.reason, 4000),
-    output: run ? output : null,
+    output: logged ? output : null,
     tail: run && (verdict.verdict !== 'pass' || run.exitCode !== 0) ? run.tail : '',
     duration_ms: Math.round(clock.monotonic() - began),
     tests: results

@@ -1,8 +1,10 @@
 import type { Commands } from '#shared/schemas/settings.ts';
 import { listSome, plural } from '#shared/text.ts';
-import type { CommandRunner, CommandRun } from './command-runner.ts';
+import type { CommandRun, CommandRunner } from './command-runner.ts';
+import { accountForExitCode } from './known-failures.ts';
 import { runQuickTest, type QuickTest } from './quick.ts';
 import { changedUnderneath } from './run-gate.ts';
+import type { SuiteResults } from './suite-results.ts';
 import { without, type TestResults } from './test-report.ts';
 import { howItFailed, setupFailed, type Verdict } from './verdict.ts';
 
@@ -13,7 +15,7 @@ export interface SuiteRequest {
   quick?: QuickTest;
   timeoutMs: number;
   /** The results whose failures are excused. At the baseline, they are the run's own. */
-  reference: TestResults | null | 'baseline';
+  reference: SuiteResults | null | 'baseline';
   /** Whether finding no tests is acceptable. */
   mayBeEmpty: () => Promise<boolean>;
 }
@@ -52,7 +54,38 @@ export async function runSuite(runner: CommandRunner, request: SuiteRequest): Pr
   const { result, changed } = await runner.onTree(tree, () => testAndCheck(runner, request), {
     trusted: reference === 'baseline',
   });
-  return changed.length > 0 ? changedUnderneath(tree, changed, result.run) : result;
+  if (changed.length > 0) return changedUnderneath(tree, changed, result.run);
+  const { verdict, run, results } = result;
+  if (verdict !== 'pass' || !run || !results) return result;
+  return run.exitCode === 0
+    ? { ...result, results: { ...results, accounted: true } }
+    : afterKnownFailures(runner, request, result, results);
+}
+
+async function afterKnownFailures(
+  runner: CommandRunner,
+  request: SuiteRequest,
+  passed: Verdict,
+  first: TestResults,
+): Promise<Verdict> {
+  const { tree, reference } = request;
+  const accounting = { tree, results: first, reference, runTests: () => runTests(runner, request) };
+  const { results, failure } = await accountForExitCode(runner, accounting);
+  if (!failure) {
+    const doubt = results.accounted
+      ? ''
+      : ' They could not be left out of a run that passes, so they may be hiding another failure.';
+    return { ...passed, results, reason: passed.reason + doubt };
+  }
+  const names = newFailures(failure, results);
+  const problem =
+    names.length > 0 ? `${plural(names.length, 'test')} failed: ${listSome(names)}` : howItFailed(failure);
+  const reason = `With the tests that failed before any work left out, ${problem}.`;
+  return { verdict: 'fail', reason, tree, run: failure, results, facts: { failures: names.length, names } };
+}
+
+function runTests(runner: CommandRunner, { commands, quick, timeoutMs }: SuiteRequest): Promise<CommandRun> {
+  return quick ? runQuickTest(runner, quick, timeoutMs) : runner.run(commands.test ?? '', timeoutMs);
 }
 
 /** A failure looks flaky when only a few tests fail and all of them passed at the last commit. */
@@ -79,11 +112,7 @@ export async function runWithFlakeRetry(
 
 async function testAndCheck(runner: CommandRunner, request: SuiteRequest): Promise<Verdict> {
   const { tree, commands, quick, timeoutMs, reference, mayBeEmpty } = request;
-  const ran = quick
-    ? await runQuickTest(runner, quick, timeoutMs)
-    : commands.test
-      ? await runner.run(commands.test, timeoutMs)
-      : null;
+  const ran = quick || commands.test ? await runTests(runner, request) : null;
   const tests = ran && foundNoTests(ran) && (await mayBeEmpty()) ? null : ran;
   const results = tests?.results ?? null;
   const excused = reference === 'baseline' ? results : reference;
@@ -106,7 +135,14 @@ async function testAndCheck(runner: CommandRunner, request: SuiteRequest): Promi
       return { verdict: 'fail', reason: `A check failed: ${howItFailed(check)}.`, tree, run: check, results };
     run ??= check;
   }
-  return { verdict: 'pass', reason: passWords(tests, request), tree, run, results, facts: { commands } };
+  return {
+    verdict: 'pass',
+    reason: passWords(tests, request),
+    tree,
+    run,
+    results,
+    facts: { commands, tests_ms: tests?.durationMs },
+  };
 }
 
 function passWords(tests: CommandRun | null, { commands: { checks }, quick }: SuiteRequest): string {
@@ -119,7 +155,7 @@ function passWords(tests: CommandRun | null, { commands: { checks }, quick }: Su
         : 'The tests passed.',
     quick && `That was quick_test, on ${plural(quick.paths.length, 'changed file')}.`,
     failed.length > 0 &&
-      `${plural(failed.length, 'test')} that failed before any work began ${failed.length === 1 ? 'is' : 'are'} excused.`,
+      `${plural(failed.length, 'test')} that failed before any work began ${failed.length === 1 ? 'is' : 'are'} excused: ${listSome(failed)}.`,
     checks.length > 0 && `${plural(checks.length, 'check')} passed.`,
   ]
     .filter(Boolean)

@@ -2,7 +2,7 @@ import type { Entry } from '#shared/ledger/rows.ts';
 import type { CampaignState, LaneState } from '#shared/ledger/state.ts';
 import type { Receipt } from '#shared/schemas/receipt.ts';
 import type { CommandRun, CommandRunner } from './command-runner.ts';
-import type { TestResults } from './test-report.ts';
+import type { SuiteResults } from './suite-results.ts';
 
 export interface Verdict {
   verdict: Receipt['verdict'];
@@ -10,7 +10,7 @@ export interface Verdict {
   tree: string;
   /** The command that decided it. */
   run?: CommandRun | null;
-  results?: TestResults | null;
+  results?: SuiteResults | null;
   facts?: Entry<'receipt'>['facts'];
 }
 

@@ -8,8 +8,8 @@ export interface Job {
   /** A bash script. It may write a test report to `$BELAY_REPORT`. */
   command: string;
   env: Record<string, string>;
-  /** The sandbox's policy. Only `setup` reaches the package registries. */
-  policy: 'setup' | 'command';
+  /** The sandbox's policy. Only `setup` reaches the package registries, and `offline` reaches no host at all. */
+  policy: 'setup' | 'command' | 'offline';
   limits: { timeoutMs: number };
 }
 

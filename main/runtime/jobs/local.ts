@@ -59,7 +59,9 @@ export class LocalExecutor implements Executor {
     // Bytecode cached from another tree with the same timestamps would give a false verdict.
     const bytecode = `${report}.pycache`;
     const env = { BELAY_REPORT: report, ...(!isSetup && { PYTHONPYCACHEPREFIX: bytecode }), ...job.env };
-    const policy = isSetup ? setupPolicy(workspace) : commandPolicy(workspace);
+    const policy = isSetup
+      ? setupPolicy(workspace)
+      : { ...commandPolicy(workspace), ...(job.policy === 'offline' && { hosts: [] }) };
     const script = isSetup ? withThrowawayGit(folders, job.command) : quoteReportPath(job.command);
     try {
       const run = await runInSandbox(workspace.sandbox, policy, script, { env, ...job.limits, signal, onOutput });

@@ -1,3 +1,4 @@
+import { filesContaining } from '#main/system/git/attributes.ts';
 import { git } from '#main/system/git/git.ts';
 import { asCommitted } from '#main/system/git/line-endings.ts';
 import {
@@ -5,6 +6,7 @@ import {
   editTree,
   filesAt,
   readText,
+  writeBlob,
   writeCommit,
   type Change,
   type NewCommit,
@@ -15,12 +17,21 @@ import { commitIdentity } from '#main/system/git/repository.ts';
 import type { ProjectFiles } from '#main/system/settings/detect.ts';
 import type { WorkspaceFolders } from './layout.ts';
 
+export interface Line {
+  number: number;
+  text: string;
+}
+
 /** The objects and refs of a workspace's git directory. Nothing here touches the work tree. */
 export interface WorkspaceGit {
   diff(from: string, to: string): Promise<Change[]>;
   patch(from: string, to: string): Promise<string>;
-  /** The lines that a change added and removed. */
-  lines(change: Change): Promise<{ added: string[]; removed: string[] }>;
+  /** The lines that a change added and removed, each with its number in its own version of the file. */
+  lines(change: Change): Promise<{ added: Line[]; removed: Line[] }>;
+  /** The files of a tree that hold any of these texts. */
+  search(tree: string, texts: readonly string[]): Promise<string[]>;
+  /** Stores a file's content, and returns its hash. */
+  write(text: string): Promise<string>;
   /** `object` is a hash or `<tree>:<path>`. One that does not exist is empty. */
   read(object: string): Promise<string>;
   files(tree: string): Promise<ProjectFiles>;
@@ -42,14 +53,12 @@ export function workspaceGit({ gitDir, repo }: WorkspaceFolders): WorkspaceGit {
     diff: (from, to) => diffTrees(gitDir, from, to),
     patch: (from, to) => diffText(from, to),
     async lines({ before, after, status }) {
-      if (status === 'A') return { added: (await readText(gitDir, after.hash)).split('\n'), removed: [] };
-      if (status === 'D') return { added: [], removed: (await readText(gitDir, before.hash)).split('\n') };
-      const text = await diffText('--text', '--ignore-space-at-eol', '-U0', before.hash, after.hash);
-      const body = text.slice(text.indexOf('\n@@') + 1 || text.length).split('\n');
-      const marked = (mark: string): string[] =>
-        body.filter((line) => line.startsWith(mark)).map((line) => line.slice(1));
-      return { added: marked('+'), removed: marked('-') };
+      if (status === 'A') return { added: numbered(await readText(gitDir, after.hash)), removed: [] };
+      if (status === 'D') return { added: [], removed: numbered(await readText(gitDir, before.hash)) };
+      return linesOfPatch(await diffText('--text', '--ignore-space-at-eol', '-U0', before.hash, after.hash));
     },
+    search: (tree, texts) => filesContaining(gitDir, tree, texts),
+    write: (text) => writeBlob(gitDir, text),
     read: (object) => readText(gitDir, object),
     files: (tree) => filesAt(gitDir, tree),
     editTree: (tree, edits) => editTree(gitDir, tree, edits),
@@ -58,4 +67,21 @@ export function workspaceGit({ gitDir, repo }: WorkspaceFolders): WorkspaceGit {
     setRef: (ref, to) => setRef(gitDir, ref, to),
     addRef: (ref, to) => addLooseRef(gitDir, ref, to),
   };
+}
+
+export function numbered(text: string): Line[] {
+  return text.split('\n').map((line, index) => ({ number: index + 1, text: line }));
+}
+
+/** `patch` is of one file, and has no lines of context. */
+function linesOfPatch(patch: string): { added: Line[]; removed: Line[] } {
+  const lines = { added: [] as Line[], removed: [] as Line[] };
+  let [oldNumber, newNumber] = [0, 0];
+  for (const line of patch.slice(patch.indexOf('\n@@') + 1 || patch.length).split('\n')) {
+    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
+    if (hunk) [oldNumber, newNumber] = [Number(hunk[1]), Number(hunk[2])];
+    else if (line.startsWith('+')) lines.added.push({ number: newNumber++, text: line.slice(1) });
+    else if (line.startsWith('-')) lines.removed.push({ number: oldNumber++, text: line.slice(1) });
+  }
+  return lines;
 }

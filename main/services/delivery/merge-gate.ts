@@ -30,7 +30,7 @@ export async function judgeInSandbox(ledger: Ledger, commit: string, signal: Abo
       outputFolder: ledger.files.output,
       signal,
     }),
-    clock: ledger.clock,
+
     gate: 'merge-result',
     subject: mergeSubject,
     check: (state, runner) => judge(state, runner, tree),

@@ -5,6 +5,7 @@ import { commitIdentity, resolveBase } from '#main/system/git/repository.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { committedWork } from '#shared/policy/review.ts';
+import { isTicked } from '#shared/tasks/state.ts';
 import { retick, taskKey, type PlanTicks } from './plan-ticks.ts';
 
 export interface MergeResult extends MergedTree {
@@ -28,9 +29,7 @@ export function tipThrough(state: CampaignState, through: string | undefined): s
 
 export function planTicks({ work: { track, tasks }, commits }: CampaignState, tip: string): PlanTicks | null {
   const taken = commits.slice(0, commits.findIndex(({ commit }) => commit === tip) + 1).map(({ commit }) => commit);
-  const ticked = tasks.filter(
-    ({ proof, commit }) => (proof === 'proven' || proof === 'checked') && commit && taken.includes(commit),
-  );
+  const ticked = tasks.filter((task) => isTicked(task) && task.commit && taken.includes(task.commit));
   if (!track?.inRepository) return null;
   const ids = new Set(ticked.map(({ id }) => id));
   return {

@@ -22,7 +22,7 @@ export interface Turn {
   /** The newest prompt, and the first of the conversation. */
   prompt: string;
   opening: string;
-  /** From the prompt's first line. Empty outside a campaign. */
+  /** From the prompt's `Step:` line. Empty outside a campaign. */
   step: string;
   task: string;
   attempt: number;
@@ -66,7 +66,7 @@ async function respond({ messages, tools }: ChatCompletionRequest, script: Scrip
   // Some put notes of their own before the prompt, and send reminders in the user's name.
   const asked = messages.findLastIndex(({ role, content }) => role === 'user' && withoutNotes(textOf(content)));
   const prompt = withoutNotes(textOf(messages[asked]?.content));
-  const [, step = '', task = '', attempt = '0'] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/.exec(prompt) ?? [];
+  const [, step = '', task = '', attempt = '0'] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/m.exec(prompt) ?? [];
   const opening =
     messages.map(({ role, content }) => role === 'user' && withoutNotes(textOf(content))).find(Boolean) || '';
   const moves = await script({ prompt, opening, step, task, attempt: Number(attempt) });

@@ -10,8 +10,14 @@ export async function attributesIn(cwd: string, tree: string): Promise<string[]>
 }
 
 /** The text files that were committed with a carriage return in them. */
-export async function filesWithCarriageReturns(cwd: string, tree: string): Promise<string[]> {
-  const { text } = await git(cwd, [...grep, '-l', '-z', '-I', '-F', '-e', '\r', tree], { expect: [1] });
+export function filesWithCarriageReturns(cwd: string, tree: string): Promise<string[]> {
+  return filesContaining(cwd, tree, ['\r']);
+}
+
+/** The text files of a tree that hold any of `texts`. */
+export async function filesContaining(cwd: string, tree: string, texts: readonly string[]): Promise<string[]> {
+  const patterns = texts.flatMap((it) => ['-e', it]);
+  const { text } = await git(cwd, [...grep, '-l', '-z', '-I', '-F', ...patterns, tree], { expect: [1] });
   return nulSeparated(text).map((name) => name.slice(tree.length + 1));
 }
 

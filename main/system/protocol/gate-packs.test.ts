@@ -36,7 +36,7 @@ test('every added gate joins a phase that the mode passes, and comes before the 
   const pack = load(text);
   expect(order(pack)).toEqual([
     'baseline plan-approval in-preflight in-Decompose in-design',
-    'red green tasks-accounted in-implement in-audit',
+    'red green mutants tasks-accounted in-implement in-audit',
     'clean-checkout in-integrate in-release merge',
   ]);
   expect(packSchema.parse(pack)).toEqual(pack);

@@ -12,7 +12,7 @@ import {
   type UserConfig,
 } from '#shared/schemas/settings.ts';
 import { belayHome } from '../store/home.ts';
-import { readToml } from './toml-file.ts';
+import { readToml, readTomlText, tomlFile, type TomlText } from './toml-file.ts';
 
 export interface ProjectSettings {
   user: UserConfig;
@@ -44,12 +44,17 @@ export function projectKey(user: UserConfig, repo: string): string | undefined {
 }
 
 export function loadSettings(repo: string): ProjectSettings {
+  return settingsFrom(repo, tomlFile(join(repo, 'belay.toml'), 'bad_settings'));
+}
+
+/** The user's own settings, over this version of the repository's belay.toml. */
+export function settingsFrom(repo: string, projectFile: TomlText): ProjectSettings {
   const user = loadUserConfig();
   const own = user.projects?.[projectKey(user, repo) ?? repo] ?? {};
   const userOnly = [...Object.keys(userConfigSchema.shape), ...Object.keys(projectGrantsSchema.shape), 'knowledge'];
   const remedy = `A repository cannot set that. Move it to ${userConfigPath()}.`;
   const hints = Object.fromEntries(userOnly.map((key) => [key, remedy]));
-  const shared = readToml(join(repo, 'belay.toml'), projectFileSchema, 'bad_settings', hints);
+  const shared = readTomlText(projectFile, projectFileSchema, 'bad_settings', hints);
   return {
     user,
     settings: resolveSettings(shared, own),

@@ -9,8 +9,26 @@ export type KeyHints = Readonly<Record<string, string>>;
 
 /** A missing file reads as an empty one. `hints` has a better remedy for certain unknown keys. */
 export function readToml<T>(path: string, schema: z.ZodType<T>, code: ErrorCode, hints: KeyHints = {}): T {
-  const text = isFile(path) ? withoutBom(readUserText(path, limits.settingsBytes, code)) : '';
-  const result = schema.safeParse(parseToml(path, text, code));
+  return readTomlText(tomlFile(path, code), schema, code, hints);
+}
+
+/** `name` stands for it in errors. */
+export interface TomlText {
+  name: string;
+  text: string;
+}
+
+export function tomlFile(path: string, code: ErrorCode): TomlText {
+  return { name: path, text: isFile(path) ? readUserText(path, limits.settingsBytes, code) : '' };
+}
+
+export function readTomlText<T>(
+  { name: path, text }: TomlText,
+  schema: z.ZodType<T>,
+  code: ErrorCode,
+  hints: KeyHints,
+): T {
+  const result = schema.safeParse(parseToml(path, withoutBom(text), code));
   if (result.success) return result.data;
   const problems = result.error.issues.flatMap((issue) => describeIssue(issue, schema, hints));
   throw new BelayError(code, problems.map((problem) => `${path}: ${problem}`).join('\n'));

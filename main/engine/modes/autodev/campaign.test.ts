@@ -78,7 +78,7 @@ describe('giving up', () => {
 
     const resumed = await campaign.resume(hint('Spell it out'));
     expect([resumed.proofs, resumed.tasks[0].commit]).toEqual([['proven', 'proven'], tasks[0].commit]);
-    expect(campaign.agent.prompts.at(-1)).toMatch(/Attempt: 4[^]*## Rules[^]*wrong 3[^]*Spell it out/);
+    expect(campaign.agent.prompts.at(-1)).toMatch(/## Rules[^]*Attempt: 4[^]*wrong 3[^]*Spell it out/);
     expect(readdirSync(dirname(report))).not.toContain('maths.STOPPED');
   });
 

@@ -80,8 +80,8 @@ test('it keeps a gain, whatever the agent reports', async () => {
   expect(order('holdout')).toEqual(order('final'));
 
   const { prompts } = campaign.agent;
-  expect(prompts[0]).toMatch(/^Step: hypothesize \| Task: 1 \| Attempt: 1/);
-  expect(prompts.find((prompt) => prompt.startsWith('Step: hypothesize | Task: 4'))).toMatch(
+  expect(prompts[0]).toMatch(/^Step: hypothesize \| Task: 1 \| Attempt: 1/m);
+  expect(prompts.find((prompt) => prompt.includes('Step: hypothesize | Task: 4'))).toMatch(
     /1\. \[keep\] Idea 1.*2\. \[discard\].*3\. \[refused\]/s,
   );
   expect(prompts.join()).not.toContain('secret-sample');
@@ -145,9 +145,9 @@ test('a crash, a timeout, NaN, a missing or doubled line and broken tests are ne
     [101, false],
   ]);
   const { prompts } = campaign.agent;
-  expect(prompts.filter((prompt) => prompt.startsWith('Step: experiment | Task: 1 '))).toHaveLength(3);
-  expect(prompts.at(-2)).toMatch(/Attempt: 2.*Idea 7/s);
-  expect(prompts.at(-2)).toContain('ran past its time limit');
+  expect(prompts.filter((prompt) => prompt.includes('Step: experiment | Task: 1 '))).toHaveLength(3);
+  expect(prompts.at(-1)).toMatch(/Attempt: 2.*Idea 7/s);
+  expect(prompts.at(-1)).toContain('ran past its time limit');
   expect(beside(campaign, 'results.tsv')).toContain('Idea 7 (unconfirmed)');
 });
 
@@ -162,7 +162,7 @@ test('a lucky first score is not kept, and a plateau ends it with no proven gain
   const { status, verdicts, reasons, reportText } = await research(campaign);
   expect([status, verdicts]).toEqual(['ready', ['discard', 'discard', 'discard']]);
   expect(reasons[1]).toContain('It needs a GPU.');
-  const briefs = campaign.agent.prompts.filter((prompt) => prompt.startsWith('Step: hypothesize'));
+  const briefs = campaign.agent.prompts.filter((prompt) => prompt.includes('Step: hypothesize'));
   expect(briefs.map((prompt) => prompt.includes('Change direction'))).toEqual([false, false, true]);
   expect(reportText).toMatch(/No proven gain.*plateau/s);
 });
@@ -282,6 +282,7 @@ test.for([
 ])('the doubts over %s', async ([, before, after, review, doubts]) => {
   for (const repeats of [1, 2]) {
     using campaign = researchCampaign({ experiments: 1, repeats, holdout: 'sh bench.sh --unseen' }, before.write);
+    campaign.proveFully();
     campaign.script({
       ...experiments(after),
       review: { ...review, write: review.stopReason ? {} : { 'src/edit': '' } },

@@ -1,6 +1,6 @@
 import type { Research } from '#shared/autoresearch/defaults.ts';
 import type { Measurement } from '#shared/autoresearch/state.ts';
-import { decide, nextSide, noiseSamples, staleAfter, type Evidence, type Pair } from './statistics.ts';
+import { decide, nextSide, noiseSamples, staleAfter, type Readings, type Pair } from './statistics.ts';
 
 // Which measurement comes next, from those taken so far. It is pure, so a resume goes on in the middle of a pair.
 
@@ -72,7 +72,7 @@ export function pairOrder(taken: readonly Measurement[], purpose: Order['purpose
   return { purpose, side, tree: contest[side], experiment: contest.experiment };
 }
 
-export function evidenceOf(taken: readonly Measurement[], contest: Contest, rule: Rule): Evidence | null {
+export function evidenceOf(taken: readonly Measurement[], contest: Contest, rule: Rule): Readings | null {
   const screening = taken.findLast(
     ({ purpose, experiment, tree }) =>
       purpose === 'screening' && experiment === contest.experiment && tree === contest.candidate,

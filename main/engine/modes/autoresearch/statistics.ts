@@ -8,7 +8,7 @@ export interface Pair {
   incumbent: number;
 }
 
-export interface Evidence {
+export interface Readings {
   /** The incumbent's earlier scores, oldest first, in groups that were taken close together. */
   history: number[][];
   /** The experiment's first score. It only earns the pairs, and is left out of the test, since it was picked for being good. */
@@ -44,7 +44,7 @@ export function levelOf(history: readonly number[][]): number {
 }
 
 /** `mostPairs` is the setting `repeats`. At 1, any better score is kept. */
-export function decide({ history, screening, pairs }: Evidence, mostPairs: number): Decision {
+export function decide({ history, screening, pairs }: Readings, mostPairs: number): Decision {
   const lead = screening - levelOf(history);
   if (mostPairs === 1) return lead > 0 ? 'keep' : 'discard';
   if (pairs.length === 0) return lead > screeningDeviations * noiseOf(history).deviation ? 'measure_again' : 'discard';

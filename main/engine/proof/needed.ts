@@ -1,0 +1,111 @@
+import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import { sample } from '#main/runtime/gates/sample.ts';
+import { foundNoTests } from '#main/runtime/gates/suite.ts';
+import { looksLikeCrash } from '#main/runtime/gates/test-report-crashes.ts';
+import { without, type TestResults } from '#main/runtime/gates/test-report.ts';
+import type { WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
+import type { TreeEdit } from '#main/system/git/objects.ts';
+import type { TreeComparison } from '#shared/proof/evidence.ts';
+import { commandsForTests, newlyPassing, withoutKnownFailures } from './own-tests.ts';
+import type { Sides } from './sides.ts';
+import type { PassingRun, Submission } from './submission.ts';
+
+// Was the code needed? The new test side is run on the old source, where one of the change's own tests has to fail.
+
+export type Need = Pick<TreeComparison, 'needed' | 'failedBefore' | 'asserted'>;
+
+/** A run that may already have made the experiment: the red gate's. */
+export interface EarlierRun {
+  tree: string;
+  results: TestResults | null;
+}
+
+interface Failure {
+  names: string[];
+  asserted: boolean;
+  /** How many more runs have to agree, since a test can fail by chance and a build cannot. */
+  confirmations: number;
+}
+
+const notNeeded: Need = { needed: false, failedBefore: [], asserted: false };
+
+export async function wasCodeNeeded(
+  runner: CommandRunner,
+  submission: Submission,
+  sides: Sides,
+  passing: PassingRun,
+  earlier?: EarlierRun,
+): Promise<Need> {
+  const { git } = runner;
+  const { before, reference, timeoutMs } = submission;
+  const fixes = without(reference?.failed ?? [], passing.results?.failed ?? []).length > 0 && !passing.quick;
+  if (sides.source.length === 0 || (sides.tests.length === 0 && !fixes)) return notNeeded;
+  const failureIn = failureFinder(submission, sides, passing);
+  const seen =
+    earlier?.results && (await isSameExperiment(git, before, sides, earlier)) ? failureIn(earlier.results) : null;
+  if (seen?.confirmations === 0) return needFrom(seen);
+
+  runner.note('Running the new tests on the old source.');
+  const tree = await withoutKnownFailures(git, await git.editTree(before, sides.newTestsOnOldSource), passing);
+  for (const { script, hasPassed } of await commandsForTests(git, submission, sides.tests, passing.quick)) {
+    const tryOnce = async (): Promise<Failure | null> => {
+      const { result: run } = await runner.onTree(tree, () => runner.run(script, timeoutMs));
+      if (run.exitCode === null || foundNoTests(run)) return null;
+      const named = run.results && failureIn(run.results);
+      if (named || !hasPassed || run.exitCode === 0 || run.results?.failed.length) return named;
+      // No test is named, so the exit code decides. Where there should have been a report, nothing was built.
+      return {
+        names: [],
+        asserted: !passing.results && !looksLikeCrash(run.tail),
+        confirmations: passing.results ? 0 : 1,
+      };
+    };
+    let failure = seen ?? (await tryOnce());
+    for (let more = failure?.confirmations ?? 0; failure && more > 0; more--)
+      failure = common(failure, await tryOnce());
+    if (failure) return needFrom(failure);
+  }
+  return notNeeded;
+}
+
+function needFrom({ names, asserted }: Failure): Need {
+  return { needed: true, failedBefore: sample(names), asserted };
+}
+
+function common(first: Failure, second: Failure | null): Failure | null {
+  const names = first.names.filter((name) => second?.names.includes(name));
+  return second && (names.length > 0 || first.names.length === 0) ? { ...first, names } : null;
+}
+
+/** Picks, from the results on the old source, the failures that are the change's own. */
+function failureFinder(
+  submission: Submission,
+  sides: Sides,
+  passing: PassingRun,
+): (results: TestResults) => Failure | null {
+  const fresh = new Set(newlyPassing(submission, passing));
+  // An old test is the change's own only if the change may have edited it, or what it compares with.
+  const edited = sides.tests.some(({ status }) => status !== 'A');
+  const own = edited ? new Set(passing.results?.passed) : fresh;
+  const knownBefore = new Set([...(submission.reference?.passed ?? []), ...(submission.reference?.failed ?? [])]);
+  return ({ failed, crashed = [], unloaded = [] }) => {
+    const names = without(failed, unloaded).filter((name) => own.has(name));
+    if (names.length > 0) {
+      const confirmations = names.every((name) => knownBefore.has(name)) ? 2 : 1;
+      return { names, asserted: without(names, crashed).length > 0, confirmations };
+    }
+    const unbuilt = own.size > 0 && without(unloaded, passing.results?.failed ?? []).length > 0;
+    return unbuilt ? { names: [], asserted: false, confirmations: 0 } : null;
+  };
+}
+
+async function isSameExperiment(
+  git: WorkspaceGit,
+  before: string,
+  sides: Sides,
+  { tree }: EarlierRun,
+): Promise<boolean> {
+  const key = (edits: TreeEdit[]): string => edits.map(({ rawPath, hash }) => `${hash} ${rawPath}`).join('\0');
+  const then = (await git.diff(before, tree)).map(({ after, rawPath }) => ({ ...after, rawPath }));
+  return key(then) === key(sides.newTestsOnOldSource);
+}

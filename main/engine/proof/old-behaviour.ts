@@ -1,0 +1,104 @@
+import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
+import { sample } from '#main/runtime/gates/sample.ts';
+import { runWithFlakeRetry, testProblem } from '#main/runtime/gates/suite.ts';
+import { without, type TestResults } from '#main/runtime/gates/test-report.ts';
+import { leafOf } from '#main/runtime/syntax/leave-out.ts';
+import { numbered, type WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
+import type { Doubt } from '#shared/proof/doubts.ts';
+import { plural } from '#shared/text.ts';
+import { commandsForTests } from './own-tests.ts';
+import { isCode, isNamedAsTest, type Sides } from './sides.ts';
+import type { PassingRun, Submission } from './submission.ts';
+
+// Is the old behaviour kept? The old test side is run on the new source, where all that passed before has to pass.
+
+const namesAFile = (name: string): boolean => /^\S+\.[cm]?[jt]sx?$/.test(name);
+
+export function lostTests(before: TestResults | null, now: TestResults | null): string[] {
+  const passing = now?.passed ?? [];
+  // A runner may report a file without tests under the file's name, until it has some.
+  return without(before?.passed ?? [], passing).filter((name) => !namesAFile(name) || passing.length === 0);
+}
+
+/** The doubts of kind `changed_behaviour` are the answer "no". */
+export async function checkOldBehaviour(
+  runner: CommandRunner,
+  submission: Submission,
+  sides: Sides,
+  passing: PassingRun,
+): Promise<Doubt[]> {
+  const { git } = runner;
+  const { after, commands, reference, timeoutMs } = submission;
+  const lost = passing.quick ? [] : lostTests(reference, passing.results);
+  const edited = sides.tests.filter((change) => change.status !== 'A' || sides.setup.includes(change));
+  if (edited.length === 0)
+    return about(git, submission, 'changed_behaviour', lost, 'passed before, and no longer runs');
+
+  runner.note('Running the old tests on the new source.');
+  const tree = await git.editTree(after, sides.oldTestsOnNewSource);
+  const onlyTestFiles = lost.length === 0 && edited.every(({ path, status }) => status === 'M' && isNamedAsTest(path));
+  const [narrowest] = onlyTestFiles ? await commandsForTests(git, submission, edited, passing.quick) : [];
+  const checks = sides.setup.length > 0 ? commands.checks : [];
+  const request = {
+    tree,
+    commands: { setup: null, test: narrowest?.script ?? commands.test, checks },
+    timeoutMs,
+    reference,
+  };
+  const { verdict, run, results, facts, reason } = await runWithFlakeRetry(
+    runner,
+    { ...request, mayBeEmpty: async () => true },
+    reference,
+  );
+  // With no verdict, the commands only rewrote a tracked file, such as a lockfile.
+  const broke = verdict === 'fail' || (verdict === 'none' && !!run && testProblem(run, reference) !== null);
+  const failing = facts?.names ?? [];
+  const stillLost = failing.length > 0 || broke ? [] : without(lost, (results ?? run?.results)?.passed ?? []);
+  const unnamed: Doubt = {
+    kind: 'changed_behaviour',
+    text: `The tests and checks as they were fail on the new source. ${reason}`,
+    path: edited[0]?.path,
+  };
+  return [
+    ...(broke && failing.length === 0 ? [unnamed] : []),
+    ...(await about(
+      git,
+      submission,
+      'changed_behaviour',
+      failing,
+      'passed before, and as it was then it fails on the new source',
+    )),
+    ...(await about(git, submission, 'changed_behaviour', stillLost, 'passed before, and no longer runs')),
+    ...(await about(
+      git,
+      submission,
+      'test_removed',
+      without(lost, [...failing, ...stillLost]),
+      'was removed, renamed or skipped',
+    )),
+  ];
+}
+
+const mostNamed = 10;
+
+/** A doubt for each test, at the test's line where that can be found. */
+export async function about(
+  git: WorkspaceGit,
+  { after, settings }: Submission,
+  kind: Doubt['kind'],
+  names: readonly string[],
+  what: string,
+): Promise<Doubt[]> {
+  const isTest = pathMatcher(settings.test_files);
+  const doubts: Doubt[] = [];
+  for (const name of sample(names).slice(0, mostNamed)) {
+    const leaf = leafOf(name);
+    const found = leaf ? await git.search(after, [leaf]) : [];
+    const path = found.find(isTest) ?? found.find(isCode);
+    const line = path && numbered(await git.read(`${after}:${path}`)).find(({ text }) => text.includes(leaf))?.number;
+    doubts.push({ kind, text: `The test "${name}" ${what}.`, ...(path && { path }), ...(line && { line }) });
+  }
+  const rest = names.length - doubts.length;
+  return rest > 0 ? [...doubts, { kind, text: `The same goes for ${plural(rest, 'more test')}.` }] : doubts;
+}
