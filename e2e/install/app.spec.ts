@@ -58,7 +58,7 @@ test('the demo goes to a merge in the moved app, for a user who is not root and 
     await click('Try the demo');
     await click('Start');
     await expect(status).toContainText(/Ready|Gave up|Refused|Interrupted/, { timeout: 240_000 });
-    await expect(page.getByRole('main')).toContainText('Tests failed first, then passed', { timeout: 5000 });
+    await expect(page.getByRole('main')).toContainText('Tests fail without the code', { timeout: 5000 });
     for (const name of ['Review and merge', 'Merge…']) await click(name);
     await expect(page.getByText('already passed the gates')).toBeVisible();
     await click('Merge');

@@ -31,7 +31,7 @@ test('a sentence becomes a plan, which is edited and approved', async () => {
   await button('Approve and start').click();
   await status('Ready for review');
   await expect(page.getByRole('region', { name: 'Tasks' }).getByRole('listitem')).toHaveText([
-    /Add only one.*Tests failed first/,
+    /Add only one.*Tests fail without the code/,
   ]);
 });
 

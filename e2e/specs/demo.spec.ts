@@ -22,7 +22,7 @@ test('one click starts a track, real OpenCode finishes it in the sandbox, and it
   await inspect('running');
   await status('Ready for review');
   await toasts.shown('settle-up is ready for review');
-  await expect(page.getByRole('region', { name: 'Tasks' }).getByText('Tests failed first, then passed')).toHaveCount(2);
+  await expect(page.getByRole('region', { name: 'Tasks' }).getByText('Tests fail without the code')).toHaveCount(2);
   await button('Gates').click();
   await button(/1 test failed: spreads one debt/).click();
   await expect(page.getByRole('log', { name: 'Gate output' })).toContainText('AssertionError');

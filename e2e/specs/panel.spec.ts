@@ -1,8 +1,9 @@
-import { expect, test } from '@playwright/test';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { expect, test } from '@playwright/test';
+import { WebSocket } from 'ws';
 import { launch, startToasts } from '../support/app.ts';
 import { openTunnel, servedBy } from '../support/panel.ts';
 import { Project, readLines } from '../support/project.ts';
@@ -36,7 +37,7 @@ test('through a tunnel that keeps breaking, the demo goes from its start to one 
   await status('Ready for review');
   await expect(reconnecting).toBeHidden();
   await toasts.shown('settle-up is ready for review');
-  await expect(page.getByRole('region', { name: 'Tasks' }).getByText('Tests failed first, then passed')).toHaveCount(2);
+  await expect(page.getByRole('region', { name: 'Tasks' }).getByText('Tests fail without the code')).toHaveCount(2);
   await expect(page.getByRole('log').first().getByText('rounds every share down')).toHaveCount(1);
 
   await button('Review and merge').click();

@@ -79,7 +79,7 @@ test(
     await button('Approve and start').click();
     await status('Ready for review');
     await expect(page.getByRole('region', { name: 'Tasks' })).toContainText(
-      /Leave spaces out.*Tests failed first, then passed/,
+      /Leave spaces out.*Tests fail without the code/,
     );
   },
 );

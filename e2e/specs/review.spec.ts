@@ -42,9 +42,8 @@ test('a review leads with evidence and risk, and comments go back to the agent a
     await using belay = await openReview(project);
     const { page, button, changes, tree, inspect } = belay;
     await expect(page.getByRole('region', { name: 'Tasks by proof' })).toContainText(/1 proven.*1 checked.*1 manual/);
-    await expect(page.getByRole('region', { name: 'Moved yardsticks' })).toContainText(
-      /Zero is obsolete.*test\/zero\.test\.js was deleted/,
-    );
+    await expect(page.getByRole('region', { name: 'Why tests were changed' })).toContainText('Zero is obsolete');
+    await expect(page.getByRole('region', { name: 'Doubts' })).toContainText('test/zero.test.js');
     await expect(tree).toContainText(
       /^Look firsttest\/zero\.test\.jssettings\.py\.github\/workflows\/ci\.ymllogo\.pngChanges.*Generatedyarn\.lock$/,
     );
@@ -89,7 +88,7 @@ test('a review leads with evidence and risk, and comments go back to the agent a
   await expect(page.getByText('1 of 10 files viewed')).toBeVisible();
   await expect(page.getByRole('checkbox', { name: /Look at it/ })).toBeChecked();
   await page.getByLabel('What to review').selectOption({ label: 'Task 1: Add one' });
-  await expect(page.getByRole('region', { name: 'Tests failed first, then passed' })).toContainText('test/one.test.js');
+  await expect(page.getByRole('region', { name: /^Tests fail without the code/ })).toContainText('test/one.test.js');
   await button(/Before: 1 test fails/).click();
   await expect(page.getByRole('log', { name: 'Gate output' })).toContainText('ERR_MODULE_NOT_FOUND');
   await belay.inspect('review-task');

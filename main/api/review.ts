@@ -2,6 +2,7 @@ import { fetchBranch, readableAt } from '#main/services/delivery/fetch.ts';
 import { tipThrough } from '#main/services/delivery/merge-result.ts';
 import { mergeCampaign, undoMerge } from '#main/services/delivery/merge.ts';
 import { reconcileIfIdle, reconcileMerge } from '#main/services/delivery/reconcile.ts';
+import { followLines } from '#main/services/review/follow-lines.ts';
 import { commentTasks, conflictTask } from '#main/services/review/follow-ups.ts';
 import { readNotes, saveNotes } from '#main/services/review/notes.ts';
 import { filesBetween, firstFiles, previewMerge, reviewCampaign } from '#main/services/review/review.ts';
@@ -47,6 +48,7 @@ export const handlers: Handlers<'review', Host> = {
   files: async ({ id, from, to }) => filesBetween(await fetched(id), from, to),
   secrets: async ({ id, from, to }) => filesWithSecrets((await fetched(id)).start.repo, from, to),
   search: async ({ id, from, to, text }) => filesWithText((await fetched(id)).start.repo, from, to, text),
+  follow: async ({ id, places, to }) => followLines((await readable(id))[1], places, to),
   blobs: async ({ id, hashes, encoding }) =>
     (await readBlobs((await readable(id))[1], hashes)).map((blob) => blob.toString(encoding)),
   notes: ({ id }) => readNotes(findCampaign(id)),

@@ -74,7 +74,13 @@ export function TrackView({
                   <h3 className="heading pb-1.5">{section}</h3>
                 )}
                 <div className="flex gap-2.5">
-                  {done ? <ToneMark tone="good" /> : manual ? <ProofMark proof="manual" /> : <ToneMark tone="open" />}
+                  {done ? (
+                    <ToneMark tone="good" />
+                  ) : manual ? (
+                    <ProofMark task={{ proof: 'manual', evidence: null }} />
+                  ) : (
+                    <ToneMark tone="open" />
+                  )}
                   <span className="shrink-0 text-soft tabular-nums">{id}</span>
                   <div className={`min-w-0 flex-1 wrap-anywhere ${done ? 'text-soft' : ''}`}>
                     <Sentence text={title} />

@@ -1,4 +1,5 @@
-import type { ReactNode } from 'react';
+import { useCallback, type ReactNode } from 'react';
+import type { Campaign } from '#shared/ledger/summary.ts';
 import { describeRow, describeStep, describeSubject } from '#shared/wording/narration.ts';
 import { api } from '../api/client.ts';
 import { TranscriptItems } from '../transcript/TranscriptItems.tsx';
@@ -10,9 +11,9 @@ import { Sentence } from '../ui/states.tsx';
 import { GateOutput, ReceiptLine } from '../gates/Evidence.tsx';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 
-function renderPrompt(text: string): ReactNode {
-  const [, step = '', task = '', attempt = '1'] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/.exec(text) ?? [];
-  const title = `${describeSubject(step, task) ?? 'Goal'}: ${describeStep(step)}${attempt === '1' ? '' : `, attempt ${attempt}`}`;
+function renderPrompt(text: string, mode: Campaign['mode']): ReactNode {
+  const [, step = '', task = '', attempt = '1'] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/m.exec(text) ?? [];
+  const title = `${describeSubject(step, task, mode) ?? 'Goal'}: ${describeStep(step)}${attempt === '1' ? '' : `, attempt ${attempt}`}`;
   return (
     <div className="pt-2">
       <Disclosure summary={<span className="text-xs leading-5 font-medium text-accent">{title}</span>}>
@@ -35,7 +36,8 @@ function RunningGate({ campaign: { state, summary } }: { campaign: LiveCampaign 
 }
 
 export function AgentFeed({ campaign }: { campaign: LiveCampaign }): ReactNode {
-  const { id, workspace, status } = campaign.summary;
+  const { id, mode, workspace, status } = campaign.summary;
+  const render = useCallback((text: string) => renderPrompt(text, mode), [mode]);
   const transcript = useTranscript(id, (offset) => api.campaigns.transcript({ id, offset }), 60_000);
   return (
     <AutoScroll label="The agent’s messages and tool calls" className="flex-1">
@@ -48,7 +50,7 @@ export function AgentFeed({ campaign }: { campaign: LiveCampaign }): ReactNode {
           root={workspace}
           live={status === 'running'}
           plainAbove={6000}
-          renderPrompt={renderPrompt}
+          renderPrompt={render}
         />
         <RunningGate campaign={campaign} />
       </div>
@@ -61,7 +63,7 @@ export function GateFeed({ campaign }: { campaign: LiveCampaign }): ReactNode {
     <AutoScroll label="What Belay did" className="flex-1">
       <div className="space-y-1 px-4 py-2">
         {campaign.recentRows.map((row) => {
-          const { tone = 'plain', text = '' } = describeRow(row) ?? {};
+          const { tone = 'plain', text = '' } = describeRow(row, campaign.summary.mode) ?? {};
           return row.type === 'receipt' ? (
             <ReceiptLine key={row.seq} id={campaign.summary.id} receipt={row} text={text} />
           ) : (

@@ -12,7 +12,9 @@ import { useNow } from '../ui/use-now.ts';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 
 function currentPhase({ lanes: [{ open, cursor }], waitingAt, receipts, start: { pack } }: CampaignState): number {
-  const gate = open?.type === 'gate_started' ? open.gate : (waitingAt ?? cursor?.step ?? receipts.at(-1)?.gate);
+  // Not every step of a task has a gate, and all are in one phase.
+  const taskGate = cursor && 'green';
+  const gate = open?.type === 'gate_started' ? open.gate : (waitingAt ?? taskGate ?? receipts.at(-1)?.gate);
   // The same gate measures the baseline in the first phase, and the result in the last.
   const subject = open?.type === 'gate_started' ? open.subject : receipts.at(-1)?.subject;
   const ofGate = phaseOfGate(pack, gate === 'measure' && !Number(subject) ? (subject ?? '') : (gate ?? ''));

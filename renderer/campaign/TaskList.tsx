@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { TaskState } from '#shared/tasks/state.ts';
-import { describeStep } from '#shared/wording/narration.ts';
-import { proofWords } from '#shared/wording/campaign.ts';
+import { capitalize } from '#shared/text.ts';
+import { describeStep, describeTurn } from '#shared/wording/narration.ts';
+import { describeProof } from '#shared/wording/evidence.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Sentence } from '../ui/states.tsx';
@@ -20,11 +21,13 @@ function stepOf(
   if (!cursor?.slice.includes(task.id)) return null;
   if (cursor.task !== task.id) return `Judged together with task ${cursor.slice.at(-1)}`;
   if (summary.status !== 'running') return `Left off at ${describeStep(cursor.step)}`;
+  if (open?.type === 'gate_started') return `Belay is running the ${open.gate} gate`;
+  if (open?.type === 'turn_started' && open.step !== cursor.step) return capitalize(describeTurn(open.step));
   if (cursor.next === 'gate') return `Belay is running the ${cursor.step} gate`;
   if (cursor.next !== 'turn') return 'Saving the work';
   return open?.type === 'paused'
     ? 'Waiting to try the model again'
-    : `The agent is ${describeStep(cursor.step)}${cursor.turns > 0 ? `, attempt ${cursor.turns + 1}` : ''}`;
+    : `${capitalize(describeTurn(cursor.step))}${cursor.turns > 0 ? `, attempt ${cursor.turns + 1}` : ''}`;
 }
 
 export function TaskList({ campaign }: { campaign: LiveCampaign }): ReactNode {
@@ -38,14 +41,14 @@ export function TaskList({ campaign }: { campaign: LiveCampaign }): ReactNode {
         const line = (
           <>
             {task.proof ? (
-              <ProofMark proof={task.proof} />
+              <ProofMark task={task} />
             ) : (
               <ToneMark tone={step && summary.status === 'running' ? 'working' : 'open'} />
             )}
             <span className="min-w-0 wrap-anywhere">
               <span className="text-soft tabular-nums">{task.id}</span> <Sentence text={task.title} />
               <span className={`block text-xs ${step ? 'text-accent' : 'text-soft'}`}>
-                {task.proof ? proofWords[task.proof] : step}
+                {task.proof ? describeProof(task) : step}
               </span>
             </span>
           </>

@@ -10,6 +10,11 @@ export const diffLook = {
     [data-overflow=wrap] [data-code] { scrollbar-width: none; }
     [data-code]::-webkit-scrollbar-thumb { background-color: light-dark(#a0a3ae, #5c5f6a) !important; }
     [data-code]:focus-visible { outline: 2px solid var(--accent); outline-offset: -2px; }
+    /* The light theme's comments are too faint on a tinted line. */
+    [data-line] span[style*='light:#66707B'] { --diffs-token-light: #4b535d !important; }
+
+    /* Room for the mark of a caught mutant. */
+    [data-line] { padding-inline-end: 26px; }
     [data-diffs-header] { background: light-dark(#f8f8fa, #191a1e); }
 
     /* Chromium 130 cannot work out the viewer's own colours for changed words, and draws none. */

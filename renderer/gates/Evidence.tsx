@@ -1,14 +1,17 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { reviewedTasks } from '#shared/policy/review.ts';
 import type { TaskState } from '#shared/tasks/state.ts';
 import { formatDuration, shortHash } from '#shared/text.ts';
+import { evidenceLines } from '#shared/wording/evidence.ts';
 import { toneOfReceipt } from '#shared/wording/narration.ts';
 import { api, oneAtATime, onEvent } from '../api/client.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { ToneMark } from '../ui/marks.tsx';
 import { Output } from '../ui/Output.tsx';
 import { Sentence } from '../ui/states.tsx';
+import { EvidenceLines, type RenderPlace } from './EvidenceLines.tsx';
 
 /** A gate's log, which follows the gate while it runs. */
 export function GateOutput({ id, name }: { id: string; name: string }): ReactNode {
@@ -50,16 +53,23 @@ export function ReceiptLine({ id, receipt, text }: { id: string; receipt: Row<'r
   );
 }
 
-const gateWords: Record<string, string> = { red: 'Before', green: 'After' };
+const gateWords: Record<string, string> = { red: 'Before', green: 'After', mutants: 'Mutants' };
 
-/** The receipts behind a task's proof, and what the agent said about it. */
-export function TaskEvidence({ state, task }: { state: CampaignState; task: TaskState }): ReactNode {
-  const slice = state.work.tasks
-    .filter(({ id, commit }) => id === task.id || (commit && commit === task.commit))
-    .map(({ id }) => id);
-  const receipts = state.receipts.filter(({ subject }) => slice.includes(subject));
+/** The evidence and the receipts behind a task's proof, and what the agent said about it. */
+export function TaskEvidence({
+  state,
+  task,
+  renderPlace,
+}: {
+  state: CampaignState;
+  task: TaskState;
+  renderPlace?: RenderPlace;
+}): ReactNode {
+  const slice = reviewedTasks(state).filter(({ id, commit }) => id === task.id || (commit && commit === task.commit));
+  const receipts = state.receipts.filter(({ subject }) => slice.some(({ id }) => id === subject));
   return (
     <>
+      <EvidenceLines lines={evidenceLines(slice)} renderPlace={renderPlace} />
       {task.note && (
         <p className="border-l-2 pl-2.5 wrap-anywhere">
           <span className="text-soft">In the agent’s words:</span> {task.note}

@@ -16,6 +16,8 @@ const looks: Record<GateStatus, [mark: ReactNode, words: string]> = {
   none: [<ToneMark key="mark" tone="warning" />, 'No verdict'],
   stale: [<ToneMark key="mark" tone="open" />, 'Due again'],
   open: [<ToneMark key="mark" tone="open" />, 'Not yet'],
+  uncaught: [<ToneMark key="mark" tone="warning" />, 'None caught'],
+  untried: [<ToneMark key="mark" tone="plain" />, 'No verdict'],
   unneeded: [<ToneMark key="mark" tone="plain" />, 'Not needed'],
 };
 

@@ -2,7 +2,8 @@ import type { Row } from '#shared/ledger/rows.ts';
 import { campaignSubject, type CampaignState, type Status } from '#shared/ledger/state.ts';
 import type { Gate } from '#shared/schemas/pack.ts';
 
-export type GateStatus = Row<'receipt'>['verdict'] | 'running' | 'waiting' | 'stale' | 'open' | 'unneeded';
+export type GateStatus =
+  Row<'receipt'>['verdict'] | 'running' | 'waiting' | 'stale' | 'open' | 'unneeded' | 'uncaught' | 'untried';
 
 export interface GateRow {
   gate: Gate;
@@ -20,6 +21,10 @@ export function gateRows(state: CampaignState, campaignStatus: Status): GateRow[
     if (campaignStatus === 'running' && open?.type === 'gate_started' && open.gate === name) return 'running';
     if (campaignStatus === 'waiting' && waitingAt === name) return 'waiting';
     if (name === 'merge') return campaignStatus === 'merged' ? 'pass' : campaignStatus === 'ready' ? 'waiting' : 'open';
+    // Some tasks get no mutants, and uncaught ones fail no step.
+    if (name === 'mutants' && receipt)
+      return ({ pass: 'pass', fail: 'uncaught', none: 'untried' } as const)[receipt.verdict];
+    if (name === 'mutants' && commits.length > 0) return 'unneeded';
     if (!receipt) return !added_in && (finished || (inFirstPhase && commits.length > 0)) ? 'unneeded' : 'open';
     // A verdict on the whole branch says nothing about the commits made since.
     const outdated = !inFirstPhase && receipt.subject === campaignSubject && receipt.tree !== head.tree;

@@ -19,12 +19,14 @@ import { contentKey } from './contents.ts';
 import { draftFor, firstChange, itemFor, type Annotation, type Item } from './diff-items.ts';
 import { diffLook } from '../diff/diff-look.ts';
 import { FileControls } from './FileControls.tsx';
+import type { LineMarks } from './line-marks.ts';
+import { LineNote } from './LineNote.tsx';
 import { nameControls } from '../diff/name-controls.ts';
 import { isViewed, toggleViewed, type Notes } from './store.ts';
 import { useFileWindow } from './use-file-window.ts';
 
 export interface DiffPaneHandle {
-  showFile: (file: ChangedFile) => void;
+  showFile: (file: ChangedFile, line?: number) => void;
 }
 
 interface Props {
@@ -32,6 +34,7 @@ interface Props {
   id: string;
   files: ChangedFile[];
   notes: Notes;
+  marks: LineMarks['byPath'];
   style: 'split' | 'unified';
   wrap: boolean;
   /** Text to mark in the diffs. */
@@ -52,6 +55,7 @@ export function DiffPane({
   id,
   files,
   notes,
+  marks,
   style,
   wrap,
   search,
@@ -62,10 +66,11 @@ export function DiffPane({
   onShown,
 }: Props): ReactNode {
   const viewer = useRef<CodeViewHandle<Annotation, undefined>>(null);
+  const region = useRef<HTMLElement>(null);
   const view = useFileWindow(id, files);
   const [draft, setDraft] = useState<Draft | null>(null);
   const [selection, setSelection] = useState<CodeViewLineSelection | null>(null);
-  const [target, setTarget] = useState<{ key: string } | null>(null);
+  const [target, setTarget] = useState<{ key: string; line?: number } | null>(null);
   const reached = useRef(target);
   const entries = useMemo(() => new Map(view.loaded.map((entry) => [contentKey(entry.file), entry])), [view.loaded]);
   const items = useMemo(() => {
@@ -76,14 +81,16 @@ export function DiffPane({
         content,
         isViewed(notes, file),
         remarks.filter(({ path }) => path === file.path),
+        marks.get(file.path) ?? [],
       ),
     );
-  }, [view.loaded, notes, draft]);
+  }, [view.loaded, notes, draft, marks]);
 
-  const showFile = (file: ChangedFile | undefined): void => {
+  const showFile = (file: ChangedFile | undefined, line?: number): void => {
     if (!file) return;
     view.include(files.indexOf(file));
-    setTarget({ key: contentKey(file) });
+    setTarget({ key: contentKey(file), line });
+    if (line !== undefined && isViewed(notes, file)) toggleViewed(notes, file);
     onCurrent(file);
   };
   const comment = (key: string, range?: SelectedLineRange): void => {
@@ -102,10 +109,39 @@ export function DiffPane({
   };
   useImperativeHandle(ref, () => ({ showFile }));
 
+  const showLine = (key: string, line: number): void => {
+    setSelection({ id: key, range: { start: line, end: line, side: 'additions' } });
+    // The link that had the focus scrolls away, and the keys should go on working from here.
+    region.current?.focus({ preventScroll: true });
+    // Only a file that has been drawn can unfold the unchanged lines that may hide this one.
+    requestAnimationFrame(() => {
+      const drawn = viewer.current
+        ?.getInstance()
+        ?.getRenderedItems()
+        .find((item) => item.id === key);
+      if (drawn?.type === 'diff') drawn.instance.revealLine(line, 'additions');
+      requestAnimationFrame(() =>
+        viewer.current?.scrollTo({
+          type: 'line',
+          id: key,
+          lineNumber: line,
+          side: 'additions',
+          align: 'center',
+          behavior: 'instant',
+        }),
+      );
+    });
+  };
   const afterLoad = useEffectEvent(() => {
-    if (target && reached.current !== target && entries.has(target.key)) {
+    const entry = target && reached.current !== target && entries.get(target.key);
+    if (entry && target.line !== undefined && entry.content.kind === 'note' && entry.content.loadable) {
+      view.request(entry.file);
+    } else if (entry) {
       reached.current = target;
-      viewer.current?.scrollTo({ type: 'item', id: target.key, align: 'start', behavior: 'instant' });
+      const { key, line } = target;
+      viewer.current?.scrollTo({ type: 'item', id: key, align: 'start', behavior: 'instant' });
+      // A model can name a line that the file does not have.
+      if (line && entry.content.kind === 'diff' && line <= entry.content.diff.additionLines.length) showLine(key, line);
     }
     if (items.length > 0) onShown();
   });
@@ -154,6 +190,7 @@ export function DiffPane({
   );
 
   const renderAnnotation = ({ metadata }: { metadata: Annotation }, _: unknown, item: Item): ReactNode => {
+    if (metadata.kind === 'mark') return <LineNote mark={metadata.mark} />;
     if (metadata.kind === 'image') return <ImagePair path={entries.get(item.id)?.file.path ?? ''} {...metadata} />;
     if (metadata.kind === 'comment') {
       return (
@@ -176,6 +213,7 @@ export function DiffPane({
     <CodeView<Annotation>
       ref={viewer}
       containerRef={(element) => {
+        region.current = element;
         for (const [name, value] of Object.entries({ tabindex: '0', role: 'region', 'aria-label': 'Changes' }))
           element?.setAttribute(name, value);
       }}

@@ -1,22 +1,26 @@
 import { WorkerPoolContextProvider } from '@pierre/diffs/react';
 import HighlightWorker from '@pierre/diffs/worker/worker.js?worker';
 import { Columns2, Rows2, WrapText } from 'lucide-react';
-import { useDeferredValue, useMemo, useRef, useState, type ReactNode } from 'react';
+import { useDeferredValue, useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import useSWRImmutable from 'swr/immutable';
+import type { Place } from '#shared/api/review.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { committedWork } from '#shared/policy/review.ts';
 import { plural } from '#shared/text.ts';
+import { placeWords } from '#shared/wording/evidence.ts';
 import { api } from '../api/client.ts';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 import { startConversation } from '../state/conversations.ts';
 import { reportFailure } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
+import { LinkButton } from '../ui/LinkButton.tsx';
 import { SearchInput } from '../ui/SearchInput.tsx';
 import { Alert, Failed, Loading } from '../ui/states.tsx';
 import { linesOf, type Draft } from './Annotations.tsx';
 import { diffLook } from '../diff/diff-look.ts';
 import { DiffPane, type DiffPaneHandle } from './DiffPane.tsx';
 import { FileTree } from './FileTree.tsx';
+import { useLineMarks } from './line-marks.ts';
 import { MergeBar } from './MergeBar.tsx';
 import { isViewed, rangeOf, useChangedFiles, useNotes } from './store.ts';
 import { useScope } from '../state/review-scope.ts';
@@ -92,6 +96,16 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
     return all?.filter(({ path }) => path.toLowerCase().includes(filter) && (!found || found.has(path)));
   }, [all, filter, matches]);
   const current = useMemo(() => files?.find(({ path }) => path === currentPath), [files, currentPath]);
+  const marks = useLineMarks(state, range, shown);
+  // A place to go to once the diff of its commit has been listed.
+  const wanted = useRef<Place>(null);
+  useEffect(() => {
+    const place = wanted.current;
+    if (!place || place.commit !== range.to || !all) return;
+    const file = all.find(({ path }) => path === place.path);
+    if (file) pane.current?.showFile(file, place.line);
+    if (file || stage !== 'first') wanted.current = null;
+  }, [all, stage, range.to]);
 
   if (error) return <Failed title="The branch could not be fetched" error={error} onRetry={retry} />;
   if (!notes) return <Loading text="Fetching the branch…" />;
@@ -110,8 +124,22 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
     localStorage.setItem('diff lines', wrap ? 'scroll' : 'wrap');
     setWrap(!wrap);
   };
-  const header =
-    range.to === scope ? <CommitSummary state={state} commit={scope} /> : <BranchSummary state={state} notes={notes} />;
+  const renderPlace = (place: Place): ReactNode => {
+    const here = marks.locate(place);
+    const file = here && all?.find(({ path }) => path === here.path);
+    const label = <code>{placeWords(here ?? place, range.to)}</code>;
+    if (file) return <LinkButton onClick={() => pane.current?.showFile(file, here.line)}>{label}</LinkButton>;
+    const { commit } = place;
+    if (here || !commit) return label;
+    // Its line is not in this diff, so the link leads to the commit that has it.
+    const showCommit = (): void => {
+      wanted.current = place;
+      setScope(commit);
+    };
+    return <LinkButton onClick={showCommit}>{label}</LinkButton>;
+  };
+  const summary = { state, notes, renderPlace };
+  const header = range.to === scope ? <CommitSummary {...summary} commit={scope} /> : <BranchSummary {...summary} />;
   return (
     <WorkerPoolContextProvider poolOptions={pool} highlighterOptions={diffLook}>
       <MergeBar campaign={campaign} notes={notes} fetched={stage !== 'first'} />
@@ -144,6 +172,11 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
               onKeyDown={({ key, currentTarget }) => key === 'Enter' && setSearch(currentTarget.value)}
             />
             <Alert problem={searchError} />
+            <Alert
+              problem={
+                marks.error && { message: `Some doubts and mutants are not on their lines. ${marks.error.message}` }
+              }
+            />
             <Alert problem={secretsError && { message: `The search for secrets failed. ${secretsError.message}` }} />
             {secretsError && <Button onClick={retry}>Try again</Button>}
           </div>
@@ -170,6 +203,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
             id={id}
             files={files}
             notes={notes}
+            marks={marks.byPath}
             style={style}
             wrap={wrap}
             search={matches ? search : ''}

@@ -1,30 +1,61 @@
 import type { ReactNode } from 'react';
-import type { Proof } from '#shared/tasks/rows.ts';
+import type { ReviewedTask } from '#shared/api/review.ts';
 import { kept } from '#shared/autoresearch/state.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { movedYardsticks, needsAPerson } from '#shared/policy/review.ts';
+import { needsAPerson } from '#shared/policy/attention.ts';
+import { movedYardsticks, reviewedTasks, yardsticksToShow } from '#shared/policy/review.ts';
 import { formatDuration, plural } from '#shared/text.ts';
 import { proofWords, spendWords } from '#shared/wording/campaign.ts';
+import { describeProof } from '#shared/wording/evidence.ts';
 import { VerdictMark } from '../experiments/Chart.tsx';
 import { ExperimentDetail } from '../experiments/ExperimentDetail.tsx';
 import { ReceiptLine, TaskEvidence } from '../gates/Evidence.tsx';
+import type { RenderPlace } from '../gates/EvidenceLines.tsx';
 import { Section } from '../ui/layout.tsx';
 import { ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Sentence } from '../ui/states.tsx';
+import { Checklist } from './Checklist.tsx';
 import type { Notes } from './store.ts';
+import { TaskProofs } from './TaskProofs.tsx';
 
 const frame = 'space-y-4 p-4 font-sans text-[13px] leading-5';
 
-/** What was proved, what was only said, and what is left for a person. */
-export function BranchSummary({ state, notes }: { state: CampaignState; notes: Notes }): ReactNode {
-  const { tasks } = state.work;
-  const attention = needsAPerson(state);
-  const yardsticks = movedYardsticks(state);
+interface Props {
+  state: CampaignState;
+  notes: Notes;
+  renderPlace: RenderPlace;
+}
+
+/** How many tasks have each proof. Those of one proof are counted apart where it means different things. */
+function ProofCounts({ tasks }: { tasks: ReviewedTask[] }): ReactNode {
+  return Object.keys(proofWords).flatMap((proof) => {
+    const own = tasks.filter((task) => task.proof === proof);
+    return [...new Map(own.map((task) => [describeProof(task), task]))].map(([words, task]) => (
+      <li key={words} className="flex gap-2">
+        <ProofMark task={task} />
+        <span>
+          <span className="font-medium">
+            {own.filter((it) => describeProof(it) === words).length} {proof}
+          </span>{' '}
+          <span className="text-soft">{words}</span>
+        </span>
+      </li>
+    ));
+  });
+}
+
+/** What is left for a person, what was proved, and what was only said. */
+export function BranchSummary({ state, notes, renderPlace }: Props): ReactNode {
+  const tasks = reviewedTasks(state);
   const open = tasks.filter(({ proof }) => proof === null).length;
-  const tick = (task: string, checked: boolean): void =>
-    notes.change({ checked: [...notes.checked.filter((it) => it !== task), ...(checked ? [task] : [])] });
   return (
     <div className={frame}>
+      <Checklist
+        entries={needsAPerson(state)}
+        yardsticks={yardsticksToShow(movedYardsticks(state), tasks)}
+        notes={notes}
+        renderPlace={renderPlace}
+      />
       <div className="grid grid-cols-2 gap-6">
         <Section title={state.research.spec ? 'Kept experiments' : 'Tasks by proof'}>
           <ul className="space-y-1">
@@ -37,22 +68,7 @@ export function BranchSummary({ state, notes }: { state: CampaignState; notes: N
                 </span>
               </li>
             ))}
-            {(Object.keys(proofWords) as Proof[]).map((proof) => {
-              const count = tasks.filter((task) => task.proof === proof).length;
-              return (
-                count > 0 && (
-                  <li key={proof} className="flex gap-2">
-                    <ProofMark proof={proof} />
-                    <span>
-                      <span className="font-medium">
-                        {count} {proof}
-                      </span>{' '}
-                      <span className="text-soft">{proofWords[proof]}</span>
-                    </span>
-                  </li>
-                )
-              );
-            })}
+            <ProofCounts tasks={tasks} />
             {open > 0 && (
               <li className="flex gap-2">
                 <ToneMark tone="open" /> {plural(open, 'task')} not finished
@@ -76,71 +92,54 @@ export function BranchSummary({ state, notes }: { state: CampaignState; notes: N
           </div>
         </Section>
       </div>
-      {yardsticks.length > 0 && (
-        <Section title="Moved yardsticks">
-          {yardsticks.map(({ task, reason, moved }) => (
-            <div key={task} className="flex gap-2 rounded-lg border border-warn/40 bg-warn/5 px-3 py-2">
-              <ToneMark tone="warning" />
-              <div className="min-w-0 wrap-anywhere">
-                Task {task}, in the agent’s words: {reason}
-                <p className="text-xs whitespace-pre-line text-soft">
-                  {moved.join('\n') || 'Belay saw no change after the red gate.'}
-                </p>
-              </div>
-            </div>
-          ))}
-        </Section>
-      )}
-      {attention.length > 0 && (
-        <Section title="Needs a person">
-          {attention.map(({ task, title, proof, note }) => (
-            <label key={task} className="flex gap-2">
-              <input
-                type="checkbox"
-                className="mt-[3px]"
-                checked={notes.checked.includes(task)}
-                onChange={({ target }) => tick(task, target.checked)}
-              />
-              <span className="min-w-0 wrap-anywhere">
-                <Sentence text={title} />{' '}
-                <span className="text-soft">
-                  · {proofWords[proof]}
-                  {note && `: “${note}”`}
-                </span>
-              </span>
-            </label>
-          ))}
+      {tasks.some(({ proof }) => proof && proof !== 'manual') && (
+        <Section title="Evidence">
+          <TaskProofs tasks={tasks} renderPlace={renderPlace} />
         </Section>
       )}
     </div>
   );
 }
 
-/** The plan's words for the tasks of one commit, and the tests that failed and then passed. */
-export function CommitSummary({ state, commit }: { state: CampaignState; commit: string }): ReactNode {
+/** The plan's words for the tasks of one commit, its doubts, and what its proof rests on. */
+export function CommitSummary({ state, commit, notes, renderPlace }: Props & { commit: string }): ReactNode {
   const tasks = state.work.tasks.filter((task) => task.commit === commit);
   const [first] = tasks;
   const red = state.receipts.findLast(
     ({ subject, gate, verdict }) => gate === 'red' && verdict === 'pass' && tasks.some(({ id }) => id === subject),
   );
   const experiment = kept(state.research).find((it) => it.commit === commit);
+  const own = (id: string): boolean => tasks.some((task) => task.id === id);
+  const checklist = (
+    <Checklist
+      entries={needsAPerson(state).filter((entry) => entry.commit === commit && entry.task !== '')}
+      yardsticks={yardsticksToShow(
+        movedYardsticks(state).filter(({ task }) => own(task)),
+        reviewedTasks(state),
+      )}
+      notes={notes}
+      renderPlace={renderPlace}
+    />
+  );
   if (experiment)
     return (
       <div className={frame}>
+        {checklist}
         <ExperimentDetail state={state} experiment={experiment} withPatch={false} />
       </div>
     );
   if (!first?.proof) return null;
   return (
     <div className={frame}>
+      {checklist}
       <Section title="From the plan">
         <p className="card px-3 py-2 wrap-anywhere whitespace-pre-wrap">
           <Sentence text={tasks.map(({ text }) => text.replace(/^\S+\s*\[.?\]\s*/, '')).join('\n')} />
         </p>
       </Section>
-      <Section title={proofWords[first.proof]}>
+      <Section title={describeProof(first)}>
         <ul className="empty:hidden">
-          {red?.facts.names?.map((name, index) => (
+          {(first.evidence?.failedBefore ?? red?.facts.names)?.map((name, index) => (
             <li key={index} className="flex gap-1">
               <ToneMark tone="bad" /> <span className="text-soft">→</span> <ToneMark tone="good" />{' '}
               <span className="min-w-0 pl-1 wrap-anywhere">{name}</span>
@@ -148,7 +147,7 @@ export function CommitSummary({ state, commit }: { state: CampaignState; commit:
           ))}
         </ul>
         <div>
-          <TaskEvidence state={state} task={first} />
+          <TaskEvidence state={state} task={first} renderPlace={renderPlace} />
         </div>
       </Section>
     </div>

@@ -3,17 +3,27 @@ import type { ChangedFile, Comment } from '#shared/api/review.ts';
 import { limits } from '#shared/limits.ts';
 import type { Draft } from './Annotations.tsx';
 import { contentKey, type Content } from './contents.ts';
+import type { LineMark } from './line-marks.ts';
 
 export type Annotation =
-  { kind: 'comment'; comment: Comment } | { kind: 'draft'; draft: Draft } | (Content & { kind: 'image' });
+  | { kind: 'mark'; mark: LineMark }
+  | { kind: 'comment'; comment: Comment }
+  | { kind: 'draft'; draft: Draft }
+  | (Content & { kind: 'image' });
 export type Item = CodeViewItem<Annotation>;
 
 let nextVersion = 0;
 const built = new WeakMap<Content, { key: string; item: Item }>();
 
 /** The viewer's item for a file. It is the same object for as long as nothing about it changes, so it is not laid out again. */
-export function itemFor(file: ChangedFile, content: Content, viewed: boolean, remarks: (Comment | Draft)[]): Item {
-  const key = `${viewed} ${remarks.map((remark) => `${remark.id}${'text' in remark}`).join()}`;
+export function itemFor(
+  file: ChangedFile,
+  content: Content,
+  viewed: boolean,
+  remarks: (Comment | Draft)[],
+  marks: LineMark[],
+): Item {
+  const key = `${viewed} ${remarks.map((remark) => `${remark.id}${'text' in remark}`).join()} ${JSON.stringify(marks)}`;
   const known = built.get(content);
   if (known?.key === key) return known.item;
   const common = { id: contentKey(file), version: nextVersion++, collapsed: viewed || content.kind === 'note' };
@@ -23,9 +33,17 @@ export function itemFor(file: ChangedFile, content: Content, viewed: boolean, re
       ? { ...place, metadata: { kind: 'comment', comment: remark } }
       : { ...place, metadata: { kind: 'draft', draft: remark } };
   });
+  // A caught mutant's button hangs on the line above it, so mutants come before any note on the same line.
+  const marked = marks
+    .toSorted((a, b) => Number('doubt' in a) - Number('doubt' in b))
+    .map((mark): DiffLineAnnotation<Annotation> => ({
+      side: 'additions',
+      lineNumber: mark.place.line ?? 0,
+      metadata: { kind: 'mark', mark },
+    }));
   const item: Item =
     content.kind === 'diff'
-      ? { ...common, type: 'diff', fileDiff: content.diff, annotations }
+      ? { ...common, type: 'diff', fileDiff: content.diff, annotations: [...marked, ...annotations] }
       : {
           ...common,
           type: 'file',

@@ -32,7 +32,7 @@ export function useCampaign(id: string): { campaign?: LiveCampaign; error?: unkn
           if (state) fold(state, row);
           else if (row.type === 'started') state = initialState(row);
         }
-        recentRows = [...recentRows, ...page.rows.filter(describeRow)].slice(-maxRecentRows);
+        recentRows = [...recentRows, ...page.rows.filter((row) => describeRow(row))].slice(-maxRecentRows);
         if (state) setResult({ campaign: { summary: page.campaign, state: { ...state }, recentRows } });
       } catch (error) {
         setResult({ error });

@@ -20,10 +20,12 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { ReviewedTask } from '#shared/api/review.ts';
 import type { Proof } from '#shared/tasks/rows.ts';
 import type { Status } from '#shared/ledger/state.ts';
 import type { Narration } from '#shared/wording/narration.ts';
-import { proofWords, statusWords } from '#shared/wording/campaign.ts';
+import { statusWords } from '#shared/wording/campaign.ts';
+import { describeProof } from '#shared/wording/evidence.ts';
 
 // Red, amber and green are for verdicts only, and always come with a shape and a word.
 
@@ -71,8 +73,8 @@ export function StatusMark({ status }: { status: Status }): ReactNode {
   return <Mark look={statusLooks[status]} label={statusWords[status]} />;
 }
 
-export function ProofMark({ proof }: { proof: Proof }): ReactNode {
-  return <Mark look={proofLooks[proof]} label={proofWords[proof]} />;
+export function ProofMark({ task }: { task: Pick<ReviewedTask, 'proof' | 'evidence'> }): ReactNode {
+  return task.proof && <Mark look={proofLooks[task.proof]} label={describeProof(task)} />;
 }
 
 export function ToneMark({ tone }: { tone: Tone }): ReactNode {

@@ -6,6 +6,7 @@ import type { LaneState } from '#shared/ledger/state.ts';
 import { escapeMarkdown, fenced, formatDuration, lastLines, shortHash, slug } from '#shared/text.ts';
 import { spendReport } from '#shared/wording/agents.ts';
 import { resumeCommand, signalWords } from '#shared/wording/campaign.ts';
+import { doubtsReport, evidenceReport } from './evidence.ts';
 import type { Ending, Progress } from './progress.ts';
 import { recommend } from './recommendation.ts';
 
@@ -48,6 +49,9 @@ export function failureReport(state: LaneState, progress: Progress, ending: Endi
     ({ id, commit, summary }) =>
       `| ${escapeMarkdown(id)} | ${commit ? `\`${shortHash(commit)}\`` : 'none'} | ${escapeMarkdown(summary)} |`,
   );
+  const table =
+    taskRows.length > 0 ? `| Task | Commit | Summary |\n| --- | --- | --- |\n${taskRows.join('\n')}` : 'None.';
+  const doubts = doubtsReport(state);
   const failureBlocks = failures
     .slice(-3)
     .map(
@@ -85,7 +89,7 @@ ${ending.signal ? signalWords[ending.signal] : ''}. ${escapeMarkdown(ending.reas
 
 ## Tasks completed
 
-${taskRows.length > 0 ? `| Task | Commit | Summary |\n| --- | --- | --- |\n${taskRows.join('\n')}` : 'None.'}
+${[doubts && `Doubts:\n\n${doubts}`, table, evidenceReport(state)].filter(Boolean).join('\n\n')}
 
 ## Current task
 

@@ -5,9 +5,11 @@ export function taskProgress({ work: { tasks, failures, track }, lane: { cursor 
   const failedGates = Object.values(verdicts).filter(({ verdict }) => verdict !== 'pass');
   const planning = track ? null : { id: '0', title: 'Draft the plan', step: 'plan' };
   return {
-    completed: tasks.flatMap(({ id, title, proof, commit, note }) =>
-      proof && proof !== 'manual' ? { id, commit, summary: `${title} (${proof}${note ? `: ${note}` : ''})` } : [],
-    ),
+    completed: tasks.flatMap(({ id, title, proof, commit, note, evidence }) => {
+      const rule = !evidence && (proof === 'proven' || proof === 'checked') ? ' by the earlier rule' : '';
+      const summary = `${title} (${proof}${rule}${note ? `: ${note}` : ''})`;
+      return proof && proof !== 'manual' ? { id, commit, summary } : [];
+    }),
     current: cursor
       ? { id: cursor.task, title: tasks.find(({ id }) => id === cursor.task)?.title ?? '', step: cursor.step }
       : planning,

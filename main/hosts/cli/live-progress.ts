@@ -1,6 +1,6 @@
 import type { Row } from '#shared/ledger/rows.ts';
-import { describeRow, describeStep, type Narration } from '#shared/wording/narration.ts';
-import { formatDuration } from '#shared/text.ts';
+import { describeRow, describeTurn, type Narration } from '#shared/wording/narration.ts';
+import { capitalize, formatDuration } from '#shared/text.ts';
 import { narrate, paint } from './terminal.ts';
 
 const frames = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
@@ -13,7 +13,7 @@ export class LiveProgress implements Disposable {
   #since = Date.now();
 
   show(row: Row): void {
-    if (row.type === 'turn_started') this.#begin(`The agent is ${describeStep(row.step)}`);
+    if (row.type === 'turn_started') this.#begin(capitalize(describeTurn(row.step)));
     if (row.type === 'gate_started') this.#begin(`Running the ${row.gate} gate`);
     if (row.type === 'paused') this.#begin('Waiting to try again');
     if (row.type === 'queued') this.#begin('Waiting for a slot');

@@ -1,13 +1,39 @@
 import { printable } from '#main/system/platform/printable.ts';
-import type { Review } from '#shared/api/review.ts';
-import { listSome, plural } from '#shared/text.ts';
+import type { Review, ReviewedTask } from '#shared/api/review.ts';
+import { isDoubt } from '#shared/policy/attention.ts';
+import { yardsticksToShow } from '#shared/policy/review.ts';
+import { slicesOf } from '#shared/policy/slices.ts';
+import { listSome, oneLine, plural } from '#shared/text.ts';
+import { describeProof, doubtLine, evidenceLines, lineWords, type EvidenceLine } from '#shared/wording/evidence.ts';
 import { riskWords } from '#shared/wording/review.ts';
 import { campaignText, summaryText } from './campaign-text.ts';
 import { columns, marked, paint } from './terminal.ts';
 
 const mostFilesListed = 40;
 
+/** Each is kept to one line, so that an agent's words cannot pass for a line of Belay's. */
+function linesText(lines: EvidenceLine[], tip: string | undefined, indent = ''): string {
+  return lines
+    .map(
+      (line) => indent + (line.nested ? '  ' : '') + marked({ tone: line.tone, text: oneLine(lineWords(line, tip)) }),
+    )
+    .join('\n');
+}
+
+function evidenceText(tasks: ReviewedTask[], tip: string | undefined): string {
+  return slicesOf(tasks)
+    .flatMap((slice) => {
+      const [first] = slice;
+      const lines = linesText(evidenceLines(slice), tip, '  ');
+      if (!lines && !first.commit) return [];
+      const title = `Task ${slice.map(({ id }) => id).join(', ')} ${first.proof ?? 'open'}${first.evidence ? '' : `. ${describeProof(first)}`}`;
+      return [printable(title), lines].filter(Boolean);
+    })
+    .join('\n');
+}
+
 export function reviewText(review: Review): string {
+  const tip = review.commits.at(-1)?.commit;
   const { files, merge, base, branch, id } = review;
   const section = (title: string, body: string): string => body && `${paint('bold', title)}\n${body}`;
   const fileRows = files
@@ -30,26 +56,33 @@ export function reviewText(review: Review): string {
   ];
   return [
     review.status === 'ready' ? summaryText(review) : campaignText(review),
+    section('Doubts', linesText(review.needs_a_person.filter(isDoubt).map(doubtLine), tip)),
+    section(
+      'Why tests were changed',
+      linesText(
+        yardsticksToShow(review.yardsticks, review.tasks).flatMap(({ task, reason, moved }): EvidenceLine[] => [
+          { tone: 'plain', text: `Task ${task}. The agent says: ${reason}` },
+          ...moved.map((text) => ({ tone: 'warning' as const, text, nested: true })),
+        ]),
+        tip,
+      ),
+    ),
+    section(
+      'Needs a person',
+      review.needs_a_person
+        .filter((entry) => !isDoubt(entry))
+        .map(({ task, title, proof, note }) =>
+          printable(oneLine(`[ ] ${task} ${title} (${proof})${note ? `: ${note}` : ''}`)),
+        )
+        .join('\n'),
+    ),
+    section('Evidence', evidenceText(review.tasks, tip)),
     section(
       'Gates',
       review.gates
         .map(({ gate, verdict, reason }) =>
           marked({ tone: verdict === 'pass' ? 'good' : 'bad', text: `${gate}: ${reason}` }),
         )
-        .join('\n'),
-    ),
-    section(
-      'Moved yardsticks',
-      review.yardsticks
-        .map(({ task, reason, moved }) =>
-          marked({ tone: 'warning', text: [`Task ${task}. The agent says: ${reason}`, ...moved].join('\n') }),
-        )
-        .join('\n'),
-    ),
-    section(
-      'Needs a person',
-      review.needs_a_person
-        .map(({ task, title, proof, note }) => printable(`[ ] ${task} ${title} (${proof})${note ? `: ${note}` : ''}`))
         .join('\n'),
     ),
     section(

@@ -2,17 +2,20 @@ import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
 import { cardMatcher } from '#main/runtime/memory/folder.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { readState } from '#main/system/store/campaigns.ts';
-import type { ChangedFile, MergePreview, Review } from '#shared/api/review.ts';
+import type { Attention, ChangedFile, MergePreview, Review } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { summarize } from '#shared/ledger/summary.ts';
-import { hasPassed, movedYardsticks, needsAPerson } from '#shared/policy/review.ts';
+import { needsAPerson } from '#shared/policy/attention.ts';
+import { hasPassed, movedYardsticks, reviewedTasks } from '#shared/policy/review.ts';
 import { withSecrets } from '#shared/policy/risks.ts';
+import { placeOf } from '#shared/wording/evidence.ts';
 import { fetchBranch } from '../delivery/fetch.ts';
 import { requireSafeToLand } from '../delivery/landing.ts';
 import { computeMerge } from '../delivery/merge-result.ts';
 import { reconcileIfIdle } from '../delivery/reconcile.ts';
 import { changedFiles, changedPaths } from './changed-files.ts';
+import { followLines } from './follow-lines.ts';
 import { rankFiles, type RiskContext } from './risks.ts';
 import { filesWithSecrets } from './search.ts';
 
@@ -22,20 +25,30 @@ export async function reviewCampaign(files: CampaignFiles): Promise<Review> {
   const state = readState(files);
   await fetchBranch(state, files);
   const { start, baseCommit, head } = state;
-  const [changed, secrets, merge] = await Promise.all([
+  const [changed, secrets, merge, attention] = await Promise.all([
     filesBetween(state, baseCommit, head.commit),
     filesWithSecrets(start.repo, baseCommit, head.commit),
     previewMerge(state, state.head.commit),
+    attentionAtTip(state),
   ]);
   return {
     ...summarize(state, files.ledger),
+    tasks: reviewedTasks(state),
     commits: state.commits.map(({ commit, subject }) => ({ commit, subject })),
     gates: Object.values(state.verdicts).map(({ gate, verdict, reason }) => ({ gate, verdict, reason })),
-    needs_a_person: needsAPerson(state),
+    needs_a_person: attention,
     yardsticks: movedYardsticks(state),
     files: withSecrets(changed, secrets),
     merge,
   };
+}
+
+/** An entry whose line was changed later keeps its place in its own commit. */
+async function attentionAtTip(state: CampaignState): Promise<Attention[]> {
+  const entries = needsAPerson(state);
+  const places = entries.map((entry) => placeOf(entry) ?? { commit: null, path: '' });
+  const followed = await followLines(state.start.repo, places, state.head.commit);
+  return entries.map((entry, index) => ({ ...entry, ...followed[index] }));
 }
 
 function riskContext(state: CampaignState): RiskContext {
@@ -43,6 +56,7 @@ function riskContext(state: CampaignState): RiskContext {
     isTest: testFileMatcher(state),
     isCard: cardMatcher(state.start.repo),
     yardstick: movedYardsticks(state).flatMap(({ moved }) => moved),
+    doubtedTests: needsAPerson(state).flatMap(({ kind, path }) => (path && /^(test|changed)_/.test(kind) ? path : [])),
   };
 }
 

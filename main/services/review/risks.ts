@@ -9,6 +9,8 @@ export interface RiskContext {
   isCard: (path: string) => boolean;
   /** What the green gates found had moved, each beginning with its path where it has one. */
   yardstick: string[];
+  /** The paths of the doubts about tests. */
+  doubtedTests: string[];
 }
 
 const byPath: [Risk, RegExp][] = [
@@ -35,10 +37,11 @@ const byPath: [Risk, RegExp][] = [
 const generated =
   /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lockb?)$|\.(min\.(js|css)|bundle\.js|map|pb\.go|generated\.\w+)$|_pb2\.py$|(^|\/)(dist|vendor|node_modules|__generated__)\//;
 
-function risksOf(file: File, { isTest, isCard, yardstick }: RiskContext): Risk[] {
+function risksOf(file: File, { isTest, isCard, yardstick, doubtedTests }: RiskContext): Risk[] {
   const { path, oldPath, status, before, after, removed, binary } = file;
   const found: (Risk | false)[] = [
     yardstick.some((moved) => moved.startsWith(`${path} `) || moved.startsWith(`${oldPath} `)) && 'yardstick',
+    (doubtedTests.includes(path) || doubtedTests.includes(oldPath)) && 'yardstick',
     // Lines added to a test file are what every task does. Lines taken away are how a test is weakened.
     isTest(oldPath) && status !== 'added' && (removed > 0 || status !== 'modified' || binary) && 'tests',
     ...byPath.map(([risk, pattern]) => (pattern.test(path) || pattern.test(oldPath)) && risk),
