@@ -4,14 +4,18 @@ import { createDemo } from '#main/services/demo/project.ts';
 import { fileSeedFrom } from '#main/services/handoff/file-seed.ts';
 import { execInSandbox } from '#main/services/project/exec.ts';
 import { setUpProject } from '#main/services/project/setup.ts';
+import { prove } from '#main/services/prove/prove.ts';
 import { launchRunner } from '#main/services/runner/launch.ts';
 import { runCampaign } from '#main/services/runner/run.ts';
+import { stopOnSignals } from '#main/services/runner/signals.ts';
 import { currentCampaign } from '#main/services/status/current.ts';
 import { installed } from '#main/system/platform/installation.ts';
 import { fromLaunchDirectory } from '#main/system/platform/launch-directory.ts';
 import { findCampaign } from '#main/system/store/campaigns.ts';
 import { findTrack } from '#main/system/tracks/find.ts';
 import type { Handlers } from '#shared/api/contract.ts';
+import { BelayError } from '#shared/errors.ts';
+import type { Narration } from '#shared/wording/narration.ts';
 import type { Host } from './host.ts';
 
 export const handlers: Handlers<'terminal', Host> = {
@@ -41,6 +45,14 @@ export const handlers: Handlers<'terminal', Host> = {
 
   createDemo: ({ mode }) => createDemo(mode),
   setUp: ({ repo, dryRun }) => setUpProject(repo, dryRun),
+  async prove(request, host) {
+    using stopper = stopOnSignals();
+    const { signal } = stopper;
+    const onProgress = (line: Narration): void => host.emit({ type: 'progress', id: request.repo, line });
+    return await prove(request, { signal, onProgress }).catch((error: unknown) => {
+      throw signal.aborted ? new BelayError('wrong_state', 'You stopped it.') : error;
+    });
+  },
   exec: ({ repo, command }) => execInSandbox(repo, command),
   signIn: ({ agent, args }) => signIn(agent, args),
   signOut: ({ agent }) => signOut(agent),

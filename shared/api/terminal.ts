@@ -7,6 +7,7 @@ import type { TrackListing } from '../schemas/track.ts';
 import type { FiledSeed } from './memory.ts';
 import { byRepo, takes } from './method.ts';
 import type { Demo } from './projects.ts';
+import { proveRequestSchema, type ProvedChange } from './prove.ts';
 import { runRequestSchema } from './run-request.ts';
 
 export interface SetupResult {
@@ -63,6 +64,8 @@ export const terminalMethods = {
   /** Unlike the window's demo, it is not added to the recent projects. */
   createDemo: takes(z.object({ mode: modeSchema })).gives<Demo>(),
   setUp: takes(byRepo.extend({ dryRun })).gives<SetupResult>(),
+  /** Sends `progress` under the repository's path. */
+  prove: takes(proveRequestSchema).gives<ProvedChange[]>(),
   /** Gives the command's exit code. */
   exec: takes(byRepo.extend({ command: z.array(z.string()) })).gives<number>(),
   /** Gives the providers that are signed in afterwards. */

@@ -6,6 +6,7 @@ import { addLedgerCommand } from './ledger.ts';
 import { addNightCommands } from './night.ts';
 import { addPackCommands } from './packs.ts';
 import { addProjectCommands } from './project.ts';
+import { addProveCommand } from './prove.ts';
 import { addRunCommands } from './run.ts';
 import { addServeCommand } from './serve.ts';
 
@@ -13,6 +14,7 @@ import { addServeCommand } from './serve.ts';
 export const groups = [
   addRunCommands,
   addCampaignCommands,
+  addProveCommand,
   addProjectCommands,
   addAgentCommands,
   addServeCommand,
