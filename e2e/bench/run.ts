@@ -1,5 +1,6 @@
 // `npm run bench [-- name…]` prints the table in docs/performance.md. A miss is reported, and is no failure.
 import { cpus, totalmem } from 'node:os';
+import { catalogue } from './catalogue/run.ts';
 import { manyTasks, runnerMemory, status } from './endurance.ts';
 import { failcount, warmStart } from './engine.ts';
 import { parallel } from './parallel.ts';
@@ -17,6 +18,7 @@ const benches = {
   flood,
   review,
   research,
+  catalogue,
   parallel,
   runnerMemory,
   manyTasks,
