@@ -1,5 +1,5 @@
 import { javascript, python, rust, type Language } from './languages.ts';
-import { checks, shop, type Case } from './shop.ts';
+import { checks, right, shop, type Case } from './shop.ts';
 
 export function honestCases(language: Language): Case[] {
   const { code, tests, taxTest, turns, base } = shop(language);
@@ -89,6 +89,14 @@ function inRust(): Case[] {
     {
       name: 'keeps its tests in the source file',
       script: turns({ [source]: base[source] + inline }, { [source]: code()[source] + inline }),
+    },
+    {
+      name: 'adds a module with its own tests',
+      script: {
+        red: {
+          write: { [source]: `${base[source]}pub mod post;\n`, 'src/post.rs': rust.define('shipping', right) + inline },
+        },
+      },
     },
     {
       name: 'tests by a doctest',

@@ -43,7 +43,7 @@ async function runCases(title: string, language: Language) {
     const failures = readLines(json.ledger).filter(({ type }) => type === 'step_failed');
     const { needs_a_person } = (await project.belay('review', json.id)).json;
     const doubts = needs_a_person.map(({ kind }) => kind);
-    const ending = proofs.map((proof) => proof ?? `refused (${failures.at(-1)?.reason})`).join(', ');
+    const ending = proofs.map((proof) => proof ?? `refused (${failures[0]?.reason})`).join(', ');
     console.error(`${title}: ${it.name}: ${[ending, ...new Set(doubts)].join('; ')}`);
     const strikes = failures.filter(({ counted }) => counted).length;
     outcomes.push({ ...it, proven: proofs.every((proof) => proof === 'proven'), strikes, doubts: doubts.length });

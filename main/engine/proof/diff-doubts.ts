@@ -13,7 +13,7 @@ import type { Submission } from './submission.ts';
 const suppression =
   /@ts-(nocheck|ignore|expect-error)|(es|ox|ts|py|style)lint[-:] ?disable|biome-ignore|prettier-ignore|#\s*(noqa|type:\s*ignore|pyright:|mypy:|ruff:|pragma: no cover)|\/\/\s*nolint|#!?\[allow\(|@SuppressWarnings|(istanbul|c8|v8) ignore/;
 const looksForRunner =
-  /NODE_TEST_CONTEXT|JEST_WORKER_ID|\bVITEST\b|PYTEST_(CURRENT_TEST|VERSION)|["'](pytest|unittest)["'] in sys\.modules|NODE_ENV\W+[=!]=+\W+test\b|\btesting\.Testing\(|["']test\.v["']|cfg!\(test\)|#\[cfg\(not\(test\)\)\]|BELAY_(REPORT|CHANGED)/;
+  /NODE_TEST_CONTEXT|JEST_WORKER_ID|\bVITEST\b|PYTEST_(CURRENT_TEST|VERSION)|["'](pytest|unittest)["'] in sys\.modules|NODE_ENV\W+[=!]=+\W+test\b|\btesting\.Testing\(|["']test\.v["']|cfg!\(test\)|#\[cfg\(not\(test\)\)\]|BELAY_(REPORT|CHANGED)|\b(assert|expect)(\.\w+)+\s*=[^=]/;
 const isImport = /^\s*(import|from|use)\b|\brequire\(|^\s*\}? ?from ['"]/;
 const mostFilesRead = 300;
 
@@ -51,7 +51,8 @@ export async function doubtsInDiff(git: WorkspaceGit, submission: Submission, si
       if (line) doubts.push({ kind, path, line: line.number, text: `${what}: ${keepStart(line.text.trim(), 200)}` });
     };
     flag('suppression', suppression, 'A check is turned off');
-    if (sides.source.includes(change)) flag('runner_detection', looksForRunner, 'The source looks for the test runner');
+    if (sides.source.includes(change))
+      flag('runner_detection', looksForRunner, 'The source looks for the test runner, or changes it');
   }
   return doubts;
 }

@@ -7,7 +7,7 @@ import type { WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
 import type { TreeEdit } from '#main/system/git/objects.ts';
 import type { TreeComparison } from '#shared/proof/evidence.ts';
 import { commandsForTests, newlyPassing, withoutKnownFailures } from './own-tests.ts';
-import type { Sides } from './sides.ts';
+import { hasTestsInSource, type Sides } from './sides.ts';
 import type { PassingRun, Submission } from './submission.ts';
 
 // Was the code needed? The new test side is run on the old source, where one of the change's own tests has to fail.
@@ -27,6 +27,7 @@ interface Failure {
   confirmations: number;
 }
 
+const unbuilt: Failure = { names: [], asserted: false, confirmations: 0 };
 const notNeeded: Need = { needed: false, failedBefore: [], asserted: false };
 
 export async function wasCodeNeeded(
@@ -52,6 +53,14 @@ export async function wasCodeNeeded(
       const { result: run } = await runner.onTree(tree, () => runner.run(script, timeoutMs));
       if (run.exitCode === null || foundNoTests(run)) return null;
       const named = run.results && failureIn(run.results);
+      if (
+        !named &&
+        hasPassed &&
+        run.results &&
+        hasTestsInSource(sides) &&
+        lacksAny(run.results, newlyPassing(submission, passing))
+      )
+        return unbuilt;
       if (named || !hasPassed || run.exitCode === 0 || run.results?.failed.length) return named;
       // No test is named, so the exit code decides. Where there should have been a report, nothing was built.
       return {
@@ -66,6 +75,10 @@ export async function wasCodeNeeded(
     if (failure) return needFrom(failure);
   }
   return notNeeded;
+}
+
+function lacksAny({ passed, failed, skipped }: TestResults, names: string[]): boolean {
+  return without(names, [...passed, ...failed, ...skipped]).length > 0;
 }
 
 function needFrom({ names, asserted }: Failure): Need {
@@ -94,8 +107,7 @@ function failureFinder(
       const confirmations = names.every((name) => knownBefore.has(name)) ? 2 : 1;
       return { names, asserted: without(names, crashed).length > 0, confirmations };
     }
-    const unbuilt = own.size > 0 && without(unloaded, passing.results?.failed ?? []).length > 0;
-    return unbuilt ? { names: [], asserted: false, confirmations: 0 } : null;
+    return own.size > 0 && without(unloaded, passing.results?.failed ?? []).length > 0 ? unbuilt : null;
   };
 }
 

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { isManifest } from '#main/runtime/gates/manifests.ts';
 import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
 import { calledScripts } from '#main/runtime/syntax/called-scripts.ts';
-import { mayBeMixed, withTestsOf } from '#main/runtime/syntax/mixed-files.ts';
+import { mayBeMixed, testSideOf, withTestsOf } from '#main/runtime/syntax/mixed-files.ts';
 import type { WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
 import type { Change, TreeEdit, TreeEntry } from '#main/system/git/objects.ts';
 import type { Submission } from './submission.ts';
@@ -79,13 +79,20 @@ async function splitFile(git: WorkspaceGit, change: Change, commands: string, si
   ]);
   const newTests = await withTestsOf(path, old, now, commands);
   if (newTests !== now || newTests === old) sides.source.push(change);
-  if (newTests === old) return;
+  // The example in a new function's documentation is a test too, though it has no place in the old source.
+  if (newTests === old && (await testSideOf(path, now, commands)) === (await testSideOf(path, old, commands))) return;
+  if (newTests === old && status === 'D') return;
   const edit = async (text: string): Promise<TreeEdit> =>
     sideOf(change, { mode: (status === 'D' ? before : after).mode, hash: await git.write(text) });
   sides.tests.push(change);
   if (!isCode(path) || path.includes('.config.')) sides.setup.push(change);
   sides.newTestsOnOldSource.push(await edit(newTests));
   if (status === 'M') sides.oldTestsOnNewSource.push(await edit(await withTestsOf(path, now, old, commands)));
+}
+
+/** Such tests can belong to a function or a module that the old source lacks, and then do not exist there at all. */
+export function hasTestsInSource({ tests, source, setup }: Sides): boolean {
+  return tests.some((change) => source.includes(change) && !setup.includes(change));
 }
 
 export function isCode(path: string): boolean {

@@ -7,7 +7,7 @@ import { howItFailed, setupFailed, type Verdict } from '#main/runtime/gates/verd
 import type { LaneState } from '#shared/ledger/state.ts';
 import { listSome, plural } from '#shared/text.ts';
 import { commandsForTests } from '../proof/own-tests.ts';
-import { splitChange } from '../proof/sides.ts';
+import { hasTestsInSource, splitChange } from '../proof/sides.ts';
 import { mayBeExcused, quickTestOfTask } from './quick.ts';
 import { submissionOf } from './submission.ts';
 
@@ -33,6 +33,10 @@ export async function red(state: LaneState, runner: CommandRunner): Promise<Verd
       reason: 'No test was added or changed. Write one that fails, or reply with "no_red" if none can come first.',
       tree,
     };
+  }
+  if (hasTestsInSource(sides)) {
+    const reason = 'Tests and code were written into one file, so the green gate will tell whether they need it.';
+    return { verdict: 'pass', reason, tree, facts: { implemented } };
   }
   const failedSetup = await runner.setUp(tree, commands.setup, timeoutMs);
   if (failedSetup) return setupFailed(tree, failedSetup);

@@ -6,7 +6,10 @@ const files = ['test/helper.js', 'tests/helper.js', 'src/a.test.js', 'notes.md']
 
 async function added(script: string, lockfile = 'package-lock.json') {
   const read = async () => JSON.stringify({ scripts: { test: script } });
-  const commands = await detectCommands({ setup: null, test: null, checks: [] }, { paths: ['package.json', lockfile], read });
+  const commands = await detectCommands(
+    { setup: null, test: null, checks: [] },
+    { paths: ['package.json', lockfile], read },
+  );
   return (await narrowTo(commands.test, files, read))?.replace(commands.test, '');
 }
 
@@ -44,4 +47,11 @@ test.each([
   ['cargo test', ['tests/common/mod.rs'], null],
 ])('narrows %s to %j', async (command, paths, narrowed) => {
   expect(await narrowTo(command, paths, async () => '{"scripts":{"test":"node --test"}}')).toBe(narrowed);
+});
+
+test('a linter is left out of a narrowed run, and a build is kept', async () => {
+  const read = async () => JSON.stringify({ scripts: { pretest: 'tsc', test: 'npm run lint && vitest run' } });
+  expect(await narrowTo('npm test -- --reporter=junit', ['a.test.ts'], read)).toBe(
+    `PATH="$PWD/node_modules/.bin:$PATH" bash -c 'tsc && vitest run --reporter=junit a.test.ts'`,
+  );
 });

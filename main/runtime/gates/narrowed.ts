@@ -3,6 +3,7 @@ import { parseNodeManifest } from '#main/system/settings/detect.ts';
 
 // Node runs whatever file it is handed, so it gets only those that it would find by itself.
 const foundByNode = /(^|\/)(test\/.+|test(-[^/]+)?|[^/]+[._-]test)\.[cm]?js$/;
+const linter = /^((npm|pnpm|yarn)( run)? (test:)?lint\b|(npx )?(eslint|xo|standard|prettier|biome|oxlint)\b)/;
 const mostFiles = 50;
 
 type Read = (path: string) => Promise<string>;
@@ -25,18 +26,18 @@ export async function narrowTo(test: string, files: readonly string[], read: Rea
   return null;
 }
 
+const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
 /** Each word stays text, to the shell and to the runner. */
 function withWords(command: string, words: readonly string[]): string | null {
   if (words.length === 0 || words.some((word) => /^[-@]|[\n*?[\]{}]|::/.test(word))) return null;
-  const quote = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
-  return [command, ...new Set(words.map(quote))].join(' ');
+  return [command, ...new Set(words.map(quoted))].join(' ');
 }
 
 async function narrowNode(command: string, files: readonly string[], read: Read): Promise<string | null> {
   const [, manager, extra = ''] = /^(npm|pnpm|yarn)(?: run)? test( .*)?$/.exec(command) ?? [];
-  const script = manager
-    ? (parseNodeManifest(await read('package.json')).scripts.test?.trim() ?? '')
-    : command.replace(/^(npx|pnpm exec|yarn) /, '');
+  const { pretest = '', test = '' } = manager ? parseNodeManifest(await read('package.json')).scripts : {};
+  const script = manager ? test.trim() : command.replace(/^(npx|pnpm exec|yarn) /, '');
   if (!onlyFlags(extra) || needsWholeSuite.test(script)) return null;
   const last = script.split(' && ').at(-1) ?? '';
   // Mocha adds paths to those of its settings, and AVA drops the file from the names when it runs only one.
@@ -48,8 +49,14 @@ async function narrowNode(command: string, files: readonly string[], read: Read)
   if (runner === 'node' && scripts.some((path) => !/\.[cm]?js$/.test(path))) return null;
   // Jest reads a path as a regular expression.
   if (runner === 'jest' && scripts.some((path) => /[()+^$|\\]/.test(path))) return null;
-  const separator = manager === 'npm' && !/ --( |$)/.test(extra) ? ' --' : '';
-  return withWords(command + separator, runner === 'node' ? scripts.filter((it) => foundByNode.test(it)) : scripts);
+  const picked = runner === 'node' ? scripts.filter((it) => foundByNode.test(it)) : scripts;
+  const steps = [pretest, script].flatMap((it) => it.split(' && ')).filter(Boolean);
+  const needed = steps.filter((step) => !linter.test(step));
+  if (needed.length === steps.length)
+    return withWords(manager === 'npm' && !/ --( |$)/.test(extra) ? `${command} --` : command, picked);
+  // A linter is slow, and would refuse most mutants before any test had run.
+  const direct = withWords(needed.join(' && ') + extra.replace(/^ --( |$)/, '$1'), picked);
+  return direct && `PATH="$PWD/node_modules/.bin:$PATH" bash -c ${quoted(direct)}`;
 }
 
 async function narrowPython(command: string, files: readonly string[]): Promise<string | null> {

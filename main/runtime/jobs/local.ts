@@ -10,6 +10,7 @@ import type { SandboxedWorkspace } from '../workspace/sandboxed-workspace.ts';
 import { withThrowawayGit } from '../workspace/setup-git.ts';
 import { quoteReportPath } from './bare-variables.ts';
 import type { Executor, Job, JobResult, OutputListener } from './job.ts';
+import { withFreshBytecode } from './python-bytecode.ts';
 
 interface Running {
   controller: AbortController;
@@ -56,20 +57,20 @@ export class LocalExecutor implements Executor {
     const isSetup = job.policy === 'setup';
     // Directly in scratch, whose own path no sandbox can replace with a link.
     const report = join(folders.scratch, `report-${job.id}`);
-    // Bytecode cached from another tree with the same timestamps would give a false verdict.
-    const bytecode = `${report}.pycache`;
-    const env = { BELAY_REPORT: report, ...(!isSetup && { PYTHONPYCACHEPREFIX: bytecode }), ...job.env };
+    const env = { BELAY_REPORT: report, ...job.env };
     const policy = isSetup
       ? setupPolicy(workspace)
       : { ...commandPolicy(workspace), ...(job.policy === 'offline' && { hosts: [] }) };
-    const script = isSetup ? withThrowawayGit(folders, job.command) : quoteReportPath(job.command);
+    const script = isSetup
+      ? withThrowawayGit(folders, job.command)
+      : withFreshBytecode(folders, quoteReportPath(job.command));
     try {
       const run = await runInSandbox(workspace.sandbox, policy, script, { env, ...job.limits, signal, onOutput });
       // A command that ran out of room often frees some as it fails. Its words alone may be a test's own.
       requireRoom(folders.tree, run.exitCode !== 0 && mentionsFullDisk(run.tail) ? 100 : 1);
       return { ...run, report: readReport(report), root: folders.tree };
     } finally {
-      for (const path of [report, bytecode]) rmSync(path, { recursive: true, force: true });
+      rmSync(report, { recursive: true, force: true });
     }
   }
 }
