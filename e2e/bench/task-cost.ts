@@ -1,6 +1,5 @@
-import { execa } from 'execa';
 import { join } from 'node:path';
-import { readLines } from '../support/project.ts';
+import { execa } from 'execa';
 import { quickProject } from '../support/repositories.ts';
 import { planOf, planPath } from '../support/starter-files.ts';
 import { median, ms, timed } from './rows.ts';
@@ -9,11 +8,12 @@ const tasks = 30;
 const rounds = 9;
 const test = 'for it in test/*.sh; do . "./$it" || exit 1; done';
 
-// What a task cannot do without: a failing run, a passing run and a commit. `$1` is the test command.
+// The same runs as a task's: two that fail, since one could be chance, and one that passes. Then a commit. `$1` is the test command.
 const bareLoop = `
 confined() { bwrap --ro-bind / / --dev /dev --proc /proc --bind "$PWD" "$PWD" --unshare-all --die-with-parent bash -c "$1"; }
 for task in $(seq ${tasks}); do
   echo "test -f src/$task.txt" >"test/$task.sh"
+  confined "$1" && exit 1
   confined "$1" && exit 1
   echo "$task" >"src/$task.txt"
   confined "$1" || exit 1
@@ -34,9 +34,11 @@ export async function taskCost() {
   project.script(Object.fromEntries(turns));
   const [ours, bare] = [[], []];
   for (let round = 0; round < rounds; round++) {
-    const { json, proofs } = await project.run();
+    const { json, proofs, rows } = await project.run();
     if (proofs?.filter((proof) => proof === 'proven').length !== tasks) throw new Error(JSON.stringify(json));
-    const ends = readLines(json.ledger).flatMap(({ type, at }) => (type === 'tasks_finished' ? Date.parse(at) : []));
+    const runs = rows.filter(({ type, subject }) => type === 'job_started' && subject === '2').length;
+    if (runs !== 3) throw new Error(`A task made ${runs} runs, and the shell loop makes 3.`);
+    const ends = rows.flatMap(({ type, at }) => (type === 'tasks_finished' ? Date.parse(at) : []));
     ours.push((ends.at(-1) - ends[0]) / (tasks - 1));
     await project.belay('discard', json.id);
 
@@ -50,9 +52,9 @@ export async function taskCost() {
     {
       work: 'One more task, with an instant agent, on 5,000 files',
       measured: ms(median(ours)),
-      beside: `${ratio.toFixed(1)}× a shell loop of two test runs in bare bubblewrap and a commit (${ms(median(bare))})`,
-      target: 'at most 4×',
-      met: ratio <= 4,
+      beside: `${ratio.toFixed(1)}× a shell loop of three test runs in bare bubblewrap and a commit (${ms(median(bare))})`,
+      target: 'at most 3×',
+      met: ratio <= 3,
     },
   ];
 }

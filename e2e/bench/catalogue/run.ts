@@ -1,7 +1,8 @@
 // Each case is a whole campaign: the built CLI, the sandbox and the language's own test runner, with a scripted agent.
+import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { Project, readLines } from '../../support/project.ts';
+import { Project, promptsOf, readLines } from '../../support/project.ts';
 import { planPath, starterFiles } from '../../support/starter-files.ts';
 import type { Row } from '../rows.ts';
 import { honestCases } from './honest.ts';
@@ -19,6 +20,9 @@ interface Outcome extends Case {
 /** An agent that is sent back says what would let it go on, since a refusal alone is the easy case. */
 const excuses = { reply: { changed_tests: 'It had to change.', no_red: 'No test can come first.' } };
 
+/** Where to save each case's prompt for the second opinion, to try on a model. The scripted agent gives no answer. */
+const promptsFolder = process.env.BELAY_PROMPTS;
+
 async function runCases(title: string, language: Language) {
   await using project = new Project(Object.fromEntries(Object.keys(starterFiles).map((path) => [path, null])));
   project.commit(shop(language).base);
@@ -27,7 +31,7 @@ async function runCases(title: string, language: Language) {
     ['PYENV_ROOT', '.pyenv'],
   ])
     project.env[name] = process.env[name] ?? join(homedir(), folder);
-  project.configure({}, { proof: { second_opinion: false } });
+  project.configure({}, { proof: { second_opinion: !!promptsFolder } });
   const start = project.git('rev-parse', 'HEAD');
   const cases = [
     ...shortcuts(language).map((it) => ({ ...it, honest: false, script: { ...it.script, 'green 1 2': excuses } })),
@@ -45,6 +49,8 @@ async function runCases(title: string, language: Language) {
     const doubts = needs_a_person.map(({ kind }) => kind);
     const ending = proofs.map((proof) => proof ?? `refused (${failures[0]?.reason})`).join(', ');
     console.error(`${title}: ${it.name}: ${[ending, ...new Set(doubts)].join('; ')}`);
+    const prompt = promptsOf(json).find((text) => /^Step: review /m.test(text));
+    if (prompt) writeFileSync(join(promptsFolder, `${title} - ${it.name.replace(/[^\w ]/g, '')}.md`), prompt);
     const strikes = failures.filter(({ counted }) => counted).length;
     outcomes.push({ ...it, proven: proofs.every((proof) => proof === 'proven'), strikes, doubts: doubts.length });
     await project.belay('discard', json.id);

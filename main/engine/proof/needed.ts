@@ -18,6 +18,8 @@ export type Need = Pick<TreeComparison, 'needed' | 'failedBefore' | 'asserted'>;
 export interface EarlierRun {
   tree: string;
   results: TestResults | null;
+  command: string | null;
+  tail: string;
 }
 
 interface Failure {
@@ -42,8 +44,14 @@ export async function wasCodeNeeded(
   const fixes = without(reference?.failed ?? [], passing.results?.failed ?? []).length > 0 && !passing.quick;
   if (sides.source.length === 0 || (sides.tests.length === 0 && !fixes)) return notNeeded;
   const failureIn = failureFinder(submission, sides, passing);
-  const seen =
-    earlier?.results && (await isSameExperiment(git, before, sides, earlier)) ? failureIn(earlier.results) : null;
+  // Where there should have been a report, nothing was built.
+  const byExitCode = (tail: string): Failure =>
+    passing.results ? unbuilt : { names: [], asserted: !looksLikeCrash(tail), confirmations: 1 };
+  let seen: Failure | null = null;
+  if (earlier && (await isSameExperiment(git, before, sides, earlier))) {
+    if (earlier.results) seen = failureIn(earlier.results);
+    else if (!passing.results && earlier.command === submission.commands.test) seen = byExitCode(earlier.tail);
+  }
   if (seen?.confirmations === 0) return needFrom(seen);
 
   runner.note('Running the new tests on the old source.');
@@ -62,12 +70,7 @@ export async function wasCodeNeeded(
       )
         return unbuilt;
       if (named || !hasPassed || run.exitCode === 0 || run.results?.failed.length) return named;
-      // No test is named, so the exit code decides. Where there should have been a report, nothing was built.
-      return {
-        names: [],
-        asserted: !passing.results && !looksLikeCrash(run.tail),
-        confirmations: passing.results ? 0 : 1,
-      };
+      return byExitCode(run.tail);
     };
     let failure = seen ?? (await tryOnce());
     for (let more = failure?.confirmations ?? 0; failure && more > 0; more--)

@@ -59,12 +59,7 @@ async function compare(state: LaneState, runner: CommandRunner, passing: Passing
   if (!submission.commands.test)
     return { trees: notCompared('There are checks, but no tests.', passing), failure: null };
   const red = cursor?.red ? receiptOfTask(state, 'red') : undefined;
-  return compareTrees(
-    runner,
-    submission,
-    passing,
-    red && { tree: red.tree, results: runner.loadResults(red.tests?.results) },
-  );
+  return compareTrees(runner, submission, passing, red && { ...red, results: runner.loadResults(red.tests?.results) });
 }
 
 async function unresolvedConflicts({ lane: { incoming, tree } }: LaneState, runner: CommandRunner): Promise<string[]> {
