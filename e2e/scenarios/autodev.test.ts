@@ -6,7 +6,7 @@ import { Project, promptsOf } from '../support/project.ts';
 import { shellProject } from '../support/shell-project.ts';
 import { honest, planOf, planPath, sourceFor, testFor } from '../support/starter-files.ts';
 
-const headers = (campaign) => promptsOf(campaign).map((prompt) => prompt.split('\n')[0]);
+const headers = (campaign) => promptsOf(campaign).map((prompt) => /^Step: .*/m.exec(prompt)[0]);
 
 test('a track ends ready, with one proven commit per task and the checkout untouched', async () => {
   await using project = new Project({
