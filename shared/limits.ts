@@ -7,6 +7,7 @@ export const limits = {
   planTasks: 1000,
   settingsBytes: 1 * MB,
   specBytes: 1 * MB,
+  secretFileBytes: 1 * MB,
   specCharsInPrompt: 40_000,
   hintChars: 20_000,
   sliceTasks: 12,

@@ -149,7 +149,7 @@ describe('a campaign that is ready', () => {
       review.search({ ...range, text: 'be BOLD.' }),
       review.files(range),
     ]);
-    expect([secrets, found]).toEqual([['config.txt'], ['AGENTS.md']]);
+    expect([secrets.paths, found]).toEqual([['config.txt'], ['AGENTS.md']]);
     const hashes = files.filter(({ path }) => /^(-dash|caf|\.npmrc)/.test(path)).map(({ after }) => after?.hash ?? '');
     expect(await review.blobs({ id, hashes, encoding: 'utf8' })).toEqual(['', 'odd\n', 'latin\n']);
     expect(await merge()).toMatchObject(merged);

@@ -6,7 +6,8 @@ import { followLines } from '#main/services/review/follow-lines.ts';
 import { commentTasks, conflictTask } from '#main/services/review/follow-ups.ts';
 import { readNotes, saveNotes } from '#main/services/review/notes.ts';
 import { filesBetween, firstFiles, previewMerge, reviewCampaign } from '#main/services/review/review.ts';
-import { filesWithSecrets, filesWithText } from '#main/services/review/search.ts';
+import { filesWithText } from '#main/services/review/search.ts';
+import { findSecrets, pathsWithSecrets, secretsInHistory } from '#main/services/review/secrets.ts';
 import { openIdle } from '#main/services/runner/control.ts';
 import { launchRunner } from '#main/services/runner/launch.ts';
 import { readBlobs } from '#main/system/git/objects.ts';
@@ -46,7 +47,10 @@ export const handlers: Handlers<'review', Host> = {
   open: ({ id }) => reviewCampaign(findCampaign(id)),
   firstFiles: async ({ id, from, to }) => firstFiles(...(await readable(id)), from, to),
   files: async ({ id, from, to }) => filesBetween(await fetched(id), from, to),
-  secrets: async ({ id, from, to }) => filesWithSecrets((await fetched(id)).start.repo, from, to),
+  async secrets({ id, from, to }) {
+    const found = await findSecrets((await fetched(id)).start.repo, [to, `^${from}`]);
+    return { paths: pathsWithSecrets(found), inHistory: secretsInHistory(found) };
+  },
   search: async ({ id, from, to, text }) => filesWithText((await fetched(id)).start.repo, from, to, text),
   follow: async ({ id, places, to }) => followLines((await readable(id))[1], places, to),
   blobs: async ({ id, hashes, encoding }) =>

@@ -8,23 +8,24 @@ import type { CampaignState } from '#shared/ledger/state.ts';
 import { committedWork } from '#shared/policy/review.ts';
 import { plural } from '#shared/text.ts';
 import { placeWords } from '#shared/wording/evidence.ts';
+import { secretsInHistoryWords } from '#shared/wording/review.ts';
 import { api } from '../api/client.ts';
-import type { LiveCampaign } from '../state/live-campaign.ts';
+import { diffLook } from '../diff/diff-look.ts';
 import { startConversation } from '../state/conversations.ts';
+import type { LiveCampaign } from '../state/live-campaign.ts';
+import { useScope } from '../state/review-scope.ts';
 import { reportFailure } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { LinkButton } from '../ui/LinkButton.tsx';
 import { SearchInput } from '../ui/SearchInput.tsx';
 import { Alert, Failed, Loading } from '../ui/states.tsx';
 import { linesOf, type Draft } from './Annotations.tsx';
-import { diffLook } from '../diff/diff-look.ts';
 import { DiffPane, type DiffPaneHandle } from './DiffPane.tsx';
 import { FileTree } from './FileTree.tsx';
-import { useLineMarks } from './line-marks.ts';
 import { MergeBar } from './MergeBar.tsx';
-import { isViewed, rangeOf, useChangedFiles, useNotes } from './store.ts';
-import { useScope } from '../state/review-scope.ts';
 import { BranchSummary, CommitSummary } from './Summary.tsx';
+import { useLineMarks } from './line-marks.ts';
+import { isViewed, rangeOf, useChangedFiles, useNotes } from './store.ts';
 
 const pool = { workerFactory: () => new HighlightWorker(), poolSize: 1, totalASTLRUCacheSize: 30 };
 
@@ -84,6 +85,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
     files: all,
     error,
     secretsError,
+    secretsInHistory,
     stage,
     retry,
   } = useChangedFiles(range, shown || typed !== '' || search !== '');
@@ -179,6 +181,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
             />
             <Alert problem={secretsError && { message: `The search for secrets failed. ${secretsError.message}` }} />
             {secretsError && <Button onClick={retry}>Try again</Button>}
+            <Alert problem={secretsInHistory[0] && { message: secretsInHistoryWords(secretsInHistory) }} />
           </div>
           {files ? (
             <FileTree files={files} notes={notes} current={current} onChoose={(file) => pane.current?.showFile(file)} />

@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState } from 'react';
 import useSWR, { type SWRResponse } from 'swr';
 import useSWRImmutable from 'swr/immutable';
-import type { ChangedFile, MergePreview, ReviewNotes } from '#shared/api/review.ts';
+import type { ChangedFile, LikelySecrets, MergePreview, ReviewNotes } from '#shared/api/review.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { withSecrets } from '#shared/policy/risks.ts';
 import { api } from '../api/client.ts';
@@ -65,6 +65,7 @@ export interface ChangedFiles {
   error?: Error;
   /** The files can be reviewed all the same. */
   secretsError?: Error;
+  secretsInHistory: LikelySecrets['inHistory'];
   retry: () => void;
 }
 
@@ -74,14 +75,17 @@ export function useChangedFiles(range: Range, shown: boolean): ChangedFiles {
   const all = useSWRImmutable<ChangedFile[], Error>((shown || first.data?.length === 0) && ['files', range], () =>
     api.review.files(range),
   );
-  const secrets = useSWRImmutable<string[], Error>(all.data && ['secrets', range], () => api.review.secrets(range));
+  const secrets = useSWRImmutable<LikelySecrets, Error>(all.data && ['secrets', range], () =>
+    api.review.secrets(range),
+  );
   const listed = all.data ?? first.data;
-  const files = useMemo(() => listed && withSecrets(listed, secrets.data ?? []), [listed, secrets.data]);
+  const files = useMemo(() => listed && withSecrets(listed, secrets.data?.paths ?? []), [listed, secrets.data]);
   return {
     files,
     stage: secrets.data ? 'searched' : all.data ? 'listed' : 'first',
     error: first.error ?? all.error,
     secretsError: secrets.error,
+    secretsInHistory: secrets.data?.inHistory ?? [],
     retry: () => void Promise.all([first.mutate(), all.mutate(), secrets.mutate()]),
   };
 }

@@ -62,6 +62,13 @@ export interface Attention {
   line?: number;
 }
 
+export interface LikelySecrets {
+  /** The files in which any of the commits adds one. */
+  paths: string[];
+  /** Those that no diff shows: a later commit took them out, or they are in a message. */
+  inHistory: Attention[];
+}
+
 /** A proven or checked task has no evidence only if release 0.1.0's rule gave its proof. */
 export type ReviewedTask = Campaign['tasks'][number] & { evidence: Evidence | null };
 
@@ -136,7 +143,7 @@ export const reviewMethods = {
   /** The parts of `open`, for a window that shows each as it arrives. */
   firstFiles: takes(range).gives<ChangedFile[]>(),
   files: takes(range).gives<ChangedFile[]>(),
-  secrets: takes(range).gives<string[]>(),
+  secrets: takes(range).gives<LikelySecrets>(),
   preview: takes(byId.extend({ through: z.string().optional() })).gives<MergePreview | null>(),
   /** The paths whose changed lines hold some text. */
   search: takes(range.extend({ text: z.string().min(1).max(200) })).gives<string[]>(),

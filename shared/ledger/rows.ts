@@ -66,6 +66,8 @@ const directorRows = {
     changed: z.array(z.string()),
     /** Paths that were left out of the snapshot because they are repositories of their own. */
     nested: z.array(z.string()),
+    /** What else was kept out of the tree, in words for the agent. */
+    withheld: z.string().optional(),
     worked_ms: z.number(),
     spend: spendSchema,
   }),
@@ -103,7 +105,12 @@ const directorRows = {
       .partial(),
   }),
   commit_intended: z.object({ commit: z.string(), parent: z.string(), tree: z.string() }),
-  committed: z.object({ commit: z.string(), tree: z.string(), subject: z.string() }),
+  committed: z.object({
+    commit: z.string(),
+    tree: z.string(),
+    subject: z.string(),
+    doubts: z.array(doubtSchema).optional(),
+  }),
   parked: z.object({ ref: z.string().nullable(), commit: z.string().optional(), tree: z.string() }),
   host_blocked: z.object({ host: z.string() }),
   paused: z.object({ reason: z.string(), until: z.string() }),

@@ -9,7 +9,12 @@ import { slicesOf } from './slices.ts';
 /** All that a person should look at: the doubts, and then the tasks that no test backs. */
 export function needsAPerson(state: CampaignState): Attention[] {
   const { tasks } = state.work;
-  return [...slicesOf(tasks).flatMap(sliceDoubts), ...branchDoubts(state), ...tasks.flatMap(unbacked)];
+  return [
+    ...slicesOf(tasks).flatMap(sliceDoubts),
+    ...commitDoubts(state),
+    ...branchDoubts(state),
+    ...tasks.flatMap(unbacked),
+  ];
 }
 
 export function isDoubt({ kind }: Attention): boolean {
@@ -29,6 +34,17 @@ function sliceDoubts(slice: [TaskState, ...TaskState[]]): Attention[] {
     ...[...(evidence?.doubts ?? []), ...doubtsOf(evidence?.opinion)].map((doubt) => aboutTask(first, doubt)),
     ...slice.flatMap((task) => task.warnings.map((text) => aboutTask(task, { kind: 'warning', text }))),
   ];
+}
+
+/** These need no test command, and are the same for a task and an experiment. */
+function commitDoubts({ commits, work, research }: CampaignState): Attention[] {
+  return commits.flatMap(({ commit, subject, doubts = [] }) =>
+    doubts.map((doubt) => {
+      const task = work.tasks.find((it) => it.commit === commit);
+      const id = research.experiments.find((it) => it.commit === commit)?.id ?? '';
+      return task ? aboutTask(task, doubt) : { task: id, title: subject, proof: null, note: null, commit, ...doubt };
+    }),
+  );
 }
 
 function branchDoubts({ verdicts, commits }: CampaignState): Attention[] {

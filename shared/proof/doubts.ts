@@ -13,6 +13,10 @@ export const doubtKinds = [
   'suppression',
   /** Source that looks for the test runner. */
   'runner_detection',
+  /** A change to a .gitignore that lets git see files which it ignored. */
+  'exposed_files',
+  /** Something in a commit that looks like a credential. */
+  'secret',
   /** An exit code that the known failures do not account for. */
   'unaccounted',
   'unmet_criterion',

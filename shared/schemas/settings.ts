@@ -28,7 +28,7 @@ export const projectFileSchema = z
       .strictObject({ red_phase_threshold: count, green_phase_threshold: count, no_progress_minutes: amount })
       .partial(),
     limits: z
-      .strictObject({ hours: amount, command_minutes: amount, wait_minutes: amount, usd: amount, tokens: count })
+      .strictObject({ hours: amount, command_minutes: amount, wait_minutes: amount, usd: amount, tokens: count, file_mb: amount })
       .partial(),
         proof: z.strictObject({ mutants: z.number().int().nonnegative().max(limits.mutants), mutant_minutes: amount, second_opinion: z.boolean() }).partial(),
     research: z.record(z.string(), researchSpecSchema),
@@ -96,11 +96,14 @@ export const settingsSchema = z.object({
     hours: z.number(),
     command_minutes: z.number().optional(),
     wait_minutes: z.number().optional(),
+    file_mb: z.number().optional(),
     usd: z.number().optional(),
     tokens: z.number().optional(), }),
 proof: z.object({ mutants: z.number(), mutant_minutes: z.number(), second_opinion: z.boolean() }).default(defaultProof),
 });
 export type Settings = z.infer<typeof settingsSchema>;
+
+export const defaultFileMb = 20;
 
 const defaultTestFiles = [
   '**/{test,tests,__tests__,spec,e2e,testdata,__snapshots__,__mocks__}/**',

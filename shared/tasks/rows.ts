@@ -41,6 +41,8 @@ const cursorSchema = z.object({
   asked: z.array(z.enum(['behaviour', 'mutants', 'opinion'])).optional(),
   /** The next failure costs nothing: the agent had no chance to avoid it, or was only improving work that had passed. */
   free: z.boolean().optional(),
+  /** The last turn went back unjudged, for something that may not be committed. Mending that need not change the tree. */
+  unjudged: z.boolean().optional(),
   /** The second opinion, and the tree that it is of. */
   reviewed: z.object({ tree: z.string(), opinion: opinionSchema.nullable() }).optional(),
   /** These become the fields of the same names in `tasks_finished`. */

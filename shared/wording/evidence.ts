@@ -31,6 +31,8 @@ export const kindWords: Record<Attention['kind'], string> = {
   test_setup: 'Test setup changed',
   suppression: 'Check turned off',
   runner_detection: 'Looks for the test runner',
+  exposed_files: 'No longer ignored',
+  secret: 'Likely secret',
   unaccounted: 'Unexplained failure',
   unmet_criterion: 'Not met, in a model’s opinion',
   finding: 'A model’s finding',

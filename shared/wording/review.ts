@@ -1,4 +1,4 @@
-import type { Risk } from '../api/review.ts';
+import type { Attention, Risk } from '../api/review.ts';
 import type { CampaignState } from '../ledger/state.ts';
 import { committedWork } from '../policy/review.ts';
 
@@ -11,6 +11,10 @@ export function defaultMergeMessage(state: CampaignState, tip: string, squash: b
     .filter(({ commit }) => taken.has(commit))
     .map(({ title, proof }) => `- ${title} (${proof})`);
   return `${squash ? start.name : `Merge branch '${start.branch}'`}\n\n${lines.join('\n')}`;
+}
+
+export function secretsInHistoryWords([first, ...more]: readonly Attention[]): string {
+  return `Likely secret. ${first?.text}${more.length > 0 ? ` \`belay review\` lists ${more.length} more.` : ''}`;
 }
 
 /** The gravest first. */

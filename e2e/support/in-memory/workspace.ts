@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { allSpellings, type Secret } from '#main/system/secrets/redact.ts';
 import { without } from '#main/runtime/gates/test-report.ts';
 import { numbered, type WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
 import type { Workspace } from '#main/runtime/workspace/workspace.ts';
@@ -62,6 +63,14 @@ export class MemoryGit implements WorkspaceGit {
     );
   }
 
+  async *contents(hashes: readonly string[]) {
+    for (const hash of hashes) yield { hash, raw: Buffer.from(await this.read(hash)).toString('latin1'), whole: true };
+  }
+
+  async holds(tree: string, secret: string) {
+    return (await this.search(tree, [secret])).length > 0;
+  }
+
   async write(text: string) {
     return this.#write({ text });
   }
@@ -120,6 +129,8 @@ export class MemoryWorkspace implements Workspace {
   readonly git = new MemoryGit();
   readonly briefFolder = '/brief';
   readonly confinement = { helper: 'memory', walls: {} };
+  readonly rules = { refusals: async () => [], exposures: async () => [], mayCommit: async () => true };
+  secrets: Secret[] = [];
   files: Files = {};
   brief: Files = {};
   readonly #excluded = new Set<string>();
@@ -137,9 +148,14 @@ export class MemoryWorkspace implements Workspace {
       for (const path of Object.keys(this.files)) if (!(path in this.#checkedOut)) this.#excluded.add(path);
     },
     nestedRepositories: async () => [],
+    oversized: [] as string[],
     markDirty() {},
     attach() {},
   };
+
+  get spellings() {
+    return allSpellings(this.secrets);
+  }
 
   /** A null removes the file. */
   write(files: Record<string, string | null>) {

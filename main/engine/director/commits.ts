@@ -1,8 +1,10 @@
 import type { WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
+import { redact } from '#main/system/secrets/redact.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import type { Context } from './context.ts';
 import type { CommitAction } from './mode.ts';
+import { baseOf, wouldLeak } from './withhold.ts';
 
 export function campaignRef(state: CampaignState, name: string): string {
   return `refs/belay/${state.start.id}/${name}`;
@@ -11,8 +13,9 @@ export function campaignRef(state: CampaignState, name: string): string {
 /** The commit exists and is named in the ledger before the branch moves, so after a crash a resume only finishes it. */
 export async function commit(context: Context, action: CommitAction): Promise<void> {
   const { ledger, workspace } = context;
-  const { start, lane } = ledger.state;
+  const { start, head, lane } = ledger.state;
   const intent = lane.open?.type === 'commit_intended' ? lane.open : await intendCommit(context, action);
+  const doubts = await workspace.rules.exposures(baseOf(ledger.state), (lane.incoming ?? head).tree, intent.tree);
   await workspace.git.setRef(`refs/heads/${start.branch}`, intent.commit);
   await workspace.workTree.checkout(intent.tree);
   workspace.workTree.attach({ branch: start.branch });
@@ -20,20 +23,24 @@ export async function commit(context: Context, action: CommitAction): Promise<vo
     type: 'committed',
     commit: intent.commit,
     tree: intent.tree,
-    subject: action.message.split('\n')[0] ?? '',
+    subject: redact(action.message, workspace.spellings).split('\n')[0] ?? '',
+    ...(doubts.length > 0 && { doubts }),
   });
 }
 
 async function intendCommit(
-  { ledger, workspace: { git, workTree } }: Context,
+  { ledger, workspace }: Context,
   { tree: judged, files, message }: CommitAction,
 ): Promise<Pick<Row<'commit_intended'>, 'commit' | 'tree'>> {
   const { head, baseCommit, lane } = ledger.state;
+  const { git, workTree, rules } = workspace;
+  const base = baseOf(ledger.state);
   let tree = judged;
   for (const [path, text] of Object.entries(files))
-    tree = await workTree.checkoutWith(tree, path, await git.asCommitted(baseCommit, path, text));
+    if ((await rules.mayCommit(base, path)) && !(await wouldLeak(workspace, base, text)))
+      tree = await workTree.checkoutWith(tree, path, await git.asCommitted(baseCommit, path, text));
   const parents = lane.incoming ? [head.commit, lane.incoming.commit] : [head.commit];
-  const hash = await git.commit({ tree, parents, message });
+  const hash = await git.commit({ tree, parents, message: redact(message, workspace.spellings) });
   ledger.append({ type: 'commit_intended', commit: hash, parent: head.commit, tree });
   return { commit: hash, tree };
 }

@@ -5,6 +5,7 @@ import { commandCheck, runGate } from '#main/runtime/gates/run-gate.ts';
 import type { Executor } from '#main/runtime/jobs/job.ts';
 import type { Workspace } from '#main/runtime/workspace/workspace.ts';
 import type { Clock } from '#main/system/platform/clock.ts';
+import { rowRedactor } from '#main/system/secrets/rows.ts';
 import { LaneLedger } from '#main/system/store/lane-ledger.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
 import { toProblem } from '#shared/errors.ts';
@@ -18,6 +19,7 @@ import { endCampaign, settleWorkspace } from './ending.ts';
 import type { Action, Mode } from './mode.ts';
 import { SleepWatch } from './sleep.ts';
 import { takeTurn } from './turn.ts';
+import { requireNothingToWithhold } from './withhold.ts';
 
 /** The director reaches the world only through these, so a test can give it ones that live in memory. */
 export interface DirectorOptions {
@@ -35,6 +37,7 @@ export interface DirectorOptions {
 /** Runs a campaign until it needs a person. */
 export async function direct(options: DirectorOptions): Promise<void> {
   const { mode, workspace, executor, clock, stop } = options;
+  options.ledger.redact = rowRedactor(workspace.spellings);
   const ledger = new LaneLedger(options.ledger);
   using sleep = new SleepWatch(ledger, clock);
   await using agents = new AgentPool(options.agents, { ledger, workspace, clock });
@@ -104,6 +107,7 @@ async function decideGate(context: Context, gate: string, subject: string): Prom
     head,
     lane: { tree },
   } = ledger.state;
+  if (subject !== campaignSubject) await requireNothingToWithhold(ledger.state, context.workspace);
   const builtIn = Object.hasOwn(mode.checks, gate) ? mode.checks[gate] : undefined;
   const check =
     builtIn ?? (command ? commandCheck(command, subject === campaignSubject ? head.tree : tree) : undefined);

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { collect } from '#main/runtime/memory/collect.ts';
+import { redact, redactData } from '#main/system/secrets/redact.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
 import { messageOf } from '#shared/errors.ts';
 import type { Ending } from '../reports/progress.ts';
@@ -8,7 +9,8 @@ import { campaignRef, saveUnfinished } from './commits.ts';
 import type { Context } from './context.ts';
 import { recordEnding } from './record-ending.ts';
 
-export async function endCampaign(context: Context, ledger: Ledger, ending: Ending): Promise<void> {
+export async function endCampaign(context: Context, ledger: Ledger, found: Ending): Promise<void> {
+  const ending = { ...found, reason: redact(found.reason, context.workspace.spellings) };
   await context.agents.stop();
   // Whatever ended the campaign may defeat this too, and the ending must still be recorded.
   const settled = await settleWorkspace(context).then(
@@ -25,7 +27,8 @@ async function leaveResults({ mode, ledger, workspace }: Context, ending: Ending
   try {
     for (const [name, text] of Object.entries(mode.exports?.(ledger.state) ?? {}))
       writeFileSync(join(ledger.files.folder, name), text);
-    if (ending.status !== 'stopped') await collect(state, ledger.files, workspace.git, mode.findings(state));
+    if (ending.status !== 'stopped')
+      await collect(state, ledger.files, workspace.git, redactData(mode.findings(state), workspace.spellings));
   } catch (error) {
     console.error(`Not all of this campaign’s exports, cards and seeds could be filed: ${messageOf(error)}`);
   }

@@ -2,6 +2,7 @@ import type { Prompt } from '#main/runtime/agents/worker.ts';
 import { memoryView } from '#main/runtime/memory/briefing.ts';
 import type { Workspace } from '#main/runtime/workspace/workspace.ts';
 import { renderPrompt } from '#main/system/protocol/prompts.ts';
+import { redact, redactData } from '#main/system/secrets/redact.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { fenced, keepStart } from '#shared/text.ts';
@@ -10,8 +11,9 @@ import type { TurnAction } from './mode.ts';
 /** Puts the turn's documents in the workspace, and words its prompt. */
 export async function preparePrompt(action: TurnAction, state: LaneState, workspace: Workspace): Promise<Prompt> {
   const { briefFolder } = workspace;
-  const patch = action.diff && (await workspace.git.patch(action.diff.from, action.diff.to));
-  workspace.writeBrief({ ...action.documents, ...(patch && { 'change.diff': patch }) });
+  const { spellings } = workspace;
+  const patch = action.diff && redact(await workspace.git.patch(action.diff.from, action.diff.to), spellings);
+  workspace.writeBrief({ ...redactData(action.documents, spellings), ...(patch && { 'change.diff': patch }) });
   const { step, task, attempt, conversation } = action;
   const view = {
     ...action.view,
@@ -20,7 +22,7 @@ export async function preparePrompt(action: TurnAction, state: LaneState, worksp
     diff: patch && diffInPrompt(patch),
     hints: action.forReviewer ? [] : state.hints.map(({ text }) => text),
   };
-  const render = (name: string): string => renderPrompt(name, view);
+  const render = (name: string): string => redact(renderPrompt(name, view), spellings);
   const header = stepLine(step, task, attempt);
   const instruction = [render(action.instruction), render('hints')].filter(Boolean).join('\n\n');
   return {

@@ -1,5 +1,6 @@
 import type { AgentFailure } from '#main/runtime/agents/failure.ts';
 import type { Agent, TurnResult } from '#main/runtime/agents/worker.ts';
+import type { Change } from '#main/system/git/objects.ts';
 import { renderPrompt } from '#main/system/protocol/prompts.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import { limits } from '#shared/limits.ts';
@@ -11,6 +12,7 @@ import { campaignRef } from './commits.ts';
 import type { Context } from './context.ts';
 import type { TurnAction } from './mode.ts';
 import { preparePrompt } from './prompts.ts';
+import { withhold } from './withhold.ts';
 import { WorkTimer } from './work-timer.ts';
 
 /** Gives the agent a turn, unless the campaign has to give up first. A failure of the agent itself costs no failcount. */
@@ -121,14 +123,15 @@ function cutShort({ stopReason }: TurnResult): AgentFailure | null {
 
 /** Snapshots what the turn left, under a ref, so that nothing the agent does later can lose it. */
 async function captureWork(
-  { ledger, workspace: { workTree, git } }: Context,
+  { ledger, workspace }: Context,
   before: string,
   { protect, diff }: TurnAction,
-): Promise<Pick<Row<'turn_ended'>, 'tree' | 'changed' | 'nested'>> {
+): Promise<Pick<Row<'turn_ended'>, 'tree' | 'changed' | 'nested' | 'withheld'>> {
+  const { workTree, git } = workspace;
   const {
     head,
     seq,
-    lane: { incoming },
+    lane: { incoming, lastTurn },
   } = ledger.state;
   const left = await workTree.snapshot();
   const [nested, sinceCommit] = await Promise.all([
@@ -136,11 +139,20 @@ async function captureWork(
     // Against the tree under review or the last commit, since a resume may have adopted such an edit along with the rest of a turn's files.
     git.diff(diff?.to ?? (incoming ?? head).tree, left),
   ]);
-  const undo = sinceCommit
-    .filter(({ path }) => protect === 'everything' || protect.includes(path))
-    .map((change) => ({ ...change.before, rawPath: change.rawPath }));
+  const isProtected = ({ path }: Change): boolean => protect === 'everything' || protect.includes(path);
+  const own = sinceCommit.filter((change) => !isProtected(change));
+  const { edits, reason } = await withhold(ledger.state, workspace, left, own);
+  const undo = [
+    ...sinceCommit.filter(isProtected).map((change) => ({ ...change.before, rawPath: change.rawPath })),
+    ...edits,
+  ];
   const tree = undo.length > 0 ? await workTree.checkoutEdited(left, undo) : left;
+  // A file that is too large for any tree is an edit like the others.
+  if (protect === 'everything' && reason) await workTree.scrub(tree, { ignored: false });
+  // A turn that was cut short is taken again without a word, so the agent has yet to hear what was taken out of it.
+  const untold = lastTurn?.outcome === 'error' || lastTurn?.outcome === 'cancelled' ? lastTurn.withheld : undefined;
+  const withheld = protect === 'everything' ? undefined : reason || untold;
   if (tree !== head.tree) git.addRef(campaignRef(ledger.state, `turns/${seq}`), tree);
   const changed = (await git.diff(before, tree)).map(({ path }) => path);
-  return { tree, changed: changed.slice(0, limits.pathsInRow), nested: nested.slice(0, limits.namesInRow) };
+  return { tree, changed: changed.slice(0, limits.pathsInRow), nested: nested.slice(0, limits.namesInRow), withheld };
 }

@@ -99,7 +99,7 @@ function failed(state: LaneState, cursor: Cursor, reason: string, receipt?: Row<
 function afterTurn(state: LaneState, cursor: Cursor, turn: Row<'turn_ended'>): Entry[] {
   if (cursor.step === 'review') return [onwards(state, afterOptionalTurn(state, cursor, turn))];
   const parsed = turn.outcome === 'stalled' ? { reply: {} } : parseReply(withoutCommitBlock(turn.text));
-  if ('problem' in parsed && !isOptional(cursor))
+  if ('problem' in parsed && !isOptional(cursor) && !turn.withheld)
     return [failed(state, withAgentWords(cursor, turn), `The reply is malformed: ${parsed.problem}.`)];
   const reply: Reply = 'reply' in parsed ? parsed.reply : {};
   // A runner may have died between the two rows.
@@ -111,13 +111,14 @@ function afterTurn(state: LaneState, cursor: Cursor, turn: Row<'turn_ended'>): E
   return [...said, afterReply(state, cursor, turn, reply)];
 }
 
-function afterReply(state: LaneState, before: Cursor, turn: Row<'turn_ended'>, reply: Reply): Entry {
+function afterReply(state: LaneState, { unjudged, ...before }: Cursor, turn: Row<'turn_ended'>, reply: Reply): Entry {
   const keep = ({ changed_tests, no_red }: Reply): Reply => ({
     ...(changed_tests && { changed_tests }),
     ...(no_red && { no_red }),
   });
   const spoken = withAgentWords({ ...before, declared: { ...before.declared, ...keep(reply) } }, turn);
   if (isOptional(before)) {
+    if (turn.withheld) return failed(state, { ...spoken, step: 'green', unjudged: true, free: true }, turn.withheld);
     // Work that has passed is not parked, but the question still has to reach a person.
     const warnings = reply.blocked ? [...(spoken.warnings ?? []), reply.blocked] : spoken.warnings;
     return onwards(state, afterOptionalTurn(state, { ...spoken, warnings }, turn));
@@ -127,6 +128,7 @@ function afterReply(state: LaneState, before: Cursor, turn: Row<'turn_ended'>, r
       ? { ...spoken, idle: spoken.idle?.filter((id) => id !== before.task) }
       : spoken;
   if (reply.blocked) return stepped({ ...cursor, declared: reply, next: 'park' });
+  if (turn.withheld) return failed(state, { ...cursor, unjudged: true }, turn.withheld);
   if (turn.nested.length > 0) {
     return failed(
       state,
@@ -144,7 +146,7 @@ function afterReply(state: LaneState, before: Cursor, turn: Row<'turn_ended'>, r
     return finished(state, { ...cursor, declared: reply }, 'claimed', null);
   }
   const silent = Object.keys(reply).length === 0 && turn.outcome === 'done';
-  if (state.lane.tree === cursor.tree && silent)
+  if (state.lane.tree === cursor.tree && silent && !unjudged)
     return failed(state, cursor, 'The turn changed nothing and gave no reply.');
   if (cursor.step === 'green' && cursor.task !== cursor.slice.at(-1)) {
     // No gate can tell whether this task was finished, so a resume has to take it up again.

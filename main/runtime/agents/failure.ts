@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '#shared/errors.ts';
-import { redact } from './recorder.ts';
+import { redact } from '#main/system/secrets/redact.ts';
 import { resetTimeIn } from './reset-time.ts';
 
 /** Why a turn failed, judged from the protocol's errors and events, never from a file or a tool's output. */

@@ -1,14 +1,11 @@
 import type * as acp from '@agentclientprotocol/sdk';
+import { redact, unfinishedSecret } from '#main/system/secrets/redact.ts';
 import type { Transcript } from '#main/system/store/transcript.ts';
 import { limits } from '#shared/limits.ts';
 import type { ToolEvent, TranscriptEvent } from '#shared/schemas/transcript.ts';
 import { keepEnd, keepStart } from '#shared/text.ts';
 import { commandOf } from './permissions.ts';
 import { terminalOutput } from './repetition.ts';
-
-export function redact(text: string, secrets: readonly string[]): string {
-  return secrets.reduce((rest, secret) => (secret.length < 8 ? rest : rest.replaceAll(secret, '[redacted]')), text);
-}
 
 const flushMs = 40;
 
@@ -29,11 +26,11 @@ export class Recorder {
 
   /** What the agent said after its last tool call. Its reply is read from this. */
   get lastMessage(): string {
-    return redact(this.#lastMessage, this.#secrets);
+    return this.clean(this.#lastMessage);
   }
 
   clean(text: string): string {
-    return redact(text, this.#secrets);
+    return redact(text, this.#spellings);
   }
 
   note(kind: 'prompt' | 'notice', text: string): void {
@@ -88,10 +85,13 @@ export class Recorder {
     const { kind } = this.#pending;
     const text = this.clean(this.#pending.text);
     // A secret can arrive split across chunks, so text that might be the start of one waits for the rest.
-    const cut =
-      text.length - (holdBackSecrets ? Math.max(0, ...this.#secrets.map((secret) => overlap(text, secret))) : 0);
+    const cut = text.length - (holdBackSecrets ? unfinishedSecret(text, this.#spellings) : 0);
     if (cut > 0) this.#transcript.add({ kind, text: keepStart(text.slice(0, cut), limits.transcriptEventChars * 2) });
     this.#pending = cut < text.length ? { kind, text: text.slice(cut) } : null;
+  }
+
+  get #spellings(): string[] {
+    return [...this.#transcript.secrets, ...this.#secrets];
   }
 
   #terminalSoFar(call: acp.ToolCallUpdate): string {
@@ -114,13 +114,6 @@ export class Recorder {
     this.flush();
     this.#transcript.add(event);
   }
-}
-
-/** The length of the longest end of `text` that begins `secret`. */
-function overlap(text: string, secret: string): number {
-  let length = Math.min(text.length, secret.length - 1);
-  while (length > 0 && !text.endsWith(secret.slice(0, length))) length--;
-  return length;
 }
 
 /** An edit to a long file is cut down to the lines around the change, so that the size limit does not hide it. */

@@ -8,7 +8,8 @@ import type { CappedLog } from '#main/system/files/capped-log.ts';
 import { readJson } from '#main/system/files/json.ts';
 import { systemClock, type Clock } from '#main/system/platform/clock.ts';
 import type { RunResult } from '#main/system/sandbox/run.ts';
-import { redact } from '../agents/recorder.ts';
+import { redact, redactData, RedactingStream, redactTail } from '#main/system/secrets/redact.ts';
+import { limits } from '#shared/limits.ts';
 import type { Executor, Job, JobResult, OutputListener } from '../jobs/job.ts';
 import type { WorkspaceGit } from '../workspace/workspace-git.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -62,7 +63,7 @@ export class CommandRunner {
 
   /** Adds a line of Belay's own to the gate's log. */
   note(text: string): void {
-    this.gate?.log.write(`${text}\n`);
+    this.gate?.log.write(`${redact(text, this.#spellings)}\n`);
   }
 
   /** Leaves nothing in the workspace but `tree`: no agent, no ignored file, no scratch. */
@@ -131,22 +132,30 @@ export class CommandRunner {
     }: Partial<Pick<Job, 'policy' | 'env'>> & { onOutput?: OutputListener } = {},
   ): Promise<CommandRun> {
     const log = this.gate?.log;
-    const clean = (text: string): string => redact(stripVTControlCharacters(text), this.#options.secrets ?? []);
+    const spellings = this.#spellings;
+    const redacting = (stream: 'stdout' | 'stderr'): RedactingStream =>
+      new RedactingStream(spellings, (text) => {
+        onOutput?.(text, stream);
+        log?.write(text);
+      });
+    const streams = { stdout: redacting('stdout'), stderr: redacting('stderr') };
     const job: Job = { id: randomUUID(), tree: this.#tree, command, env, policy, limits: { timeoutMs } };
-    log?.writePastCap(`$ ${command}\n`);
+    log?.writePastCap(`$ ${redact(command, spellings)}\n`);
     const began = this.clock.monotonic();
     const { report, root, ...run } = await this.#execute(job, (text, stream) => {
-      onOutput?.(clean(text), stream);
-      if (!log?.full) log?.write(clean(text));
+      if (onOutput || log?.full === false) streams[stream].write(stripVTControlCharacters(text));
     });
+    for (const stream of Object.values(streams)) stream.end();
     const durationMs = Math.round(this.clock.monotonic() - began);
-    const tail = clean(run.tail);
+    const wasCut = run.tail.length >= limits.outputTailChars;
+    const tail = (wasCut ? redactTail : redact)(stripVTControlCharacters(run.tail), spellings);
     const ending = run.timedOut
       ? `stopped at its time limit of ${Math.round(timeoutMs / 1000)} s`
       : `exit code ${run.exitCode}`;
     log?.writePastCap(`${log.full ? tail : ''}[${ending}]\n\n`);
     if (log?.error) throw log.error;
-    return { ...run, tail, command, durationMs, results: report === null ? null : readTestReport(report, root) };
+    const results = report === null ? null : redactData(readTestReport(report, root), spellings);
+    return { ...run, tail, command, durationMs, results };
   }
 
   saveResults(name: string, results: TestResults): void {
@@ -155,6 +164,10 @@ export class CommandRunner {
 
   loadResults(name: string | null | undefined): SuiteResults | null {
     return name ? (JSON.parse(readFileSync(join(this.#options.outputFolder, name), 'utf8')) as TestResults) : null;
+  }
+
+  get #spellings(): string[] {
+    return [...this.workspace.spellings, ...(this.#options.secrets ?? [])];
   }
 
   async #checkout(tree: string): Promise<void> {

@@ -1,8 +1,7 @@
 import { constants, copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { glob } from 'tinyglobby';
-import { isFile } from '#main/system/files/folders.ts';
 import { isInside } from '#main/system/platform/folders.ts';
+import { grantedFiles } from '#main/system/secrets/granted.ts';
 import type { Grants } from '#shared/schemas/settings.ts';
 import type { WorkTree } from './work-tree.ts';
 
@@ -10,15 +9,9 @@ import type { WorkTree } from './work-tree.ts';
 export async function copyGrantedFiles(workTree: WorkTree, grants: Grants): Promise<void> {
   const { repo, index } = workTree.workspace;
   if (grants.copy.length === 0 && !workTree.hasCopies) return;
-  const patterns = grants.copy.map((pattern) => pattern.replace(/\/$/, ''));
-  const [matches, tracked] = await Promise.all([
-    glob(patterns, { cwd: repo, dot: true, ignore: ['**/.git', '**/.git/**'] }),
-    workTree.trackedPaths(),
-  ]);
+  const tracked = await workTree.trackedPaths();
   const inSubmodule = (path: string): boolean => workTree.submodules.some((folder) => isInside(folder, path));
-  const paths = matches.filter(
-    (path) => isInside(repo, join(repo, path)) && isFile(join(repo, path)) && !tracked.has(path) && !inSubmodule(path),
-  );
+  const paths = grantedFiles(repo, grants).filter((path) => !tracked.has(path) && !inSubmodule(path));
   const staging = join(index, 'staging');
   rmSync(staging, { recursive: true, force: true });
   mkdirSync(staging);

@@ -6,6 +6,7 @@ import { findToolchain, layLinks } from '#main/system/sandbox/toolchain.ts';
 import { detectCommands } from '#main/system/settings/detect.ts';
 import type { ProjectSettings } from '#main/system/settings/load.ts';
 import { findCampaign } from '#main/system/store/campaigns.ts';
+import { defaultFileMb } from '#shared/schemas/settings.ts';
 import { findGitFeatures, keepLineEndings, keptLargeFiles } from './external-files.ts';
 import { workspaceAt } from './layout.ts';
 import { noNeeds, type AgentNeeds } from './policies.ts';
@@ -61,6 +62,8 @@ export async function openWorkspace({
     layLinks(toolchain, folders.bin);
     if (!toolchain.programs.node && project.ownNode) toolchain.read.push(lendNode(folders.bin));
     keepLineEndings(folders, gitFeatures);
+    await workspace.rules.adopt();
+    workspace.workTree.limitFiles(project.settings.limits.file_mb ?? defaultFileMb);
     await workspace.requireWalls(needs);
     await workspace.discardLeftWrites();
     return workspace;

@@ -9,6 +9,8 @@ import type { Base } from '#main/system/git/repository.ts';
 import type { Registries } from '#main/system/sandbox/registries.ts';
 import type { Sandbox } from '#main/system/sandbox/sandbox.ts';
 import type { Toolchain } from '#main/system/sandbox/toolchain.ts';
+import { grantedSecrets } from '#main/system/secrets/granted.ts';
+import { allSpellings, type Secret } from '#main/system/secrets/redact.ts';
 import { loadSettings } from '#main/system/settings/load.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import type { Grants } from '#shared/schemas/settings.ts';
@@ -18,6 +20,7 @@ import { copyGrantedFiles } from './copies.ts';
 import { keepLargeFiles, type GitFeatures } from './external-files.ts';
 import { agentPolicy, type AgentNeeds, type PolicyInputs } from './policies.ts';
 import type { HeldWorkspace } from './pool.ts';
+import { UserRules } from './user-rules.ts';
 import { WorkTree } from './work-tree.ts';
 import { workspaceGit, type WorkspaceGit } from './workspace-git.ts';
 import type { Workspace } from './workspace.ts';
@@ -31,6 +34,10 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
   readonly gitFeatures: GitFeatures;
   readonly workTree: WorkTree;
   readonly git: WorkspaceGit;
+  readonly rules: UserRules;
+  secrets: Secret[] = [];
+  /** One list for the workspace's life, which grows if the user changes a granted file. */
+  readonly spellings: string[] = [];
   grants: Grants;
   /** What the canary last found. */
   walls: Partial<Walls> = {};
@@ -48,6 +55,7 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
     this.grants = inputs.grants;
     this.workTree = new WorkTree(sandbox, folders, inputs.gitFeatures);
     this.git = workspaceGit(folders);
+    this.rules = new UserRules(folders);
     this.#checkpoint = new Checkpoint(folders);
   }
 
@@ -113,6 +121,7 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
   }
 
   copyGrantedFiles(): Promise<void> {
+    this.#learnSecrets();
     return copyGrantedFiles(this.workTree, this.grants);
   }
 
@@ -153,6 +162,14 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
     await this.workTree[Symbol.asyncDispose]();
     this.folders[Symbol.dispose]();
     await this.sandbox[Symbol.asyncDispose]();
+  }
+
+  #learnSecrets(): void {
+    const known = new Set(this.secrets.map(({ value }) => value.toString('hex')));
+    const found = grantedSecrets(this.folders.repo, this.grants);
+    this.secrets = [...this.secrets, ...found.filter(({ value }) => !known.has(value.toString('hex')))];
+    this.spellings.length = 0;
+    for (const spelling of allSpellings(this.secrets)) this.spellings.push(spelling);
   }
 
   async #gitPaths(): Promise<GitPaths> {

@@ -7,17 +7,37 @@ while IFS= read -r -d '' folder; do
 done < <(git ls-tree -r -d -z --name-only "$tree")`;
 
 /**
- * Stages every file, and prints the new nested repositories, which it leaves out: once one is in the index, `git add`
+ * Prints the new and changed files that are past the limit, and adds them to `skip`, before git can copy them. One that
+ * LFS keeps is let through. So is one that was that large already, if it has only moved, or grown by less than the limit.
+ */
+const skipOversized = `
+skip=()
+if [ -f "$GIT_INDEX_FILE.limit" ]; then
+  read -r limit <"$GIT_INDEX_FILE.limit"
+  git ls-files -z --others --modified --exclude-standard >"$GIT_INDEX_FILE.changed"
+  if [ -s "$GIT_INDEX_FILE.changed" ]; then
+    while IFS= read -r -d '' path; do
+      path=\${path#./}
+      if git config filter.lfs.process >/dev/null && [[ $(git check-attr filter -- "./$path") = *': lfs' ]]; then continue; fi
+      old=$(git cat-file -s ":0:$path" 2>/dev/null) || old=0
+      if [ "$old" -gt "$limit" ] && [ $(wc -c <"./$path") -le $((old + limit)) ]; then continue; fi
+      if [ -n "$(git ls-files --deleted)" ] && git ls-files --stage | grep -qF " $(git hash-object --no-filters -- "$path") "; then continue; fi
+      skip+=(":(exclude,literal)$path"); printf '%s\\0' "$path"
+    done < <(xargs -0 bash -c 'find "\${@/#/./}" -prune -type f -size +"$0"c -print0 2>/dev/null; :' "$limit" <"$GIT_INDEX_FILE.changed")
+  fi
+fi`;
+
+/**
+ * Stages every file, and prints what it leaves out. That includes new nested repositories, with a slash at the end: once one is in the index, `git add`
  * runs git inside it. Searching for them first would walk the tree twice, so that is done only if git complains of a
  * trial on a copy of the index, which it does of every nested repository.
  */
-export const stage = `
+export const stage = `${skipOversized}
 trial=$GIT_INDEX_FILE.trial
-if ln -f "$GIT_INDEX_FILE" "$trial" 2>/dev/null && said=$(GIT_INDEX_FILE=$trial git add --all 2>&1) && [ -z "$said" ]; then
+if ln -f "$GIT_INDEX_FILE" "$trial" 2>/dev/null && said=$(GIT_INDEX_FILE=$trial git add --all -- . "\${skip[@]}" 2>&1) && [ -z "$said" ]; then
   [ "$trial" -ef "$GIT_INDEX_FILE" ] || mv -f "$trial" "$GIT_INDEX_FILE"
 else
   rm -f "$trial.lock"
-  skip=()
   while IFS= read -r -d '' path; do skip+=(":(exclude,literal)\${path%/}"); printf '%s\\0' "$path"; done \\
     < <(git ls-files -z --others --killed --exclude-standard | grep -z '/$')
   git add --all -- . "\${skip[@]}"
@@ -25,7 +45,7 @@ fi
 # A .gitignore outranks Belay's own excludes, and the agent can write one.
 if [ -s "$GIT_INDEX_FILE.copies" ]; then git update-index --force-remove -z --stdin <"$GIT_INDEX_FILE.copies"; fi`;
 
-/** Prints the nested repositories, then the tree. */
+/** Prints what it leaves out, then the tree. */
 export const snapshot = `${stage}
 git write-tree`;
 

@@ -1,4 +1,13 @@
-import { appendFileSync, existsSync, lstatSync, readFileSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  lstatSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { readSandboxedFile } from '#main/system/files/sandboxed-file.ts';
 import { exactPattern } from '#main/system/git/attributes.ts';
@@ -34,6 +43,7 @@ export class WorkTree implements AsyncDisposable {
   /** The tree that the index holds, if that is known. */
   #staged: string | null = null;
   #leftOut: string[] = [];
+  #oversized: string[] = [];
   #filled: Submodule[] = [];
   #head: string | null = null;
 
@@ -60,14 +70,35 @@ export class WorkTree implements AsyncDisposable {
     await this.#requireSubmodulesUntouched();
     this.#staged = null;
     const parts = nulSeparated(await this.#shell.run(scripts.snapshot));
-    this.#current = this.#staged = parts.pop()?.trim() ?? '';
-    this.#leftOut = parts;
-    return this.#current;
+    const tree = parts.pop()?.trim() ?? '';
+    this.#leftOut = parts.filter((path) => path.endsWith('/'));
+    this.#oversized = parts.filter((path) => !path.endsWith('/'));
+    this.#staged = tree;
+    // A tracked file that has grown too large is not as the tree has it.
+    this.#current = this.#oversized.length > 0 ? null : tree;
+    return tree;
   }
 
-  /** As `snapshot`, and quicker if nothing has changed. */
+  /** The files that the last snapshot left out, or left as they were, because of their size. */
+  get oversized(): string[] {
+    return this.#oversized;
+  }
+
+  /** No snapshot takes in a larger file from now on, whichever process makes it. */
+  limitFiles(megabytes: number): void {
+    const path = join(this.workspace.index, 'index.limit');
+    rmSync(path, { force: true });
+    writeFileSync(path, `${Math.min(Math.floor(megabytes * 1024 ** 2), 2 ** 50)}\n`, { flag: 'wx' });
+  }
+
+  /** As `snapshot`, for after a command, and quicker if nothing has changed. */
   async recheck(): Promise<string> {
-    if (!this.#staged || (await this.#shell.run(scripts.differences))) return this.snapshot();
+    if (!this.#staged || (await this.#shell.run(scripts.differences))) {
+      const tree = await this.snapshot();
+      // No checkout removes what no index holds, and the agent's next turn must not be blamed for it.
+      this.exclude(this.#oversized);
+      return tree;
+    }
     await this.#requireSubmodulesUntouched();
     return (this.#current = this.#staged);
   }

@@ -1,5 +1,7 @@
-import { filesContaining } from '#main/system/git/attributes.ts';
+import { filesContaining, treeHolds } from '#main/system/git/attributes.ts';
+import { blobPieces, type BlobPiece } from '#main/system/git/blob-pieces.ts';
 import { git } from '#main/system/git/git.ts';
+import { throughPointers } from '#main/system/git/lfs.ts';
 import { asCommitted } from '#main/system/git/line-endings.ts';
 import {
   diffTrees,
@@ -30,6 +32,10 @@ export interface WorkspaceGit {
   lines(change: Change): Promise<{ added: Line[]; removed: Line[] }>;
   /** The files of a tree that hold any of these texts. */
   search(tree: string, texts: readonly string[]): Promise<string[]>;
+  /** The content of blobs, a piece at a time. For a pointer to a file in LFS, that file's. */
+  contents(hashes: readonly string[]): AsyncIterable<BlobPiece>;
+  /** Whether any file of a tree holds a text, which must be one line. It is kept out of git's arguments. */
+  holds(tree: string, secret: string): Promise<boolean>;
   /** Stores a file's content, and returns its hash. */
   write(text: string): Promise<string>;
   /** `object` is a hash or `<tree>:<path>`. One that does not exist is empty. */
@@ -45,7 +51,7 @@ export interface WorkspaceGit {
   addRef(ref: string, to: string): void;
 }
 
-export function workspaceGit({ gitDir, repo }: WorkspaceFolders): WorkspaceGit {
+export function workspaceGit({ gitDir, repo, lfs }: WorkspaceFolders): WorkspaceGit {
   let identity: Promise<Record<string, string>> | undefined;
   const diffText = async (...args: string[]): Promise<string> =>
     (await git(gitDir, ['diff', '--no-ext-diff', '--no-textconv', '--no-color', ...args])).text;
@@ -58,6 +64,8 @@ export function workspaceGit({ gitDir, repo }: WorkspaceFolders): WorkspaceGit {
       return linesOfPatch(await diffText('--text', '--ignore-space-at-eol', '-U0', before.hash, after.hash));
     },
     search: (tree, texts) => filesContaining(gitDir, tree, texts),
+    contents: (hashes) => throughPointers(blobPieces(gitDir, hashes), lfs),
+    holds: (tree, secret) => treeHolds(gitDir, tree, secret),
     write: (text) => writeBlob(gitDir, text),
     read: (object) => readText(gitDir, object),
     files: (tree) => filesAt(gitDir, tree),

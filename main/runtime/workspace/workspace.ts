@@ -1,6 +1,8 @@
+import type { Secret } from '#main/system/secrets/redact.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import type { Receipt } from '#shared/schemas/receipt.ts';
 import type { AgentNeeds } from './policies.ts';
+import type { UserRules } from './user-rules.ts';
 import type { WorkTree } from './work-tree.ts';
 import type { WorkspaceGit } from './workspace-git.ts';
 
@@ -17,10 +19,16 @@ export interface Workspace {
     | 'recheck'
     | 'markDirty'
     | 'nestedRepositories'
+    | 'oversized'
     | 'excludeUntracked'
     | 'attach'
   >;
   git: WorkspaceGit;
+  /** What the user's own git would ignore or encrypt. */
+  rules: Pick<UserRules, 'refusals' | 'exposures' | 'mayCommit'>;
+  /** Those among the user's grants, and all the ways to write them. */
+  secrets: readonly Secret[];
+  spellings: readonly string[];
   /** Where the agent finds the documents of its brief. */
   briefFolder: string;
   /** What the canary found as the workspace was opened, for receipts. */

@@ -1,9 +1,10 @@
-import type * as acp from '@agentclientprotocol/sdk';
 import { randomUUID } from 'node:crypto';
+import type * as acp from '@agentclientprotocol/sdk';
 import { classify } from '#main/runtime/agents/failure.ts';
 import { answer } from '#main/runtime/agents/permissions.ts';
 import { Recorder } from '#main/runtime/agents/recorder.ts';
 import { ConversationBriefing } from '#main/runtime/memory/conversation-briefing.ts';
+import { projectSpellings } from '#main/system/secrets/granted.ts';
 import { Transcript } from '#main/system/store/transcript.ts';
 import type { ApiEvent } from '#shared/api/contract.ts';
 import type { Conversation } from '#shared/api/copilot.ts';
@@ -72,6 +73,7 @@ export class Copilot {
       throw new BelayError('wrong_state', 'The agent is still answering. Wait, or cancel first.');
     const { title } = readRecord(this.#repo, id);
     using transcript = new Transcript(transcriptPath(this.#repo, id), () => this.#host.emit({ type: 'activity', id }));
+    transcript.secrets = projectSpellings(this.#repo);
     const secrets = Object.values(this.#host.storedKeys());
     const turn: Turn = {
       recorder: new Recorder(transcript, secrets),

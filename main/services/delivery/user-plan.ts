@@ -21,13 +21,16 @@ export async function decidePlanEdit(
   endangered: boolean,
 ): Promise<PlanEdit | null> {
   const atMerge = direction === 'undo' ? readJson(planBackup, planEditSchema) : null;
-  if (!plan || !(endangered || atMerge) || !isPlainOrAbsent(checkout, plan.path)) return null;
+  if (!plan || !isPlainOrAbsent(checkout, plan.path)) return null;
   const { path } = plan;
   const [before, committed, coming] = await Promise.all([
     readVersions(checkout, path),
     versionAt(checkout, `${from}:${path}`),
     versionAt(checkout, `${to}:${path}`),
   ]);
+  // No commit holds the ticks of a plan that the user's git ignores or encrypts.
+  const tickedNowhere = direction === 'merge' && plan.tasks.length > 0 && committed === coming;
+  if (!(endangered || atMerge || tickedNowhere)) return null;
   const next = (place: keyof Versions): string | null => {
     const version = before[place];
     if (atMerge?.after[place] === version) return atMerge.before[place];

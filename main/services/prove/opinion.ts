@@ -8,6 +8,7 @@ import { selectAgent, selectNamed } from '#main/runtime/agents/select.ts';
 import { AgentWorker } from '#main/runtime/agents/worker.ts';
 import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { renderPrompt } from '#main/system/protocol/prompts.ts';
+import { redact, redactData } from '#main/system/secrets/redact.ts';
 import type { ProjectSettings } from '#main/system/settings/load.ts';
 import { Transcript } from '#main/system/store/transcript.ts';
 import type { Evidence } from '#shared/proof/evidence.ts';
@@ -30,14 +31,19 @@ export function opinionAsker(
   { task, folder, signal }: { task: string; folder: string; signal: AbortSignal },
 ): AskOpinion {
   return async ({ before, after }, evidence) => {
-    const patch = await workspace.git.patch(before, after);
+    const patch = redact(await workspace.git.patch(before, after), workspace.spellings);
     await workspace.workTree.checkout(after);
     workspace.writeBrief({ 'change.diff': patch });
-    const view = { ...reviewView([task], evidence), briefFolder: workspace.briefFolder, diff: diffInPrompt(patch) };
+    const view = {
+      ...redactData(reviewView([task], evidence), workspace.spellings),
+      briefFolder: workspace.briefFolder,
+      diff: diffInPrompt(patch),
+    };
     const text = [renderPrompt('review-brief', view), stepLine('review', '1', 1), renderPrompt('review', view)].join(
       '\n\n',
     );
     using transcript = new Transcript(join(folder, 'transcript.jsonl'));
+    transcript.secrets = workspace.spellings;
     await using agent = new AgentWorker(workspace, profile, transcript);
     const timeLimit = AbortSignal.timeout(15 * 60_000);
     // Its edits go with the next checkout.

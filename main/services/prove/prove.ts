@@ -17,15 +17,18 @@ import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
 import { readText } from '#main/system/git/objects.ts';
 import { fetchRefs, treeOf } from '#main/system/git/refs.ts';
+import { redactData } from '#main/system/secrets/redact.ts';
 import { detectCommands } from '#main/system/settings/detect.ts';
 import { settingsFrom } from '#main/system/settings/load.ts';
 import type { ProvedChange, ProveRequest } from '#shared/api/prove.ts';
 import { BelayError } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
+import type { Doubt } from '#shared/proof/doubts.ts';
 import { doubtsOf } from '#shared/proof/opinion.ts';
 import type { Settings } from '#shared/schemas/settings.ts';
 import { lastLines, shortHash } from '#shared/text.ts';
 import type { Narration } from '#shared/wording/narration.ts';
+import { findSecrets, secretWords } from '../review/secrets.ts';
 import { chooseReviewer, opinionAsker, type AskOpinion } from './opinion.ts';
 import { resolveRange } from './range.ts';
 
@@ -107,7 +110,17 @@ export async function prove(
     const { results, ...verdict } = await judgeChange(judge, previous, after);
     if (verdict.proof === 'failed' && proved.length === 0 && baseline.verdict !== 'pass')
       throw redAtStart(from, baseline);
-    proved.push({ from: previous.commit, to: commit, subject, ...verdict });
+    const secrets = await findSecrets(repo, [commit, `^${previous.commit}`]);
+    const doubts = [
+      ...secrets.slice(0, limits.doubts).map((it): Doubt => ({ kind: 'secret', path: it.path, text: secretWords(it) })),
+      ...verdict.doubts,
+      ...(await workspace.rules.exposures(from, previous.tree, after)),
+    ];
+    proved.push({
+      from: previous.commit,
+      to: commit,
+      ...redactData({ subject, ...verdict, doubts }, workspace.spellings),
+    });
     previous = { commit, tree: after, results };
   }
   return proved;

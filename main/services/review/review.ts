@@ -17,7 +17,7 @@ import { reconcileIfIdle } from '../delivery/reconcile.ts';
 import { changedFiles, changedPaths } from './changed-files.ts';
 import { followLines } from './follow-lines.ts';
 import { rankFiles, type RiskContext } from './risks.ts';
-import { filesWithSecrets } from './search.ts';
+import { findSecrets, pathsWithSecrets, secretsInHistory } from './secrets.ts';
 
 /** Fetches the branch, and sums up what was proved, what was only said, and whether it merges. */
 export async function reviewCampaign(files: CampaignFiles): Promise<Review> {
@@ -27,7 +27,7 @@ export async function reviewCampaign(files: CampaignFiles): Promise<Review> {
   const { start, baseCommit, head } = state;
   const [changed, secrets, merge, attention] = await Promise.all([
     filesBetween(state, baseCommit, head.commit),
-    filesWithSecrets(start.repo, baseCommit, head.commit),
+    findSecrets(start.repo, [head.commit, `^${baseCommit}`]),
     previewMerge(state, state.head.commit),
     attentionAtTip(state),
   ]);
@@ -36,9 +36,9 @@ export async function reviewCampaign(files: CampaignFiles): Promise<Review> {
     tasks: reviewedTasks(state),
     commits: state.commits.map(({ commit, subject }) => ({ commit, subject })),
     gates: Object.values(state.verdicts).map(({ gate, verdict, reason }) => ({ gate, verdict, reason })),
-    needs_a_person: attention,
+    needs_a_person: [...secretsInHistory(secrets), ...attention],
     yardsticks: movedYardsticks(state),
-    files: withSecrets(changed, secrets),
+    files: withSecrets(changed, pathsWithSecrets(secrets)),
     merge,
   };
 }

@@ -1,3 +1,5 @@
+import { projectSpellings } from '#main/system/secrets/granted.ts';
+import { rowRedactor } from '#main/system/secrets/rows.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { leaveRequest } from '#main/system/store/inbox.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
@@ -16,6 +18,11 @@ export async function openIdle(files: CampaignFiles, waitMs = 3000): Promise<Led
       'wrong_state',
       'This campaign is running, queued or being merged. Wait for it, or stop it first.',
     );
+  return redacting(ledger);
+}
+
+function redacting(ledger: Ledger): Ledger {
+  ledger.redact = rowRedactor(projectSpellings(ledger.state.start.repo));
   return ledger;
 }
 
@@ -44,7 +51,7 @@ export function recordStop(ledger: Ledger): void {
 
 export async function sendHint(files: CampaignFiles, text: string): Promise<void> {
   using ledger = await Ledger.open(files);
-  if (ledger) ledger.append({ type: 'hint', text });
+  if (ledger) redacting(ledger).append({ type: 'hint', text });
   else leaveRequest(files.inbox, { kind: 'hint', text });
 }
 

@@ -4,6 +4,8 @@ import { modes } from '#main/engine/modes/index.ts';
 import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { resolveBase, type Base } from '#main/system/git/repository.ts';
 import { loadProjectPack } from '#main/system/protocol/gate-packs.ts';
+import { projectSpellings } from '#main/system/secrets/granted.ts';
+import { rowRedactor } from '#main/system/secrets/rows.ts';
 import { findCampaign } from '#main/system/store/campaigns.ts';
 import { watchInbox } from '#main/system/store/inbox.ts';
 import { readLedger } from '#main/system/store/ledger-reader.ts';
@@ -98,6 +100,7 @@ export class HeldCampaign implements Disposable {
   /** Passes the ledger's rows on to the observer, and acts on what arrives in its inbox. */
   #follow(ledger: Ledger): Ledger {
     const { observer, stopper } = this.#run;
+    ledger.redact = rowRedactor(projectSpellings(this.#run.request.repo));
     ledger.onRow = (row) => observer.onRow(row, ledger.state);
     this.#inbox ??= watchInbox(ledger.files.inbox, (it) =>
       it.kind === 'stop' ? stopper.abort() : ledger.append({ type: 'hint', text: it.text }),

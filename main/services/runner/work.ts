@@ -91,6 +91,7 @@ async function work(
   const ledger = await campaign.enter(workspace, setupOf(project, agents));
   using _blocked = workspace.sandbox.onBlockedHost((host) => recordBlockedHost(ledger, host));
   using transcript = new Transcript(ledger.files.transcript);
+  transcript.secrets = workspace.spellings;
   const start = (profile: AgentProfile): Agent => new AgentWorker(workspace, profile, transcript);
   keepHeapSmall();
   await direct({

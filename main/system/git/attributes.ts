@@ -21,6 +21,12 @@ export async function filesContaining(cwd: string, tree: string, texts: readonly
   return nulSeparated(text).map((name) => name.slice(tree.length + 1));
 }
 
+/** As `filesContaining`, for one line that other processes must not see among git's arguments. */
+export async function treeHolds(cwd: string, tree: string, line: string): Promise<boolean> {
+  const { exitCode } = await git(cwd, [...grep, '-l', '-F', '-f', '-', tree], { input: `${line}\n`, expect: [1] });
+  return exitCode === 0;
+}
+
 /** A pattern for an ignore or attributes file that matches this one path. */
 export function exactPattern(path: string): string {
   return `/${path.replace(/[\\*?[ ]/g, '\\$&')}`;

@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { simpleGit } from 'simple-git';
 import { BelayError } from '#shared/errors.ts';
@@ -18,8 +19,17 @@ export interface GitResult {
   stderr: string;
 }
 
+/** Git streams a larger file instead of loading it, and does not count or search its lines. */
+export const bigFileThreshold = '16m';
+
 // A branch can add hooks, and a fetch must not wander into submodules or start a background repack.
-const config = ['core.hooksPath=/dev/null', 'fetch.recurseSubmodules=no', 'gc.auto=0', 'maintenance.auto=false'];
+const config = [
+  'core.hooksPath=/dev/null',
+  'fetch.recurseSubmodules=no',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  `core.bigFileThreshold=${bigFileThreshold}`,
+];
 
 // The user's own choice of settings files holds. Variables that point git at another repository do not.
 const inheritedGitVariables = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|(AUTHOR|COMMITTER)_(NAME|EMAIL)|EXEC_PATH)$/;
@@ -30,16 +40,7 @@ const interactiveVariables = /^(EDITOR|VISUAL|PAGER|PREFIX)$/;
  * tree that an agent has written: `workspace/work-tree.ts` handles those inside a sandbox.
  */
 export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const inherited = Object.entries(process.env).filter(([name]) =>
-    name.startsWith('GIT_') ? inheritedGitVariables.test(name) : !interactiveVariables.test(name),
-  );
-  const env = {
-    ...Object.fromEntries(inherited),
-    LC_ALL: 'C',
-    GIT_OPTIONAL_LOCKS: '0',
-    GIT_TERMINAL_PROMPT: '0',
-    ...options.env,
-  };
+  const env = { ...environment(), ...options.env };
   let result: GitResult = { exitCode: -1, stdout: Buffer.alloc(0), text: '', stderr: '' };
   await simpleGit({
     baseDir: cwd,
@@ -72,6 +73,34 @@ export async function git(cwd: string, args: string[], options: GitOptions = {})
     ? 'git is not on the PATH. Install git 2.38 or later.'
     : result.stderr || 'it was cut short.';
   throw new BelayError('environment', `git ${args[0]} failed in ${cwd}: ${cause}`);
+}
+
+/** As `git`, for output that is too large to hold, which simple-git always does. */
+export async function* gitOutput(cwd: string, args: string[], input: string): AsyncGenerator<Buffer> {
+  const settings = config.flatMap((setting) => ['-c', setting]);
+  const child = spawn('git', [...settings, ...args], { cwd, env: environment(), windowsHide: true });
+  let complaints = '';
+  const exitCode = new Promise((resolve) => child.once('close', resolve));
+  child.on('error', ({ message }) => (complaints = message));
+  child.stderr.setEncoding('utf8').on('data', (text: string) => (complaints = (complaints + text).slice(-4000)));
+  child.stdin.on('error', () => {}).end(input);
+  try {
+    yield* child.stdout as AsyncIterable<Buffer>;
+    if ((await exitCode) !== 0)
+      throw new BelayError(
+        'environment',
+        `git ${args[0]} failed in ${cwd}: ${complaints.trim() || 'it was cut short.'}`,
+      );
+  } finally {
+    child.kill();
+  }
+}
+
+function environment(): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) =>
+    name.startsWith('GIT_') ? inheritedGitVariables.test(name) : !interactiveVariables.test(name),
+  );
+  return { ...Object.fromEntries(inherited), LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
 }
 
 export function nulSeparated(text: string): string[] {

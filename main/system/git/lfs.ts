@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { constants, existsSync } from 'node:fs';
+import { constants, createReadStream, existsSync } from 'node:fs';
 import { copyFile, mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import which from 'which';
 import { BelayError } from '#shared/errors.ts';
 import { isFile } from '../files/folders.ts';
 import { attributesIn } from './attributes.ts';
+import { overlapBytes, pieceBytes, type BlobPiece } from './blob-pieces.ts';
 import { gitPaths } from './checkout.ts';
 import { git } from './git.ts';
 import { readBlobs } from './objects.ts';
@@ -54,6 +55,22 @@ export async function largeFilesIn(cwd: string, revisions: readonly string[]): P
 }
 
 const placeIn = (store: string, id: string): string => join(store, 'objects', id.slice(0, 2), id.slice(2, 4), id);
+
+/** Puts the bytes that `store` has for each pointer in the pointer's place. */
+export async function* throughPointers(pieces: AsyncIterable<BlobPiece>, store: string): AsyncGenerator<BlobPiece> {
+  for await (const piece of pieces) {
+    const id = piece.raw.length < 1024 && pointer.exec(piece.raw)?.[1];
+    if (!id || !isFile(placeIn(store, id))) {
+      yield piece;
+      continue;
+    }
+    let raw = '';
+    for await (const more of createReadStream(placeIn(store, id), { encoding: 'latin1', highWaterMark: pieceBytes })) {
+      raw = raw.slice(-overlapBytes) + (more as string);
+      yield { hash: piece.hash, raw, whole: false };
+    }
+  }
+}
 
 /** Copies each file from the first store that has it. Never a hard link, which a sandbox could write through. */
 export async function copyLargeFiles(ids: readonly string[], sources: readonly string[], store: string): Promise<void> {

@@ -23,6 +23,8 @@ export class Ledger implements Disposable {
   readonly state: CampaignState;
   readonly clock: Clock;
   onRow: (row: Row) => void = () => {};
+  /** Takes the project's secrets out of a row before it is written. */
+  redact: (entry: Entry) => Entry = (entry) => entry;
   readonly #lease: Lease;
   readonly #fd: number;
   #bytes: number;
@@ -89,7 +91,7 @@ export class Ledger implements Disposable {
   }
 
   append(entry: Entry): void {
-    const row = stamp(entry, this.#seq + 1, this.clock);
+    const row = stamp(this.redact(entry), this.#seq + 1, this.clock);
     const line = Buffer.from(`${JSON.stringify(row)}\n`);
     // Drops the torn row that a crash or a full disk may have left.
     ftruncateSync(this.#fd, this.#bytes);

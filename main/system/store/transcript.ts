@@ -8,6 +8,8 @@ import { readFrom } from '../files/read-from.ts';
 const lineOf = (event: TranscriptEvent): string => `${event.kind === 'prompt' ? '\n' : ''}${JSON.stringify(event)}\n`;
 
 export class Transcript extends CappedLog {
+  /** The spellings of the project's secrets, for whoever writes here to redact. */
+  secrets: readonly string[] = [];
   readonly #onAdded: () => void;
 
   constructor(path: string, onAdded: () => void = () => {}) {

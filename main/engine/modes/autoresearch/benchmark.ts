@@ -19,6 +19,7 @@ export function draftBenchmark(state: LaneState, goal: string): Action {
   if (roundsUsed(state) >= limits.researchRounds)
     return giveUp('no_progress', `The agent could not draft a working benchmark. ${setbacks.at(-1)?.reason}`);
   if (!turn) return researchTurn(state);
+  if (turn.withheld) return sendBack(state, { reason: turn.withheld, tail: '' });
   if (!research.spec) {
     const result = readBenchmark(turn.text, goal);
     return 'problem' in result

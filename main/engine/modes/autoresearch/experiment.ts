@@ -82,6 +82,7 @@ function deliberate(state: LaneState, turn: Row<'turn_ended'>): Action {
 }
 
 function passGates(state: LaneState, turn: Row<'turn_ended'>): Action | null {
+  if (turn.withheld) return retryOr(state, 'refused', { reason: turn.withheld, tail: '' });
   const scope = receiptOf(state, 'edit-scope');
   if ('kind' in scope) return scope;
   if (scope.verdict === 'fail') return judge(state, 'refused', scope.reason);
