@@ -55,7 +55,7 @@ describe('granted secrets', () => {
     project.commit({ 'notes.txt': 'tok-9f8e7d6c\n', 'src/a.js': '// eslint-disable tok-9f8e7d6c\n' });
     const { json } = await project.belay('prove', 'HEAD~..HEAD');
     expect(json[0].doubts.map(({ kind }) => kind)).toEqual(['secret', 'secret', 'suppression']);
-    project.commit({ 'test/fails.sh': 'false\n' });
+    project.commit({ 'test/zz.sh': 'false\n' });
     project.commit({ 'more.txt': '' });
     const red = await project.spawn('prove', 'HEAD~..HEAD');
     expect(red.stderr).toContain('TOKEN=[redacted]');
@@ -208,6 +208,19 @@ describe('file_mb', () => {
     expect([failuresIn(rows), proofs]).toEqual([[], ['proven']]);
     expect(project.git('-C', json.workspace, 'diff', '--name-only', 'trunk', 'HEAD')).toMatch(/grows\nmoved\nsrc/);
     expect(largestObject(project, json.workspace)).toBeLessThan(3e6);
+  });
+
+  test('a file in LFS may be larger, and is searched for secrets all the same', slow, async () => {
+    await using project = quickProject({ '.gitattributes': '*.bin filter=lfs -text\n' });
+    project.git('lfs', 'install', '--skip-repo');
+    project.env.TOKEN = 'tok-9f8e7d6c';
+    project.configure({}, { env: ['TOKEN'], limits: { file_mb: 0.5 } });
+    project.script({ ...quickTask, 'green 1 1': green(`${megabytes(1, 'large.bin')}; echo $TOKEN >leak.bin`) });
+    const { json, rows } = await project.run();
+    expect(failuresIn(rows)).toEqual([expect.stringMatching(/out of leak\.bin \(TOKEN\)\.[^.]*\.$/)]);
+    expect(project.git('-C', json.workspace, 'ls-tree', '--name-only', 'HEAD').match(/\w+\.bin/g)).toEqual([
+      'large.bin',
+    ]);
   });
 
   test('an experiment is held to it, and has its doubt about .gitignore too', slow, async () => {

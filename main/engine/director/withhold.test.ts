@@ -66,7 +66,9 @@ test('a value that the user has committed may be used', async () => {
 test('a secret that a person leaves in the workspace is not committed either', async () => {
   using campaign = withSecret();
   campaign.script(honest(1, 'one'));
-  campaign.onRow = (row) => void (row.type === 'turn_ended' && row.step === 'green' && campaign.stop());
+  campaign.onRow = (row) => {
+    if (row.type === 'turn_ended' && row.step === 'green') campaign.stop();
+  };
   await campaign.run();
   campaign.onRow = () => {};
   campaign.workspace.write({ 'notes.txt': value });

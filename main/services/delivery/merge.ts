@@ -5,6 +5,8 @@ import { requireLargeFiles } from '#main/system/git/lfs.ts';
 import { writeCommit, type NewCommit } from '#main/system/git/objects.ts';
 import { setRef } from '#main/system/git/refs.ts';
 import { commitIdentity } from '#main/system/git/repository.ts';
+import { projectSpellings } from '#main/system/secrets/granted.ts';
+import { redact } from '#main/system/secrets/redact.ts';
 import { stoppedFlag, type CampaignFiles } from '#main/system/store/campaign-files.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
 import type { MergeRequest } from '#shared/api/review.ts';
@@ -101,7 +103,10 @@ async function attempt(
   const draft = {
     tree,
     parents: request.squash ? [baseCommit] : [baseCommit, tip],
-    message: request.message || defaultMergeMessage(state, tip, request.squash ?? false),
+    message: redact(
+      request.message || defaultMergeMessage(state, tip, request.squash ?? false),
+      projectSpellings(state.start.repo),
+    ),
     identity: await commitIdentity(repo),
   };
   const unsigned = await writeCommit(repo, draft);

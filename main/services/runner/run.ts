@@ -1,3 +1,5 @@
+import { projectSpellings } from '#main/system/secrets/granted.ts';
+import { redactData } from '#main/system/secrets/redact.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
@@ -23,7 +25,7 @@ export async function runCampaign(request: RunRequest, observer: RunObserver): P
   // Every lease has been let go by now, so a slow server holds up neither the queue nor a review.
   if (request.toast) await showToast(campaign);
   const webhook = webhookOf(night());
-  const message = messageFor(campaign);
+  const message = messageFor(webhook ? redactData(campaign, projectSpellings(request.repo)) : campaign);
   const failure = webhook && message && (await deliver(webhook, message, { signal: stopper.signal }));
   if (failure) warn(failure);
   if (state.refusal) throw new BelayError(state.refusal.code, state.refusal.message);

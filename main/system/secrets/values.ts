@@ -41,7 +41,8 @@ export function secretsInSetting(name: string, written: string, onlyNamed = fals
   );
   if (inner.length > 0 || onlyNamed || describes || /\s/.test(value) || commonValue.test(value)) return inner;
   if (ordinaryShape.some((shape) => shape.test(value)) && !looksRandom(value.replaceAll('/', ''), 30)) return [];
-  return value.length >= 20 || (value.length >= 12 && /\d/.test(value) && /[a-z]/i.test(value)) ? [value] : [];
+  const isMixed = /\d/.test(value) && /[a-z]/i.test(value);
+  return value.length >= (isMixed ? 12 : 16) ? [value] : [];
 }
 
 /** Whether it can be told from the words and numbers that any text has. */
