@@ -95,10 +95,11 @@ export class UserRules {
     const added = changes.filter(({ status }) => status === 'A').map(({ path }) => path);
     const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
     const local = edited.length > 0 ? nulSeparated((await git(repo, listing)).text) : [];
+    const dropped = await Promise.all(edited.map((it) => this.#droppedRules(it)));
     const [committed, inCheckout, rules] = await Promise.all([
       this.#uncovered(base, after, added),
       this.#uncovered(before, after, local),
-      this.#uncovered(before, after, (await Promise.all(edited.map((it) => this.#droppedRules(it)))).flat()),
+      this.#uncovered(before, after, dropped.flat()),
     ]);
     const sentences = [
       committed.length > 0 && `These were ignored, and are now committed: ${listSome(committed, mostNames)}.`,

@@ -66,7 +66,7 @@ export function secretsInFile(path: string, bytes: Buffer): Secret[] {
     ...linesOfPrivateKeys(text),
     ...urls.flatMap(([url]) => secretsInUrl(url)),
     ...[...text.matchAll(/(?:^|\s)password[ \t]+(\S+)/g)].flatMap(([, it = '']) =>
-      /netrc$/.test(path) ? secretsInSetting('password', it) : [],
+      path.endsWith('netrc') ? secretsInSetting('password', it) : [],
     ),
     // A file that is one token and nothing else.
     ...(/^[^\s=:]+=*$/.test(text.trim()) ? secretsInSetting(basename(path).replace(/\.txt$/, ''), text) : []),

@@ -42,7 +42,13 @@ function unwrapped(text: string): string {
 }
 
 function acrossLines(spelling: string): RegExp {
-  return new RegExp([...spelling].map((it) => (it === '+' ? '\\+' : it)).join(`${lineBreak}?`), 'g');
+  return new RegExp(
+    spelling
+      .split('')
+      .map((it) => (it === '+' ? '\\+' : it))
+      .join(`${lineBreak}?`),
+    'g',
+  );
 }
 
 export function redact(text: string, spellings: readonly string[]): string {
