@@ -83,12 +83,13 @@ test('parked work is kept under a ref, and the review lists what needs a person'
 
   const review = (await project.belay('review', json.id)).json;
   expect(review.needs_a_person.map(({ task, note }) => [task, note])).toEqual([
+    ['4', 'Zero is gone'],
     ['1', 'It is there'],
     ['2', 'Which base?'],
     ['3', null],
   ]);
   expect(review.yardsticks).toEqual([
-    { task: '4', reason: 'Zero is gone', moved: expect.arrayContaining(['test/zero.test.js was deleted']) },
+    { task: '4', reason: 'Zero is gone', moved: expect.arrayContaining(['test/zero.test.js was deleted.']) },
   ]);
   expect(review.files[0]).toMatchObject({ oldPath: 'test/zero.test.js', risks: ['yardstick', 'tests'] });
 });

@@ -107,9 +107,14 @@ describe('a campaign that is ready', () => {
     const { json } = await project.belay('review', 'maths');
     expect(json).toMatchObject({
       status: 'ready',
-      tasks: ['proven', 'checked', 'claimed', 'manual'].map((proof) => ({ proof })),
+      tasks: ['proven', 'proven', 'claimed', 'manual'].map((proof) => ({ proof })),
       gates: ['baseline', 'tasks-accounted', 'clean-checkout'].map((gate) => ({ gate, verdict: 'pass' })),
-      needs_a_person: [{ task: '3', note: 'It is there already.' }, { task: '4' }],
+      needs_a_person: [
+        { task: '2', kind: 'test_removed', text: expect.stringContaining('old works') },
+        { task: '2', path: 'test/old.test.js' },
+        { task: '3', note: 'It is there already.' },
+        { task: '4' },
+      ],
       yardsticks: [{ task: '2', reason: 'It was a copy.' }],
       merge: { clean: true, judged: true, base_moved: false, obstacle: null },
     });
@@ -131,10 +136,10 @@ describe('a campaign that is ready', () => {
 
     const { stdout } = await project.spawn('review', campaign.id);
     expect(stdout).toMatch(
-      /1 proven[^]*✓ clean-checkout[^]*The agent says: It was a copy[^]*\[ \] 3 Exists \(claimed\)/,
+      /Test removed[^]*The agent says: It was a copy[^]*\[ \] 3 Exists \(claimed\)[^]*2 proven[^]*✓ clean-checkout/,
     );
     expect(stdout).toMatch(
-      /Moved yardstick, [^]*Likely secret[^]*old name\.txt → new name\.txt[^]*Generated[^]*merges cleanly/,
+      /Changes the judging, [^]*Likely secret[^]*old name\.txt → new name\.txt[^]*Generated[^]*merges cleanly/,
     );
   });
 

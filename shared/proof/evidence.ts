@@ -8,7 +8,7 @@ const mutantSchema = z.object({
   line: z.number(),
   /** The fault, in words: "`<` became `<=`". */
   description: z.string(),
-  /** `inconclusive`: it did not build, crashed or ran out of time, which shows only that its line was reached. */
+  /** `inconclusive`: it did not build, crashed, ran out of time or failed only older tests, which shows only that its line was reached. */
   fate: z.enum(['caught', 'survived', 'inconclusive']),
   /** The test that caught it, if the report says. */
   test: z.string().optional(),

@@ -69,7 +69,7 @@ export function lineWords({ text, place }: EvidenceLine, tip: string | undefined
 
 export function mutantWords({ fate, description, test }: TriedMutant): string {
   if (fate === 'caught') return `Mutant caught${test ? ` by “${test}”` : ''}: ${description}`;
-  return `Mutant ${fate === 'survived' ? fate : 'did not build, crashed or ran out of time'}: ${description}`;
+  return `Mutant ${fate === 'survived' ? fate : 'did not build, crashed, timed out or failed only older tests'}: ${description}`;
 }
 
 /** Empty when there are none. */

@@ -19,7 +19,7 @@ export function secretsInHistoryWords([first, ...more]: readonly Attention[]): s
 
 /** The gravest first. */
 export const riskWords: Record<Risk, string> = {
-  yardstick: 'Moved yardstick',
+  yardstick: 'Changes the judging',
   secret: 'Likely secret',
   tests: 'Tests changed',
   ci: 'CI',

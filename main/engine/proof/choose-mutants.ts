@@ -13,15 +13,21 @@ export interface Candidate {
 }
 
 const mostFilesParsed = 40;
+const mostLinesCompared = 1000;
 
 /** For each changed line that offers any, its mutants, best first. Any leading part of the list is spread over the change. */
 export async function mutantsByLine(git: WorkspaceGit, source: readonly Change[]): Promise<Candidate[][]> {
   const lines: Candidate[][] = [];
   const files = source.filter(({ path, after }) => isCode(path) && after.mode.startsWith('100'));
   for (const change of spread(files).slice(0, mostFilesParsed)) {
-    const changed = new Set((await git.lines(change)).added.map(({ number }) => number));
+    const { added, removed } = await git.lines(change);
+    const changed = new Set(added.map(({ number }) => number));
+    const old = removed
+      .slice(0, mostLinesCompared)
+      .map(({ text }) => text)
+      .join('\n');
     const byLine = new Map<number, Candidate[]>();
-    for (const mutant of await findMutants(change.path, await git.read(change.after.hash), changed)) {
+    for (const mutant of await findMutants(change.path, await git.read(change.after.hash), changed, old)) {
       const { line, description } = mutant;
       byLine.set(line, [...(byLine.get(line) ?? []), { change, line, description, text: () => mutant.text }]);
     }

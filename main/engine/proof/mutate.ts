@@ -41,7 +41,7 @@ export async function tryMutants(
   };
 
   let control: Control | undefined;
-  for (const { script } of await commandsForTests(git, submission, sides.tests, passing.quick)) {
+  for (const { script } of await commandsForTests(git, submission, sides.tests, passing.quick, [...own])) {
     const { exitCode, results, durationMs, timedOut } = await runOn(tree, script, Infinity);
     if (timedOut)
       return { mutants: [], note: 'One run of its tests takes longer than `mutant_minutes`, so no mutant was tried.' };

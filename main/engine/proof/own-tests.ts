@@ -20,12 +20,13 @@ export async function commandsForTests(
   { after, commands, settings }: Submission,
   changes: readonly Change[],
   quick: boolean,
+  names: readonly string[] = [],
 ): Promise<TestCommand[]> {
   const quickTest = quick && quickTestFor(settings, changes);
   if (quickTest) return [{ script: quickScript(quickTest), hasPassed: true }];
   const test = commands.test ?? '';
   const files = changes.filter(({ path, status }) => status !== 'D' && isCode(path)).map(({ path }) => path);
-  const narrowed = files.length > 0 && (await narrowTo(test, files, (path) => git.read(`${after}:${path}`)));
+  const narrowed = files.length > 0 && (await narrowTo(test, files, (path) => git.read(`${after}:${path}`), names));
   return [...(narrowed ? [{ script: narrowed, hasPassed: false }] : []), { script: test, hasPassed: true }];
 }
 

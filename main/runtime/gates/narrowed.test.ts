@@ -55,3 +55,9 @@ test('a linter is left out of a narrowed run, and a build is kept', async () => 
     `PATH="$PWD/node_modules/.bin:$PATH" bash -c 'tsc && vitest run --reporter=junit a.test.ts'`,
   );
 });
+
+test('a Go package is narrowed to the test functions that matter', async () => {
+  expect(await narrowTo('go test -v ./...', ['a_test.go'], async () => '', ['TestA/x', 'TestA', 'TestB'])).toBe(
+    "go test -v -run '^(TestA|TestB)$' .",
+  );
+});

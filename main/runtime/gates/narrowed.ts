@@ -14,13 +14,19 @@ const onlyFlags = (words: string): boolean => /^( (--|--?[\w.-]+(=\S+)?|--report
 // A threshold on coverage would fail any part of the suite.
 const needsWholeSuite = /--(cov|workspaces?|recursive|all|shard)\b|--coverage/;
 
-/** The test command for just these test files, with the names that the whole suite gives. Null if that is not safe. */
-export async function narrowTo(test: string, files: readonly string[], read: Read): Promise<string | null> {
+/** The test command for just these test files, with the names that the whole suite gives. Null if that is not safe.
+ * `names` are the tests that matter, if they are known. */
+export async function narrowTo(
+  test: string,
+  files: readonly string[],
+  read: Read,
+  names: readonly string[] = [],
+): Promise<string | null> {
   const [, before = '', command = '', after = ''] = wrapped.exec(test.trim()) ?? [];
   if (files.length > mostFiles || needsWholeSuite.test(command)) return null;
   const readOrEmpty: Read = (path) => read(path).catch(() => '');
   for (const runner of [narrowPython, narrowGo, narrowCargo, narrowNode]) {
-    const narrowed = await runner(command, files, readOrEmpty);
+    const narrowed = await runner(command, files, readOrEmpty, names);
     if (narrowed) return before + narrowed + after;
   }
   return null;
@@ -67,13 +73,21 @@ async function narrowPython(command: string, files: readonly string[]): Promise<
   return withWords(command.includes('--rootdir') ? command : `${command} --rootdir=.`, tests);
 }
 
-async function narrowGo(command: string, files: readonly string[]): Promise<string | null> {
+async function narrowGo(
+  command: string,
+  files: readonly string[],
+  _: Read,
+  names: readonly string[],
+): Promise<string | null> {
   const match = /^go test(.*) \.\/\.\.\.(.*)$/.exec(command);
   const flags = `${match?.[1] ?? ''}${match?.[2] ?? ''}`;
   if (!match || !onlyFlags(flags)) return null;
   const tests = files.filter((path) => path.endsWith('_test.go') && !/(^|\/)(testdata\/|[._])/.test(path));
+  // One panic ends a package's run, so an older test that a mutant upsets would keep these from running.
+  const functions = new Set(names.flatMap((name) => /^\w+(?=\/|$)/.exec(name) ?? []));
+  const only = functions.size > 0 && !flags.includes('-run') ? ` -run '^(${[...functions].join('|')})$'` : '';
   return withWords(
-    `go test${flags}`,
+    `go test${flags}${only}`,
     tests.map((path) => (path.includes('/') ? `./${posix.dirname(path)}` : '.')),
   );
 }

@@ -74,3 +74,10 @@ test('turns the type check off, below a shebang', async () => {
 test('copes with endless nesting', async () => {
   expect(await all('a.js', `a = ${'[\n'.repeat(20_000)}${']'.repeat(20_000)}`)).toHaveLength(1);
 });
+
+test('on a line that was edited, the part that is new is mutated first', async () => {
+  const text = 'function f() {\n  return [false, "new words"];\n}\n';
+  const first = async (removed) => (await findMutants('a.js', text, new Set([2]), removed)).map((it) => it.description);
+  expect((await first(''))[0]).toContain('`false` became');
+  expect((await first('  return [false, "old words"];')).at(-1)).toContain('`false` became');
+});

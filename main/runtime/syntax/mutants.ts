@@ -19,15 +19,21 @@ const mostPerLine = 3;
 const mostNodesPerLine = 500;
 const mostDepth = 200;
 
-/** The small faults that can be planted in the changed lines: by line, and the best first within each. */
-export async function findMutants(path: string, text: string, changedLines: ReadonlySet<number>): Promise<Mutant[]> {
+/** The small faults that can be planted in the changed lines: by line, and the best first within each. `removed` is the text of the lines that they replace. */
+export async function findMutants(
+  path: string,
+  text: string,
+  changedLines: ReadonlySet<number>,
+  removed = '',
+): Promise<Mutant[]> {
   if (changedLines.size === 0 || /\.d\.[cm]?ts$/.test(path)) return [];
   const lines = [...changedLines].sort((a, b) => a - b);
   const mutants = await withTree(path, text, (root, grammar) => {
     const found = faultsByLine(root, { grammar, dialect: dialects[grammar], text }, lines);
     const always = grammar === 'typescript' || grammar === 'tsx' ? [withoutTypeCheck(text)] : [];
+    const isOld = ({ edit: { start, end } }: Fault): boolean => end > start && removed.includes(text.slice(start, end));
     return lines.flatMap((line) =>
-      best(found.get(line) ?? []).map(({ description, edit }) => ({
+      best(found.get(line) ?? [], isOld).map(({ description, edit }) => ({
         line,
         description,
         get text(): string {
@@ -45,11 +51,15 @@ function withoutTypeCheck(text: string): Edit {
   return inserting(start, `// @ts-nocheck${lineEndOf(text)}`);
 }
 
-/** One of each kind comes before a second of any, since what made one inconclusive will do so to its like. */
-function best(faults: Fault[]): Fault[] {
+/**
+ * A fault in what is new on the line comes first, since that is what the change's tests are for. One of each kind comes
+ * before a second of any, since what made one inconclusive will do so to its like.
+ */
+function best(faults: Fault[], isOld: (fault: Fault) => boolean): Fault[] {
   const ranked = faults.toSorted((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind));
   const firsts = ranked.filter((fault, index) => fault.kind !== ranked[index - 1]?.kind);
-  return [...new Set([...firsts, ...ranked])].slice(0, mostPerLine);
+  const all = [...new Set([...firsts, ...ranked])];
+  return [...all.filter((fault) => !isOld(fault)), ...all.filter(isOld)].slice(0, mostPerLine);
 }
 
 function faultsByLine(root: SyntaxNode, source: Source, lines: readonly number[]): Map<number, Fault[]> {
