@@ -2,7 +2,11 @@ import { existsSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 
 // These replace modules, so they cannot share a worker's modules with the others.
-const mocking = ['main/system/sandbox/macos.test.ts', 'main/system/sandbox/windows/install.test.ts'];
+const mocking = [
+  'main/hosts/app/presence.test.ts',
+  'main/system/sandbox/macos.test.ts',
+  'main/system/sandbox/windows/install.test.ts',
+];
 // Ledgers sync every row, which costs nothing on a file system in memory.
 const env: Record<string, string> = existsSync('/dev/shm') ? { TMPDIR: '/dev/shm' } : {};
 

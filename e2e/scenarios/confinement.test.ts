@@ -243,7 +243,7 @@ describe('the rehearsal', () => {
     ['AppArmor', 'echo "bwrap: setting up uid map: Permission denied" >&2; exit 1'],
   ])('a campaign is refused, naming %s, when bubblewrap does not do its job', async ([words, script]) => {
     await using project = new Project();
-    putOnPath(project, 'bwrap', script);
+    putOnPath(project, 'bwrap', `[ "$1" != --help ] || exec ${realBwrap} --help\n${script}`);
     const { exitCode, json } = await project.run();
     expect([exitCode, json.error.code]).toEqual([4, 'missing_wall']);
     expect(json.error.message).toMatch(new RegExp(words, 's'));

@@ -3,9 +3,11 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
-import { tmpdir } from 'node:os';
+import { getPriority, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { buildGitConfigEnv } from '@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js';
+import { asVariables } from '#main/system/sandbox/git-settings.ts';
 import { execa } from 'execa';
 import { afterAll, expect, test, vi } from 'vitest';
 import { rehearseWalls, requireWalls } from '#main/runtime/workspace/canary.ts';
@@ -29,6 +31,7 @@ const policy = {
   readOnly: [],
   hidden: [],
   hosts: [],
+  limits: { priority: 'low' },
   env: { PATH: '/one;/two', TMPDIR: folder, KEY: "dummy 'key' $HOME\n!" },
 };
 
@@ -45,6 +48,8 @@ function standIn() {
           '-i',
           `PATH=${folder}`,
           'http_proxy=http://a:b@localhost:0',
+          // The real helper's own git settings, made by its own code.
+          ...Object.entries(buildGitConfigEnv({ safeDirs: [folder], opensslBackend: true })).map((it) => it.join('=')),
           request.shell,
           '-c',
           request.command,
@@ -86,6 +91,29 @@ test('a conversation goes back and forth, as an agent’s does', async () => {
   }
   child.kill('SIGKILL');
   expect(await once(child, 'close')).toEqual([null, 'SIGKILL']);
+});
+
+test('Belay’s git settings are added to the helper’s, and do not replace them', async () => {
+  await using sandbox = standIn();
+  const own = asVariables([
+    ['lfs.storage', "C:\\it's $here"],
+    ['filter.lfs.required', 'true'],
+  ]);
+  const { tail } = await runInSandbox(sandbox, { ...policy, env: { ...policy.env, ...own } }, 'git config --list');
+  expect(tail.trim().split('\n').slice(-5)).toEqual([
+    `safe.directory=${folder}`,
+    `safe.directory=${folder}/*`,
+    'http.sslbackend=openssl',
+    "lfs.storage=C:\\it's $here",
+    'filter.lfs.required=true',
+  ]);
+});
+
+test('a command runs at low priority unless its policy says otherwise', async () => {
+  await using sandbox = standIn();
+  const niceness = async (priority) =>
+    Number((await runInSandbox(sandbox, { ...policy, limits: { priority } }, 'nice')).tail);
+  expect([await niceness('low'), await niceness('normal')]).toEqual([Math.min(19, getPriority() + 10), getPriority()]);
 });
 
 test('a policy is wrapped once, and again for other hosts', async () => {

@@ -9,9 +9,9 @@ export class ProjectOnSmallDisk extends Project {
   #holder;
   #disk = '';
 
-  async mount(folder: string) {
+  async mount(folder: string, megabytes = 8) {
     mkdirSync(folder, { recursive: true });
-    const script = 'mount -t tmpfs -o size=8m,mode=700 tmpfs "$1" && echo mounted && exec cat';
+    const script = `mount -t tmpfs -o size=${megabytes}m,mode=700 tmpfs "$1" && echo mounted && exec cat`;
     this.#holder = execa('unshare', ['--user', '--map-root-user', '--mount', 'sh', '-c', script, 'sh', folder]);
     await Promise.race([once(this.#holder.stdout, 'data'), this.#holder]);
     this.#disk = folder;

@@ -28,7 +28,7 @@ export const projectFileSchema = z
       .strictObject({ red_phase_threshold: count, green_phase_threshold: count, no_progress_minutes: amount })
       .partial(),
     limits: z
-      .strictObject({ hours: amount, command_minutes: amount, wait_minutes: amount, usd: amount, tokens: count, file_mb: amount })
+      .strictObject({ hours: amount, command_minutes: amount, wait_minutes: amount, usd: amount, tokens: count, file_mb: amount, memory_gb: z.number().min(0.01) })
       .partial(),
         proof: z.strictObject({ mutants: z.number().int().nonnegative().max(limits.mutants), mutant_minutes: amount, second_opinion: z.boolean() }).partial(),
     research: z.record(z.string(), researchSpecSchema),
@@ -97,6 +97,7 @@ export const settingsSchema = z.object({
     command_minutes: z.number().optional(),
     wait_minutes: z.number().optional(),
     file_mb: z.number().optional(),
+    memory_gb: z.number().optional(),
     usd: z.number().optional(),
     tokens: z.number().optional(), }),
 proof: z.object({ mutants: z.number(), mutant_minutes: z.number(), second_opinion: z.boolean() }).default(defaultProof),

@@ -9,6 +9,7 @@ const waits: Record<Kind, number[]> = {
   billing: [],
   stale_login: [0.2, 1, 5],
   process: [0.2, 1],
+  runaway: [0.2, 1, 5],
   cut_short: [0.2, 1],
   repetition: [0.2],
   provider: [2, 10, 30],

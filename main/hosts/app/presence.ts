@@ -1,5 +1,5 @@
 import { Menu, nativeImage, Notification, Tray, type BrowserWindow } from 'electron';
-import { withoutMarkup } from '#main/services/runner/toast.ts';
+import { showToast, withoutMarkup } from '#main/services/runner/toast.ts';
 import { needsAttention } from '#shared/ledger/state.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { statusWords, toastFor } from '#shared/wording/campaign.ts';
@@ -27,6 +27,8 @@ export class Presence {
     if (!toast) return;
     const body = process.platform === 'linux' ? withoutMarkup(toast.body) : toast.body;
     const notification = new Notification({ title: toast.title, body }).on('click', () => this.#show(campaign));
+    // macOS refuses the notifications of an app that is not signed.
+    notification.once('failed', () => void showToast(campaign));
     this.#toasts.set(campaign.id, notification);
     notification.show();
   }

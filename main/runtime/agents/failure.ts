@@ -16,6 +16,8 @@ export interface AgentFailure {
     /** Any other error that the agent answered with. */
     | 'provider'
     | 'process'
+    /** Its sandbox went past a limit on memory, processes or disk. */
+    | 'runaway'
     | 'cut_short'
     | 'repetition';
   message: string;

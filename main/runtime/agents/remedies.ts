@@ -15,6 +15,8 @@ export function remedyFor({ name, builtIn, home }: AgentProfile, { kind, retryAt
     stale_login: login,
     billing: 'The account has no credit left. Top it up.',
     process: 'The agent’s program fails. Mend its command or its installation, until `belay doctor` passes.',
+    runaway:
+      'The agent’s sandbox keeps going past a limit. Give it a --hint, or more room: free disk, or a higher `memory_gb` in config.toml.',
     cut_short: 'The model keeps stopping before it does anything. Reword or split the task, or give a --hint.',
     repetition: 'The agent keeps going round in a circle. Give it a --hint.',
     provider: 'The model’s provider answers with an error. Check the model’s name, and that its server is up.',

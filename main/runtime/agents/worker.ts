@@ -1,6 +1,6 @@
-import type * as acp from '@agentclientprotocol/sdk';
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import type * as acp from '@agentclientprotocol/sdk';
 import { z } from 'zod';
 import type { Transcript } from '#main/system/store/transcript.ts';
 import type { Spend } from '#shared/ledger/rows.ts';
@@ -12,6 +12,7 @@ import { LentHome } from './lent-home.ts';
 import { answer, objectionTo } from './permissions.ts';
 import type { AgentProfile } from './profile.ts';
 import { Recorder } from './recorder.ts';
+import { Runaways } from './runaways.ts';
 import { TurnWatch, type Allowance } from './turn-watch.ts';
 
 export interface Prompt {
@@ -66,6 +67,7 @@ export class AgentWorker implements AsyncDisposable {
   readonly profile: AgentProfile;
   readonly #workspace: SandboxedWorkspace;
   readonly #recorder: Recorder;
+  readonly #runaways: Runaways;
   #connection: AgentConnection | null = null;
   #home: LentHome | null = null;
   #session: Session | null = null;
@@ -73,6 +75,7 @@ export class AgentWorker implements AsyncDisposable {
 
   constructor(workspace: SandboxedWorkspace, profile: AgentProfile, transcript: Transcript) {
     this.#workspace = workspace;
+    this.#runaways = new Runaways(workspace.sandbox);
     this.profile = profile;
     this.#recorder = new Recorder(transcript, profile.secrets);
   }
@@ -92,7 +95,7 @@ export class AgentWorker implements AsyncDisposable {
       cancelling = this.#cancel();
     };
     signal.addEventListener('abort', cancel);
-    const text = warm ? prompt.followUp : withCard(prompt.opening, this.profile.rolePrompt);
+    const text = this.#runaways.tell(warm ? prompt.followUp : withCard(prompt.opening, this.profile.rolePrompt));
     this.#recorder.note('prompt', text);
     try {
       const connection = await this.#connect(signal);
@@ -109,7 +112,7 @@ export class AgentWorker implements AsyncDisposable {
     if (!cancelled) await watch.drain();
     this.#watch = null;
 
-    const found = watch.failure(thrown);
+    const found = (await this.#runaways.failure()) ?? watch.failure(thrown);
     // An agent that stops itself at its allowance says so with an error.
     const overspent = watch.overspent && (cancelled || found !== null);
     const lostMs = found?.kind === 'outage' ? watch.silentMs : 0;
@@ -169,6 +172,7 @@ export class AgentWorker implements AsyncDisposable {
     const child = await (home
       ? sandbox.launch(policy, linkHome, { args: [home.path, folder, ...command] })
       : sandbox.launch(policy, 'exec "$@"', { args: command }));
+    this.#runaways.watch(child, policy);
     const reachable = [...policy.write, ...policy.read, '/tmp'];
     const connection = new AgentConnection(child, {
       onUpdate: (notification) => this.#onUpdate(notification),

@@ -129,7 +129,8 @@ export class CommandRunner {
       policy = 'command',
       env = {},
       onOutput,
-    }: Partial<Pick<Job, 'policy' | 'env'>> & { onOutput?: OutputListener } = {},
+      priority,
+    }: Partial<Pick<Job, 'policy' | 'env'>> & Pick<Job['limits'], 'priority'> & { onOutput?: OutputListener } = {},
   ): Promise<CommandRun> {
     const log = this.gate?.log;
     const spellings = this.#spellings;
@@ -139,7 +140,7 @@ export class CommandRunner {
         log?.write(text);
       });
     const streams = { stdout: redacting('stdout'), stderr: redacting('stderr') };
-    const job: Job = { id: randomUUID(), tree: this.#tree, command, env, policy, limits: { timeoutMs } };
+    const job: Job = { id: randomUUID(), tree: this.#tree, command, env, policy, limits: { timeoutMs, priority } };
     log?.writePastCap(`$ ${redact(command, spellings)}\n`);
     const began = this.clock.monotonic();
     const { report, root, ...run } = await this.#execute(job, (text, stream) => {
@@ -151,7 +152,9 @@ export class CommandRunner {
     const tail = (wasCut ? redactTail : redact)(stripVTControlCharacters(run.tail), spellings);
     const ending = run.timedOut
       ? `stopped at its time limit of ${Math.round(timeoutMs / 1000)} s`
-      : `exit code ${run.exitCode}`;
+      : run.overrun
+        ? `ended because ${run.overrun.reason}`
+        : `exit code ${run.exitCode}`;
     log?.writePastCap(`${log.full ? tail : ''}[${ending}]\n\n`);
     if (log?.error) throw log.error;
     const results = report === null ? null : redactData(readTestReport(report, root), spellings);

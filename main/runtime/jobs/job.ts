@@ -1,3 +1,4 @@
+import type { ResourceLimits } from '#main/system/sandbox/resources/limits.ts';
 import type { RunResult } from '#main/system/sandbox/run.ts';
 
 /** One command to run on a tree. It is plain data, so it can be handed to another process or machine. */
@@ -10,7 +11,8 @@ export interface Job {
   env: Record<string, string>;
   /** The sandbox's policy. Only `setup` reaches the package registries, and `offline` reaches no host at all. */
   policy: 'setup' | 'command' | 'offline';
-  limits: { timeoutMs: number };
+  /** Only a measurement runs at normal priority, since other work would otherwise disturb its timing. */
+  limits: { timeoutMs: number; priority?: ResourceLimits['priority'] };
 }
 
 export interface JobResult extends RunResult {

@@ -2,9 +2,11 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { mentionsFullDisk, requireRoom } from '#main/system/files/disk-space.ts';
 import { readSandboxedFile } from '#main/system/files/sandboxed-file.ts';
+import type { Overrun } from '#main/system/sandbox/resources/limits.ts';
 import { runInSandbox } from '#main/system/sandbox/run.ts';
 import { BelayError } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
+import { freeDisk } from '../workspace/free-disk.ts';
 import { commandPolicy, setupPolicy } from '../workspace/policies.ts';
 import type { SandboxedWorkspace } from '../workspace/sandboxed-workspace.ts';
 import { withThrowawayGit } from '../workspace/setup-git.ts';
@@ -58,14 +60,19 @@ export class LocalExecutor implements Executor {
     // Directly in scratch, whose own path no sandbox can replace with a link.
     const report = join(folders.scratch, `report-${job.id}`);
     const env = { BELAY_REPORT: report, ...job.env };
-    const policy = isSetup
-      ? setupPolicy(workspace)
-      : { ...commandPolicy(workspace), ...(job.policy === 'offline' && { hosts: [] }) };
-    const script = isSetup
-      ? withThrowawayGit(folders, job.command)
-      : withFreshBytecode(folders, quoteReportPath(job.command));
+    const { timeoutMs, priority = 'low' } = job.limits;
+    const usual = isSetup ? setupPolicy(workspace) : commandPolicy(workspace);
+    const policy = { ...usual, limits: { ...usual.limits, priority }, ...(job.policy === 'offline' && { hosts: [] }) };
+    const script = isSetup ? withThrowawayGit(folders, job.command) : withFreshBytecode(folders, quoteReportPath(job.command));
     try {
-      const run = await runInSandbox(workspace.sandbox, policy, script, { env, ...job.limits, signal, onOutput });
+      const began = Date.now();
+      const run = await runInSandbox(workspace.sandbox, policy, script, { env, timeoutMs, signal, onOutput });
+      if (run.overrun?.resource === 'disk') {
+        // An installation needs its files. And with nothing to delete, it may be another program that fills the disk.
+        const freed = isSetup ? null : await freeDisk(workspace.sandbox, policy, run.overrun, began);
+        if (!freed) throw shortOfDisk(run.overrun);
+        run.overrun = freed;
+      }
       // A command that ran out of room often frees some as it fails. Its words alone may be a test's own.
       requireRoom(folders.tree, run.exitCode !== 0 && mentionsFullDisk(run.tail) ? 100 : 1);
       return { ...run, report: readReport(report), root: folders.tree };
@@ -73,6 +80,10 @@ export class LocalExecutor implements Executor {
       rmSync(report, { recursive: true, force: true });
     }
   }
+}
+
+function shortOfDisk({ reason }: Overrun): BelayError {
+  return new BelayError('environment', `A command was ended because ${reason}. Free some space, then resume.`);
 }
 
 function readReport(path: string): string | null {

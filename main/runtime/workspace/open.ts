@@ -57,6 +57,7 @@ export async function openWorkspace({
     registries,
     gitFeatures,
     grants: project.grants,
+    memoryBytes: project.memoryBytes,
   });
   try {
     layLinks(toolchain, folders.bin);

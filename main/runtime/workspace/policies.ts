@@ -1,11 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { isInPlainSight, isInside } from '#main/system/platform/folders.ts';
+import { isInPlainSight } from '#main/system/platform/folders.ts';
 import { asVariables, lfsSettings, submoduleSettings } from '#main/system/sandbox/git-settings.ts';
 import { systemFolders } from '#main/system/sandbox/mounts.ts';
 import type { Registries } from '#main/system/sandbox/registries.ts';
 import type { Policy } from '#main/system/sandbox/sandbox.ts';
+import { gitAndSystem, systemBash } from '#main/system/sandbox/system-programs.ts';
 import type { Toolchain } from '#main/system/sandbox/toolchain.ts';
 import { belayHome } from '#main/system/store/home.ts';
 import type { Grants } from '#shared/schemas/settings.ts';
@@ -52,14 +53,13 @@ function privateInSystem(repo: string): string[] {
 /** Belay's own git commands on the work tree. They can add objects, but cannot touch refs, settings or hooks. */
 export function gitPolicy(folders: WorkspaceFolders, gitLfs: string | null): Policy {
   const { tree, gitDir, lfs, index, repo } = folders;
-  const systemPath = (process.env.PATH ?? '')
-    .split(delimiter)
-    .filter((path) => systemFolders.some((it) => isInside(it, path)));
+  const programs = gitAndSystem(repo);
   return {
     cwd: tree,
     // Not the whole git directory: the helper would mount that read-only over `objects`.
     read: [
       ...systemFolders,
+      ...programs.read,
       ...['HEAD', 'config', 'info', 'refs'].map((name) => join(gitDir, name)),
       ...(gitLfs ? [gitLfs] : []),
     ],
@@ -67,8 +67,10 @@ export function gitPolicy(folders: WorkspaceFolders, gitLfs: string | null): Pol
     readOnly: [join(tree, '.git')],
     hidden: privateInSystem(repo),
     hosts: [],
+    // The floor of free disk is there so that this can still save the work.
+    limits: { freeDiskBytes: 0, priority: 'normal' },
     env: {
-      PATH: [...systemPath, '/usr/bin', '/bin'].join(delimiter),
+      PATH: programs.path.join(delimiter),
       LC_ALL: 'C',
       TMPDIR: index,
       GIT_DIR: gitDir,
@@ -85,6 +87,7 @@ export interface PolicyInputs {
   toolchain: Toolchain;
   registries: Registries;
   grants: Grants;
+  memoryBytes: number;
   gitFeatures: GitFeatures;
   workTree: { readonly submodules: readonly string[] };
 }
@@ -111,6 +114,7 @@ export function commandPolicy(inputs: PolicyInputs): Policy {
     hidden: privateInSystem(repo),
     hosts: grants.hosts,
     devices: grants.devices,
+    limits: { memoryBytes: inputs.memoryBytes },
     env: {
       LANG: 'C.UTF-8',
       ...inherit(['LANG', 'LC_ALL', 'TZ', 'USER', 'LOGNAME']),
@@ -121,7 +125,7 @@ export function commandPolicy(inputs: PolicyInputs): Policy {
       PATH: [bin, ...toolchain.path].join(delimiter),
       HOME: home,
       ...temporaryFolder(scratch),
-      SHELL: '/bin/bash',
+      SHELL: systemBash(),
       CI: 'true',
       NO_COLOR: '1',
       PNPM_HOME: store,

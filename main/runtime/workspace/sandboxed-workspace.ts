@@ -38,6 +38,7 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
   secrets: Secret[] = [];
   /** One list for the workspace's life, which grows if the user changes a granted file. */
   readonly spellings: string[] = [];
+  readonly memoryBytes: number;
   grants: Grants;
   /** What the canary last found. */
   walls: Partial<Walls> = {};
@@ -53,6 +54,7 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
     this.registries = inputs.registries;
     this.gitFeatures = inputs.gitFeatures;
     this.grants = inputs.grants;
+    this.memoryBytes = inputs.memoryBytes;
     this.workTree = new WorkTree(sandbox, folders, inputs.gitFeatures);
     this.git = workspaceGit(folders);
     this.rules = new UserRules(folders);

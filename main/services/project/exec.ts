@@ -29,6 +29,7 @@ export async function execInSandbox(repo: string, command: string[]): Promise<nu
     stdio: 'inherit',
   });
   const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals | null];
+  if (child.overrun) process.stderr.write(`belay: the command was ended because ${child.overrun.reason}\n`);
   return code ?? 128 + (signal ? constants.signals[signal] : 0);
 }
 

@@ -9,6 +9,8 @@ export interface GitOptions {
   /** Exit codes that are answers, not failures. */
   expect?: number[];
   signal?: AbortSignal;
+  /** `cwd` is not yet known to be a checkout or one of Belay's git directories. */
+  unknownFolder?: boolean;
 }
 
 export interface GitResult {
@@ -31,6 +33,9 @@ const config = [
   `core.bigFileThreshold=${bigFileThreshold}`,
 ];
 
+// `explicit` guards against a git directory that lies among a project's files. It would also refuse Belay's own.
+const inKnownFolder = [...config, 'safe.bareRepository=all'];
+
 // The user's own choice of settings files holds. Variables that point git at another repository do not.
 const inheritedGitVariables = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|(AUTHOR|COMMITTER)_(NAME|EMAIL)|EXEC_PATH)$/;
 const interactiveVariables = /^(EDITOR|VISUAL|PAGER|PREFIX)$/;
@@ -44,7 +49,7 @@ export async function git(cwd: string, args: string[], options: GitOptions = {})
   let result: GitResult = { exitCode: -1, stdout: Buffer.alloc(0), text: '', stderr: '' };
   await simpleGit({
     baseDir: cwd,
-    config,
+    config: options.unknownFolder ? config : inKnownFolder,
     abort: options.signal,
     allowConfig: ['*'],
     allowEnvironment: Object.keys(env),

@@ -10,7 +10,7 @@ export async function findRepository(folder: string): Promise<string> {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     throw new BelayError('not_a_repository', `${path} is not a folder. Choose the folder of a git repository.`);
   }
-  const top = await git(path, ['rev-parse', '--show-toplevel'], { expect: [128] });
+  const top = await git(path, ['rev-parse', '--show-toplevel'], { expect: [128], unknownFolder: true });
   if (top.exitCode === 0) return realpathSync(top.text);
   const message = /not a git repository/.test(top.stderr)
     ? `${path} is not in a git repository. Run \`git init\` and commit there, or choose another folder with --repo.`

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { posix, win32 } from 'node:path';
 
-const linuxSystem = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/nix/store'];
+const linuxSystem = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/nix/store', '/gnu/store'];
 
 // Not all of /System, which also leads to the users' own volume, nor all of /Library, which holds programs' data.
 const macSystem = [

@@ -1,7 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { findDevices, mountDevices, withDevices } from './devices.ts';
+import { findDevices, withDevices } from './devices.ts';
 
 const policy = { cwd: '/w', read: [], write: [], readOnly: [], hidden: [], hosts: [], env: { PATH: '/usr/bin' } };
 
@@ -49,24 +48,5 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
     expect(() => findDevices([folder])).toThrow(/leads to .*devices\.test\.ts, which is not under \/dev/);
     writeFileSync(`${folder}/notes`, '');
     expect(() => findDevices([`${folder}/notes`])).toThrow(/is not a device/);
-  });
-
-  test('devices go after the real /dev option, as text', () => {
-    const command = `printf '%s\\n' --bind '/a --dev /dev b'"'"'s' '' --dev /dev -- 'x --dev /dev'`;
-    const node = "/dev/a b'$(echo c)!";
-    expect(execFileSync('bash', ['-c', mountDevices(command, [node])], { encoding: 'utf8' }).split('\n')).toEqual([
-      '--bind',
-      "/a --dev /dev b's",
-      '',
-      '--dev',
-      '/dev',
-      '--dev-bind',
-      node,
-      node,
-      '--',
-      'x --dev /dev',
-      '',
-    ]);
-    expect(() => mountDevices("bwrap '--dev /dev'", [node])).toThrow(/no \/dev/);
   });
 });

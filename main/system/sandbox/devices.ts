@@ -1,7 +1,6 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, delimiter, isAbsolute, join } from 'node:path';
 import picomatch from 'picomatch';
-import { quote } from 'shell-quote';
 import { BelayError } from '#shared/errors.ts';
 import { namesIn } from '../files/folders.ts';
 import { isInside } from '../platform/folders.ts';
@@ -83,14 +82,4 @@ export function withDevices(policy: Policy, platform: NodeJS.Platform, env = pro
     read: [...policy.read, ...folders, ...folders.map((path) => realpathSync(path))],
     env: { ...Object.fromEntries(variables), ...policy.env, PATH: [policy.env.PATH, ...tools].join(delimiter) },
   };
-}
-
-/** The helper has no option for devices, so they go into its command line, right after the minimal /dev is made. */
-export function mountDevices(command: string, nodes: readonly string[] = []): string {
-  if (nodes.length === 0) return command;
-  // Matched by whole shell words, since a quoted path could contain the same text as these options.
-  const words = command.match(/(?:'[^']*'|"'"|[^ '"])+/g) ?? [];
-  const at = words.findIndex((word, index) => word === '--dev' && words[index + 1] === '/dev');
-  if (at < 0) throw new Error('The sandbox helper’s command line has no /dev to add devices to.');
-  return words.toSpliced(at + 2, 0, ...nodes.map((node) => quote(['--dev-bind', node, node]))).join(' ');
 }

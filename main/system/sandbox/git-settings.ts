@@ -14,6 +14,20 @@ export function asVariables(settings: readonly Setting[]): Record<string, string
   ]) as Record<string, string>;
 }
 
+export function isGitSetting(variable: string): boolean {
+  return /^GIT_CONFIG_(COUNT|(KEY|VALUE)_\d+)$/.test(variable);
+}
+
+/** Lines of bash that add the git settings in `variables` after those that the shell already has. */
+export function appendToVariables(variables: Record<string, string | undefined>): string[] {
+  return Array.from({ length: Number(variables.GIT_CONFIG_COUNT ?? 0) }, (_, at) => {
+    const words = ['KEY', 'VALUE'].map(
+      (part) => `"GIT_CONFIG_${part}_\${GIT_CONFIG_COUNT:-0}"=${quote([variables[`GIT_CONFIG_${part}_${at}`] ?? ''])}`,
+    );
+    return `export ${words.join(' ')} GIT_CONFIG_COUNT=$((GIT_CONFIG_COUNT + 1))`;
+  });
+}
+
 export function lfsSettings(program: string | null, store: string): Setting[] {
   if (!program) return [];
   return [

@@ -9,6 +9,8 @@ import { numberedWorkspace } from '#main/runtime/workspace/layout.ts';
 import { agentPolicy, commandPolicy, gitPolicy, noNeeds } from '#main/runtime/workspace/policies.ts';
 import { loadSettings } from '../settings/load.ts';
 import { seatbelt } from './macos.ts';
+import { preamble, scriptVariables } from './preamble.ts';
+import { defaultLimits } from './resources/limits.ts';
 import { wrap } from './unix.ts';
 
 // The helper writes the real Seatbelt profile for Belay's real policies. Only the kernel's reading of it is modelled.
@@ -39,7 +41,7 @@ function matches([kind, ...rest], file: string) {
 }
 
 async function profileOf(policy) {
-  const command = await wrap(seatbelt, policy, randomUUID());
+  const command = await wrap(seatbelt, { ...policy, limits: { ...defaultLimits(), ...policy.limits } }, randomUUID());
   const words = execFileSync('bash', ['-c', `printf '%s\\0' ${command}`], { encoding: 'utf8' }).split('\0');
   const text = words[words.indexOf('/usr/bin/sandbox-exec') + 2];
   const rules = parseProfile(text);
@@ -52,7 +54,7 @@ async function profileOf(policy) {
     })?.[0] === 'allow';
   const access = (file: string) =>
     `${allows('file-read*', file) ? 'r' : '-'}${allows('file-write*', file) ? 'w' : '-'}`;
-  return { text, script: words.at(-2), access };
+  return { words, text, script: words.at(-2), access };
 }
 
 describe.skipIf(host === 'win32')('the Seatbelt profile', () => {
@@ -66,6 +68,7 @@ describe.skipIf(host === 'win32')('the Seatbelt profile', () => {
     registries: { hosts: [], env: {} },
     gitFeatures: { gitLfs: null },
     workTree: { submodules: [] },
+    memoryBytes: 2 ** 30,
     grants: { ...loadSettings(repo).grants, ...grants },
   });
 
@@ -117,6 +120,39 @@ describe.skipIf(host === 'win32')('the Seatbelt profile', () => {
     const { access } = await profileOf(gitPolicy(workspace, null));
     const names = ['objects/a', 'packed-refs', 'refs/heads/a', 'hooks/pre-push', 'config'];
     expect(names.map((name) => access(join(gitDir, name)))).toEqual(['rw', 'r-', 'r-', 'r-', 'r-']);
+  });
+
+  test('trustd is open only to a sandbox that has another machine to reach', async () => {
+    const opens = async (hosts) => (await profileOf(commandPolicy(inputs({ hosts })))).text.includes('trustd.agent');
+    expect([await opens(['pypi.org']), await opens([]), await opens(['127.0.0.1:5432', 'localhost'])]).toEqual([
+      true,
+      false,
+      false,
+    ]);
+  });
+
+  test('Claude Code is given a folder that it may write, and Codex certificates that it may read', async () => {
+    const policy = agentPolicy(inputs(), noNeeds);
+    const { access } = await profileOf(policy);
+    const seen = (env) =>
+      execFileSync('bash', ['--norc', '-c', preamble(policy, 'darwin')], {
+        env: scriptVariables({ ...policy, env }, 'printf "%s|%s" "$CLAUDE_CODE_TMPDIR" "$SSL_CERT_FILE"', {}),
+        encoding: 'utf8',
+      }).split('|');
+    const env = { PATH: process.env.PATH, TMPDIR: policy.env.TMPDIR };
+    const [scratchSeen, certificates] = seen(env);
+    expect(access(join(scratchSeen, 'claude-501'))).toBe('rw');
+    // The profile names only folders that exist, so off a Mac this one shows in the policy alone.
+    expect([certificates, policy.read]).toEqual(['/etc/ssl/cert.pem', expect.arrayContaining(['/private/etc'])]);
+    expect(seen({ ...env, SSL_CERT_FILE: '/mine.pem' })[1]).toBe('/mine.pem');
+  });
+
+  test('the priority is lowered outside the profile, and not for Belay’s git', async () => {
+    const [tests, git] = [await profileOf(commandPolicy(inputs())), await profileOf(gitPolicy(workspace, null))];
+    expect([tests.words.slice(0, 4).join(' '), git.words[0]]).toEqual([
+      expect.stringMatching(/nice -n 10 env$/),
+      'env',
+    ]);
   });
 
   test('connections go to the loopback, and to sockets in the policy’s own folders', async () => {

@@ -12,21 +12,24 @@ const rootLinks = ['/et[c]', '/tm[p]', '/va[r]'];
 // Homebrew and MacPorts keep their servers' databases among their programs.
 const serverData = ['/opt/homebrew/var', '/usr/local/var', '/opt/local/var'];
 
-function session(socketFolders: string[]): SandboxRuntimeConfig {
+function session(socketFolders: string[], hosts: string[]): SandboxRuntimeConfig {
   return {
     // OpenCode and most test suites listen on the loopback, which here is the host's. The rehearsal reports that.
     network: { allowedDomains: [], deniedDomains: [], allowLocalBinding: true, allowUnixSockets: socketFolders },
     filesystem: { denyRead: ['/'], allowWrite: [], denyWrite: [] },
+    // pip and go can check a certificate only by asking trustd. That fetches addresses which a certificate names, past
+    // the proxy, so a sandbox with no other machine to reach does not get it.
+    enableWeakerNetworkIsolation: hosts.some((host) => !/^(127\.0\.0\.1|localhost)(:|$)/.test(host)),
   };
 }
 
 export const seatbelt: UnixBackend = {
   platform: 'darwin',
-  start: (onBlocked) => startHelper(session([]), onBlocked),
+  start: (onBlocked) => startHelper(session([], []), onBlocked),
   prepare(policy) {
     const { write, readOnly, hidden } = policy;
     // Sockets are a setting of the whole helper, which it reads as it wraps. The host's own stay out of reach.
-    SandboxManager.updateConfig(session(write));
+    SandboxManager.updateConfig(session(write, policy.hosts));
     const open = [...readsWithGitDirectory(policy), ...write];
     const above = hidden.filter((folder) => open.some((path) => path !== folder && isInside(folder, path)));
     const whole = hidden.filter((path) => !above.includes(path));

@@ -3,6 +3,8 @@ import { createRequire } from 'node:module';
 import { withDevices } from './devices.ts';
 import { bubblewrap } from './linux.ts';
 import { seatbelt } from './macos.ts';
+import { defaultLimits } from './resources/limits.ts';
+import { enforceLimits } from './resources/watch.ts';
 import type { Sandbox } from './sandbox.ts';
 import { openUnixLauncher } from './unix.ts';
 import { openWindowsLauncher } from './windows/launcher.ts';
@@ -25,7 +27,11 @@ export async function openSandbox(platform = process.platform): Promise<Sandbox>
   return {
     ...launcher,
     helper: `${helperPackage}@${version}`,
-    launch: async (policy, script, options) => launcher.launch(withDevices(policy, platform), script, options),
+    async launch(policy, script, options) {
+      const limits = { ...defaultLimits(), ...policy.limits };
+      const child = await launcher.launch({ ...withDevices(policy, platform), limits }, script, options);
+      return enforceLimits(child, limits, policy.write, platform);
+    },
     onBlockedHost(listener) {
       blockedHostListeners.add(listener);
       return { [Symbol.dispose]: () => blockedHostListeners.delete(listener) };

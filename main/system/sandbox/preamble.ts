@@ -1,7 +1,12 @@
 import { holdLifeline } from './lifeline.ts';
-import type { LaunchOptions, Policy } from './sandbox.ts';
+import { kernelLimits } from './resources/kernel-limits.ts';
+import type { LaunchOptions, LimitedPolicy, Policy } from './sandbox.ts';
 
 const loopbackPort = /^(?:127\.0\.0\.1|localhost):(\d+)$/;
+
+// On macOS, /tmp and the keychain are closed. Claude Code ignores TMPDIR, and programs such as Codex would look for
+// certificates in the keychain.
+const macVariables = 'export CLAUDE_CODE_TMPDIR="$TMPDIR" SSL_CERT_FILE="${SSL_CERT_FILE:-/etc/ssl/cert.pem}"';
 
 /** The environment that a wrapped command is started with. The preamble unpacks it inside the sandbox. */
 export function scriptVariables(policy: Policy, script: string, { args = [], env }: LaunchOptions): Policy['env'] {
@@ -17,7 +22,7 @@ export function scriptVariables(policy: Policy, script: string, { args = [], env
 }
 
 /** What runs first inside the sandbox: it corrects the helper's environment, then becomes the script. */
-export function preamble({ hosts, env }: Policy, platform: NodeJS.Platform): string {
+export function preamble({ hosts, env, limits }: LimitedPolicy, platform: NodeJS.Platform): string {
   const forwarded = new Map(
     hosts.flatMap((host) => {
       const port = loopbackPort.exec(host)?.[1];
@@ -29,6 +34,7 @@ export function preamble({ hosts, env }: Policy, platform: NodeJS.Platform): str
   return [
     holdLifeline,
     'export TMPDIR="$BELAY_TMPDIR"',
+    platform === 'linux' ? kernelLimits(limits) : macVariables,
     // A socket's whole path must fit in 107 bytes, and tools make theirs there. This /tmp is the sandbox's own.
     ...(process.platform === 'linux' && Buffer.byteLength(env.TMPDIR ?? '') > 64
       ? ['ln -s "$TMPDIR" /tmp/scratch && export TMPDIR=/tmp/scratch']

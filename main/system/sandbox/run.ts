@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { limits } from '#shared/limits.ts';
+import type { Overrun } from './resources/limits.ts';
 import type { LaunchOptions, Policy, Sandbox } from './sandbox.ts';
 
 export interface RunOptions extends Omit<LaunchOptions, 'stdio'> {
@@ -13,6 +14,8 @@ export interface RunResult {
   /** Null when it was killed. */
   exitCode: number | null;
   timedOut: boolean;
+  /** The limit that it was killed for going past. */
+  overrun?: Overrun;
   /** The end of stdout and stderr together. */
   tail: string;
 }
@@ -48,5 +51,5 @@ export async function runInSandbox(
     signal?.removeEventListener('abort', kill);
   }
   signal?.throwIfAborted();
-  return result;
+  return child.overrun && result.exitCode === null ? { ...result, overrun: child.overrun } : result;
 }

@@ -1,4 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
+import type { Overrun, ResourceLimits } from './resources/limits.ts';
 
 /** Everything that one sandboxed process may touch. Whatever is not listed is hidden or unreachable. */
 export interface Policy {
@@ -13,7 +14,14 @@ export interface Policy {
   devices?: string[];
   /** The whole environment. */
   env: Record<string, string>;
+  /** Each has a default. */
+  limits?: Partial<ResourceLimits>;
 }
+
+export type LimitedPolicy = Policy & { limits: ResourceLimits };
+
+/** `overrun` is set as Belay kills it for going past a limit. */
+export type SandboxedProcess = ChildProcess & { overrun?: Overrun };
 
 export interface LaunchOptions {
   /** The script's positional parameters, so that text never has to be quoted into it. */
@@ -25,10 +33,12 @@ export interface LaunchOptions {
 /** The platform-specific part of a sandbox. */
 export interface Launcher extends AsyncDisposable {
   /** Starts a bash script. Killing the returned process ends all that the script started, bar a daemon on macOS. */
-  launch(policy: Policy, script: string, options?: LaunchOptions): Promise<ChildProcess>;
+  launch(policy: LimitedPolicy, script: string, options?: LaunchOptions): Promise<ChildProcess>;
 }
 
-export interface Sandbox extends Launcher {
+export interface Sandbox extends AsyncDisposable {
+  /** Starts a bash script, as a `Launcher` does, and holds it to the policy's limits. */
+  launch(policy: Policy, script: string, options?: LaunchOptions): Promise<SandboxedProcess>;
   /** The helper's name and version, for receipts. */
   readonly helper: string;
   onBlockedHost(listener: (host: string) => void): Disposable;

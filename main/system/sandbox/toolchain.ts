@@ -7,6 +7,7 @@ import { makePrivateFolder, namesIn } from '../files/folders.ts';
 import { isInside } from '../platform/folders.ts';
 import { linkProgram } from '../platform/shell.ts';
 import { firstLine, isSystem, linkChain, mountsFor } from './mounts.ts';
+import { followIntoSystem } from './system-programs.ts';
 import { askShim, nvmFolder, uvPythons } from './version-managers.ts';
 
 const commonTools =
@@ -35,7 +36,7 @@ export async function findToolchain(repo: string, mentioned: readonly string[]):
   const onPath = (process.env.PATH ?? '')
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !isInside(repo, folder) && !folder.includes(`node_modules${sep}`));
-  const folders = [...new Set([nvmFolder(repo, onPath) ?? [], onPath].flat())];
+  const folders = [...new Set([nvmFolder(repo, onPath) ?? [], onPath].flat().map(followIntoSystem))];
   const toolchain: Toolchain = { read: [], path: [], env: {}, links: {}, standIns: {}, programs: {} };
   const names = [...new Set([...commonTools, ...mentioned])];
   const located = await Promise.all(names.map((name) => locate(name, folders, repo)));

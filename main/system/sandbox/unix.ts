@@ -1,16 +1,18 @@
-import { SandboxManager, type FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { SandboxManager, type FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
+import { quote } from 'shell-quote';
 import { BelayError, messageOf } from '#shared/errors.ts';
-import { spawnReaped } from '../platform/processes.ts';
 import { closeDescriptorsAbove } from '../platform/descriptors.ts';
-import { mountDevices } from './devices.ts';
+import { spawnReaped } from '../platform/processes.ts';
+import { withHelperEnvironment } from './helper-environment.ts';
 import { helperScratch } from './helper.ts';
 import { lifelineDescriptor, withLifeline } from './lifeline.ts';
 import { preamble, scriptVariables } from './preamble.ts';
 import { installRemedy } from './remedies.ts';
-import type { Launcher, Policy } from './sandbox.ts';
+import { lowPriority } from './resources/limits.ts';
+import type { Launcher, LimitedPolicy, Policy } from './sandbox.ts';
+import { findInSystem, systemBash } from './system-programs.ts';
 
 /** Where Linux and macOS differ. On both, one helper in this process wraps each policy into a bash command line. */
 export interface UnixBackend {
@@ -18,6 +20,8 @@ export interface UnixBackend {
   start(onBlocked: (host: string) => void): Promise<void>;
   /** Readies the helper to wrap a policy, and gives that policy's rules for files. */
   prepare(policy: Policy): FilesystemConfig;
+  /** Checks and amends the command line that the helper has made. */
+  complete?(command: string, policy: LimitedPolicy): string;
 }
 
 // A process can have only one helper, so its users are counted, and the last one closes it.
@@ -29,9 +33,6 @@ function inTurn<T>(step: () => Promise<T>): Promise<T> {
   lifecycle = result.catch(() => {});
   return result;
 }
-
-// The system's bash, since one from elsewhere on the user's PATH would be hidden in the sandbox.
-const bash = existsSync('/bin/bash') ? '/bin/bash' : 'bash';
 
 export async function openUnixLauncher(backend: UnixBackend, onBlocked: (host: string) => void): Promise<Launcher> {
   await inTurn(async () => {
@@ -51,7 +52,7 @@ export async function openUnixLauncher(backend: UnixBackend, onBlocked: (host: s
       const place = { cwd: policy.cwd, env: scriptVariables(policy, script, options) };
       if (backend.platform === 'darwin' && stdio === 'pipe') return spawnReaped(command, place);
       const keep = stdio === 'pipe' ? lifelineDescriptor : 2;
-      const child = spawn(bash, ['--norc', '-c', `${closeDescriptorsAbove(keep)}; exec ${command}`], {
+      const child = spawn(systemBash(), ['--norc', '-c', `${closeDescriptorsAbove(keep)}; exec ${command}`], {
         ...place,
         stdio: Array<typeof stdio>(keep + 1).fill(stdio),
         // Out of the terminal's process group: Ctrl-C is a request to the runner, which ends its children in order.
@@ -69,28 +70,34 @@ export async function openUnixLauncher(backend: UnixBackend, onBlocked: (host: s
 
 async function initialize(backend: UnixBackend, onBlocked: (host: string) => void): Promise<void> {
   try {
-    const { errors } = SandboxManager.checkDependencies();
-    if (errors.length > 0) throw new Error(errors.join('; '));
-    // The helper drops placeholder dotfiles into the working directory if it is writable. This one never is.
-    process.chdir('/usr');
-    await backend.start(onBlocked);
+    await withHelperEnvironment(async () => {
+      const { errors } = SandboxManager.checkDependencies();
+      if (errors.length > 0) throw new Error(errors.join('; '));
+      // The helper drops placeholder dotfiles into the working directory if it is writable. This one never is.
+      process.chdir('/usr');
+      await backend.start(onBlocked);
+    });
   } catch (error) {
     const remedy = installRemedy(backend.platform);
     throw new BelayError('missing_wall', `The sandbox cannot start: ${messageOf(error)}. ${remedy}`);
   }
 }
 
-export async function wrap(backend: UnixBackend, policy: Policy, commandId: string): Promise<string> {
+export async function wrap(backend: UnixBackend, policy: LimitedPolicy, commandId: string): Promise<string> {
   SandboxManager.registerCommandNetworkLists(commandId, { allowedDomains: policy.hosts });
-  const command = await SandboxManager.wrapWithSandbox(
-    preamble(policy, backend.platform),
-    bash,
-    {
-      filesystem: backend.prepare(policy),
-      credentials: { files: helperScratch.map((path) => ({ path, mode: 'deny' })) },
-    },
-    undefined,
-    { commandId },
+  const command = await withHelperEnvironment(() =>
+    SandboxManager.wrapWithSandbox(
+      preamble(policy, backend.platform),
+      systemBash(),
+      {
+        filesystem: backend.prepare(policy),
+        credentials: { files: helperScratch.map((path) => ({ path, mode: 'deny' })) },
+      },
+      undefined,
+      { commandId },
+    ),
   );
-  return mountDevices(command, policy.devices);
+  const line = backend.complete?.(command, policy) ?? command;
+  const nice = policy.limits.priority === 'low' && findInSystem('nice');
+  return nice ? `${quote([nice])} -n ${lowPriority} ${line}` : line;
 }

@@ -11,6 +11,7 @@ import {
   type Settings,
   type UserConfig,
 } from '#shared/schemas/settings.ts';
+import { memoryLimit } from '../sandbox/resources/limits.ts';
 import { belayHome } from '../store/home.ts';
 import { readToml, readTomlText, tomlFile, type TomlText } from './toml-file.ts';
 
@@ -19,6 +20,8 @@ export interface ProjectSettings {
   settings: Settings;
   grants: Grants;
   research: Record<string, ResearchSpec>;
+  /** What each sandbox may use on this machine. */
+  memoryBytes: number;
   /** Where the user has no Node, commands get the one that Belay runs on. */
   ownNode?: boolean;
 }
@@ -59,6 +62,7 @@ export function settingsFrom(repo: string, projectFile: TomlText): ProjectSettin
     user,
     settings: resolveSettings(shared, own),
     research: { ...shared.research, ...own.research },
+    memoryBytes: memoryLimit(shared.limits?.memory_gb, own.limits?.memory_gb),
     grants: {
       read: (own.read ?? []).map((path) => expandPath(path, repo)),
       copy: own.copy ?? [],

@@ -40,7 +40,7 @@ export async function measure(
   const { workspace, clock } = runner;
   const timedRun = async (): Promise<{ run: CommandRun; tookMs: number }> => {
     const began = clock.monotonic();
-    const run = await runner.run(command, timeoutMs, options);
+    const run = await runner.run(command, timeoutMs, { ...options, priority: 'normal' });
     const tookMs = Math.round(clock.monotonic() - began);
     // The agent will run the benchmark too, and the files that this leaves must not count as its edits.
     if (trusted) await workspace.workTree.excludeUntracked();

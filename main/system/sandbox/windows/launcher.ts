@@ -3,25 +3,32 @@ import { dirname } from 'node:path';
 import { quote } from 'shell-quote';
 import which from 'which';
 import { findGitBash } from '../../platform/shell.ts';
-import type { Launcher, LaunchOptions, Policy } from '../sandbox.ts';
+import { appendToVariables, isGitSetting } from '../git-settings.ts';
+import { lowPriority } from '../resources/limits.ts';
+import type { Launcher, LaunchOptions, LimitedPolicy, Policy } from '../sandbox.ts';
 import { fetchScript, openFeed } from './feed.ts';
 import { machine } from './install.ts';
 import { sessionConfig, windowsVariables } from './policy.ts';
 import { startSession, type Session } from './session.ts';
 
 /** What Git Bash runs first: it takes on the policy's environment, then becomes the script. */
-function opening(policy: Policy, script: string, { args = [], env = {} }: LaunchOptions): string {
-  const { PATH = '', ...variables } = { ...windowsVariables(policy.env), ...policy.env, ...env };
+function opening(policy: LimitedPolicy, script: string, { args = [], env = {} }: LaunchOptions): string {
+  const { PATH = '', ...wanted } = { ...windowsVariables(policy.env), ...policy.env, ...env };
+  const variables = Object.fromEntries(Object.entries(wanted).filter(([name]) => !isGitSetting(name)));
+  // Git Bash turns this into a priority class, which Windows programs pass on.
+  const nice = policy.limits.priority === 'low' ? `nice -n ${lowPriority} ` : '';
   // Git Bash rewrites whatever looks like a path as it starts a Windows program. A key may begin with a slash.
   const verbatim = Object.keys(variables).filter((name) => !['HOME', 'SHELL', 'TEMP', 'TMP', 'TMPDIR'].includes(name));
   const text = [
     ...Object.entries(variables).map(([name, value]) => `export ${quote([`${name}=${value}`])}`),
-    `export MSYS2_ENV_CONV_EXCL=${quote([verbatim.map((name) => `${name}=`).join(';')])}`,
+    // The helper has git settings of its own there, without which git trusts neither the work tree nor any server.
+    ...appendToVariables(wanted),
+    `export MSYS2_ENV_CONV_EXCL=${quote([[...verbatim.map((name) => `${name}=`), 'GIT_CONFIG_'].join(';')])}`,
     // Its own folders come first, because Windows has another `find`, `sort` and `bash`.
     `export PATH=/usr/bin:/bin:/cmd:$(PATH=/usr/bin:$PATH cygpath -up ${quote([PATH])})`,
     // The helper sets only the lower-case name, and the canary reads the other.
     'export HTTP_PROXY=${HTTP_PROXY:-$http_proxy}',
-    `exec "$BASH" --norc -c ${quote([script, 'belay', ...args])}`,
+    `exec ${nice}"$BASH" --norc -c ${quote([script, 'belay', ...args])}`,
   ].join('\n');
   if (text.includes('\0')) throw new Error('A command, argument or variable cannot hold a null byte.');
   return text;
