@@ -1,8 +1,8 @@
+import { once } from 'node:events';
+import { mkdirSync, open, renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import { execa } from 'execa';
-import { once } from 'node:events';
-import { renameSync } from 'node:fs';
-import { join } from 'node:path';
 import {
   desktopEnv,
   electronBinary,
@@ -222,4 +222,12 @@ test('the window’s page is sandboxed, and a link opens only after a question',
     true,
     expect.stringMatching(/^default-src 'none'; script-src 'self';/),
   ]);
+});
+
+test('the window opens when TMPDIR is too long to hold a socket', { tag: '@slow' }, async () => {
+  await using project = new Project();
+  mkdirSync((project.env.TMPDIR = join(project.folder, 't').padEnd(91, 't')));
+  await using window = await launch(project);
+  await window.go('Autodev');
+  await expect(window.button('Start')).toBeVisible();
 });

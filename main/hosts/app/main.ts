@@ -1,6 +1,7 @@
-import { app, ipcMain, Menu } from 'electron';
 import { join } from 'node:path';
+import { app, ipcMain, Menu } from 'electron';
 import { makePrivateFolder } from '#main/system/files/folders.ts';
+import { makeTmpdirFitSockets } from '#main/system/platform/socket-folder.ts';
 import { belayHome } from '#main/system/store/home.ts';
 import { channels } from '#shared/api/bridge.ts';
 import { isOurPage, lockDownEarly, servePage } from './security.ts';
@@ -10,6 +11,8 @@ import { createWindow } from './window.ts';
 
 app.setPath('userData', makePrivateFolder(join(makePrivateFolder(belayHome()), 'app')));
 app.setAppUserModelId('dev.belay.app');
+// The lock is a socket there.
+makeTmpdirFitSockets();
 
 if (app.requestSingleInstanceLock()) {
   lockDownEarly();

@@ -1,7 +1,8 @@
-import { accessSync, constants, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import which from 'which';
+import { makeTmpdirFitSockets } from '../platform/socket-folder.ts';
 
 /**
  * Runs one of the helper's steps with what it takes for granted: a `which`, and a temporary folder fit for its sockets.
@@ -16,7 +17,7 @@ export async function withHelperEnvironment<T>(
     ...(!which.sync('which', { nothrow: true }) && { which: 'command -v "$1"' }),
   });
   const before = { TMPDIR: process.env.TMPDIR, PATH: process.env.PATH };
-  if (!suitsSockets(tmpdir())) process.env.TMPDIR = '/tmp';
+  makeTmpdirFitSockets();
   let folder: string | undefined;
   try {
     if (scripts.length > 0) {
@@ -32,15 +33,5 @@ export async function withHelperEnvironment<T>(
       else process.env[name] = value;
     }
     if (folder) rmSync(folder, { recursive: true });
-  }
-}
-
-/** A socket's whole path must fit in 103 bytes, and the helper puts it unquoted in shell commands and socat's addresses. */
-function suitsSockets(folder: string): boolean {
-  try {
-    accessSync(folder, constants.W_OK);
-    return /^\/[\w./-]{0,63}$/.test(folder);
-  } catch {
-    return false;
   }
 }
