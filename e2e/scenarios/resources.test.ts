@@ -23,7 +23,7 @@ const MB = 1024 ** 2;
 const node = (code: string) => quote([process.execPath, '-e', code]);
 const hold = (megabytes: number) =>
   node(`globalThis.held = Buffer.alloc(${megabytes * MB}, 1); setTimeout(() => {}, 1e5)`);
-const low = Math.min(19, getPriority() + 10);
+const low = Math.min(19, getPriority() + 5);
 // Enough time for several of Belay's looks, where the right result is that nothing happens.
 const linger = 'sleep 1';
 
@@ -74,7 +74,7 @@ describe('one sandbox', { tags: 'slow' }, () => {
 
   test.runIf(which.sync('java', { nothrow: true }))(
     'runs a JVM whose heap may outgrow the limit',
-   
+
     async () => {
       const { exitCode, tail } = await run('java -Xmx16g -version', { memoryBytes: 256 * MB });
       expect([exitCode, tail]).toEqual([0, expect.stringContaining('Runtime Environment')]);
@@ -103,7 +103,7 @@ describe('one sandbox', { tags: 'slow' }, () => {
   });
 
   test.runIf(existsSync('/proc/self/autogroup'))('gives way to other sessions too', async () => {
-    const { exitCode } = await run('until grep -q "nice 10" /proc/self/autogroup; do sleep 0.05; done');
+    const { exitCode } = await run('until grep -q "nice 5" /proc/self/autogroup; do sleep 0.05; done');
     expect(exitCode).toBe(0);
   });
 

@@ -9,12 +9,14 @@ import { honest } from '../support/starter-files.ts';
 
 const bubblewrap = which.sync('bwrap');
 
-async function expectToLand(project) {
+const landed = { proofs: ['proven'], exitCode: 0, source: expect.stringContaining('one') };
+
+async function runAndMerge(project) {
   project.script(honest(1, 'one'));
   const { proofs, json } = await project.run();
-  expect(json.error ?? proofs).toEqual(['proven']);
-  expect((await project.belay('merge', 'maths')).exitCode).toBe(0);
-  expect(project.read('src/one.js')).toContain('one');
+  if (json.error) return json.error;
+  const { exitCode } = await project.belay('merge', 'maths');
+  return { proofs, exitCode, source: project.read('src/one.js') };
 }
 
 describe('a bubblewrap that cannot forbid user namespaces', () => {
@@ -43,7 +45,7 @@ describe('a bubblewrap that cannot forbid user namespaces', () => {
     project.env.PATH = `${dirname(path)}:${project.env.PATH}`;
     const { exitCode, json } = await project.run();
     expect([exitCode, json.error.code]).toEqual([4, 'missing_wall']);
-    expect(json.error.message).toMatch(new RegExp(`^${path} ${problem}.*0\\.8 or later, not setuid`));
+    expect(json.error.message).toMatch(new RegExp(`^${path} ${String(problem)}.*0\\.8 or later, not setuid`));
     expect((await project.belay('status')).json).toEqual([]);
   });
 });
@@ -55,7 +57,7 @@ describe('a task is proven and merged', { tags: 'slow' }, () => {
   ])('when TMPDIR %s', async ([, pathIn]) => {
     await using project = new Project();
     mkdirSync((project.env.TMPDIR = pathIn(project.folder)));
-    await expectToLand(project);
+    expect(await runAndMerge(project)).toEqual(landed);
   });
 
   test('when there is no `which`', async () => {
@@ -65,13 +67,13 @@ describe('a task is proven and merged', { tags: 'slow' }, () => {
     for (const tool of ['git', 'node', 'npm', 'sh', 'bash', 'bwrap', 'socat', 'rg'])
       symlinkSync(which.sync(tool), join(bin, tool));
     project.env.PATH = bin;
-    await expectToLand(project);
+    expect(await runAndMerge(project)).toEqual(landed);
   });
 
   test('when git opens only the bare repositories that it is told of', async () => {
     await using project = new Project();
     project.git('config', '--global', 'safe.bareRepository', 'explicit');
-    await expectToLand(project);
+    expect(await runAndMerge(project)).toEqual(landed);
 
     // That setting still guards against a git directory among a project's files.
     const planted = join(project.repo, 'planted');
@@ -90,7 +92,7 @@ describe('a task is proven and merged', { tags: 'slow' }, () => {
 
   test('when programs are laid out as on NixOS', async () => {
     await using project = new OnNixLayout({ 'belay.toml': `setup = ''\ntest = 'test -x "$SHELL" && node --test'` });
-    await expectToLand(project);
+    expect(await runAndMerge(project)).toEqual(landed);
   });
 });
 
@@ -100,16 +102,16 @@ class OnNixLayout extends Project {
     const store = '/nix/store/0000-system-path';
     const libraries = ['/lib', '/lib64', '/etc', ...['lib', 'lib64', 'libexec', 'share'].map((name) => `/usr/${name}`)];
     const layout = [
-      ...[...libraries.filter(existsSync), root, realpathSync(join(root, 'node_modules'))].flatMap((path) => [
+      ...[...libraries.filter(existsSync), root, realpathSync(join(root, 'node_modules'))].map((path) => [
         '--ro-bind',
         path,
         path,
       ]),
-      ...['--ro-bind', '/usr/bin', `${store}/bin`, '--ro-bind', process.execPath, '/nix/store/0000-node/bin/node'],
-      ...['--symlink', store, '/run/current-system/sw', '--symlink', '/nix/store/0000-node', '/run/profile'],
-      ...['--symlink', `${store}/bin/bash`, '/bin/sh', '--symlink', `${store}/bin/env`, '/usr/bin/env'],
-      ...['--dev', '/dev', '--bind', '/proc', '/proc', '--tmpfs', '/tmp', '--bind', this.folder, this.folder],
-    ];
+      ['--ro-bind', '/usr/bin', `${store}/bin`, '--ro-bind', process.execPath, '/nix/store/0000-node/bin/node'],
+      ['--symlink', store, '/run/current-system/sw', '--symlink', '/nix/store/0000-node', '/run/profile'],
+      ['--symlink', `${store}/bin/bash`, '/bin/sh', '--symlink', `${store}/bin/env`, '/usr/bin/env'],
+      ['--dev', '/dev', '--bind', '/proc', '/proc', '--tmpfs', '/tmp', '--bind', this.folder, this.folder],
+    ].flat();
     const env = { ...this.env, PATH: '/run/profile/bin:/run/current-system/sw/bin' };
     const options = { cwd: this.repo, env, extendEnv: false, reject: false, stdin: 'ignore' } as const;
     return execa(bubblewrap, [...layout, '--die-with-parent', '--', 'node', cli, ...args], options);

@@ -113,7 +113,7 @@ test('a command runs at low priority unless its policy says otherwise', async ()
   await using sandbox = standIn();
   const niceness = async (priority) =>
     Number((await runInSandbox(sandbox, { ...policy, limits: { priority } }, 'nice')).tail);
-  expect([await niceness('low'), await niceness('normal')]).toEqual([Math.min(19, getPriority() + 10), getPriority()]);
+  expect([await niceness('low'), await niceness('normal')]).toEqual([Math.min(19, getPriority() + 5), getPriority()]);
 });
 
 test('a policy is wrapped once, and again for other hosts', async () => {

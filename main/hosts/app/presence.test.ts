@@ -5,7 +5,10 @@ import { Presence } from './presence.ts';
 
 const system = vi.hoisted(() => ({ answer: 'show' }));
 vi.mock('./window.ts', () => ({ iconPath: '' }));
-vi.mock('#main/services/runner/toast.ts', async (original) => ({ ...(await original()), showToast: vi.fn() }));
+vi.mock('#main/services/runner/toast.ts', async (original) => ({
+  ...(await original()),
+  showToast: vi.fn<typeof showToast>(),
+}));
 vi.mock('#shared/wording/campaign.ts', () => ({ toastFor: () => ({ title: 'Ready', body: 'Two tasks' }) }));
 vi.mock('electron', () => ({
   nativeImage: { createFromPath: () => ({ resize() {} }) },

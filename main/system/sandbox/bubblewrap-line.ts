@@ -14,7 +14,8 @@ export function completeLine(command: string, { devices = [], limits }: LimitedP
   const ownDev = [
     ...devices.map((node) => quote(['--dev-bind', node, node])),
     // /dev is in memory too, and cannot be given a size.
-    ...['--tmpfs', '/dev/shm', '--remount-ro', '/dev'],
+    '--tmpfs',
+    '/dev/shm --remount-ro /dev',
     // Otherwise System V shared memory is the host's, and outlives the sandbox.
     '--unshare-ipc',
   ];

@@ -149,10 +149,7 @@ describe.skipIf(host === 'win32')('the Seatbelt profile', () => {
 
   test('the priority is lowered outside the profile, and not for Belay’s git', async () => {
     const [tests, git] = [await profileOf(commandPolicy(inputs())), await profileOf(gitPolicy(workspace, null))];
-    expect([tests.words.slice(0, 4).join(' '), git.words[0]]).toEqual([
-      expect.stringMatching(/nice -n 10 env$/),
-      'env',
-    ]);
+    expect([tests.words.slice(0, 4).join(' '), git.words[0]]).toEqual([expect.stringMatching(/nice -n 5 env$/), 'env']);
   });
 
   test('connections go to the loopback, and to sockets in the policy’s own folders', async () => {

@@ -11,7 +11,7 @@ import {
   type Settings,
   type UserConfig,
 } from '#shared/schemas/settings.ts';
-import { memoryLimit } from '../sandbox/resources/limits.ts';
+import { memoryLimit } from '../platform/memory.ts';
 import { belayHome } from '../store/home.ts';
 import { readToml, readTomlText, tomlFile, type TomlText } from './toml-file.ts';
 

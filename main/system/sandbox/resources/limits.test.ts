@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { machineMemory } from '../../platform/memory.ts';
+import { GB, machineMemory, memoryLimit } from '../../platform/memory.ts';
 import { kernelLimits } from './kernel-limits.ts';
-import { GB, memoryLimit } from './limits.ts';
 
 const usual = Math.floor(machineMemory() * 0.75);
 

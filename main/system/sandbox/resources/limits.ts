@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { machineMemory } from '../../platform/memory.ts';
+import { GB, memoryLimit } from '../../platform/memory.ts';
 
 /** What one sandbox may take of the machine, with all that runs in it. */
 export interface ResourceLimits {
@@ -18,25 +18,17 @@ export interface Overrun {
   reason: string;
 }
 
-export const GB = 1024 ** 3;
-
-export const lowPriority = 10;
+/** A third of an ordinary program's share. With less, a busy machine would push honest tests past their time limit. */
+export const lowPriority = 5;
 
 export function defaultLimits(): ResourceLimits {
   return {
-    memoryBytes: Math.floor(machineMemory() * 0.75),
+    memoryBytes: memoryLimit(),
     // Runtimes size their thread pools by the cores, and test runners start one runtime for each core.
     processes: Math.max(4096, 256 * availableParallelism()),
     freeDiskBytes: 2 * GB,
     priority: 'low',
   };
-}
-
-/** `memory_gb` in bytes. A repository can lower the default. Only the user can raise it, up to all that there is. */
-export function memoryLimit(repositoryGB: number | undefined, userGB: number | undefined): number {
-  const [wanted, most] =
-    userGB === undefined ? [repositoryGB ?? Infinity, defaultLimits().memoryBytes] : [userGB, machineMemory()];
-  return Math.min(Math.round(wanted * GB), most);
 }
 
 export function sizeWords(bytes: number): string {

@@ -3,7 +3,8 @@ import { freemem, totalmem } from 'node:os';
 import { plural } from '#shared/text.ts';
 import type { SandboxedProcess } from '../sandbox.ts';
 import { watchDisks, type DiskRoom } from './disk-floor.ts';
-import { GB, sizeWords, type Overrun, type ResourceLimits } from './limits.ts';
+import { GB } from '../../platform/memory.ts';
+import { sizeWords, type Overrun, type ResourceLimits } from './limits.ts';
 import { namespaceMeter } from './linux-usage.ts';
 import { processTreeMeter, type Usage, type UsageMeter } from './usage.ts';
 
