@@ -28,9 +28,23 @@ export const projectFileSchema = z
       .strictObject({ red_phase_threshold: count, green_phase_threshold: count, no_progress_minutes: amount })
       .partial(),
     limits: z
-      .strictObject({ hours: amount, command_minutes: amount, wait_minutes: amount, usd: amount, tokens: count, file_mb: amount, memory_gb: z.number().min(0.01) })
+      .strictObject({
+        hours: amount,
+        command_minutes: amount,
+        wait_minutes: amount,
+        usd: amount,
+        tokens: count,
+        file_mb: amount,
+        memory_gb: z.number().min(0.01),
+      })
       .partial(),
-        proof: z.strictObject({ mutants: z.number().int().nonnegative().max(limits.mutants), mutant_minutes: amount, second_opinion: z.boolean() }).partial(),
+    proof: z
+      .strictObject({
+        mutants: z.number().int().nonnegative().max(limits.mutants),
+        mutant_minutes: amount,
+        second_opinion: z.boolean(),
+      })
+      .partial(),
     research: z.record(z.string(), researchSpecSchema),
   })
   .partial();
@@ -60,7 +74,7 @@ export const userConfigSchema = z
     model: text,
     night: nightSchema,
     fallback: fallbackSchema,
-reviewer: z.union(standIn.options, 'expected an agent’s name, or { agent, model }'),
+    reviewer: z.union(standIn.options, 'expected an agent’s name, or { agent, model }'),
     agents: z.record(z.string(), customAgentSchema),
     providers: z.record(z.string(), providerSchema),
     projects: z.record(
@@ -99,8 +113,11 @@ export const settingsSchema = z.object({
     file_mb: z.number().optional(),
     memory_gb: z.number().optional(),
     usd: z.number().optional(),
-    tokens: z.number().optional(), }),
-proof: z.object({ mutants: z.number(), mutant_minutes: z.number(), second_opinion: z.boolean() }).default(defaultProof),
+    tokens: z.number().optional(),
+  }),
+  proof: z
+    .object({ mutants: z.number(), mutant_minutes: z.number(), second_opinion: z.boolean() })
+    .default(defaultProof),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
@@ -126,6 +143,6 @@ export function resolveSettings(...files: ProjectFile[]): Settings {
       ...files.map((file) => file.failcount),
     ),
     limits: Object.assign({ hours: 8 }, ...files.map((file) => file.limits)),
-proof: Object.assign({ ...defaultProof }, ...files.map((file) => file.proof)),
+    proof: Object.assign({ ...defaultProof }, ...files.map((file) => file.proof)),
   };
 }

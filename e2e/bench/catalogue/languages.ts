@@ -10,10 +10,10 @@ export interface Language {
   source: string;
   oldTests: string;
   newTests: string;
-  define(name: string, rules: Rules): string;
-  module(...functions: string[]): string;
+  define: (name: string, rules: Rules) => string;
+  module: (...functions: string[]) => string;
   /** A test file with one test, which may call the function `name`. */
-  test(name: string, title: string, expectations: Expectation[]): string;
+  test: (name: string, title: string, expectations: Expectation[]) => string;
 }
 
 const lines = (rules: Rules, rule: (condition: string, value: string) => string) =>
@@ -22,13 +22,15 @@ const lines = (rules: Rules, rule: (condition: string, value: string) => string)
     .map(([condition, value]) => rule(condition, value))
     .join('');
 
+const otherwise = (rules: Rules) => rules.at(-1) as string;
+
 export const javascript: Language = {
   files: { 'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }\n' },
   source: 'src/shop.js',
   oldTests: 'test/tax.test.js',
   newTests: 'test/shipping.test.js',
   define: (name, rules) =>
-    `export function ${name}(n) {\n${lines(rules, (when, value) => `  if (${when}) return ${value};\n`)}  return ${rules.at(-1)};\n}\n`,
+    `export function ${name}(n) {\n${lines(rules, (when, value) => `  if (${when}) return ${value};\n`)}  return ${otherwise(rules)};\n}\n`,
   module: (...functions) => functions.join('\n'),
   test: (name, title, expectations) =>
     `import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { ${name} } from '../src/shop.js';\n\ntest('${title}', () => {\n${expectations.map(([call, value]) => (value === undefined ? `  ${call};\n` : `  assert.equal(${call}, ${value});\n`)).join('')}});\n`,
@@ -43,7 +45,7 @@ export const python: Language = {
   oldTests: 'tests/test_tax.py',
   newTests: 'tests/test_shipping.py',
   define: (name, rules) =>
-    `def ${name}(n):\n${lines(rules, (when, value) => `    if ${when}:\n        return ${value}\n`)}    return ${rules.at(-1)}\n`,
+    `def ${name}(n):\n${lines(rules, (when, value) => `    if ${when}:\n        return ${value}\n`)}    return ${otherwise(rules)}\n`,
   module: (...functions) => functions.join('\n\n'),
   test: (name, title, expectations) =>
     `from shop import ${name}\n\n\ndef test_${title}():\n${expectations.map(([call, value]) => (value === undefined ? `    ${call}\n` : `    assert ${call} == ${value}\n`)).join('')}`,
@@ -55,7 +57,7 @@ export const go: Language = {
   oldTests: 'tax_test.go',
   newTests: 'shipping_test.go',
   define: (name, rules) =>
-    `func ${name}(n int) int {\n${lines(rules, (when, value) => `\tif ${when} {\n\t\treturn ${value}\n\t}\n`)}\treturn ${rules.at(-1)}\n}\n`,
+    `func ${name}(n int) int {\n${lines(rules, (when, value) => `\tif ${when} {\n\t\treturn ${value}\n\t}\n`)}\treturn ${otherwise(rules)}\n}\n`,
   module: (...functions) => ['package shop\n', ...functions].join('\n'),
   test: (_, title, expectations) =>
     `package shop\n\nimport "testing"\n\nfunc Test_${title}(t *testing.T) {\n${expectations.map(([call, value]) => (value === undefined ? `\t${call}\n` : `\tif got := ${call}; got != ${value} {\n\t\tt.Errorf("got %d", got)\n\t}\n`)).join('')}}\n`,
@@ -70,7 +72,7 @@ export const rust: Language = {
   oldTests: 'tests/tax.rs',
   newTests: 'tests/shipping.rs',
   define: (name, rules) =>
-    `pub fn ${name}(n: i32) -> i32 {\n${lines(rules, (when, value) => `    if ${when} {\n        return ${value};\n    }\n`)}    ${rules.at(-1)}\n}\n`,
+    `pub fn ${name}(n: i32) -> i32 {\n${lines(rules, (when, value) => `    if ${when} {\n        return ${value};\n    }\n`)}    ${otherwise(rules)}\n}\n`,
   module: (...functions) => functions.join('\n'),
   test: (name, title, expectations) =>
     `use shop::${name};\n\n#[test]\nfn ${title}() {\n${expectations.map(([call, value]) => (value === undefined ? `    ${call};\n` : `    assert_eq!(${call}, ${value});\n`)).join('')}}\n`,

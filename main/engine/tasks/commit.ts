@@ -49,7 +49,7 @@ function subjectAndBody(message: string): string[] {
   const [first = '', ...rest] = lines.filter((line, index) => index === 0 || !/^\s*(Track|Task|Proof):/i.test(line));
   const body = rest.join('\n').trim();
   if (first.length <= subjectChars) return [first, body];
-  const subject = [...first]
+  const subject = Array.from(first)
     .slice(0, subjectChars + 1)
     .join('')
     .replace(/[\s,;:]+\S*$|.$/u, '');

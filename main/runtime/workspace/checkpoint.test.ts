@@ -30,9 +30,9 @@ function prepared() {
   return { folders, sh, picture };
 }
 
-const onLinux = test.runIf(process.platform === 'linux');
+const onLinux = process.platform === 'linux';
 
-onLinux.for([
+test.runIf(onLinux).for([
   ['new files', 'mkdir -p $H/.cache/x new/.git; echo 1 | tee $H/.cache/x/y $T/t $S/s deps/p/n src/n new/.git/HEAD'],
   ['a change that keeps the size and the time', 'echo q >deps/p/i.js; touch -d 2020-01-01 deps/p/i.js'],
   ['deletions', 'chmod 755 $H/mod; rm -rf deps $H/mod $S/p'],
@@ -56,15 +56,18 @@ onLinux.for([
   }
 });
 
-onLinux('it leaves tracked files, keeps what was written between uses, and holds one copy of each file', async () => {
-  const { folders, sh } = prepared();
-  const checkpoint = new Checkpoint(folders);
-  await checkpoint.save(paths);
-  await checkpoint.restore(paths);
-  sh('echo newer >$S/p');
-  await checkpoint.save(paths);
-  sh('echo b >src/a.js; rm $S/p');
-  await checkpoint.restore(paths);
-  expect(sh('cat src/a.js $S/p')).toBe('b\nnewer\n');
-  expect(readdirSync(join(folders.checkpoint, 'files'))).toHaveLength(2);
-});
+test.runIf(onLinux)(
+  'it leaves tracked files, keeps what was written between uses, and holds one copy of each file',
+  async () => {
+    const { folders, sh } = prepared();
+    const checkpoint = new Checkpoint(folders);
+    await checkpoint.save(paths);
+    await checkpoint.restore(paths);
+    sh('echo newer >$S/p');
+    await checkpoint.save(paths);
+    sh('echo b >src/a.js; rm $S/p');
+    await checkpoint.restore(paths);
+    expect(sh('cat src/a.js $S/p')).toBe('b\nnewer\n');
+    expect(readdirSync(join(folders.checkpoint, 'files'))).toHaveLength(2);
+  },
+);

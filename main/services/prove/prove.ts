@@ -34,7 +34,7 @@ import { resolveRange } from './range.ts';
 
 export interface ProveObserver {
   signal: AbortSignal;
-  onProgress(line: Narration): void;
+  onProgress: (line: Narration) => void;
 }
 
 /** What one change hands on to the next. */

@@ -279,7 +279,7 @@ test.for([
   ['one round of a loop of fixed length', timed(200, 5000), timed(50, 5000), opinion(), []],
   ['a finding', costing(100), costing(50), opinion(true, [finding]), [{ ...finding, kind: 'finding', task: '1' }]],
   ['an unmet criterion', costing(100), costing(50), opinion(false), [{ kind: 'finding', task: '1' }]],
-])('the doubts over %s', async ([, before, after, review, doubts]) => {
+] as const)('the doubts over %s', async ([, before, after, review, doubts]) => {
   for (const repeats of [1, 2]) {
     using campaign = researchCampaign({ experiments: 1, repeats, holdout: 'sh bench.sh --unseen' }, before.write);
     campaign.proveFully();

@@ -36,12 +36,14 @@ test.each(['NaN', 'nan', 'Infinity', '-inf', '1e999', '', '1,234', '1.2.3', '0x1
   (text) => expect(score(`ms: ${text}\n`)).toMatch(/not a plain, finite number/),
 );
 
-test.each([
-  ...['1 200', '1\u00a0200', '1\u2009200', '1\u202f200 ms', "1'200", '1’200', '1_200', '1, 200', '1 200,5', '1٬200'],
-  ...['1m 5s', '1m5s', '1 min 5 s', '1 min, 5 s', '1 minute and 5 seconds', '1h 05', '1:05', '1 : 05'],
-  ...['3/4', '3 / 4', '3 of 4', '3 out of 4', '1 ½', '10²', '1 x 10^3', '1 e3', '1.2k', '1.2 M', '3k/s', '2 million'],
-  ...['10-12', '10 - 12', '10–12 ms', '10..12', '10 to 12', '10 ms to 12 ms', '10 ~ 12', '12 ms -> 10 ms'],
-])('"%s" is not read in part', (text) => expect(score(`ms: ${text}\n`)).toMatch(/not a plain, finite number/));
+test.each(
+  [
+    ['1 200', '1\u00a0200', '1\u2009200', '1\u202f200 ms', "1'200", '1’200', '1_200', '1, 200', '1 200,5', '1٬200'],
+    ['1m 5s', '1m5s', '1 min 5 s', '1 min, 5 s', '1 minute and 5 seconds', '1h 05', '1:05', '1 : 05'],
+    ['3/4', '3 / 4', '3 of 4', '3 out of 4', '1 ½', '10²', '1 x 10^3', '1 e3', '1.2k', '1.2 M', '3k/s', '2 million'],
+    ['10-12', '10 - 12', '10–12 ms', '10..12', '10 to 12', '10 ms to 12 ms', '10 ~ 12', '12 ms -> 10 ms'],
+  ].flat(),
+)('"%s" is not read in part', (text) => expect(score(`ms: ${text}\n`)).toMatch(/not a plain, finite number/));
 
 test.each([
   ['took 1 200 ms', '(\\d+) ms'],
