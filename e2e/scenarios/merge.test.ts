@@ -110,7 +110,7 @@ describe('a campaign that is ready', () => {
       tasks: ['proven', 'proven', 'claimed', 'manual'].map((proof) => ({ proof })),
       gates: ['baseline', 'tasks-accounted', 'clean-checkout'].map((gate) => ({ gate, verdict: 'pass' })),
       needs_a_person: [
-        { task: '2', kind: 'test_removed', text: expect.stringContaining('old works') },
+        { task: '2', kind: 'test_removed', text: expect.stringContaining('old works'), path: 'test/old.test.js' },
         { task: '2', path: 'test/old.test.js' },
         { task: '3', note: 'It is there already.' },
         { task: '4' },

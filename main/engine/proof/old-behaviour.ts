@@ -1,15 +1,11 @@
 import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
-import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
-import { sample } from '#main/runtime/gates/sample.ts';
 import { runWithFlakeRetry, testProblem } from '#main/runtime/gates/suite.ts';
 import { without, type TestResults } from '#main/runtime/gates/test-report.ts';
-import { leafOf } from '#main/runtime/syntax/leave-out.ts';
-import { numbered, type WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
 import type { Doubt } from '#shared/proof/doubts.ts';
-import { plural } from '#shared/text.ts';
 import { commandsForTests } from './own-tests.ts';
-import { isCode, isNamedAsTest, type Sides } from './sides.ts';
+import { isNamedAsTest, type Sides } from './sides.ts';
 import type { PassingRun, Submission } from './submission.ts';
+import { about } from './test-doubts.ts';
 
 // Is the old behaviour kept? The old test side is run on the new source, where all that passed before has to pass.
 
@@ -78,27 +74,4 @@ export async function checkOldBehaviour(
       'was removed, renamed or skipped',
     )),
   ];
-}
-
-const mostNamed = 10;
-
-/** A doubt for each test, at the test's line where that can be found. */
-export async function about(
-  git: WorkspaceGit,
-  { after, settings }: Submission,
-  kind: Doubt['kind'],
-  names: readonly string[],
-  what: string,
-): Promise<Doubt[]> {
-  const isTest = pathMatcher(settings.test_files);
-  const doubts: Doubt[] = [];
-  for (const name of sample(names).slice(0, mostNamed)) {
-    const leaf = leafOf(name);
-    const found = leaf ? await git.search(after, [leaf]) : [];
-    const path = found.find(isTest) ?? found.find(isCode);
-    const line = path && numbered(await git.read(`${after}:${path}`)).find(({ text }) => text.includes(leaf))?.number;
-    doubts.push({ kind, text: `The test "${name}" ${what}.`, ...(path && { path }), ...(line && { line }) });
-  }
-  const rest = names.length - doubts.length;
-  return rest > 0 ? [...doubts, { kind, text: `The same goes for ${plural(rest, 'more test')}.` }] : doubts;
 }

@@ -279,13 +279,13 @@ test.for([
   ['one round of a loop of fixed length', timed(200, 5000), timed(50, 5000), opinion(), []],
   ['a finding', costing(100), costing(50), opinion(true, [finding]), [{ ...finding, kind: 'finding', task: '1' }]],
   ['an unmet criterion', costing(100), costing(50), opinion(false), [{ kind: 'finding', task: '1' }]],
-] as const)('the doubts over %s', async ([, before, after, review, doubts]) => {
+])('the doubts over %s', async ([, before, after, review, doubts]) => {
   for (const repeats of [1, 2]) {
     using campaign = researchCampaign({ experiments: 1, repeats, holdout: 'sh bench.sh --unseen' }, before.write);
     campaign.proveFully();
     campaign.script({
       ...experiments(after),
-      review: { ...review, write: review.stopReason ? {} : { 'src/edit': '' } },
+      review: { ...(review as object), write: review.stopReason ? {} : { 'src/edit': '' } },
     });
     const result = await research(campaign);
     expect([result.status, result.verdicts, 'src/edit' in result.tip]).toEqual(['ready', ['keep'], false]);
