@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
@@ -137,3 +137,37 @@ test('when even the reserved room is taken, the report goes to the temporary fol
   project.free();
   await expectToFinish(project);
 });
+
+test(
+  'a disk that fills while a merge lands is named, and the checkout is left as it was',
+  { tags: 'slow' },
+  async () => {
+    await using project = new ProjectOnSmallDisk({ ...files, [planPath]: planOf('Add one') });
+    // Small as an object, and too large for the disk as a file.
+    const sh = 'head -c 5000000 /dev/zero >zeros.bin';
+    project.script({ ...honest(1, 'one'), 'green 1': { write: { 'src/one.js': sourceFor('one') }, sh } });
+    await project.mount(project.repo);
+    const { id } = (await project.run()).json;
+    const disk = project.seen(project.repo);
+    const state = () => [
+      readdirSync(disk),
+      readdirSync(join(disk, '.git')).filter((name) => /lock|belay$/.test(name)),
+      project.read(join(disk, '.git/refs/heads/trunk')),
+    ];
+    const refused = async () => {
+      const before = state();
+      const { exitCode, json } = await project.belay('merge', id);
+      expect([exitCode, json.error.code, ...state()]).toEqual([4, 'environment', ...before]);
+      expect(json.error.message).toMatch(`The disk that holds ${project.repo}`);
+      expect(json.error.message).toMatch('is full. Nothing has been changed.');
+    };
+
+    // First with no room even to fetch the branch, and then with room for all but the last file.
+    project.fill();
+    await refused();
+    truncateSync(join(disk, 'filler'), 4 * 1024 ** 2);
+    await refused();
+    project.free();
+    expect((await project.belay('merge', id)).json.status).toBe('merged');
+  },
+);

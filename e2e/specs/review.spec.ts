@@ -1,6 +1,7 @@
 import { expect, test } from '@playwright/test';
 import { launch } from '../support/app.ts';
 import { Project, promptsOf } from '../support/project.ts';
+import { shellProject } from '../support/shell-project.ts';
 import { honest, planOf, planPath, sourceFor } from '../support/starter-files.ts';
 
 async function openReview(project) {
@@ -187,3 +188,37 @@ test(
     await expect(changes).toContainText('xxxxxxxx');
   },
 );
+
+test('the review follows a renamed and rewritten base, and shows the user’s own commit', { tag: '@slow' }, async () => {
+  await using project = shellProject();
+  project.commit({ 'secret.txt': 'hunter2\n' });
+  project.script(honest(1, 'one'));
+  const { workspace } = (await project.run()).json;
+  project.write({ [`${workspace}/fix.txt`]: 'Mine.\n' });
+  project.git('-C', workspace, 'add', 'fix.txt');
+  project.git('-C', workspace, 'commit', '-m', 'Mend a typo');
+  project.git('reset', '--hard', 'HEAD^');
+  project.git('branch', '-m', 'trunk', 'main');
+  project.git('branch', 'release');
+
+  await using belay = await openReview(project);
+  const { page, button, tree, inspect } = belay;
+  await expect(page.getByRole('region', { name: 'Your commits' })).toContainText('Mend a typo');
+  await expect(tree).toContainText('fix.txt');
+  await expect(page.getByText(/trunk has been renamed\. Merges cleanly into main/)).toBeVisible();
+  await expect(page.getByText(/1 commit that main does not have/)).toBeVisible();
+  await inspect('review-renamed-base');
+  await button('Merge…').click();
+  const dialog = page.getByRole('dialog');
+  await dialog.getByRole('combobox', { name: 'Into' }).selectOption('release');
+  await expect(dialog).toContainText('that release does not have');
+  await inspect('merge-into');
+  await dialog.getByRole('button', { name: 'Merge', exact: true }).click();
+  await expect(page.getByText(/Merged into release/)).toBeVisible({ timeout: 90_000 });
+  expect(project.git('diff', '--name-only', 'main', 'release').split('\n')).toEqual([
+    planPath,
+    'fix.txt',
+    'src/one.js',
+    'test/one.test.js',
+  ]);
+});

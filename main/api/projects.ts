@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { createDemo } from '#main/services/demo/project.ts';
 import { projectKind } from '#main/services/project/kind.ts';
-import { repositoryIfAny } from '#main/services/project/locate.ts';
+import { locateRepository, relocateByHand, repositoryIfAny } from '#main/services/project/locate.ts';
 import { findRepository, resolveBase } from '#main/system/git/repository.ts';
+import { projectFolder } from '#main/system/store/home.ts';
+import { markRepository, storedIdentity } from '#main/system/store/identity.ts';
 import { forgetProject, recentProjects, rememberProject, type RecentProject } from '#main/system/store/projects.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import type { Project } from '#shared/api/projects.ts';
@@ -16,8 +18,14 @@ function describe({ repo, confirmed }: RecentProject): Project {
 
 export const handlers: Handlers<'projects', Host> = {
   recent: () => recentProjects().map(describe),
-  open: async ({ path }) => describe(rememberProject(await findRepository(path))),
-  locate: ({ path }) => findRepository(path),
+  async open({ path }) {
+    const repo = await locateRepository(path);
+    // Grants can be given before there is any campaign, and have to follow a move too.
+    if (!storedIdentity(projectFolder(repo))) await markRepository(repo);
+    return describe(rememberProject(repo));
+  },
+  locate: ({ path }) => locateRepository(path),
+  relocate: async ({ repo, from }) => ({ repo, from: await relocateByHand(from, await findRepository(repo)) }),
   locateIfAny: ({ path }) => repositoryIfAny(path),
   forget: ({ repo }) => forgetProject(repo),
   confirm: ({ repo }) => describe(rememberProject(repo, true)),

@@ -1,11 +1,12 @@
-import { fetchBranch, readableAt } from '#main/services/delivery/fetch.ts';
-import { tipThrough } from '#main/services/delivery/merge-result.ts';
+import { fetchBranch, readableAt } from '#main/services/branch/fetch.ts';
+import { takeHandCommits } from '#main/services/branch/hand-commits.ts';
+import { mergeTargets } from '#main/services/branch/target.ts';
 import { mergeCampaign, undoMerge } from '#main/services/delivery/merge.ts';
-import { reconcileIfIdle, reconcileMerge } from '#main/services/delivery/reconcile.ts';
+import { reconcileMerge } from '#main/services/delivery/reconcile.ts';
 import { followLines } from '#main/services/review/follow-lines.ts';
 import { commentTasks, conflictTask } from '#main/services/review/follow-ups.ts';
 import { readNotes, saveNotes } from '#main/services/review/notes.ts';
-import { filesBetween, firstFiles, previewMerge, reviewCampaign } from '#main/services/review/review.ts';
+import { currentBranchOf, filesBetween, firstFiles, previewMerge, reviewCampaign } from '#main/services/review/review.ts';
 import { filesWithText } from '#main/services/review/search.ts';
 import { findSecrets, pathsWithSecrets, secretsInHistory } from '#main/services/review/secrets.ts';
 import { openIdle } from '#main/services/runner/control.ts';
@@ -34,6 +35,7 @@ async function fetched(id: string): Promise<CampaignState> {
 async function addWork(id: string, work: (state: CampaignState) => Entry | Promise<Entry>): Promise<void> {
   using ledger = await openIdle(findCampaign(id));
   await reconcileMerge(ledger);
+  await takeHandCommits(ledger);
   await fetchBranch(ledger.state, ledger.files);
   ledger.append(await work(ledger.state));
 }
@@ -44,7 +46,7 @@ async function restart(id: string, host: Host): Promise<void> {
 }
 
 export const handlers: Handlers<'review', Host> = {
-  open: ({ id }) => reviewCampaign(findCampaign(id)),
+  open: ({ id, into }) => reviewCampaign(findCampaign(id), into),
   firstFiles: async ({ id, from, to }) => firstFiles(...(await readable(id)), from, to),
   files: async ({ id, from, to }) => filesBetween(await fetched(id), from, to),
   async secrets({ id, from, to }) {
@@ -58,10 +60,11 @@ export const handlers: Handlers<'review', Host> = {
   notes: ({ id }) => readNotes(findCampaign(id)),
   saveNotes: ({ id, notes }) => saveNotes(findCampaign(id), notes),
 
-  async preview({ id, through }) {
-    await reconcileIfIdle(findCampaign(id));
-    const state = await fetched(id);
-    return previewMerge(state, tipThrough(state, through));
+  targets: async ({ id }) => mergeTargets(await fetched(id)),
+
+  async preview({ id, through, into }) {
+    const { state, obstacle } = await currentBranchOf(findCampaign(id));
+    return previewMerge(state, { through, into, obstacle });
   },
 
   async sendBack({ id, comments }, host) {
@@ -71,8 +74,8 @@ export const handlers: Handlers<'review', Host> = {
     await restart(id, host);
   },
 
-  async resolve({ id }, host) {
-    await addWork(id, conflictTask);
+  async resolve({ id, into }, host) {
+    await addWork(id, (state) => conflictTask(state, into));
     await restart(id, host);
   },
 

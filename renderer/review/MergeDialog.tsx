@@ -1,18 +1,30 @@
 import { useState, type ReactNode } from 'react';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { committedWork } from '#shared/policy/review.ts';
+import { committedWork, tipThrough } from '#shared/policy/review.ts';
 import { listSome } from '#shared/text.ts';
-import { defaultMergeMessage } from '#shared/wording/review.ts';
+import { defaultMergeMessage, leftOutWords } from '#shared/wording/review.ts';
 import { api } from '../api/client.ts';
 import { GateOutput } from '../gates/Evidence.tsx';
+import { Modal } from '../ui/Modal.tsx';
 import { Field } from '../ui/layout.tsx';
 import { ToneMark } from '../ui/marks.tsx';
-import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { useMergePreview } from './store.ts';
+import { TargetSelect } from './TargetSelect.tsx';
+import { useMergePreview, type MergeTarget } from './store.ts';
 
-export function MergeDialog({ state, onClose }: { state: CampaignState; onClose: () => void }): ReactNode {
+export function MergeDialog({
+  state,
+  target: mergeTarget,
+  onClose,
+}: {
+  state: CampaignState;
+  target: MergeTarget;
+  onClose: () => void;
+}): ReactNode {
   const { start, status, head } = state;
+  const { into } = mergeTarget;
+  // The dialog covers the review, so a commit that arrives while it is open has not been seen.
+  const [shown] = useState(head.commit);
   const [{ open }] = state.lanes;
   const committed = committedWork(state).filter(({ commit }, index, all) => commit !== all[index + 1]?.commit);
   const [through, setThrough] = useState(status === 'ready' ? undefined : committed.at(-1)?.id);
@@ -20,25 +32,28 @@ export function MergeDialog({ state, onClose }: { state: CampaignState; onClose:
   const [typed, setTyped] = useState<string>();
   const [override, setOverride] = useState<string>();
   const action = useAction();
-  const { data: preview } = useMergePreview(state, { through });
+  const { data: preview } = useMergePreview(state, { through, into });
   const message =
-    typed ?? defaultMergeMessage(state, committed.find(({ id }) => id === through)?.commit ?? head.commit, squash);
+    typed ?? defaultMergeMessage(state, tipThrough(state, committed.find(({ id }) => id === through)?.id), squash);
   const needsReason = action.problem?.code === 'not_green' || override !== undefined;
   const merge = (): Promise<unknown> =>
-    api.review.merge({ id: start.id, squash, through, message, override: override?.trim() || undefined });
+    api.review.merge({ id: start.id, into, shown, squash, through, message, override: override?.trim() || undefined });
   const problem = action.problem && {
     ...action.problem,
     message: action.problem.message.replace(/ To merge it anyway, .*/, ''),
   };
   return (
     <Modal
-      title={`Merge into ${start.base}`}
+      title={`Merge into ${into ?? start.base}`}
       submit={override?.trim() ? 'Merge anyway' : 'Merge'}
       action={{ ...action, problem }}
       disabled={preview?.clean === false || !message.trim()}
       onSubmit={merge}
       onClose={onClose}
     >
+      <Field label="Into">
+        <TargetSelect target={mergeTarget} />
+      </Field>
       <div className="flex gap-3">
         <Field label="What">
           <select
@@ -82,11 +97,17 @@ export function MergeDialog({ state, onClose }: { state: CampaignState; onClose:
           <input value={override ?? ''} onChange={({ target }) => setOverride(target.value)} className="control" />
         </Field>
       )}
+      {preview && preview.left_out.length > 0 && (
+        <p className="flex gap-2 text-soft">
+          <ToneMark tone="warning" />
+          <span className="min-w-0 wrap-anywhere">{leftOutWords(preview)}</span>
+        </p>
+      )}
       {preview && !action.problem && (
         <p className="flex gap-2 text-soft">
           <ToneMark tone={!preview.clean ? 'bad' : preview.judged ? 'good' : action.busy ? 'working' : 'open'} />
           {!preview.clean
-            ? `This conflicts in ${listSome(preview.conflicts)}.`
+            ? (preview.obstacle ?? `This conflicts in ${listSome(preview.conflicts)}.`)
             : preview.judged
               ? 'This exact result has already passed the gates.'
               : 'The gates run on the merged result first, in the sandbox.'}

@@ -56,9 +56,9 @@ function ScopePicker({
       <option value="new" disabled={!hasNew}>
         New since your last look
       </option>
-      {state.commits.map(({ commit, subject }) => (
+      {state.commits.map(({ commit, subject, byHand }) => (
         <option key={commit} value={commit}>
-          {labelOf(commit) + subject}
+          {(labelOf(commit) || (byHand ? 'Yours: ' : '')) + subject}
         </option>
       ))}
     </select>

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import type { ReviewedTask } from '#shared/api/review.ts';
 import { kept } from '#shared/autoresearch/state.ts';
+import type { BranchCommit } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { needsAPerson } from '#shared/policy/attention.ts';
 import { movedYardsticks, reviewedTasks, yardsticksToShow } from '#shared/policy/review.ts';
-import { formatDuration, plural } from '#shared/text.ts';
+import { formatDuration, plural, shortHash } from '#shared/text.ts';
 import { proofWords, spendWords } from '#shared/wording/campaign.ts';
 import { describeProof } from '#shared/wording/evidence.ts';
 import { VerdictMark } from '../experiments/Chart.tsx';
@@ -15,8 +16,8 @@ import { Section } from '../ui/layout.tsx';
 import { ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Sentence } from '../ui/states.tsx';
 import { Checklist } from './Checklist.tsx';
-import type { Notes } from './store.ts';
 import { TaskProofs } from './TaskProofs.tsx';
+import type { Notes } from './store.ts';
 
 const frame = 'space-y-4 p-4 font-sans text-[13px] leading-5';
 
@@ -44,6 +45,25 @@ function ProofCounts({ tasks }: { tasks: ReviewedTask[] }): ReactNode {
   });
 }
 
+function HandCommits({ commits }: { commits: BranchCommit[] }): ReactNode {
+  const own = commits.filter(({ byHand }) => byHand);
+  if (own.length === 0) return null;
+  return (
+    <Section title="Your commits">
+      <ul className="space-y-1">
+        {own.map(({ commit, subject }) => (
+          <li key={commit} className="wrap-anywhere">
+            <code>{shortHash(commit)}</code> {subject}
+          </li>
+        ))}
+      </ul>
+      <p className="text-xs text-soft">
+        No task’s proof covers these. They land with the rest, once the gates pass on the result.
+      </p>
+    </Section>
+  );
+}
+
 /** What is left for a person, what was proved, and what was only said. */
 export function BranchSummary({ state, notes, renderPlace }: Props): ReactNode {
   const tasks = reviewedTasks(state);
@@ -56,6 +76,7 @@ export function BranchSummary({ state, notes, renderPlace }: Props): ReactNode {
         notes={notes}
         renderPlace={renderPlace}
       />
+      <HandCommits commits={state.commits} />
       <div className="grid grid-cols-2 gap-6">
         <Section title={state.research.spec ? 'Kept experiments' : 'Tasks by proof'}>
           <ul className="space-y-1">
@@ -110,6 +131,7 @@ export function CommitSummary({ state, commit, notes, renderPlace }: Props & { c
   );
   const experiment = kept(state.research).find((it) => it.commit === commit);
   const own = (id: string): boolean => tasks.some((task) => task.id === id);
+  const byHand = <HandCommits commits={state.commits.filter((it) => it.commit === commit)} />;
   const checklist = (
     <Checklist
       entries={needsAPerson(state).filter((entry) => entry.commit === commit && entry.task !== '')}
@@ -124,6 +146,7 @@ export function CommitSummary({ state, commit, notes, renderPlace }: Props & { c
   if (experiment)
     return (
       <div className={frame}>
+        {byHand}
         {checklist}
         <ExperimentDetail state={state} experiment={experiment} withPatch={false} />
       </div>
@@ -131,6 +154,7 @@ export function CommitSummary({ state, commit, notes, renderPlace }: Props & { c
   if (!first?.proof) return null;
   return (
     <div className={frame}>
+      {byHand}
       {checklist}
       <Section title="From the plan">
         <p className="card px-3 py-2 wrap-anywhere whitespace-pre-wrap">

@@ -54,7 +54,8 @@ export function rangeOf(
   seenBefore: string | null | undefined,
 ): Range {
   const index = commits.findIndex(({ commit }) => commit === scope);
-  if (index !== -1) return { id: start.id, from: commits[index - 1]?.commit ?? start.base_commit, to: scope };
+  if (index !== -1)
+    return { id: start.id, from: commits[index - 1]?.commit ?? commits[0]?.base ?? baseCommit, to: scope };
   return { id: start.id, from: (scope === 'new' && seenBefore) || baseCommit, to: head.commit };
 }
 
@@ -93,7 +94,32 @@ export function useChangedFiles(range: Range, shown: boolean): ChangedFiles {
 /** Read again whenever the window regains focus, since the user may have committed meanwhile. */
 export function useMergePreview(
   { start: { id }, head, status }: CampaignState,
-  { through, wait }: { through?: string; wait?: boolean },
+  { through, into, wait }: { through?: string; into?: string; wait?: boolean },
 ): SWRResponse<MergePreview | null, Error> {
-  return useSWR(!wait && ['preview', id, head.commit, status, through], () => api.review.preview({ id, through }));
+  return useSWR(!wait && ['preview', id, head.commit, status, through, into], () =>
+    api.review.preview({ id, through, into }),
+  );
+}
+
+export interface MergeTarget {
+  /** The branch to merge into. Undefined while the base is gone and no other has been chosen. */
+  into: string | undefined;
+  branches: string[];
+  /** What has become of the campaign's base. */
+  base: 'there' | 'renamed' | 'gone';
+  choose: (branch: string) => void;
+}
+
+/** The base, under the name that it has now, until the user chooses another branch. */
+export function useMergeTarget({ start: { id, base } }: CampaignState, wait: boolean): MergeTarget {
+  // A failure shows in the preview, which needs the same repository.
+  const { data } = useSWR(!wait && ['targets', id], () => api.review.targets({ id }));
+  const [chosen, choose] = useState<string>();
+  const { branches, base: now } = data ?? { branches: [base], base };
+  return {
+    into: branches.find((branch) => branch === chosen) ?? now ?? undefined,
+    branches,
+    base: branches.includes(base) ? 'there' : now ? 'renamed' : 'gone',
+    choose,
+  };
 }

@@ -52,6 +52,8 @@ export async function openProject(path: string): Promise<void> {
     if (!known.missing) notice = messageOf(error);
     return known;
   });
+  // A repository that has moved takes the place of its old entry.
+  useShell.setState({ projects: await api.projects.recent({}) });
   adoptProject(project);
   useShell.setState(({ place }) => ({
     notice,

@@ -48,6 +48,8 @@ export const projectMethods = {
   locate: takes(z.object({ path: z.string() })).gives<string>(),
   /** As `locate`, but with no `path` it tries the current folder, which need not be in a repository. */
   locateIfAny: takes(z.object({ path: z.string().optional() })).gives<string | undefined>(),
+  /** Takes over what Belay kept for the repository when it was at `from`. */
+  relocate: takes(byRepo.extend({ from: z.string().min(1) })).gives<{ repo: string; from: string }>(),
   forget: takes(byRepo).gives<void>(),
   confirm: takes(byRepo).gives<Project>(),
   createDemo: takes(z.object({ mode: modeSchema.default('autodev') })).gives<Project & Demo>(),

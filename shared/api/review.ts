@@ -80,19 +80,36 @@ export interface MovedYardstick {
   moved: string[];
 }
 
+export interface CommitLine {
+  commit: string;
+  subject: string;
+}
+
 export interface MergePreview {
+  /** The branch that it would merge into. */
+  into: string;
+  /** The commit that the campaign's changes are measured from. */
+  since: string;
+  /** Commits under the campaign's own that `into` lacks, as after a reset, an amend or a rebase. They do not land. */
+  left_out: CommitLine[];
   clean: boolean;
   conflicts: string[];
   base_moved: boolean;
   /** The merged tree already has a passing receipt. */
   judged: boolean;
-  /** What in the user's checkout stands in the way. */
+  /** What stands in the way, in the user's checkout or among their branches. */
   obstacle: string | null;
+}
+
+export interface MergeTargets {
+  branches: string[];
+  /** The campaign's base, under the name that it has now. Null if it is gone. */
+  base: string | null;
 }
 
 export interface Review extends Campaign {
   tasks: ReviewedTask[];
-  commits: { commit: string; subject: string }[];
+  commits: (CommitLine & { by_hand: boolean })[];
   gates: { gate: string; verdict: Receipt['verdict']; reason: string }[];
   needs_a_person: Attention[];
   yardsticks: MovedYardstick[];
@@ -100,8 +117,14 @@ export interface Review extends Campaign {
   merge: MergePreview | null;
 }
 
+const hash = z.string().regex(/^[0-9a-f]{40,64}$/);
+const into = z.string().optional();
+
 const mergeRequestSchema = z.object({
   id: z.string(),
+  into,
+  /** The branch's tip as the person was shown it. The merge is refused if that has changed. */
+  shown: hash.optional(),
   squash: z.boolean().optional(),
   through: z.string().optional(),
   override: z.string().trim().min(1, 'give the reason for merging work that is not green').optional(),
@@ -133,18 +156,18 @@ export const reviewNotesSchema = z.object({
 export type ReviewNotes = z.infer<typeof reviewNotesSchema>;
 
 const byId = z.object({ id: z.string() });
-const hash = z.string().regex(/^[0-9a-f]{40,64}$/);
 const range = byId.extend({ from: hash, to: hash });
 const place = z.object({ commit: hash.nullable(), path: z.string(), line: z.number().optional() });
 export const mostPlaces = 10_000;
 
 export const reviewMethods = {
-  open: takes(byId).gives<Review>(),
+  open: takes(byId.extend({ into })).gives<Review>(),
   /** The parts of `open`, for a window that shows each as it arrives. */
   firstFiles: takes(range).gives<ChangedFile[]>(),
   files: takes(range).gives<ChangedFile[]>(),
   secrets: takes(range).gives<LikelySecrets>(),
-  preview: takes(byId.extend({ through: z.string().optional() })).gives<MergePreview | null>(),
+  preview: takes(byId.extend({ through: z.string().optional(), into })).gives<MergePreview | null>(),
+  targets: takes(byId).gives<MergeTargets>(),
   /** The paths whose changed lines hold some text. */
   search: takes(range.extend({ text: z.string().min(1).max(200) })).gives<string[]>(),
   /** Where each place is in the commit `to`, or null if it has changed since. */
@@ -154,7 +177,7 @@ export const reviewMethods = {
   saveNotes: takes(byId.extend({ notes: reviewNotesSchema })).gives<void>(),
   /** Each adds tasks to the campaign, and starts it again. */
   sendBack: takes(byId.extend({ comments: z.array(commentSchema).min(1).max(100) })).gives<void>(),
-  resolve: takes(byId).gives<void>(),
+  resolve: takes(byId.extend({ into })).gives<void>(),
   merge: takes(mergeRequestSchema).gives<Campaign>(),
   undo: takes(byId).gives<Campaign>(),
 };

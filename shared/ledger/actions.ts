@@ -35,9 +35,9 @@ export function foldActions(state: CampaignState, lane: Lane, row: Row): void {
       else if (row.subject !== mergeSubject) lane.result = row;
       break;
     case 'committed':
-      state.commits.push(row);
       state.head = { commit: row.commit, tree: row.tree };
       state.baseCommit = lane.incoming?.commit ?? state.baseCommit;
+      state.commits.push({ commit: row.commit, tree: row.tree, subject: row.subject, base: state.baseCommit });
       lane.open = null;
       putAway(lane, row);
       break;

@@ -3,6 +3,7 @@ import { emptyResearch, foldResearch } from '../autoresearch/state.ts';
 import { foldReference } from '../tasks/reference.ts';
 import { foldTasks, noTasks } from '../tasks/state.ts';
 import { foldActions, isMergeGate } from './actions.ts';
+import { foldByHand } from './by-hand.ts';
 import { laneOf, newLane } from './lane.ts';
 import type { Row } from './rows.ts';
 import type { CampaignState } from './state.ts';
@@ -57,6 +58,7 @@ export function fold(state: CampaignState, row: Row): void {
   foldTasks(state, lane, row);
   foldReference(state, lane, row);
   foldActions(state, lane, row);
+  foldByHand(state, lane, row);
   foldStatus(state, row);
 }
 
@@ -68,6 +70,8 @@ function mayFollowDeath(row: Row): boolean {
     'hint',
     'discarded',
     'tasks_added',
+    'branch_changed',
+    'moved',
     'merge_intended',
     'merged',
     'merge_abandoned',

@@ -26,6 +26,8 @@ export interface Lane {
   cursor: Cursor | null;
   /** A merge of the base that the task in hand is to finish. */
   incoming: Row<'tasks_added'>['incoming'];
+  /** Set from a person's change to the branch until the next resume: what `tree`, and the workspace's branch, are still on. */
+  behind?: { commit: string; workspaceTip: string };
   /** What becomes the campaign's `reference` if the task in hand is finished as it stands. */
   nextReference: CampaignState['reference'];
   /** The experiment in hand. */
@@ -57,4 +59,9 @@ export function laneOf({ lanes, head }: CampaignState, { lane: id = 0 }: Row): L
   const lane = newLane(id, '', head.tree);
   lanes.push(lane);
   return lane;
+}
+
+/** Whether a turn or a person had the workspace's files last. Otherwise a gate may have been rearranging them. */
+export function filesAreWork({ open, settled }: Lane): boolean {
+  return open?.type === 'turn_started' || settled;
 }

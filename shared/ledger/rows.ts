@@ -126,7 +126,27 @@ const directorRows = {
   }),
 };
 
+const branchCommitSchema = z.object({
+  commit: z.string(),
+  tree: z.string(),
+  subject: z.string(),
+  /** The newest commit of the base that it holds. The campaign's own work is whatever differs from that. */
+  base: z.string(),
+  /** The commit that a person amended or rebased into this one. */
+  replaces: z.string().optional(),
+});
+export type BranchCommit = z.infer<typeof branchCommitSchema> & { byHand?: boolean };
+
 const reviewRows = {
+  /** A person has changed the branch: it now holds its first `kept` commits, and then `commits`. */
+  branch_changed: z.object({
+    kept: z.number(),
+    commits: z.array(branchCommitSchema),
+    /** Where the branch stood in the workspace. */
+    workspace_tip: z.string(),
+  }),
+  /** The repository's folder has moved, and these paths with it. */
+  moved: z.object({ repo: z.string(), workspaces: z.array(z.string()), report: z.string().nullable() }),
   merge_intended: z.object({
     commit: z.string(),
     base_commit: z.string(),
@@ -134,6 +154,8 @@ const reviewRows = {
     method: z.enum(['no-ff', 'squash']),
     through: z.string().nullable(),
     override: z.string().nullable(),
+    /** Only where that is not the campaign's base. */
+    into: z.string().optional(),
   }),
   merged: z.object({ commit: z.string() }),
   merge_abandoned: z.object({ reason: z.string() }),

@@ -3,7 +3,7 @@ import type { Problem } from '../errors.ts';
 import type { Commands } from '../schemas/settings.ts';
 import type { TasksState } from '../tasks/state.ts';
 import type { Lane } from './lane.ts';
-import type { Row, RunSetup, Signal, Spend } from './rows.ts';
+import type { BranchCommit, Row, RunSetup, Signal, Spend } from './rows.ts';
 
 /** `refused` never got as far as an agent, and is no campaign as far as the CLI is concerned. */
 export type Status =
@@ -35,7 +35,7 @@ export interface CampaignState extends Pick<RunSetup, 'agent' | 'settings'> {
   head: { commit: string; tree: string };
   /** The newest commit of the base that the branch holds. */
   baseCommit: string;
-  commits: Row<'committed'>[];
+  commits: BranchCommit[];
   receipts: Row<'receipt'>[];
   /** The latest receipt of each gate whose subject is the whole campaign. */
   verdicts: Record<string, Row<'receipt'>>;
@@ -67,6 +67,11 @@ export interface LaneState extends CampaignState {
 /** A snapshot: take another after appending a row. */
 export function inLane(state: CampaignState, lane = state.lanes[0]): LaneState {
   return { ...state, lane };
+}
+
+/** The branch that it is merged into, or else the one that it started from. */
+export function baseOf({ merge, start }: CampaignState): string {
+  return merge?.intent.into ?? start.base;
 }
 
 export const campaignSubject = 'campaign';

@@ -1,9 +1,9 @@
-import type { Proof } from '../tasks/rows.ts';
-import type { TaskState } from '../tasks/state.ts';
 import type { ExperimentVerdict } from '../autoresearch/rows.ts';
 import { exitCodes } from '../errors.ts';
+import type { Proof } from '../tasks/rows.ts';
+import type { TaskState } from '../tasks/state.ts';
 import type { Signal, Spend } from './rows.ts';
-import type { CampaignState, Status } from './state.ts';
+import { baseOf, type CampaignState, type Status } from './state.ts';
 
 /** A campaign as the CLI prints it and as lists show it. Fields are only ever added. */
 export interface Campaign {
@@ -43,7 +43,7 @@ export function summarizeTask({ id, title, proof, commit, closing }: TaskState):
 }
 
 export function summarize(state: CampaignState, ledger: string): Campaign {
-  const { id, mode, name, branch, repo, base, at } = state.start;
+  const { id, mode, name, branch, repo, at } = state.start;
   return {
     id,
     mode,
@@ -68,7 +68,7 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
       commit: experiment.commit,
     })),
     repo,
-    base,
+    base: baseOf(state),
     reason: state.reason,
     started_at: at,
     updated_at: state.updatedAt,

@@ -72,7 +72,9 @@ export function addedGateAwaited({ start, waitingAt }: CampaignState): boolean {
 
 /** A merge of part of a campaign must not get round the project's gates that only a person can pass. */
 export function requireApprovals({ start, verdicts, head, status }: CampaignState): void {
-  const approved = (name: string): boolean => verdicts[name]?.verdict === 'pass' && verdicts[name].tree === head.tree;
+  // Only a person's own commits can change a branch that is ready, and those need no approval.
+  const approved = (name: string): boolean =>
+    verdicts[name]?.verdict === 'pass' && (verdicts[name].tree === head.tree || status === 'ready');
   const open = addedGatesOnWork(start.pack).flatMap(({ name, command }) => (command || approved(name) ? [] : name));
   if (open.length === 0) return;
   const remedy = status === 'waiting' ? `Approve it with \`belay approve ${start.id}\`` : 'Let the campaign finish';

@@ -1,5 +1,7 @@
 import type { MovedYardstick, ReviewedTask } from '../api/review.ts';
 import { kept } from '../autoresearch/state.ts';
+import { BelayError } from '../errors.ts';
+import type { BranchCommit } from '../ledger/rows.ts';
 import type { CampaignState } from '../ledger/state.ts';
 import { summarizeTask } from '../ledger/summary.ts';
 import { keepStart } from '../text.ts';
@@ -63,4 +65,29 @@ export function committedWork({ commits, work: { tasks }, research }: CampaignSt
     })),
   ];
   return commits.flatMap(({ commit }) => work.flatMap((it) => (it.commit === commit ? { ...it, commit } : [])));
+}
+
+/** The branch's commits as far as `tip`, oldest first. */
+export function commitsUpTo({ commits }: CampaignState, tip: string): BranchCommit[] {
+  return commits.slice(0, commits.findIndex(({ commit }) => commit === tip) + 1);
+}
+
+/** The last commit that a merge through this task takes: its own, or the last that a person made straight after it. */
+export function tipThrough(state: CampaignState, through: string | undefined): string {
+  const { head, start, commits } = state;
+  if (through === undefined) return head.commit;
+  const committed = committedWork(state);
+  const own = committed.find(({ id }) => id === through)?.commit;
+  if (!own) {
+    throw new BelayError(
+      'usage',
+      `Task ${through} of ${start.id} has no commit. --through takes one of: ${committed.map(({ id }) => id).join(', ') || 'none'}.`,
+    );
+  }
+  let tip = own;
+  for (const { commit, byHand } of commits.slice(commitsUpTo(state, own).length)) {
+    if (!byHand || committed.some((it) => it.commit === commit)) break;
+    tip = commit;
+  }
+  return tip;
 }

@@ -1,11 +1,11 @@
-import { verdictWords } from './research.ts';
-import { agentWords } from './agents.ts';
 import type { Row } from '../ledger/rows.ts';
 import { campaignSubject, mergeSubject } from '../ledger/state.ts';
 import { isTicked } from '../tasks/state.ts';
-import { capitalize, formatDuration, plural, shortHash } from '../text.ts';
+import { capitalize, formatDuration, listSome, plural, shortHash } from '../text.ts';
+import { agentWords } from './agents.ts';
 import { statusWords } from './campaign.ts';
 import { describeProof } from './evidence.ts';
+import { verdictWords } from './research.ts';
 
 export interface Narration {
   tone: 'plain' | 'good' | 'bad' | 'warning';
@@ -124,6 +124,16 @@ export function describeRow(row: Row, mode?: Mode): Narration | null {
       return { tone: 'warning', text: `Waiting for you: ${row.question}` };
     case 'ended':
       return { tone: row.status === 'ready' ? 'good' : 'bad', text: `${statusWords[row.status]}.` };
+    case 'branch_changed':
+      return {
+        tone: 'plain',
+        text:
+          row.commits.length > 0
+            ? `Took in your ${row.commits.length > 1 ? 'commits' : 'commit'} on the branch: ${listSome(row.commits.map(({ subject }) => subject))}`
+            : `You cut the branch back to ${plural(row.kept, 'commit')}.`,
+      };
+    case 'moved':
+      return { tone: 'plain', text: `The repository has moved to ${row.repo}.` };
     case 'merged':
       return { tone: 'good', text: `Merged as ${shortHash(row.commit)}.` };
     default:

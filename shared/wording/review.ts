@@ -1,20 +1,26 @@
-import type { Attention, Risk } from '../api/review.ts';
+import type { Attention, MergePreview, Risk } from '../api/review.ts';
 import type { CampaignState } from '../ledger/state.ts';
-import { committedWork } from '../policy/review.ts';
+import { commitsUpTo, committedWork } from '../policy/review.ts';
+import { listSome, plural, shortHash } from '../text.ts';
 
 export function defaultMergeMessage(state: CampaignState, tip: string, squash: boolean): string {
-  const { start, commits } = state;
-  const taken = new Set(
-    commits.slice(0, commits.findIndex(({ commit }) => commit === tip) + 1).map(({ commit }) => commit),
-  );
-  const lines = committedWork(state)
-    .filter(({ commit }) => taken.has(commit))
-    .map(({ title, proof }) => `- ${title} (${proof})`);
+  const { start } = state;
+  const work = committedWork(state);
+  const lines = commitsUpTo(state, tip).flatMap(({ commit, subject, byHand }) => {
+    const own = work.filter((it) => it.commit === commit);
+    if (own.length === 0) return byHand ? `- ${subject} (by hand)` : [];
+    return own.map(({ title, proof }) => `- ${title} (${proof}${byHand ? ', then rewritten by hand' : ''})`);
+  });
   return `${squash ? start.name : `Merge branch '${start.branch}'`}\n\n${lines.join('\n')}`;
 }
 
 export function secretsInHistoryWords([first, ...more]: readonly Attention[]): string {
   return `Likely secret. ${first?.text}${more.length > 0 ? ` \`belay review\` lists ${more.length} more.` : ''}`;
+}
+
+export function leftOutWords({ into, left_out }: Pick<MergePreview, 'into' | 'left_out'>): string {
+  const subjects = left_out.map(({ commit, subject }) => `${shortHash(commit)} ${subject}`);
+  return `The branch was built on ${plural(left_out.length, 'commit')} that ${into} does not have: ${listSome(subjects, 3)}. Only the campaign’s own commits will land.`;
 }
 
 /** The gravest first. */

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import type { Workspace } from '#main/runtime/workspace/workspace.ts';
 import { stoppedFlag } from '#main/system/store/campaign-files.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
+import { filesAreWork } from '#shared/ledger/lane.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { resumed } from '#shared/policy/failcount.ts';
@@ -14,7 +15,7 @@ import { saveUnfinished } from './commits.ts';
 export async function adoptFiles(state: LaneState, { workTree, git }: Workspace): Promise<string> {
   const { lane } = state;
   const tree = await workTree.snapshot();
-  if (lane.open?.type === 'turn_started' || lane.settled) return tree;
+  if (filesAreWork(lane)) return tree;
   if (tree !== lane.tree) await saveUnfinished(state, git, tree, `rescued/${state.seq}`);
   return lane.tree;
 }

@@ -1,11 +1,12 @@
+import { quote } from 'shell-quote';
 import { printable } from '#main/system/platform/printable.ts';
 import type { Review, ReviewedTask } from '#shared/api/review.ts';
 import { isDoubt } from '#shared/policy/attention.ts';
 import { yardsticksToShow } from '#shared/policy/review.ts';
 import { slicesOf } from '#shared/policy/slices.ts';
-import { listSome, oneLine, plural } from '#shared/text.ts';
+import { listSome, oneLine, plural, shortHash } from '#shared/text.ts';
 import { describeProof, doubtLine, evidenceLines, lineWords, type EvidenceLine } from '#shared/wording/evidence.ts';
-import { riskWords } from '#shared/wording/review.ts';
+import { leftOutWords, riskWords } from '#shared/wording/review.ts';
 import { campaignText, summaryText } from './campaign-text.ts';
 import { columns, marked, paint } from './terminal.ts';
 
@@ -34,7 +35,12 @@ function evidenceText(tasks: ReviewedTask[], tip: string | undefined): string {
 
 export function reviewText(review: Review): string {
   const tip = review.commits.at(-1)?.commit;
-  const { files, merge, base, branch, id } = review;
+  const { files, merge, branch, id } = review;
+  const base = merge?.into ?? review.base;
+  // Three dots would show what is left out too, and cannot name a base that is gone.
+  const plain = merge?.left_out.length === 0 && !merge.obstacle;
+  const range = plain ? `${base}...${branch}` : `${shortHash(merge?.since ?? '')} ${shortHash(tip ?? '')}`;
+  const into = base === review.base ? '' : ` --into ${quote([base])}`;
   const section = (title: string, body: string): string => body && `${paint('bold', title)}\n${body}`;
   const fileRows = files
     .slice(0, mostFilesListed)
@@ -45,6 +51,7 @@ export function reviewText(review: Review): string {
       [...risks.map((risk) => riskWords[risk]), ...(generated ? ['Generated'] : [])].join(', '),
     ]);
   const mergeLines = merge && [
+    merge.left_out.length > 0 && marked({ tone: 'warning', text: oneLine(leftOutWords(merge)) }),
     merge.conflicts.length > 0 &&
       marked({ tone: 'bad', text: `It conflicts with ${base} in ${listSome(merge.conflicts)}.` }),
     merge.clean &&
@@ -76,6 +83,13 @@ export function reviewText(review: Review): string {
         )
         .join('\n'),
     ),
+    section(
+      'Your commits, which no task’s proof covers',
+      review.commits
+        .filter(({ by_hand }) => by_hand)
+        .map(({ commit, subject }) => printable(oneLine(`${shortHash(commit)} ${subject}`)))
+        .join('\n'),
+    ),
     section('Evidence', evidenceText(review.tasks, tip)),
     section(
       'Gates',
@@ -92,9 +106,7 @@ export function reviewText(review: Review): string {
     ),
     section('Merge', mergeLines?.filter(Boolean).join('\n') ?? ''),
     merge &&
-      printable(
-        `Read the diff: git diff ${base}...${branch}${merge.clean ? `\nMerge it:      belay merge ${id}` : ''}`,
-      ),
+      printable(`Read the diff: git diff ${range}${merge.clean ? `\nMerge it:      belay merge ${id}${into}` : ''}`),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,13 +1,10 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
+import { followLinks } from '#main/system/files/folders.ts';
 import { isInside } from '#main/system/platform/folders.ts';
 import { expandPath, loadUserConfig, projectKey } from '#main/system/settings/load.ts';
 import { projectFolder } from '#main/system/store/home.ts';
 import { BelayError } from '#shared/errors.ts';
 import { workspacesFolder } from '../workspace/layout.ts';
-
-const followLinks = (path: string): string =>
-  existsSync(path) ? realpathSync(path) : join(followLinks(dirname(path)), basename(path));
 
 /** The folder that a `knowledge` setting names. With none, it is in Belay's home. */
 export function resolveFolder(repo: string, setting: string | null | undefined): string {

@@ -25,6 +25,8 @@ export interface WorkspaceFolders {
   lease: string;
   /** Holds the id of the campaign that last used the workspace. */
   claim: string;
+  /** There from a move of the workspace until what setup left, with the old path in it, has been removed. */
+  moved: string;
   /** Written last, so a clone that was cut short is never used. */
   ready: string;
 }
@@ -51,6 +53,7 @@ export function workspaceAt(repo: string, tree: string): WorkspaceFolders {
     checkpoint: own('checkpoint'),
     lease: own('lease'),
     claim: own('claim'),
+    moved: own('moved'),
     ready: own('ready'),
   };
 }
@@ -72,4 +75,9 @@ export function knownWorkspaces(repo: string): WorkspaceFolders[] {
     .map(Number)
     .toSorted((a, b) => a - b)
     .map((number) => numberedWorkspace(repo, number));
+}
+
+/** Stands for the workspace of a campaign that has not had one yet. Nothing is ever there. */
+export function noWorkspace(repo: string): string {
+  return join(workspacesFolder(repo), 'none');
 }

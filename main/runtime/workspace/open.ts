@@ -9,6 +9,7 @@ import { findCampaign } from '#main/system/store/campaigns.ts';
 import { defaultFileMb } from '#shared/schemas/settings.ts';
 import { findGitFeatures, keepLineEndings, keptLargeFiles } from './external-files.ts';
 import { workspaceAt } from './layout.ts';
+import { dropWhatMoved } from './move.ts';
 import { noNeeds, type AgentNeeds } from './policies.ts';
 import { acquireWorkspace } from './pool.ts';
 import { SandboxedWorkspace } from './sandboxed-workspace.ts';
@@ -67,6 +68,7 @@ export async function openWorkspace({
     workspace.workTree.limitFiles(project.settings.limits.file_mb ?? defaultFileMb);
     await workspace.requireWalls(needs);
     await workspace.discardLeftWrites();
+    await dropWhatMoved(workspace.workTree);
     return workspace;
   } catch (error) {
     await workspace[Symbol.asyncDispose]();

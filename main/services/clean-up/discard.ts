@@ -5,7 +5,8 @@ import { deleteRef, resolveRef } from '#main/system/git/refs.ts';
 import { stoppedFlag, type CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { fetchBranch } from '../delivery/fetch.ts';
+import { fetchBranch } from '../branch/fetch.ts';
+import { tryHandCommits } from '../branch/hand-commits.ts';
 import { reconcileMerge } from '../delivery/reconcile.ts';
 import { keepUncommitted } from '../delivery/uncommitted.ts';
 import { openIdle } from '../runner/control.ts';
@@ -18,6 +19,7 @@ export async function discardCampaign(files: CampaignFiles): Promise<void> {
   const { id, repo, name } = state.start;
   if (state.status === 'discarded') return;
   if (state.status === 'merged') throw new BelayError('wrong_state', `${id} is merged. Undo the merge first.`);
+  if (existsSync(repo)) await tryHandCommits(ledger);
   ledger.append({ type: 'discarded', ref: existsSync(repo) ? await keepWork(state, files) : null });
   rmSync(stoppedFlag(repo, name), { force: true });
 }
@@ -31,7 +33,8 @@ async function keepWork(state: CampaignState, files: CampaignFiles): Promise<str
   await keepUncommitted(state, files);
   const ref = campaignRef(state, 'branch');
   const kept = await resolveRef(repo, ref);
-  if (kept && (await resolveRef(repo, `refs/heads/${branch}`)) === kept && !(await checkoutOf(repo, branch)))
+  const onlyBelays = kept && !state.commits.some(({ byHand }) => byHand);
+  if (onlyBelays && (await resolveRef(repo, `refs/heads/${branch}`)) === kept && !(await checkoutOf(repo, branch)))
     await deleteRef(repo, `refs/heads/${branch}`);
   return kept && ref;
 }

@@ -5,7 +5,7 @@ import type { Attachment } from '#shared/api/copilot.ts';
 import { limits } from '#shared/limits.ts';
 import { fenced, keepEnd, keepStart } from '#shared/text.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
-import { fetchBranch } from '../delivery/fetch.ts';
+import { fetchBranch } from '../branch/fetch.ts';
 
 /** A campaign, its branch and its report, as context for a conversation. */
 export async function describeAttachment({

@@ -1,10 +1,10 @@
-import { writeFileSync as writeAtomically } from 'atomically';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeFileSync as writeAtomically } from 'atomically';
 import { z } from 'zod';
 import { makePrivateFolder } from '#main/system/files/folders.ts';
 import { readJson } from '#main/system/files/json.ts';
-import { gitPaths } from '#main/system/git/checkout.ts';
+import { checkoutOf, gitPaths } from '#main/system/git/checkout.ts';
 import { IndexLock } from '#main/system/git/index-lock.ts';
 import { diffTrees } from '#main/system/git/objects.ts';
 import { isAncestor } from '#main/system/git/refs.ts';
@@ -45,7 +45,10 @@ export function closeJournal(repo: string): void {
 /** Clears up after a landing that failed or was killed. It can be cut short itself. Needs the landing lease. */
 export async function settleJournal(repo: string): Promise<void> {
   const journal = readJson(journalPath(repo), journalSchema);
-  if (journal && existsSync(journal.checkout)) await settle(journal);
+  // The checkout may have moved since, with the repository.
+  const checkout =
+    journal && (existsSync(journal.checkout) ? journal.checkout : await checkoutOf(repo, journal.branch));
+  if (checkout) await settle({ ...journal, checkout });
   closeJournal(repo);
 }
 

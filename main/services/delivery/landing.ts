@@ -1,12 +1,14 @@
-import { writeFileSync as writeAtomically } from 'atomically';
 import { rmSync } from 'node:fs';
+import { writeFileSync as writeAtomically } from 'atomically';
+import { diskBehind, fullDiskWords, reserveRoom } from '#main/system/files/disk-space.ts';
 import { checkoutOf, detachedCheckouts, gitPaths, whyBusy } from '#main/system/git/checkout.ts';
 import { IndexLock } from '#main/system/git/index-lock.ts';
 import { withFileOf } from '#main/system/git/objects.ts';
 import { resolveRef, setRef } from '#main/system/git/refs.ts';
 import { currentBranch } from '#main/system/git/repository.ts';
 import { endangeredPaths } from '#main/system/git/user-files.ts';
-import { BelayError } from '#shared/errors.ts';
+import { projectFolder } from '#main/system/store/home.ts';
+import { BelayError, toProblem } from '#shared/errors.ts';
 import { listSome } from '#shared/text.ts';
 import { closeJournal, openJournal, settleJournal, type Journal } from './journal.ts';
 import { editPlan } from './plan-edit.ts';
@@ -72,17 +74,26 @@ export async function land(landing: Landing, signal?: AbortSignal): Promise<bool
     return true;
   }
   const tree = plan ? await withFileOf(repo, to, plan.path, from) : to;
+  const { gitDir } = await gitPaths(checkout);
+  let reserve: Disposable | undefined;
   try {
-    return await updateCheckout(repo, { checkout, branch, from, to, direction, tree, plan });
+    // Taking a landing back needs room too.
+    reserve = reserveRoom(gitDir);
+    return await updateCheckout(repo, gitDir, { checkout, branch, from, to, direction, tree, plan });
   } catch (error) {
+    // Asked first, since taking the landing back frees what it wrote.
+    const disk = toProblem(error).code === 'environment' && diskBehind(error, [checkout, gitDir, projectFolder(repo)]);
+    reserve?.[Symbol.dispose]();
+    reserve = undefined;
     await settleJournal(repo);
-    throw error;
+    throw disk ? new BelayError('environment', fullDiskWords(disk)) : error;
+  } finally {
+    reserve?.[Symbol.dispose]();
   }
 }
 
-async function updateCheckout(repo: string, journal: Journal): Promise<boolean> {
+async function updateCheckout(repo: string, gitDir: string, journal: Journal): Promise<boolean> {
   const { checkout, branch, from, to, direction, tree, plan } = journal;
-  const { gitDir } = await gitPaths(checkout);
   // Until the dry run has passed, a crash leaves only the index lock to remove, so the journal lists no changes.
   openJournal(repo, { ...journal, tree: from, plan: null });
   let landed = false;
@@ -107,9 +118,11 @@ async function readTree(index: IndexLock, args: string[]): Promise<void> {
   const { exitCode, stderr } = await index.git(['read-tree', '-m', '-u', '--no-recurse-submodules', ...args], {
     expect: [128],
   });
+  // Git also fails when it cannot write: for want of room or of permission, or because a filter failed.
+  const inTheWay = /would be (overwritten|removed)|would lose|not uptodate/.test(stderr);
   if (exitCode !== 0)
     throw new BelayError(
-      'would_overwrite',
+      inTheWay ? 'would_overwrite' : 'environment',
       `Git would not update your checkout, and nothing has been changed:\n${stderr}`,
     );
 }

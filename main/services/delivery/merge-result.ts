@@ -1,34 +1,29 @@
-import { mergeTree, type MergedTree } from '#main/system/git/merge-tree.ts';
+import { readCommits } from '#main/system/git/log.ts';
+import { mergeTree, mergeTreeSince, type MergedTree } from '#main/system/git/merge-tree.ts';
 import { editTree, encodePath, readBlob, withFileOf, writeBlob, writeCommit } from '#main/system/git/objects.ts';
 import { mergeBase, resolveRef, treeOf } from '#main/system/git/refs.ts';
-import { commitIdentity, resolveBase } from '#main/system/git/repository.ts';
+import { commitIdentity } from '#main/system/git/repository.ts';
+import type { CommitLine } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { committedWork } from '#shared/policy/review.ts';
+import { commitsUpTo } from '#shared/policy/review.ts';
 import { isTicked } from '#shared/tasks/state.ts';
+import { resolveTarget } from '../branch/target.ts';
 import { retick, taskKey, type PlanTicks } from './plan-ticks.ts';
 
 export interface MergeResult extends MergedTree {
+  /** The branch that it merges into, and that branch's tip. */
+  into: string;
   baseCommit: string;
   tip: string;
   plan: PlanTicks | null;
+  /** Commits under the campaign's own that the base lacks. A plain merge would bring them in. */
+  leftOut: CommitLine[];
 }
 
-/** The last commit that a merge through this task takes. */
-export function tipThrough(state: CampaignState, through: string | undefined): string {
-  const { head, start } = state;
-  if (through === undefined) return head.commit;
-  const committed = committedWork(state);
-  const tip = committed.find(({ id }) => id === through)?.commit;
-  if (tip) return tip;
-  throw new BelayError(
-    'usage',
-    `Task ${through} of ${start.id} has no commit. --through takes one of: ${committed.map(({ id }) => id).join(', ') || 'none'}.`,
-  );
-}
-
-export function planTicks({ work: { track, tasks }, commits }: CampaignState, tip: string): PlanTicks | null {
-  const taken = commits.slice(0, commits.findIndex(({ commit }) => commit === tip) + 1).map(({ commit }) => commit);
+export function planTicks(state: CampaignState, tip: string): PlanTicks | null {
+  const { track, tasks } = state.work;
+  const taken = commitsUpTo(state, tip).map(({ commit }) => commit);
   const ticked = tasks.filter((task) => isTicked(task) && task.commit && taken.includes(task.commit));
   if (!track?.inRepository) return null;
   const ids = new Set(ticked.map(({ id }) => id));
@@ -38,29 +33,70 @@ export function planTicks({ work: { track, tasks }, commits }: CampaignState, ti
   };
 }
 
-/** What merging into the base, as that is now, would give. It writes objects only. */
-export async function computeMerge(state: CampaignState, tip: string): Promise<MergeResult> {
-  const { repo, base, branch, base_commit: startedFrom } = state.start;
-  const { commit: baseCommit } = await resolveBase(repo, base);
-  const plan = planTicks(state, tip);
-  const fork = await mergeBase(repo, baseCommit, tip);
-  if (!fork) throw new BelayError('conflict', `${base} no longer shares any history with ${branch}.`);
+/** What merging the campaign's own work into the base, or `into`, would give now. It writes objects only. */
+export async function computeMerge(state: CampaignState, tip: string, into?: string): Promise<MergeResult> {
+  const { repo, branch } = state.start;
+  const { branch: base, commit: baseCommit } = await resolveTarget(state, into);
+  const own = commitsUpTo(state, tip);
+  const bases = [...new Set(own.map((it) => it.base))];
+  const [dropped, fork] = await Promise.all([
+    bases.every((it) => it === baseCommit) ? [] : readCommits(repo, [...bases, `^${baseCommit}`]),
+    mergeBase(repo, baseCommit, tip),
+  ]);
   if (fork === tip) throw new BelayError('wrong_state', `${base} already holds this work.`);
+  const since = dropped.length > 0 ? own.at(-1)?.base : fork;
+  if (!since) throw new BelayError('conflict', `${base} no longer shares any history with ${branch}.`);
+  const merged = await mergeWork(state, { baseCommit, tip, since, replaying: dropped.length > 0 });
+  const leftOut = dropped.map(({ commit, subject }) => ({ commit, subject }));
+  return { ...merged, into: base, baseCommit, tip, plan: planTicks(state, tip), leftOut };
+}
+
+interface Sides {
+  baseCommit: string;
+  tip: string;
+  /** Where the branch left the base. */
+  since: string;
+  /** Only the changes after `since` are wanted, whatever else is in the branch's history. */
+  replaying: boolean;
+}
+
+export async function mergeWork(
+  state: CampaignState,
+  { baseCommit, tip, since, replaying }: Sides,
+): Promise<MergedTree> {
+  const { repo, base_commit: startedFrom } = state.start;
+  const merge = (theirs: string): Promise<MergedTree> =>
+    replaying ? mergeTreeSince(repo, since, baseCommit, theirs) : mergeTree(repo, baseCommit, theirs);
+  const plan = planTicks(state, tip);
   const [then, now] = plan
     ? await Promise.all([startedFrom, baseCommit].map((commit) => resolveRef(repo, `${commit}:${plan.path}`)))
     : [];
-  if (!plan || then === now) return { ...(await mergeTree(repo, baseCommit, tip)), baseCommit, tip, plan };
+  if (!plan || then === now || (await editedByHand(state, tip, plan.path))) return merge(tip);
 
   // The user has committed their own version of the plan. To avoid a conflict, theirs is kept and ticked.
   const unticked = await writeCommit(repo, {
-    tree: await treeOf(repo, await withFileOf(repo, tip, plan.path, fork)),
+    tree: await treeOf(repo, await withFileOf(repo, tip, plan.path, since)),
     parents: [tip],
     message: 'Leave the plan to the base',
     identity: await commitIdentity(repo),
   });
-  const merged = await mergeTree(repo, baseCommit, unticked);
+  const merged = await merge(unticked);
   const theirs = now ? await readBlob(repo, now) : null;
   const hash = theirs && (await writeBlob(repo, retick(theirs, plan)));
   const edits = hash && hash !== now ? [{ mode: '100644', hash, rawPath: encodePath(plan.path) }] : [];
-  return { ...merged, tree: await editTree(repo, merged.tree, edits), baseCommit, tip, plan };
+  return { ...merged, tree: await editTree(repo, merged.tree, edits) };
+}
+
+/** Belay's ticks can be made again on the base's plan, and a person's edit cannot. */
+async function editedByHand(state: CampaignState, tip: string, path: string): Promise<boolean> {
+  const own = commitsUpTo(state, tip);
+  for (const [index, { commit, base, byHand, replaces }] of own.entries()) {
+    if (!byHand) continue;
+    const before = replaces ?? own[index - 1]?.commit ?? base;
+    const [now, ...others] = await Promise.all(
+      [commit, before, base].map((it) => resolveRef(state.start.repo, `${it}:${path}`)),
+    );
+    if (!others.includes(now ?? null)) return true;
+  }
+  return false;
 }

@@ -12,17 +12,21 @@ import type { Ledger } from '#main/system/store/ledger.ts';
 import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError, messageOf } from '#shared/errors.ts';
 import type { Row } from '#shared/ledger/rows.ts';
-import { isActive, isResumable, type CampaignState } from '#shared/ledger/state.ts';
+import { baseOf, isActive, isResumable, type CampaignState } from '#shared/ledger/state.ts';
 import { requireApprovals } from '#shared/policy/project-gates.ts';
-import { hasPassed } from '#shared/policy/review.ts';
-import { lastLines, listSome } from '#shared/text.ts';
+import { hasPassed, tipThrough } from '#shared/policy/review.ts';
+import { lastLines, listSome, shortHash } from '#shared/text.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
 import { defaultMergeMessage } from '#shared/wording/review.ts';
+import { fetchBranch, fetchLargeFiles, requireRepository } from '../branch/fetch.ts';
+import { takeHandCommits } from '../branch/hand-commits.ts';
+import { findBase } from '../branch/target.ts';
 import { openIdle } from '../runner/control.ts';
-import { fetchBranch, fetchLargeFiles } from './fetch.ts';
+import { namingFullDisk } from './full-disk.ts';
 import { landSafely } from './land-safely.ts';
 import { requireSafeToLand, type Landing } from './landing.ts';
-import { computeMerge, planTicks, tipThrough, type MergeResult } from './merge-result.ts';
+import { computeMerge, planTicks, type MergeResult } from './merge-result.ts';
+import { tipToLand } from './own-commits.ts';
 import { planBackup, reconcileMerge } from './reconcile.ts';
 import { keepUncommitted } from './uncommitted.ts';
 
@@ -42,8 +46,13 @@ export async function mergeCampaign(
 ): Promise<void> {
   using ledger = await openIdle(files);
   ledger.onRow = observer.onRow ?? ledger.onRow;
+  await namingFullDisk(ledger, () => merge(ledger, request, observer.signal));
+}
+
+async function merge(ledger: Ledger, request: Omit<MergeRequest, 'id'>, signal: AbortSignal): Promise<void> {
+  const { state, files } = ledger;
   await reconcileMerge(ledger);
-  const { state } = ledger;
+  await takeHandCommits(ledger);
   const tip = tipThrough(state, request.through);
   requireMergeable(state, request);
   if (!request.override) requireApprovals(state);
@@ -51,20 +60,20 @@ export async function mergeCampaign(
   // After the merge, another campaign may reuse the workspace.
   if (state.status !== 'ready') await keepUncommitted(state, files);
   for (let restarts = 0; restarts < mostRestarts; restarts++) {
-    if (await attempt(ledger, await computeMerge(state, tip), request, observer.signal)) {
+    if (await attempt(ledger, await computeMerge(state, tip, request.into), request, signal)) {
       rmSync(stoppedFlag(state.start.repo, state.start.name), { force: true });
       return;
     }
   }
   throw new BelayError(
     'checkout_busy',
-    `${state.start.base} kept moving while the gates ran. Merge again when it is still.`,
+    `${request.into ?? state.start.base} kept moving while the gates ran. Merge again when it is still.`,
   );
 }
 
 function requireMergeable(
-  { status, start, commits }: CampaignState,
-  { through, override }: Omit<MergeRequest, 'id'>,
+  { status, start, head, commits }: CampaignState,
+  { through, override, shown }: Omit<MergeRequest, 'id'>,
 ): void {
   // The lease is ours, so a ledger that says `running` has lost its runner.
   const unfinished = isActive(status) || isResumable(status);
@@ -73,6 +82,11 @@ function requireMergeable(
     throw new BelayError('wrong_state', `${start.id} cannot be merged, because its status is "${words}".`);
   if (commits.length === 0)
     throw new BelayError('not_green', `${start.branch} has no commits, so there is nothing to merge.`);
+  if (shown && shown !== head.commit)
+    throw new BelayError(
+      'wrong_state',
+      `${start.branch} has changed since you were shown it. Look at it again, then merge.`,
+    );
   if (unfinished && through === undefined && !override) {
     throw new BelayError(
       'not_green',
@@ -88,21 +102,26 @@ async function attempt(
   signal: AbortSignal,
 ): Promise<boolean> {
   const { state, files } = ledger;
-  const { repo, base, branch } = state.start;
-  const { tree, conflicts, baseCommit, tip, plan } = result;
+  const { repo, branch } = state.start;
+  const { tree, conflicts, into: base, baseCommit, tip, plan, leftOut } = result;
   if (conflicts.length > 0) {
+    // `git merge` would bring back what the base has dropped.
+    const byHand =
+      leftOut.length > 0 ? `git rebase --onto ${base} ${shortHash(state.baseCommit)} ${branch}` : `git merge ${branch}`;
     throw new BelayError(
       'conflict',
-      `${branch} conflicts with ${base} in ${listSome(conflicts)}. Nothing has been changed. Resolve it in the review, or by hand with \`git merge ${branch}\`.`,
+      `${branch} conflicts with ${base} in ${listSome(conflicts)}. Nothing has been changed. Resolve it in the review, or by hand with \`${byHand}\`.`,
     );
   }
   const move = { repo, branch: base, from: baseCommit, plan };
   await fetchLargeFiles(state, files, [tip]);
   await requireLargeFiles(repo, baseCommit, tree);
   await requireSafeToLand({ ...move, to: tree });
+  const incoming = request.squash ? [] : [await tipToLand(state, result)];
+  if (incoming.includes(baseCommit)) throw new BelayError('wrong_state', `${base} already holds this work.`);
   const draft = {
     tree,
-    parents: request.squash ? [baseCommit] : [baseCommit, tip],
+    parents: [baseCommit, ...incoming],
     message: redact(
       request.message || defaultMergeMessage(state, tip, request.squash ?? false),
       projectSpellings(state.start.repo),
@@ -133,6 +152,7 @@ async function attempt(
     method,
     through: request.through ?? null,
     override: request.override ?? null,
+    into: base === state.start.base ? undefined : base,
   });
   return landAndRecord(ledger, { ...move, to: commit, direction: 'merge', planBackup: planBackup(files) });
 }
@@ -167,13 +187,21 @@ async function signed(repo: string, draft: NewCommit, stop: AbortSignal): Promis
 /** Takes the merge back, as long as the base has not moved on. */
 export async function undoMerge(files: CampaignFiles): Promise<void> {
   using ledger = await openIdle(files);
+  await requireRepository(ledger.state);
+  await namingFullDisk(ledger, () => undo(ledger));
+}
+
+async function undo(ledger: Ledger): Promise<void> {
   await reconcileMerge(ledger);
-  const { merge, start } = ledger.state;
-  if (!merge?.done) throw new BelayError('wrong_state', `${start.id} has no merge of Belay’s to undo.`);
-  const { commit, base_commit, tip, method } = merge.intent;
+  const { state, files } = ledger;
+  const { start } = state;
+  if (!state.merge?.done) throw new BelayError('wrong_state', `${start.id} has no merge of Belay’s to undo.`);
+  const branch = (await findBase(state))?.branch;
+  if (!branch) throw new BelayError('unknown_base', `${baseOf(state)}, which it was merged into, no longer exists.`);
+  const { commit, base_commit, tip, method } = state.merge.intent;
   const move = {
     repo: start.repo,
-    branch: start.base,
+    branch,
     from: commit,
     to: base_commit,
     plan: planTicks(ledger.state, tip),
@@ -182,6 +210,6 @@ export async function undoMerge(files: CampaignFiles): Promise<void> {
   if (!undone)
     throw new BelayError(
       'wrong_state',
-      `${start.base} has moved on since the merge. Use \`git revert ${method === 'squash' ? '' : '-m 1 '}${commit}\` instead.`,
+      `${branch} has moved on since the merge. Use \`git revert ${method === 'squash' ? '' : '-m 1 '}${commit}\` instead.`,
     );
 }

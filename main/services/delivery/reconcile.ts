@@ -10,6 +10,7 @@ import { mergeCommitsOf, type MergeCommits } from '#main/system/store/summary-ca
 import { BelayError } from '#shared/errors.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { findBase } from '../branch/target.ts';
 import { hasJournal, settleJournal } from './journal.ts';
 import { landingLease } from './land-safely.ts';
 
@@ -28,9 +29,9 @@ export async function reconcileMerge(ledger: Ledger): Promise<void> {
 
 /** The row that would make the ledger agree with git about the merge. Null if they agree already. */
 async function correctionOf(state: CampaignState): Promise<Entry | null> {
-  const { repo, base: branch } = state.start;
+  const { repo } = state.start;
   const commits = mergeCommitsOf(state);
-  const base = commits && (await resolveRef(repo, `refs/heads/${branch}`));
+  const base = commits && (await findBase(state))?.commit;
   if (!commits || !base) return null;
   const { commit, tip, intended } = commits;
   const inBase = (await isAncestor(repo, commit, base)) || (tip !== commit && (await isAncestor(repo, tip, base)));

@@ -12,8 +12,9 @@ import { fetchRefs, resolveRef, setRef } from '#main/system/git/refs.ts';
 import { commitIdentity } from '#main/system/git/repository.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { BelayError, messageOf } from '#shared/errors.ts';
+import { filesAreWork } from '#shared/ledger/lane.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { fetchLargeFiles, sourcesOf } from './fetch.ts';
+import { fetchLargeFiles, sourcesOf } from '../branch/fetch.ts';
 
 const shelves = ['unfinished*', 'parked/*', 'rescued/*'];
 
@@ -49,14 +50,14 @@ async function shelveFiles(state: CampaignState, workspace: WorkspaceFolders): P
       `The uncommitted files in ${workspace.tree} could not be saved, so nothing has been changed. Mend that, or empty the folder if you do not want them.\n${messageOf(error)}`,
     );
   });
-  // Unless a turn or a person had the files last, a gate may have been rearranging them.
-  const isWork =
-    state.lanes[0].open?.type === 'turn_started' || state.lanes[0].settled || found === state.lanes[0].tree;
+  const isWork = filesAreWork(state.lanes[0]) || found === state.lanes[0].tree;
   const trees = isWork ? { unfinished: found } : { unfinished: state.lanes[0].tree, [`rescued/${state.seq}`]: found };
   const identity = await commitIdentity(repo);
+  const parent = state.lanes[0].behind?.workspaceTip ?? state.head.commit;
+  const committed = [state.head.tree, await resolveRef(workspace.gitDir, `${parent}^{tree}`)];
   for (const [name, tree] of Object.entries(trees)) {
-    if (tree === state.head.tree || !(await resolveRef(workspace.gitDir, tree))) continue;
-    const draft = { tree, parents: [state.head.commit], message: 'Unfinished work', identity };
+    if (committed.includes(tree) || !(await resolveRef(workspace.gitDir, tree))) continue;
+    const draft = { tree, parents: [parent], message: 'Unfinished work', identity };
     await setRef(workspace.gitDir, campaignRef(state, name), await writeCommit(workspace.gitDir, draft));
   }
 }

@@ -30,16 +30,16 @@ export function commentTasks(state: CampaignState, comments: Comment[]): Entry {
   return addedTasks(state, 'review', drafts);
 }
 
-export async function conflictTask(state: CampaignState): Promise<Entry> {
+export async function conflictTask(state: CampaignState, into?: string): Promise<Entry> {
   requireOpen(state);
-  const { repo, base, id } = state.start;
+  const { repo, id } = state.start;
   if (state.work.tasks.some(({ proof }) => proof === null) || experimentInHand(state.research)) {
     throw new BelayError(
       'wrong_state',
       `${id} still has open work. Resume it first, and resolve the conflict when it is ready.`,
     );
   }
-  const { tree, conflicts, baseCommit } = await computeMerge(state, state.head.commit);
+  const { tree, conflicts, into: base, baseCommit } = await computeMerge(state, state.head.commit, into);
   if (conflicts.length === 0) throw new BelayError('wrong_state', `There is no conflict with ${base} to resolve.`);
   // A commit, so that the workspace can fetch the tree with its conflict markers.
   const draft = await writeCommit(repo, {

@@ -7,10 +7,12 @@ import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { summarize } from '#shared/ledger/summary.ts';
 import { needsAPerson } from '#shared/policy/attention.ts';
-import { hasPassed, movedYardsticks, reviewedTasks } from '#shared/policy/review.ts';
+import { hasPassed, movedYardsticks, reviewedTasks, tipThrough } from '#shared/policy/review.ts';
 import { withSecrets } from '#shared/policy/risks.ts';
 import { placeOf } from '#shared/wording/evidence.ts';
-import { fetchBranch } from '../delivery/fetch.ts';
+import { fetchBranch } from '../branch/fetch.ts';
+import { tryHandCommitsIfIdle } from '../branch/hand-commits.ts';
+import { resolveTarget } from '../branch/target.ts';
 import { requireSafeToLand } from '../delivery/landing.ts';
 import { computeMerge } from '../delivery/merge-result.ts';
 import { reconcileIfIdle } from '../delivery/reconcile.ts';
@@ -20,27 +22,37 @@ import { rankFiles, type RiskContext } from './risks.ts';
 import { findSecrets, pathsWithSecrets, secretsInHistory } from './secrets.ts';
 
 /** Fetches the branch, and sums up what was proved, what was only said, and whether it merges. */
-export async function reviewCampaign(files: CampaignFiles): Promise<Review> {
-  await reconcileIfIdle(files);
-  const state = readState(files);
-  await fetchBranch(state, files);
+export async function reviewCampaign(files: CampaignFiles, into?: string): Promise<Review> {
+  const { state, obstacle } = await currentBranchOf(files);
+  if (into !== undefined) await resolveTarget(state, into);
   const { start, baseCommit, head } = state;
   const [changed, secrets, merge, attention] = await Promise.all([
     filesBetween(state, baseCommit, head.commit),
     findSecrets(start.repo, [head.commit, `^${baseCommit}`]),
-    previewMerge(state, state.head.commit),
+    previewMerge(state, { into, obstacle }),
     attentionAtTip(state),
   ]);
   return {
     ...summarize(state, files.ledger),
     tasks: reviewedTasks(state),
-    commits: state.commits.map(({ commit, subject }) => ({ commit, subject })),
+    commits: state.commits.map(({ commit, subject, byHand = false }) => ({ commit, subject, by_hand: byHand })),
     gates: Object.values(state.verdicts).map(({ gate, verdict, reason }) => ({ gate, verdict, reason })),
     needs_a_person: [...secretsInHistory(secrets), ...attention],
     yardsticks: movedYardsticks(state),
     files: withSecrets(changed, pathsWithSecrets(secrets)),
     merge,
   };
+}
+
+/** The campaign once it agrees with git, and why a person's commits could not be taken in, if so. */
+export async function currentBranchOf(
+  files: CampaignFiles,
+): Promise<{ state: CampaignState; obstacle: string | null }> {
+  await reconcileIfIdle(files);
+  const obstacle = await tryHandCommitsIfIdle(files);
+  const state = readState(files);
+  await fetchBranch(state, files);
+  return { state, obstacle };
 }
 
 /** An entry whose line was changed later keeps its place in its own commit. */
@@ -87,15 +99,31 @@ export async function firstFiles(
 }
 
 /** Null when there is nothing to merge. It touches nothing. */
-export async function previewMerge(state: CampaignState, tip: string): Promise<MergePreview | null> {
-  const { repo, base } = state.start;
+export async function previewMerge(
+  state: CampaignState,
+  { through, into, obstacle }: { through?: string; into?: string; obstacle: string | null },
+): Promise<MergePreview | null> {
+  const { repo } = state.start;
+  const base = into ?? state.start.base;
+  const tip = tipThrough(state, through);
   if (state.commits.length === 0 || state.status === 'merged' || state.status === 'discarded') return null;
-  const preview: MergePreview = { clean: false, conflicts: [], base_moved: false, judged: false, obstacle: null };
+  const preview: MergePreview = {
+    into: base,
+    since: state.baseCommit,
+    left_out: [],
+    clean: false,
+    conflicts: [],
+    base_moved: false,
+    judged: false,
+    obstacle,
+  };
+  if (obstacle) return preview;
   try {
-    const { tree, conflicts, baseCommit, plan } = await computeMerge(state, tip);
+    const { tree, conflicts, baseCommit, plan, leftOut } = await computeMerge(state, tip, into);
     Object.assign(preview, {
       clean: conflicts.length === 0,
       conflicts,
+      left_out: leftOut,
       base_moved: baseCommit !== state.baseCommit,
       judged: hasPassed(state, tree),
     });

@@ -125,7 +125,7 @@ function baseToResume({ status, start }: CampaignState, wanted: string | undefin
   if (wanted !== undefined && wanted !== start.base) {
     throw new BelayError(
       'usage',
-      `This campaign started from ${start.base}, and --base cannot change that. Leave it out, or discard the campaign.`,
+      `This campaign started from ${start.base}, and --base cannot change that. Leave it out. \`belay merge ${start.id} --into BRANCH\` merges it into another branch.`,
     );
   }
   return { branch: start.base, commit: start.base_commit };

@@ -9,8 +9,11 @@ import { namesIn } from '#main/system/files/folders.ts';
 import { fetchRefs, resolveRef } from '#main/system/git/refs.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
 import { BelayError } from '#shared/errors.ts';
+import { filesAreWork } from '#shared/ledger/lane.ts';
 import type { Entry, RunSetup } from '#shared/ledger/rows.ts';
 import { inLane } from '#shared/ledger/state.ts';
+import { catchUp, fetchHandCommits } from '../branch/catch-up.ts';
+import { tryHandCommits } from '../branch/hand-commits.ts';
 
 /** Brings a workspace in line with the ledger, and records the resume with the rows in `changes`. */
 export async function resume(
@@ -28,8 +31,11 @@ export async function resume(
   ledger.reserveRoom();
   if (incoming) await fetchRefs(folders.gitDir, repo, [`+${incoming.draft}:${campaignRef(state, 'incoming')}`]);
 
+  await tryHandCommits(ledger);
+  await fetchHandCommits(state, folders.gitDir);
   const intact = claimant(folders) === id && namesIn(folders.tree).length > 1;
-  const tree = intact ? await adoptFiles(inLane(state), workspace) : await recover(ledger, workspace);
+  const found = intact ? await adoptFiles(inLane(state), workspace) : await recover(ledger, workspace);
+  const tree = await catchUp(state, workspace, { tree: found, onDisk: intact && filesAreWork(state.lanes[0]) });
   // Recorded before the files are rearranged: if this runner dies too, the next must not take them for the work.
   reopen(ledger, { type: 'resumed', workspace: folders.tree, tree, ...setup });
   for (const entry of changes) ledger.append(entry);

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { closeSync, openSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { BelayError } from '#shared/errors.ts';
+import { BelayError, messageOf } from '#shared/errors.ts';
 
 const MB = 1024 ** 2;
 
@@ -10,7 +10,20 @@ export function fullDisk(folder: string, neededMB = 1): string | null {
   const { blocks, bavail, bsize, files, ffree } = statfsSync(folder);
   // A file system with no fixed size, or no fixed number of files, gives zero for the total.
   const full = (blocks > 0 && bavail * bsize < neededMB * MB) || (files > 0 && ffree < 16);
-  return full ? `The disk that holds ${folder} is full. Free some space, then resume.` : null;
+  return full ? `${fullDiskWords(folder)} Free some space, then resume.` : null;
+}
+
+export const fullDiskWords = (folder: string): string => `The disk that holds ${folder} is full.`;
+
+/** Which of `folders` had no room, if that is what caused `error`. Neither git nor the system says which disk it means. */
+export function diskBehind(error: unknown, folders: string[]): string | null {
+  const present = folders.filter(existsSync);
+  const full = present.find((folder) => fullDisk(folder));
+  const message = messageOf(error);
+  if (full || !(mentionsFullDisk(message) || /\bEDQUOT\b|Out of diskspace/.test(message))) return full ?? null;
+  // What was half written may have been removed since.
+  const free = (folder: string): number => statfsSync(folder).bavail * statfsSync(folder).bsize;
+  return present.toSorted((a, b) => free(a) - free(b))[0] ?? null;
 }
 
 /** Throws if the disk is full, so that a failure caused by that is not blamed on the agent's work. */

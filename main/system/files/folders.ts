@@ -1,4 +1,5 @@
-import { mkdirSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 
 export function namesIn(folder: string): string[] {
   return isFolder(folder) ? readdirSync(folder).toSorted() : [];
@@ -15,4 +16,10 @@ export function isFolder(path: string): boolean {
 export function makePrivateFolder(path: string): string {
   mkdirSync(path, { recursive: true, mode: 0o700 });
   return path;
+}
+
+/** The real path, as far as it exists. */
+export function followLinks(path: string): string {
+  if (existsSync(path)) return realpathSync(path);
+  return dirname(path) === path ? path : join(followLinks(dirname(path)), basename(path));
 }

@@ -1,5 +1,7 @@
 import {
+  closeSync,
   copyFileSync,
+  openSync,
   existsSync,
   readFileSync,
   renameSync,
@@ -15,6 +17,14 @@ import { git, type GitOptions, type GitResult } from './git.ts';
 // Git's own locks do not name their owner. This text lets Belay recognise its own lock after it has been killed.
 const signature = 'Belay is merging. If it was cut short, `belay status` puts things right.\n';
 
+function sign(lock: number): void {
+  try {
+    writeFileSync(lock, signature);
+  } finally {
+    closeSync(lock);
+  }
+}
+
 /** Git's lock on a checkout's index, held across several commands that work on a copy. Needs the landing lease. */
 export class IndexLock implements Disposable {
   readonly checkout: string;
@@ -26,8 +36,20 @@ export class IndexLock implements Disposable {
     this.#index = join(gitDir, 'index');
     this.#copy = join(gitDir, 'index.belay');
     const lock = `${this.#index}.lock`;
-    if (!existsSync(lock)) writeFileSync(lock, signature, { flag: 'wx' });
-    else if (readFileSync(lock, 'utf8') !== signature) throw new BelayError('checkout_busy', lockedWords(lock));
+    const fresh = existsSync(lock) ? null : openSync(lock, 'wx');
+    if (fresh === null && readFileSync(lock, 'utf8') !== signature)
+      throw new BelayError('checkout_busy', lockedWords(lock));
+    try {
+      if (fresh !== null) sign(fresh);
+      this.#makeCopy();
+    } catch (error) {
+      // On a full disk, an empty lock would be left to stop every git command.
+      this[Symbol.dispose]();
+      throw error;
+    }
+  }
+
+  #makeCopy(): void {
     this.#removeCopy();
     if (!existsSync(this.#index)) return;
     copyFileSync(this.#index, this.#copy);

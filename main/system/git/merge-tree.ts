@@ -1,4 +1,5 @@
 import { git, nulSeparated } from './git.ts';
+import { writeCommit } from './objects.ts';
 import { mergeBase, treeOf } from './refs.ts';
 
 export interface MergedTree {
@@ -12,6 +13,21 @@ export async function mergeTree(cwd: string, ours: string, theirs: string): Prom
   const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
   const [tree = '', ...conflicts] = nulSeparated((await git(cwd, args, { expect: [1] })).text);
   return { tree, conflicts };
+}
+
+const scaffolding = {
+  GIT_AUTHOR_NAME: 'Belay',
+  GIT_AUTHOR_EMAIL: 'belay@localhost',
+  GIT_COMMITTER_NAME: 'Belay',
+  GIT_COMMITTER_EMAIL: 'belay@localhost',
+};
+
+/** Makes in `ours` the changes from the commit `since` to `theirs`, whatever their histories. Those two may be trees. */
+export async function mergeTreeSince(cwd: string, since: string, ours: string, theirs: string): Promise<MergedTree> {
+  // `merge-tree --merge-base` needs git 2.40, so both sides are given that commit as their parent.
+  const side = (it: string): Promise<string> =>
+    writeCommit(cwd, { tree: `${it}^{tree}`, parents: [since], message: 'One side of a merge', identity: scaffolding });
+  return mergeTree(cwd, ...(await Promise.all([side(ours), side(theirs)])));
 }
 
 /** Whether `branch` has the work of `from..to` under other hashes, as it does after a rebase. */

@@ -17,9 +17,13 @@ export function allProjectFolders(): string[] {
 
 /** Every campaign of one repository, or of all of them. */
 function campaignsOf(repo?: string): CampaignFiles[] {
-  return (repo ? [projectFolder(repo)] : allProjectFolders())
-    .map(campaignsFolder)
-    .flatMap((folder) => namesIn(folder).map((id) => campaignFiles(join(folder, id))))
+  return (repo ? [projectFolder(repo)] : allProjectFolders()).flatMap(campaignsIn);
+}
+
+export function campaignsIn(project: string): CampaignFiles[] {
+  const folder = campaignsFolder(project);
+  return namesIn(folder)
+    .map((id) => campaignFiles(join(folder, id)))
     .filter(({ ledger }) => existsSync(ledger));
 }
 

@@ -25,3 +25,10 @@ export function rememberProject(repo: string, confirmed = false): RecentProject 
 export function forgetProject(repo: string): void {
   writeAtomically(recentPath(), JSON.stringify(recentProjects().filter((it) => it.repo !== repo)), { fsync: false });
 }
+
+export function moveRecentProject(former: string, repo: string): void {
+  const old = recentProjects().find((it) => it.repo === former);
+  if (!old) return;
+  rememberProject(repo, old.confirmed);
+  forgetProject(former);
+}

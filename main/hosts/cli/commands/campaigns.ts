@@ -4,7 +4,7 @@ import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
 import { campaignsText, campaignText, lateRefusals } from '../campaign-text.ts';
 import { reviewText } from '../review-text.ts';
-import { api, campaignId, print, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
+import { api, campaignId, print, repositoryIfAny, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
 import { narrate } from '../terminal.ts';
 import { mentionSelfReported } from './ledger.ts';
 
@@ -26,12 +26,24 @@ export function addCampaignCommands(program: Command): void {
       ),
   );
 
-  subcommand(program, 'review <id>', 'fetch a campaign’s branch, and sum up the evidence').action(
-    async (wanted: string, options: CommonOptions) =>
-      print(options, await api.review.open({ id: await campaignId(wanted, options) }), reviewText),
+  subcommand(
+    program,
+    'relocate <old-folder>',
+    'take over the campaigns, knowledge and grants of a moved repository',
+  ).action(async (from: string, options: CommonOptions) =>
+    print(options, await api.projects.relocate({ repo: await repositoryOf(options), from }), (moved) =>
+      printable(`${moved.repo} now has the campaigns, knowledge and grants of ${moved.from}.`),
+    ),
   );
 
+  subcommand(program, 'review <id>', 'fetch a campaign’s branch, and sum up the evidence')
+    .option('--into <branch>', 'check it against this branch instead of its base')
+    .action(async (wanted: string, options: CommonOptions & { into?: string }) =>
+      print(options, await api.review.open({ id: await campaignId(wanted, options), into: options.into }), reviewText),
+    );
+
   subcommand(program, 'merge <id>', 'run the gates on the merged result, and merge it')
+    .option('--into <branch>', 'merge into this branch instead of the base, as when that was renamed')
     .option('--squash', 'make one commit instead of a merge commit')
     .option('--through <task>', 'merge only up to this task or experiment')
     .option('--override <why>', 'merge work that is not green, and record the reason')
@@ -39,11 +51,13 @@ export function addCampaignCommands(program: Command): void {
     .option('--undo', 'take the merge back, while the base has not moved on')
     .action(async (wanted: string, options: CommonOptions & Partial<MergeRequest> & { undo?: boolean }) => {
       const id = await campaignId(wanted, options);
+      if (options.undo && options.into !== undefined)
+        throw new BelayError('usage', '--undo finds the branch that was merged into. Leave --into out.');
       const campaign = await (options.undo ? api.review.undo({ id }) : api.review.merge({ ...options, id }));
       print(options, campaign, ({ branch, base, repo }) =>
         printable(
           options.undo
-            ? `${base} is back where it was before the merge.`
+            ? 'The branch is back where it was before the merge.'
             : `Merged ${branch} into ${base}, in ${repo}. Pushing is up to you.`,
         ),
       );

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
+import { quote } from 'shell-quote';
 import { campaignRef } from '#main/engine/director/commits.ts';
 import { keptLargeFiles } from '#main/runtime/workspace/external-files.ts';
 import { workspaceAt } from '#main/runtime/workspace/layout.ts';
-import { checkoutOf } from '#main/system/git/checkout.ts';
+import { diskBehind, fullDiskWords } from '#main/system/files/disk-space.ts';
+import { checkoutOf, gitPaths } from '#main/system/git/checkout.ts';
 import { copyLargeFiles, holdsLargeFiles, largeFilesIn, lfsStoreOf } from '#main/system/git/lfs.ts';
 import { fetchRefs, resolveRef, setRef } from '#main/system/git/refs.ts';
 import { findRepository } from '#main/system/git/repository.ts';
@@ -39,14 +41,17 @@ export function fetchBranch(state: CampaignState, files: CampaignFiles): Promise
 }
 
 async function fetchOnce(state: CampaignState, files: CampaignFiles): Promise<void> {
-  const { start, head, commits, status } = state;
+  const { start, head, commits } = state;
   const { repo, branch } = start;
-  await findRepository(repo);
+  await requireRepository(state);
   const ours = campaignRef(state, 'branch');
   if (commits.length === 0 || (await resolveRef(repo, ours)) === head.commit) return;
   for (const source of sourcesOf(state, files)) {
     // A workspace that was deleted and cloned again does not have the branch, and the bundle is next.
-    await fetchRefs(repo, source, [`+refs/heads/${branch}:${ours}`]).catch(() => {});
+    await fetchRefs(repo, source, [`+refs/heads/${branch}:${ours}`]).catch(async (error: unknown) => {
+      const disk = diskBehind(error, [(await gitPaths(repo)).commonDir]);
+      if (disk) throw new BelayError('environment', `${fullDiskWords(disk)} Free some space, then try again.`);
+    });
     if (await resolveRef(repo, head.commit)) break;
   }
   if (!(await resolveRef(repo, head.commit))) {
@@ -57,18 +62,46 @@ async function fetchOnce(state: CampaignState, files: CampaignFiles): Promise<vo
   }
   await fetchLargeFiles(state, files, [head.commit]);
   await setRef(repo, ours, head.commit);
-  // The named branch is only for the user's tools, and is left alone once they work on it. Belay does not need it,
-  // so a name that git cannot take, as beside a branch called `autodev`, is no reason to fail.
-  const local = await resolveRef(repo, `refs/heads/${branch}`);
-  const untouched = local === null || commits.some(({ commit }) => commit === local);
-  if (status !== 'discarded' && untouched && !(await checkoutOf(repo, branch)))
-    await setRef(repo, `refs/heads/${branch}`, head.commit, local ?? '').catch(() => {});
+  await offerBranch(state);
+}
+
+/** Moves the branch in the user's repository to the campaign's tip, unless they have changed it or have it checked out. */
+export async function offerBranch(state: CampaignState): Promise<void> {
+  const { start, head, commits, status } = state;
+  const { repo, branch } = start;
+  const { local, offered } = await namedBranch(state);
+  const untouched = local === null || (offered ? local === offered : commits.some(({ commit }) => commit === local));
+  if (status === 'discarded' || !untouched || (await checkoutOf(repo, branch))) return;
+  // A name that git cannot take, as beside a branch called `autodev`, is no reason to fail.
+  await setRef(repo, `refs/heads/${branch}`, head.commit, local ?? '').then(
+    () => setRef(repo, campaignRef(state, 'offered'), head.commit),
+    () => {},
+  );
+}
+
+/** Where the branch is in the user's repository, and where Belay last left it or found it. */
+export async function namedBranch(state: CampaignState): Promise<Record<'local' | 'offered', string | null>> {
+  const { repo, branch } = state.start;
+  const [local, offered] = await Promise.all([
+    resolveRef(repo, `refs/heads/${branch}`),
+    resolveRef(repo, campaignRef(state, 'offered')),
+  ]);
+  return { local, offered };
+}
+
+export async function requireRepository({ start: { repo } }: CampaignState): Promise<string> {
+  if (existsSync(repo)) return findRepository(repo);
+  throw new BelayError(
+    'not_a_repository',
+    `${repo} is gone. If you have moved it, run Belay in its new place. If its campaigns are not found there, run \`belay relocate ${quote([repo])}\` in it.`,
+  );
 }
 
 /** A place to read the campaign's commits from. Its workspace serves until the fetch, which can be slow, is done. */
 export async function readableAt(state: CampaignState, files: CampaignFiles): Promise<string> {
   const { repo } = state.start;
-  if ((await resolveRef(await findRepository(repo), campaignRef(state, 'branch'))) === state.head.commit) return repo;
+  if ((await resolveRef(await requireRepository(state), campaignRef(state, 'branch'))) === state.head.commit)
+    return repo;
   const { gitDir } = workspaceAt(repo, state.lanes[0].workspace);
   if (existsSync(gitDir) && (await resolveRef(gitDir, state.head.commit))) return gitDir;
   await fetchBranch(state, files);
