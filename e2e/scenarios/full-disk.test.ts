@@ -144,7 +144,7 @@ test(
   async () => {
     await using project = new ProjectOnSmallDisk({ ...files, [planPath]: planOf('Add one') });
     // Small as an object, and too large for the disk as a file.
-    const sh = 'head -c 5000000 /dev/zero >zeros.bin';
+    const sh = 'yes | head -c 5000000 >yes.txt';
     project.script({ ...honest(1, 'one'), 'green 1': { write: { 'src/one.js': sourceFor('one') }, sh } });
     await project.mount(project.repo);
     const { id } = (await project.run()).json;

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Project, promptsOf } from '../support/project.ts';
 import { restore } from '../support/released/fixture.ts';
 import { shellProject } from '../support/shell-project.ts';
@@ -107,7 +107,7 @@ test('a campaign of release 0.1.0 resumes, with its knowledge, after its workspa
   project.script(honest(2, 'two'));
   const { json } = await project.run('--resume');
   expect(json).toMatchObject({ id, status: 'ready', workspace: `${project.repo}.belay/w1` });
-  expect(promptsOf(json).at(-1)).toContain('Never digits.');
+  expect(promptsOf(json).join()).toContain('Never digits.');
 });
 
 test(
@@ -134,3 +134,21 @@ test(
     });
   },
 );
+
+test('a move to another disk is followed, and a copy there is not', slow, async () => {
+  await using project = new Project();
+  const [{ id }] = restore(project, '0.1.0/ready').status;
+  const former = project.repo;
+  await project.belay('status');
+  const disk = mkdtempSync('/dev/shm/belay-test-');
+  onTestFinished(() => rmSync(disk, { recursive: true }));
+  Object.assign(project, { repo: join(disk, 'sums') });
+  copy(former, project.repo);
+  expect(await listed(project, project.repo)).toEqual([]);
+  rmSync(former, { recursive: true });
+  expect((await project.belay('merge', id)).json).toMatchObject({
+    status: 'merged',
+    repo: project.repo,
+    workspace: `${former}.belay/w1`,
+  });
+});

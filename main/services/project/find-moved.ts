@@ -3,7 +3,14 @@ import { dirname, join } from 'node:path';
 import { git } from '#main/system/git/git.ts';
 import { resolveRef } from '#main/system/git/refs.ts';
 import { isInside } from '#main/system/platform/folders.ts';
-import { allProjectFolders, campaignsIn, readRecordedSummary, readState } from '#main/system/store/campaigns.ts';
+import {
+  allProjectFolders,
+  campaignsIn,
+  findCampaign,
+  listCampaigns,
+  readRecordedSummary,
+  readState,
+} from '#main/system/store/campaigns.ts';
 import { projectFolder } from '#main/system/store/home.ts';
 import { gitDirOf, identityOf, isSameRepository, storedIdentity, type Identity } from '#main/system/store/identity.ts';
 
@@ -40,21 +47,27 @@ export function holdsRepository(path: string): boolean {
 async function unmarkedFormerPath(project: string, repo: string): Promise<string | null> {
   // A copy or a clone that was made since is younger than the state.
   if (statSync(await gitDirOf(repo)).birthtimeMs > statSync(project).birthtimeMs) return null;
-  const campaigns = campaignsIn(project).flatMap((files) => {
-    try {
-      return { files, repo: readRecordedSummary(files).campaign.repo };
-    } catch {
-      return [];
-    }
-  });
-  const [first] = campaigns;
-  if (!first || projectFolder(first.repo) !== project || holdsRepository(first.repo)) return null;
-  const lastUsed = Math.max(...campaigns.map(({ files }) => statSync(files.ledger).birthtimeMs));
-  if (!renamedSince(repo, first.repo, lastUsed)) return null;
+  const former = recordedPath(project);
+  if (!former || projectFolder(former) !== project || holdsRepository(former)) return null;
+  const { campaigns } = listCampaigns(former);
+  const lastStart = Math.max(...campaigns.map(({ ledger }) => statSync(ledger).birthtimeMs));
+  if (!renamedSince(repo, former, lastStart)) return null;
   const { text } = await git(repo, ['config', '--get-regexp', String.raw`^remote\..*\.url$`], { expect: [1] });
-  if (text.split('\n').some((line) => line.replace(/\/(\.|\.git)?$/, '').endsWith(first.repo))) return null;
-  const held = await Promise.all(campaigns.map(({ files }) => resolveRef(repo, readState(files).start.base_commit)));
-  return held.some(Boolean) ? first.repo : null;
+  if (text.split('\n').some((line) => line.replace(/\/(\.|\.git)?$/, '').endsWith(former))) return null;
+  for (const { id } of campaigns)
+    if (await resolveRef(repo, readState(findCampaign(id)).start.base_commit)) return former;
+  return null;
+}
+
+function recordedPath(project: string): string | null {
+  for (const files of campaignsIn(project)) {
+    try {
+      return readRecordedSummary(files).campaign.repo;
+    } catch {
+      // A damaged ledger is reported where its campaign is listed.
+    }
+  }
+  return null;
 }
 
 /** Renaming a folder sets its change time. So does much else, but an untouched second clone is ruled out. */

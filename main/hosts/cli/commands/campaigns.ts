@@ -57,7 +57,7 @@ export function addCampaignCommands(program: Command): void {
       print(options, campaign, ({ branch, base, repo }) =>
         printable(
           options.undo
-            ? 'The branch is back where it was before the merge.'
+            ? `The merge of ${branch} has been taken back.`
             : `Merged ${branch} into ${base}, in ${repo}. Pushing is up to you.`,
         ),
       );
