@@ -73,7 +73,13 @@ function onBranch(work: () => unknown) {
 function commitIn(folder: string, files: Record<string, string>, ...flags: string[]) {
   for (const [path, text] of Object.entries(files)) project.write({ [join(folder, path)]: text });
   project.git('-C', folder, 'add', ...Object.keys(files));
-  project.git('-C', folder, 'commit', '-q', ...(flags.length > 0 ? flags : ['-m', `Mend ${Object.keys(files)}`]));
+  project.git(
+    '-C',
+    folder,
+    'commit',
+    '-q',
+    ...(flags.length > 0 ? flags : ['-m', `Mend ${Object.keys(files).join()}`]),
+  );
 }
 
 async function whenEnded(times: number) {

@@ -19,7 +19,7 @@ export function secretsInHistoryWords([first, ...more]: readonly Attention[]): s
 }
 
 export function leftOutWords({ into, left_out }: Pick<MergePreview, 'into' | 'left_out'>): string {
-  const subjects = left_out.map(({ commit, subject }) => `${shortHash(commit)} ${subject}`);
+  const subjects = left_out.map(({ commit, subject }) => `${shortHash(commit)} “${subject}”`);
   return `The branch was built on ${plural(left_out.length, 'commit')} that ${into} does not have: ${listSome(subjects, 3)}. Only the campaign’s own commits will land.`;
 }
 
