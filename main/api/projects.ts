@@ -5,7 +5,7 @@ import { projectKind } from '#main/services/project/kind.ts';
 import { locateRepository, relocateByHand, repositoryIfAny } from '#main/services/project/locate.ts';
 import { findRepository, resolveBase } from '#main/system/git/repository.ts';
 import { projectFolder } from '#main/system/store/home.ts';
-import { markRepository, storedIdentity } from '#main/system/store/identity.ts';
+import { markRepository, storedIdentity } from '#main/services/project/identity.ts';
 import { forgetProject, recentProjects, rememberProject, type RecentProject } from '#main/system/store/projects.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import type { Project } from '#shared/api/projects.ts';

@@ -12,7 +12,7 @@ import {
   readState,
 } from '#main/system/store/campaigns.ts';
 import { projectFolder } from '#main/system/store/home.ts';
-import { gitDirOf, identityOf, isSameRepository, storedIdentity, type Identity } from '#main/system/store/identity.ts';
+import { gitDirOf, identityOf, isSameRepository, storedIdentity, type Identity } from './identity.ts';
 
 /** The path that this repository had when Belay last knew it, if its state is still kept under that. */
 export async function formerPathOf(repo: string): Promise<string | null> {

@@ -3,7 +3,7 @@ import { followLinks } from '#main/system/files/folders.ts';
 import { findRepository } from '#main/system/git/repository.ts';
 import { fromLaunchDirectory } from '#main/system/platform/launch-directory.ts';
 import { projectFolder } from '#main/system/store/home.ts';
-import { markRepository, storedIdentity } from '#main/system/store/identity.ts';
+import { markRepository, storedIdentity } from './identity.ts';
 import { BelayError } from '#shared/errors.ts';
 import { formerPathOf, holdsRepository } from './find-moved.ts';
 

@@ -8,7 +8,7 @@ import { isInside } from '#main/system/platform/folders.ts';
 import { renameProject } from '#main/system/settings/edit.ts';
 import { campaignsIn } from '#main/system/store/campaigns.ts';
 import { belayHome, projectFolder } from '#main/system/store/home.ts';
-import { identityFile, markRepository, ownIdentity, storeIdentity } from '#main/system/store/identity.ts';
+import { identityFile, markRepository, ownIdentity, storeIdentity } from './identity.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
 import { moveRecentProject } from '#main/system/store/projects.ts';
 import { BelayError } from '#shared/errors.ts';

@@ -7,7 +7,7 @@ import { treeOf } from '#main/system/git/refs.ts';
 import type { Base } from '#main/system/git/repository.ts';
 import { campaignFiles, campaignsFolder } from '#main/system/store/campaign-files.ts';
 import { projectFolder } from '#main/system/store/home.ts';
-import { markRepository } from '#main/system/store/identity.ts';
+import { markRepository } from '../project/identity.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
 import type { Entry, RunSetup } from '#shared/ledger/rows.ts';
 import type { Pack } from '#shared/schemas/pack.ts';

@@ -5,10 +5,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { writeFileSync as writeAtomically } from 'atomically';
 import { z } from 'zod';
 import { toProblem } from '#shared/errors.ts';
-import { isFile, isFolder, makePrivateFolder } from '../files/folders.ts';
-import { readJson } from '../files/json.ts';
-import { gitPaths } from '../git/checkout.ts';
-import { projectFolder } from './home.ts';
+import { isFile, isFolder, makePrivateFolder } from '#main/system/files/folders.ts';
+import { readJson } from '#main/system/files/json.ts';
+import { gitPaths } from '#main/system/git/checkout.ts';
+import { projectFolder } from '#main/system/store/home.ts';
 
 // A project's state is found by its repository's path. To know the repository again after a move, Belay leaves a mark
 // in its git directory. A clone does not have the mark, and a copy has it in another inode.
