@@ -6,7 +6,13 @@ import { reconcileMerge } from '#main/services/delivery/reconcile.ts';
 import { followLines } from '#main/services/review/follow-lines.ts';
 import { commentTasks, conflictTask } from '#main/services/review/follow-ups.ts';
 import { readNotes, saveNotes } from '#main/services/review/notes.ts';
-import { currentBranchOf, filesBetween, firstFiles, previewMerge, reviewCampaign } from '#main/services/review/review.ts';
+import {
+  currentBranchOf,
+  filesBetween,
+  firstFiles,
+  previewMerge,
+  reviewCampaign,
+} from '#main/services/review/review.ts';
 import { filesWithText } from '#main/services/review/search.ts';
 import { findSecrets, pathsWithSecrets, secretsInHistory } from '#main/services/review/secrets.ts';
 import { openIdle } from '#main/services/runner/control.ts';

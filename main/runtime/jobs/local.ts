@@ -63,7 +63,9 @@ export class LocalExecutor implements Executor {
     const { timeoutMs, priority = 'low' } = job.limits;
     const usual = isSetup ? setupPolicy(workspace) : commandPolicy(workspace);
     const policy = { ...usual, limits: { ...usual.limits, priority }, ...(job.policy === 'offline' && { hosts: [] }) };
-    const script = isSetup ? withThrowawayGit(folders, job.command) : withFreshBytecode(folders, quoteReportPath(job.command));
+    const script = isSetup
+      ? withThrowawayGit(folders, job.command)
+      : withFreshBytecode(folders, quoteReportPath(job.command));
     try {
       const began = Date.now();
       const run = await runInSandbox(workspace.sandbox, policy, script, { env, timeoutMs, signal, onOutput });
