@@ -37,7 +37,13 @@ export function foldActions(state: CampaignState, lane: Lane, row: Row): void {
     case 'committed':
       state.head = { commit: row.commit, tree: row.tree };
       state.baseCommit = lane.incoming?.commit ?? state.baseCommit;
-      state.commits.push({ commit: row.commit, tree: row.tree, subject: row.subject, base: state.baseCommit });
+      state.commits.push({
+        commit: row.commit,
+        tree: row.tree,
+        subject: row.subject,
+        base: state.baseCommit,
+        doubts: row.doubts,
+      });
       lane.open = null;
       putAway(lane, row);
       break;

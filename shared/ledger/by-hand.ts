@@ -1,3 +1,4 @@
+import type { Doubt } from '../proof/doubts.ts';
 import type { Lane } from './lane.ts';
 import type { Row } from './rows.ts';
 import type { CampaignState } from './state.ts';
@@ -13,7 +14,10 @@ export function foldByHand(state: CampaignState, lane: Lane, row: Row): void {
 }
 
 function changeBranch(state: CampaignState, lane: Lane, row: Row<'branch_changed'>): void {
-  const commits = [...state.commits.slice(0, row.kept), ...row.commits.map((it) => ({ ...it, byHand: true }))];
+  const doubtsOf = (replaced?: string): Doubt[] | undefined =>
+    state.commits.find(({ commit }) => commit === replaced)?.doubts;
+  const theirs = row.commits.map((it) => ({ ...it, byHand: true, doubts: doubtsOf(it.replaces) }));
+  const commits = [...state.commits.slice(0, row.kept), ...theirs];
   const last = commits.at(-1);
   if (!last) return;
   for (const work of [...state.work.tasks, ...state.research.experiments])

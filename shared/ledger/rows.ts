@@ -3,7 +3,7 @@ import { agentRows, agentSchema } from '../agents/rows.ts';
 import { researchFacts, researchRows } from '../autoresearch/rows.ts';
 import { errorCodes } from '../errors.ts';
 import { failcountSchema } from '../policy/failcount.ts';
-import { doubtSchema } from '../proof/doubts.ts';
+import { doubtSchema, type Doubt } from '../proof/doubts.ts';
 import { mutationSchema, treeComparisonSchema } from '../proof/evidence.ts';
 import { packSchema } from '../schemas/pack.ts';
 import { receiptSchema, testSummarySchema } from '../schemas/receipt.ts';
@@ -135,7 +135,7 @@ const branchCommitSchema = z.object({
   /** The commit that a person amended or rebased into this one. */
   replaces: z.string().optional(),
 });
-export type BranchCommit = z.infer<typeof branchCommitSchema> & { byHand?: boolean };
+export type BranchCommit = z.infer<typeof branchCommitSchema> & { byHand?: boolean; doubts?: Doubt[] };
 
 const reviewRows = {
   /** A person has changed the branch: it now holds its first `kept` commits, and then `commits`. */

@@ -6,9 +6,10 @@ import type { Doubt } from '#shared/proof/doubts.ts';
 import type { TreeComparison } from '#shared/proof/evidence.ts';
 import { doubtsInDiff } from './diff-doubts.ts';
 import { wasCodeNeeded, type EarlierRun } from './needed.ts';
-import { about, checkOldBehaviour } from './old-behaviour.ts';
+import { checkOldBehaviour } from './old-behaviour.ts';
 import { splitChange, type Sides } from './sides.ts';
 import type { PassingRun, Submission } from './submission.ts';
+import { about } from './test-doubts.ts';
 import { findUnrunFile, type UnrunFile } from './unrun-files.ts';
 
 export interface Compared {
