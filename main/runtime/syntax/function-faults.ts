@@ -27,7 +27,8 @@ function returnedFaults(value: SyntaxNode, owner: SyntaxNode, source: Source): F
   const blank = blankResult(owner, source);
   if (!blank || blank === value.text || emptyValue.test(value.text) || /^(true|false)$/i.test(value.text)) return [];
   const fault = became('returned', value, blank);
-  if (source.dialect.nothing) return [fault];
+  // An empty result often only crashes the test that looks into it, so there is a second to try.
+  if (source.dialect.nothing) return [fault, became('returned', value, '"mutant"')];
   // The old value stays in the text, so that what it names is still used.
   if (source.grammar === 'rust')
     return [{ ...fault, edit: replacing(value, `if true { ${blank} } else { ${value.text} }`) }];

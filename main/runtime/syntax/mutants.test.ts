@@ -79,5 +79,5 @@ test('on a line that was edited, the part that is new is mutated first', async (
   const text = 'function f() {\n  return [false, "new words"];\n}\n';
   const first = async (removed) => (await findMutants('a.js', text, new Set([2]), removed)).map((it) => it.description);
   expect((await first(''))[0]).toContain('`false` became');
-  expect((await first('  return [false, "old words"];')).at(-1)).toContain('`false` became');
+  expect((await first('  return [false, "old words"];'))[0]).toContain('new words');
 });
