@@ -276,7 +276,7 @@ describe('setup', () => {
     expect(await listing(project.folder)).toBe(before);
   });
 
-  test('it clones beside the repository without touching it, and a second run refreshes the hooks and keeps every branch', async () => {
+  test('it clones beside the repository, which gains only its mark, and a second run refreshes the hooks and keeps every branch', async () => {
     await using project = new Project();
     const before = await listing(project.repo);
     const { workspace, state } = (await project.belay('setup')).json;
@@ -290,6 +290,7 @@ describe('setup', () => {
     expect((await project.belay('setup')).json).toMatchObject({ workspace, created: false });
     expect(project.read(hook)).toContain('pushing is disabled');
     expect(project.git('-C', workspace, 'branch', '--list', 'precious')).toContain('precious');
-    expect(await listing(project.repo)).toBe(before);
+    const unmarked = (text) => text.replace(/^.*\/\.git(\/belay-id)? .*\n?/gm, '').trim();
+    expect(unmarked(await listing(project.repo))).toBe(unmarked(before));
   });
 });

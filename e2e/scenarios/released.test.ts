@@ -33,6 +33,9 @@ async function openWhole(release: string, name: string) {
 
 const countRows = (rows: { type: string }[], type: string) => rows.filter((row) => row.type === type).length;
 
+// The fixtures' tests only look for a file. The proofs that were stored stay `proven`, and today's rule gives `checked`.
+const workTurns = (rows) => rows.filter(({ type, step }) => type === 'turn_started' && /red|green/.test(step)).length;
+
 describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
   test('ready: takes its saved review comment as a task, and merges', async () => {
     const { project, api, campaign } = await openWhole(release, 'ready');
@@ -64,9 +67,10 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
     await api.call('memory.setCardStatus', { repo, file, version, status: 'promoted' });
 
     project.script(honest(2, 'two'));
+    const promptsBefore = promptsOf(campaign).length;
     const { json, proofs } = await project.run('--resume');
-    expect([json.id, json.status, ...proofs]).toEqual([campaign.id, 'ready', 'proven', 'proven']);
-    expect(promptsOf(json).at(-1)).toContain('Never digits.');
+    expect([json.id, json.status, ...proofs]).toEqual([campaign.id, 'ready', 'proven', 'checked']);
+    expect(promptsOf(json)[promptsBefore]).toContain('Never digits.');
     expect((await api.call('memory.seeds', { repo })).seeds).toHaveLength(1);
   });
 
@@ -75,7 +79,7 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
     expect(await api.call('campaigns.draft', { id: campaign.id })).toContain('- [ ] Add one');
     project.script(honest(1, 'one'));
     const { json } = await project.belay('approve', campaign.id);
-    expect(json).toMatchObject({ status: 'ready', tasks: [{ title: 'Add one', proof: 'proven' }] });
+    expect(json).toMatchObject({ status: 'ready', tasks: [{ title: 'Add one', proof: 'checked' }] });
   });
 
   test('waiting-gate: a project’s human gate is approved, and the gate after it runs', async () => {
@@ -94,7 +98,7 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
     // The agent writes nothing now: task 2's code exists only as an uncommitted file in the workspace.
     const { json, proofs, rows } = await project.run('--resume');
     expect([json.id, json.workspace, json.tasks[0].commit]).toEqual([id, workspace, tasks[0].commit]);
-    expect([json.status, json.spend.usd, ...proofs]).toEqual(['ready', 0.25, 'proven', 'proven']);
+    expect([json.status, json.spend.usd, ...proofs]).toEqual(['ready', 0.25, 'proven', 'checked']);
     expect(promptsOf(json)[earlierPrompts]).toContain('Export it as value.');
     expect(rows.findLast(({ type }) => type === 'resumed').settings).toMatchObject(rows[0].settings);
 
@@ -106,7 +110,7 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
   test('killed-in-gate: runs the gate again, and repeats no turn', async () => {
     const { project } = await openWhole(release, 'killed-in-gate');
     const { json, proofs, rows } = await project.run('--resume');
-    expect([json.status, ...proofs, countRows(rows, 'turn_started')]).toEqual(['ready', 'proven', 2]);
+    expect([json.status, ...proofs, workTurns(rows)]).toEqual(['ready', 'checked', 2]);
   });
 
   test('killed-in-commit: makes the commit that it had intended', async () => {

@@ -84,14 +84,16 @@ test(
         write: { 'packages/app/app.test.js': testOf('new') },
         sh: `cat '${repo}/package.json'; realpath node_modules/core`,
       },
-      green: { write: { 'packages/core/index.js': "export const word = 'new';\n" } },
+      green: {
+        write: { 'packages/core/index.js': "export const word = 'new';\n" },
+        reply: { changed_tests: 'The word is new' },
+      },
     });
     const { json, proofs } = await project.run('--repo', repo);
     expect([json.status, proofs]).toEqual(['ready', ['proven']]);
-    expect(saidBy(json).split('\n')).toEqual([
+    expect(saidBy(json).split('\n', 2)).toEqual([
       expect.stringContaining('No such file'),
       `${json.workspace}/packages/core`,
-      '',
     ]);
   },
 );
