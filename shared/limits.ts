@@ -34,6 +34,8 @@ export const limits = {
   commandLogBytes: 8 * MB,
   outputTailChars: 12_000,
   agentMessageBytes: 32 * MB,
+  modelRequestBytes: 64 * MB,
+  outsideCommandChars: 4000,
   agentTextChars: 200_000,
   transcriptBytes: 64 * MB,
   transcriptEventChars: 16_000,

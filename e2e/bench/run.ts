@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os';
 import { catalogue } from './catalogue/run.ts';
 import { manyTasks, runnerMemory, status } from './endurance.ts';
 import { failcount, warmStart } from './engine.ts';
+import { gateway } from './gateway.ts';
 import { parallel } from './parallel.ts';
 import { research } from './research.ts';
 import { review } from './review.ts';
@@ -14,6 +15,7 @@ const benches = {
   failcount,
   warmStart,
   taskCost,
+  gateway,
   startAndIdle,
   flood,
   review,
