@@ -1,15 +1,16 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import type { Row } from '#shared/ledger/rows.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import { spendOf, type CampaignState } from '#shared/ledger/state.ts';
 import { reviewedTasks } from '#shared/policy/review.ts';
 import type { TaskState } from '#shared/tasks/state.ts';
 import { formatDuration, shortHash } from '#shared/text.ts';
+import { shortSpend, spendWords } from '#shared/wording/campaign.ts';
 import { evidenceLines } from '#shared/wording/evidence.ts';
 import { toneOfReceipt } from '#shared/wording/narration.ts';
 import { api, oneAtATime, onEvent } from '../api/client.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
-import { ToneMark } from '../ui/marks.tsx';
 import { Output } from '../ui/Output.tsx';
+import { ToneMark } from '../ui/marks.tsx';
 import { Sentence } from '../ui/states.tsx';
 import { EvidenceLines, type RenderPlace } from './EvidenceLines.tsx';
 
@@ -67,6 +68,7 @@ export function TaskEvidence({
 }): ReactNode {
   const slice = reviewedTasks(state).filter(({ id, commit }) => id === task.id || (commit && commit === task.commit));
   const receipts = state.receipts.filter(({ subject }) => slice.some(({ id }) => id === subject));
+  const spend = spendOf(state, task.id);
   return (
     <>
       <EvidenceLines lines={evidenceLines(slice)} renderPlace={renderPlace} />
@@ -83,6 +85,7 @@ export function TaskEvidence({
           text={`${gateWords[receipt.gate] ?? receipt.gate}: ${receipt.reason}`}
         />
       ))}
+      {shortSpend(spend) && <p className="text-soft">Spend: {spendWords(spend)}</p>}
     </>
   );
 }

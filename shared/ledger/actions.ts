@@ -1,6 +1,6 @@
 import type { Lane } from './lane.ts';
 import type { Row, Spend } from './rows.ts';
-import { campaignSubject, mergeSubject, type CampaignState } from './state.ts';
+import { campaignSubject, mergeSubject, spendOf, type CampaignState } from './state.ts';
 
 export function isMergeGate(row: Row): boolean {
   const isGate = row.type === 'gate_started' || row.type === 'job_started' || row.type === 'receipt';
@@ -82,6 +82,7 @@ function endTurn(state: CampaignState, lane: Lane, row: Row<'turn_ended'>): void
   lane.tree = row.tree;
   lane.workedMs += row.worked_ms;
   state.spend = addSpend(state.spend, row.spend);
+  state.spendByTask[row.task] = addSpend(spendOf(state, row.task), row.spend);
 }
 
 function putAway(lane: Lane, row: Row<'committed' | 'parked'>): void {

@@ -34,6 +34,7 @@ export function initialState(start: Row<'started'>): CampaignState {
     hints: [],
     elapsedMs: 0,
     spend: { usd: null, tokens: null },
+    spendByTask: {},
     unpricedAgents: [],
     budgetFrom: { elapsedMs: 0, usd: 0, tokens: 0 },
     blockedHosts: [],

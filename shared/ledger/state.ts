@@ -48,6 +48,8 @@ export interface CampaignState extends Pick<RunSetup, 'agent' | 'settings'> {
   /** Time with a runner alive. */
   elapsedMs: number;
   spend: Spend;
+  /** By the id of a task or an experiment. */
+  spendByTask: Record<string, Spend>;
   /** Agents that did work and reported no dollars for it. */
   unpricedAgents: string[];
   /** What had been used when the budget last started afresh. */
@@ -99,4 +101,9 @@ export function needsAttention(status: Status): boolean {
 /** Results from one test command say nothing about another. */
 export function changesCommands({ settings }: CampaignState, resumed: Row<'resumed'>): boolean {
   return JSON.stringify(resumed.settings.commands) !== JSON.stringify(settings.commands);
+}
+
+export function spendOf({ spendByTask }: CampaignState, task: string): Spend {
+  const { usd = null, tokens = null } = spendByTask[task] ?? {};
+  return { usd, tokens };
 }

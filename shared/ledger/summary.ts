@@ -3,7 +3,7 @@ import { exitCodes } from '../errors.ts';
 import type { Proof } from '../tasks/rows.ts';
 import type { TaskState } from '../tasks/state.ts';
 import type { Signal, Spend } from './rows.ts';
-import { baseOf, type CampaignState, type Status } from './state.ts';
+import { baseOf, spendOf, type CampaignState, type Status } from './state.ts';
 
 /** A campaign as the CLI prints it and as lists show it. Fields are only ever added. */
 export interface Campaign {
@@ -18,7 +18,14 @@ export interface Campaign {
   report: string | null;
   failcount: { red_phase_failures: number; green_phase_failures: number };
   /** `note` is the agent's closing words. */
-  tasks: { id: string; title: string; proof: Proof | null; commit: string | null; note: string | null }[];
+  tasks: {
+    id: string;
+    title: string;
+    proof: Proof | null;
+    commit: string | null;
+    note: string | null;
+    spend?: Spend;
+  }[];
   experiments: {
     id: string;
     hypothesis: string;
@@ -26,6 +33,7 @@ export interface Campaign {
     value: number | null;
     confirmed: boolean;
     commit: string | null;
+    spend?: Spend;
   }[];
   repo: string;
   base: string;
@@ -58,7 +66,7 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
       red_phase_failures: state.lanes[0].failcount.red,
       green_phase_failures: state.lanes[0].failcount.green,
     },
-    tasks: state.work.tasks.map(summarizeTask),
+    tasks: state.work.tasks.map((task) => ({ ...summarizeTask(task), spend: spendOf(state, task.id) })),
     experiments: state.research.experiments.map(({ judged, ...experiment }) => ({
       id: experiment.id,
       hypothesis: experiment.hypothesis,
@@ -66,6 +74,7 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
       value: judged?.value ?? null,
       confirmed: judged?.confirmed ?? false,
       commit: experiment.commit,
+      spend: spendOf(state, experiment.id),
     })),
     repo,
     base: baseOf(state),

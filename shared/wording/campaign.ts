@@ -48,6 +48,12 @@ export function spendWords({ usd, tokens }: Spend): string {
   return tokenWords ? `${tokenWords}, no dollars reported` : 'No spend reported';
 }
 
+/** For a column of a table. Empty if nothing was spent. */
+export function shortSpend(spend: Spend | undefined): string {
+  if (spend?.usd) return spend.usd < 0.005 ? 'under $0.01' : `$${spend.usd.toFixed(2)}`;
+  return spend?.tokens ? plural(spend.tokens, 'token') : '';
+}
+
 export function proofTally(tasks: readonly { proof: Proof | null }[]): string {
   const counts = [...Object.keys(proofWords), null].map((proof) => {
     const count = tasks.filter((task) => task.proof === proof).length;

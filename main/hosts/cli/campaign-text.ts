@@ -4,7 +4,14 @@ import { campaignFiles } from '#main/system/store/campaign-files.ts';
 import { isActive } from '#shared/ledger/state.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { formatDuration, keepStart, shortHash } from '#shared/text.ts';
-import { resumeCommand, signalWords, spendWords, statusWords, workTally } from '#shared/wording/campaign.ts';
+import {
+  resumeCommand,
+  shortSpend,
+  signalWords,
+  spendWords,
+  statusWords,
+  workTally,
+} from '#shared/wording/campaign.ts';
 import { formatScore } from '#shared/wording/research.ts';
 import { columns, paint } from './terminal.ts';
 
@@ -35,11 +42,18 @@ export function summaryText(campaign: Campaign): string {
         it.verdict === 'keep' && !it.confirmed ? 'keep (unconfirmed)' : (it.verdict ?? 'open'),
         it.value === null ? '' : formatScore(it.value),
         keepStart(it.hypothesis.replace(/\s+/g, ' '), 100),
+        shortSpend(it.spend),
       ]),
       '  ',
     ),
     columns(
-      tasks.map((task) => [task.id, task.proof ?? 'open', task.commit ? shortHash(task.commit) : '', task.title]),
+      tasks.map((task) => [
+        task.id,
+        task.proof ?? 'open',
+        task.commit ? shortHash(task.commit) : '',
+        task.title,
+        shortSpend(task.spend),
+      ]),
       '  ',
     ),
   ]

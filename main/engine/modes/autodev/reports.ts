@@ -1,7 +1,7 @@
-import type { CampaignState } from '#shared/ledger/state.ts';
+import { spendOf, type CampaignState } from '#shared/ledger/state.ts';
 import { escapeMarkdown, formatDuration, shortHash } from '#shared/text.ts';
 import { spendReport } from '#shared/wording/agents.ts';
-import { proofTally } from '#shared/wording/campaign.ts';
+import { proofTally, shortSpend } from '#shared/wording/campaign.ts';
 import { describeProof } from '#shared/wording/evidence.ts';
 import { doubtsReport, evidenceReport } from '../../reports/evidence.ts';
 
@@ -14,7 +14,7 @@ export function closingReport(state: CampaignState): string {
   );
   const rows = work.tasks.map(
     ({ id, title, proof, commit, evidence }) =>
-      `| ${escapeMarkdown(id)} | ${escapeMarkdown(title)} | ${proof ? `${proof}: ${describeProof({ proof, evidence }).toLowerCase()}` : 'open'} | ${commit ? `\`${shortHash(commit)}\`` : ''} |`,
+      `| ${escapeMarkdown(id)} | ${escapeMarkdown(title)} | ${proof ? `${proof}: ${describeProof({ proof, evidence }).toLowerCase()}` : 'open'} | ${commit ? `\`${shortHash(commit)}\`` : ''} | ${shortSpend(spendOf(state, id))} |`,
   );
   return `# ${escapeMarkdown(start.name)} is ready for review
 
@@ -26,8 +26,8 @@ ${[doubtsReport(state), unbacked].filter(Boolean).join('\n') || 'Nothing.'}
 
 ## Tasks
 
-| Task | Title | Proof | Commit |
-| --- | --- | --- | --- |
+| Task | Title | Proof | Commit | Spend |
+| --- | --- | --- | --- | --- |
 ${[rows.join('\n'), evidenceReport(state)].filter(Boolean).join('\n\n')}
 
 ## What the agent declared
