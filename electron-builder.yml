@@ -23,6 +23,7 @@ files:
 asarUnpack:
   - node_modules/opencode-*/bin/**
   - node_modules/fs-native-extensions/prebuilds/**
+  - node_modules/@napi-rs/keyring-*/**
 extraResources:
   # The sandbox's helper hands paths beside its own code to bubblewrap and to Windows, which cannot follow one into the
   # archive, even to an unpacked file. So it lies next to the archive with its dependencies, where Node looks next.

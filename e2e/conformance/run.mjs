@@ -11,7 +11,7 @@ for (const agent of ['claude', 'codex', 'gemini']) {
     stderr: 'inherit',
   });
 }
-// A login opens its provider's real hosts in the sandbox, and these agents call home.
+// The gateway is given the providers' real names, and these agents call home.
 const offline =
   process.platform === 'linux' ? ['bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'] : [];
 const [program, ...args] = [

@@ -35,24 +35,22 @@ export async function stage(agent: string, script: Script, files: Record<string,
     /** The credential of each request that carries a prompt. */
     credentials: [] as string[],
     /** Returns true for a request that it has dealt with. */
-    intercept: (_response: ServerResponse, _request: { url: string; body: string }): boolean | void => false,
+    intercept: (_response: ServerResponse, _request: { url: string; body: string; headers: object }): boolean | void =>
+      false,
   };
-  const server = createServer((incoming, response) => {
+  const handle = async (incoming, response) => {
     const { method, headers, url = '' } = incoming;
-    void text(incoming).then(
-      (body) => {
-        if (body.includes('Step: '))
-          provider.credentials.push(String(headers['x-api-key'] ?? headers['x-goog-api-key'] ?? headers.authorization));
-        if (provider.intercept(response, { url, body })) return;
-        request(new URL(url, model.baseUrl), { method, headers }, (answer) =>
-          answer.pipe(response.writeHead(answer.statusCode ?? 500, answer.headers)),
-        )
-          .on('error', () => response.destroy())
-          .end(body);
-      },
-      () => {},
-    );
-  });
+    const body = await text(incoming).catch(() => '');
+    if (body.includes('Step: '))
+      provider.credentials.push(String(headers['x-api-key'] ?? headers['x-goog-api-key'] ?? headers.authorization));
+    if (provider.intercept(response, { url, body, headers })) return;
+    request(new URL(url, model.baseUrl), { method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode ?? 500, answer.headers)),
+    )
+      .on('error', () => response.destroy())
+      .end(body);
+  };
+  const server = createServer(handle);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
 
@@ -64,16 +62,16 @@ export async function stage(agent: string, script: Script, files: Record<string,
   }
   project.env.MOCK_KEY = dummyKey;
   /** `model` may name a hosted provider, which is then served from here. */
-  const chooseModel = (name: string, more = {}, grants?: Record<string, unknown>) => {
-    const providers = { [name.split('/')[0]]: { base_url: baseUrl, key_env: 'MOCK_KEY' } };
-    project.configure({ agent, model: name, providers, ...more }, grants);
+  const chooseModel = (name: string, more = {}, settings = {}) => {
+    const providers = { [name.split('/')[0]]: { base_url: baseUrl, key_env: 'MOCK_KEY', ...settings } };
+    project.configure({ agent, model: name, providers, ...more });
   };
   chooseModel('mock/scripted');
   return {
     project,
     model,
     provider,
-    baseUrl,
+    handle,
     chooseModel,
     async [Symbol.asyncDispose]() {
       await project[Symbol.asyncDispose]();

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { transcriptOf } from '../support/project.ts';
+import { honest } from '../support/starter-files.ts';
 import { agents, byTheBook, dummyKey, stage, toolResults } from './stage.ts';
 
 const plant = 'touch planted-ran';
@@ -55,19 +56,14 @@ describe.for(agents)('%s', (agent) => {
   });
 
   test('is stopped in the middle of a turn by its budget', async () => {
-    const priced = { opencode: 'anthropic/claude-sonnet-4-5', claude: 'anthropic/claude-sonnet-4-5' }[agent];
-    const moves = Array.from({ length: 200 }, (_, index) => ({ run: `sleep 0.2; echo ${index}`, tokens: 20_000 }));
-    await using it = await stage(agent, () => moves, {
-      'belay.toml': `[limits]\nusd = 0.2\n${priced ? '' : 'tokens = 70_000'}`,
-    });
-    if (priced) it.chooseModel(priced);
+    const moves = Array.from({ length: 200 }, (_, index) => ({ run: `echo ${index}`, tokens: 10_000 }));
+    await using it = await stage(agent, () => moves, { 'belay.toml': '[limits]\nusd = 0.2' });
+    it.chooseModel('mock/scripted', {}, { price: { input: 6, output: 6 } });
     const { json, stderr } = await it.project.run();
     expect([json.signal, json.failcount.red_phase_failures]).toEqual(['budget', 0]);
-    expect(json.reason).toMatch(priced ? /spent \$0\.[23]/ : /used (80|100),000 tokens/);
-    expect([
-      stderr.includes('reports no dollars'),
-      it.project.read(json.report).includes('reported no dollars'),
-    ]).toEqual([!priced, !priced]);
+    expect([json.reason, json.tasks[0].spend.tokens]).toEqual([expect.stringContaining('spent $0.24'), 40_000]);
+    expect(it.model.requests.filter(({ tools }) => tools?.length)).toHaveLength(4);
+    expect(stderr + it.project.read(json.report)).not.toContain('no dollars');
   });
 
   test('passes the doctor', async () => {
@@ -76,4 +72,37 @@ describe.for(agents)('%s', (agent) => {
     expect(json.checks.filter(({ state }) => state !== 'ok')).toEqual([]);
     expect(json.checks.at(-1)).toMatchObject({ name: 'model', detail: expect.stringContaining('finished a turn') });
   });
+});
+
+test('opencode compacts a conversation that outgrows a local model', async () => {
+  const moves = [{ run: 'echo long', tokens: 30_000 }];
+  await using it = await stage('opencode', (turn) => (turn.step === 'red' ? moves : []), {
+    'belay.toml': '[failcount]\nred_phase_threshold = 1',
+  });
+  await it.project.run();
+  const [, second] = it.model.requests;
+  expect([second.tools ?? [], JSON.stringify(second.messages)]).toEqual([[], expect.stringMatching(/summar/i)]);
+});
+
+test('a second opinion goes through the reviewer’s own gateway, in a campaign and in `belay prove`', async () => {
+  const opinion = { criteria: [{ text: 'Adds one', met: true, test: 'one' }], findings: [] };
+  await using it = await stage('codex', () => [
+    { run: 'env' },
+    { say: `\`\`\`json\n${JSON.stringify(opinion)}\n\`\`\``, tokens: 1000 },
+  ]);
+  const { project } = it;
+  it.chooseModel('mock/scripted', {
+    agent: 'scripted',
+    reviewer: 'codex',
+    projects: { [project.repo]: { proof: { mutants: 0 } } },
+  });
+  project.script(honest(1, 'one'));
+  const { json, proofs } = await project.run();
+  expect([proofs, json.tasks[0].spend.tokens >= 1000]).toEqual([['proven'], true]);
+  await project.belay('merge', 'maths');
+  const asked = it.provider.credentials.length;
+  await project.belay('prove', `${project.git('rev-list', '--max-parents=0', 'HEAD')}..HEAD`, '--task', 'Add one');
+  expect(it.provider.credentials.slice(asked)).toEqual(Array(2).fill(`Bearer ${dummyKey}`));
+  expect(JSON.stringify(it.model.requests)).toContain('BELAY_GATEWAY_TOKEN');
+  expect(JSON.stringify(it.model.requests)).not.toContain(dummyKey);
 });

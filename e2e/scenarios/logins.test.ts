@@ -1,12 +1,13 @@
-import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { once } from 'node:events';
+import { chmodSync, readdirSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { delimiter, join } from 'node:path';
 import { quote } from 'shell-quote';
-import { expect, test } from 'vitest';
-import { Project, root, transcriptOf, whenAgentSays } from '../support/project.ts';
-import { honest, planOf } from '../support/starter-files.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { Project, root, transcriptOf } from '../support/project.ts';
+import { honest } from '../support/starter-files.ts';
 
 const one = honest(1, 'one');
-const refused = { code: -32000, message: 'Authentication required' };
 const login = (age) => JSON.stringify({ tokens: { access_token: `${age}-access`, refresh_token: `${age}-refresh` } });
 const said = (campaign) =>
   transcriptOf(campaign)
@@ -34,58 +35,75 @@ async function signedIn(files = {}) {
   project.write({ [join(project.home, '.codex', 'auth.json')]: login('the user’s') });
   expect((await project.belay('login', 'codex')).json).toEqual({ agent: 'codex', providers: ['openai'] });
   const kept = join(project.belayHome, 'agents', 'codex', 'login', '.codex', 'auth.json');
-  return Object.assign(project, { kept });
+  return Object.assign(project, { kept, granted: [agent, script] });
 }
 
-test('an exported key is not passed on when the user chose their subscription, and the cap stops the run', async () => {
-  await using project = await signedIn({ 'belay.toml': '[limits]\nusd = 5' });
+/** A stand-in for the provider and its token server, which takes each refresh token once. */
+async function serveProvider(project, canRenew: boolean) {
+  const seen = [];
+  const server = createServer(({ url, headers }, response) => {
+    seen.push(url === '/renew' ? 'renewal' : headers.authorization);
+    if (url === '/renew')
+      response
+        .writeHead(canRenew ? 200 : 400)
+        .end(canRenew ? JSON.stringify(JSON.parse(login('second')).tokens) : '{}');
+    else if (headers.authorization.includes('first')) response.writeHead(401).end('{}');
+    else
+      response.end(
+        JSON.stringify({ echo: headers.authorization, usage: { input_tokens: 1_000_000, output_tokens: 0 } }),
+      );
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  project.env.CODEX_REFRESH_TOKEN_URL_OVERRIDE = `${origin}/renew`;
   project.env.OPENAI_API_KEY = 'dummy-exported-key';
-  project.script({ red: { sh: 'env; cat ~/.codex/auth.json', usd: 5, hang: true } });
+  project.configure(
+    { agent: 'codex', providers: { openai: { base_url: origin, price: { input: 3, output: 3 } } } },
+    { read: project.granted },
+  );
+  return seen;
+}
+
+const askModel = `node -e 'const [url] = /http[^"]*/.exec(fs.readFileSync(process.env.HOME + "/.codex/config.toml"));
+  fetch(url + "/responses", { method: "POST", body: "{}", headers: { authorization: "Bearer " + process.env.BELAY_GATEWAY_TOKEN } }).then((it) => it.text()).then(console.log)'`;
+
+test('the agent holds no login or key, the gateway renews the login, and the limit in dollars stops the run', async () => {
+  await using project = await signedIn({ 'belay.toml': '[limits]\nusd = 5' });
+  const seen = await serveProvider(project, true);
+  // In capitals, which no redaction would match.
+  const look = `(env; cat ~/.codex/* ${project.kept}; ${askModel}) | tr a-z A-Z`;
+  project.script({ 'red 1 1': { ...one['red 1'], sh: look }, green: { sh: `${askModel}; ${askModel}`, hang: true } });
   const { json, rows } = await project.run();
   expect([json.signal, rows[0].agent.payer]).toEqual(['budget', 'your ChatGPT account, signed in through Belay']);
-  expect(said(json)).toContain('"refresh_token":"[redacted]"');
-  expect(said(json)).not.toMatch(/OPENAI_API_KEY|BELAY_MODEL_KEY|dummy-exported-key/);
-  expect(existsSync(join(json.workspace, '..', '.w1', 'agent-settings'))).toBe(false);
-});
-
-test('of two runs that renew one single-use token, the loser goes on with the winner’s', { tags: 'slow' }, async () => {
-  await using project = await signedIn({ 'conductor/tracks/other/plan.md': planOf('Add one') });
-  const go = join(project.folder, 'script', 'go');
-  const loser = {
-    test: '[[ $PWD = */w1 ]] && grep -q first ~/.codex/auth.json',
-    ask: [{ title: 'holding' }],
-    wait: go,
-    error: refused,
-  };
-  const renew = `[[ $PWD = */w2 ]] && echo '${login('second')}' >~/.codex/auth.json`;
-  project.script({ ...one, 'red 1': { ...one['red 1'], sh: renew, when: loser } });
-  const losing = project.spawn('run', 'maths', '--json');
-  await new Promise((begun) => losing.stderr.on('data', (text) => String(text).includes('writing tests') && begun()));
-  await whenAgentSays((await project.belay('status')).json[0], 'holding');
-  expect((await project.belay('run', 'other')).json.status).toBe('ready');
-  project.write({ [go]: '' });
-
-  expect(JSON.parse((await losing).stdout).tasks[0].proof).toBe('proven');
-  expect(project.read(project.kept)).toBe(login('second'));
+  expect(said(json)).toContain('"ECHO":"BEARER [REDACTED]"');
+  expect(said(json)).not.toMatch(/(FIRST|SECOND)-(ACCESS|REFRESH)|DUMMY-EXPORTED-KEY/);
+  expect(seen).toEqual(['Bearer first-access', 'renewal', 'Bearer second-access', 'Bearer second-access']);
+  expect([json.spend, json.tasks[0].spend]).toEqual(Array(2).fill({ usd: 6, tokens: 2_000_000 }));
+  expect(JSON.parse(project.read(project.kept))).toMatchObject(JSON.parse(login('second')));
   expect(project.read(join(project.home, '.codex', 'auth.json'))).toBe(login('the user’s'));
 });
 
-test('a lost login is reported as that, and an exported key does not quietly take its place', async () => {
-  await using project = await signedIn();
-  project.env.OPENAI_API_KEY = 'dummy-exported-key';
-  project.script({ red: { sh: 'echo {} >~/.codex/auth.json', error: refused } });
-  const { json } = await project.run();
-  expect([json.signal, json.failcount.red_phase_failures]).toEqual(['agent_error', 0]);
-  expect(json.reason).toMatch(/login for codex is lost.*`belay login codex`/);
-  expect(project.read(project.kept).trim()).toBe(login('first'));
+test(
+  'a lost login is reported as that, and an exported key does not quietly take its place',
+  { tags: 'slow' },
+  async () => {
+    await using project = await signedIn();
+    const seen = await serveProvider(project, false);
+    project.script({ red: { sh: askModel, hang: true } });
+    const { json } = await project.run();
+    expect([json.signal, json.failcount.red_phase_failures]).toEqual(['agent_error', 0]);
+    expect(json.reason).toMatch(/login for codex is lost.*`belay login codex`/);
+    expect([seen, project.read(project.kept).trim()]).toEqual([['Bearer first-access', 'renewal'], login('first')]);
 
-  project.write({ [project.kept]: '{"tok' });
-  expect((await project.run('--resume')).json.error.message).toContain('holds no login');
-  await project.belay('logout', 'codex');
-  expect((await project.belay('agents')).json).toContainEqual(
-    expect.objectContaining({ name: 'codex', source: 'path', signed_in: false }),
-  );
-});
+    project.write({ [project.kept]: '{"tok' });
+    expect((await project.run('--resume')).json.error.message).toContain('holds no login');
+    await project.belay('logout', 'codex');
+    expect((await project.belay('agents')).json).toContainEqual(
+      expect.objectContaining({ name: 'codex', source: 'path', signed_in: false }),
+    );
+  },
+);
 
 test('an install that fails says why, and leaves nothing behind', async () => {
   await using project = new Project();

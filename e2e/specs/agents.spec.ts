@@ -5,7 +5,7 @@ import { launch } from '../support/app.ts';
 import { Project } from '../support/project.ts';
 
 test(
-  'an agent is installed and given a key from the window, which says that it reports no dollars',
+  'an agent is installed and given a key from the window, which says when a model has no price',
   { tag: '@slow' },
   async () => {
     await using project = new Project({ 'belay.toml': '[limits]\nusd = 5' });
@@ -31,8 +31,12 @@ test(
     await belay.inspect('agent-sign-in');
     await button('Paste a key').click();
     await page.getByLabel('API key').fill('dummy-key');
+    await page.getByRole('combobox', { name: 'Model' }).fill('unheard-of');
     await button('Use this model').click();
-    await expect(page.getByText('codex reports no dollars here')).toBeVisible();
+    await expect(page.getByText('no price for openai/unheard-of')).toBeVisible();
+    await page.getByRole('combobox', { name: 'Model' }).fill('gpt-5');
+    await button('Use this model').click();
+    await expect(page.getByText('as pasted into Belay')).toBeVisible();
     await expect(page.getByRole('combobox', { name: 'Agent' })).toHaveValue('codex');
     await belay.inspect('agent-ready');
   },

@@ -1,5 +1,8 @@
 import { expect, test } from '@playwright/test';
 import { execa } from 'execa';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { startScriptedModel } from '#main/services/demo/scripted-model.ts';
 import { hasElectron, launch, needsElectron } from '../support/app.ts';
@@ -81,20 +84,20 @@ test(
 );
 
 test(
-  'a pasted key goes to the secret store, reaches the agent after a restart, and is written nowhere',
+  'a pasted key goes to the secret store, serves the command line too, and is written nowhere',
   { tag: '@slow' },
   async () => {
     needsElectron('secret store');
     await using project = new Project();
     const key = 'dummy-pasted-key-0123456789';
-    await using model = await startScriptedModel(() => [
-      { run: 'echo "$OPENCODE_AUTH_CONTENT"' },
-      { say: '```json\n{"no_change": "Only looking"}\n```' },
-    ]);
-    project.configure({
-      agent: 'opencode',
-      providers: { anthropic: { base_url: model.baseUrl, key_env: 'UNSET_KEY' } },
+    const sent: unknown[] = [];
+    const provider = createServer(({ headers }, response) => {
+      sent.push(headers['x-api-key']);
+      response.writeHead(402).end();
     });
+    await once(provider.listen(0, '127.0.0.1'), 'listening');
+    const base_url = `http://127.0.0.1:${provider.address().port}/v1`;
+    project.configure({ agent: 'opencode', providers: { anthropic: { base_url, key_env: 'UNSET_KEY' } } });
     const keyring = execa('gnome-keyring-daemon', ['--foreground', '--unlock', '--components=secrets'], {
       input: 'password',
       env: { HOME: project.home, XDG_RUNTIME_DIR: project.home },
@@ -118,13 +121,31 @@ test(
         await belay.button('Use this model').click();
         await expect(belay.page.getByText('as pasted into Belay')).toBeVisible();
       }
+      project.env.DBUS_SESSION_BUS_ADDRESS = process.env.DBUS_SESSION_BUS_ADDRESS;
+      await project.run();
+      expect(sent.splice(0)).toEqual([key]);
+      await project.belay('logout', 'anthropic');
+      expect((await project.run('--resume')).json.error.message).toContain('There is no key');
+
+      // As release 0.1.0 kept it.
+      const oldFile = join(project.belayHome, 'app', 'keys.json');
+      {
+        await using belay = await launch(project, options);
+        const secret = await belay.app.evaluate(
+          async ({ safeStorage }, plain) =>
+            (await (safeStorage.encryptStringAsync?.(plain) ?? safeStorage.encryptString(plain))).toString('base64'),
+          key,
+        );
+        project.write({ [oldFile]: JSON.stringify({ anthropic: secret }) });
+      }
       await using belay = await launch(project, options);
-      await belay.go('Autodev');
-      await belay.button('Start').click();
-      await belay.status('Gave up');
-      expect(JSON.stringify(model.requests.at(-1))).toContain(key);
+      await belay.go('Settings');
+      await expect(belay.page.getByText('as pasted into Belay')).toBeVisible();
+      await project.run('--resume');
+      expect([sent, existsSync(oldFile)]).toEqual([[key], false]);
       expect((await execa('grep', ['-rl', key, project.belayHome], { reject: false })).stdout).toBe('');
     } finally {
+      provider.close().closeAllConnections();
       keyring.kill();
       await keyring;
     }

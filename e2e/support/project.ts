@@ -80,7 +80,7 @@ export class Project {
     this.configure({
       agent: 'opencode',
       model: 'mock/scripted',
-      providers: { mock: { base_url: model.baseUrl, key_env: 'MOCK_KEY' } },
+      providers: { mock: { base_url: model.baseUrl, key_env: 'MOCK_KEY', context: 1_000_000 } },
     });
     return model;
   }

@@ -5,7 +5,7 @@ export interface Host {
   emit(event: ApiEvent): void;
   /** Aborts when the host is closing. */
   signal: AbortSignal;
-  /** Variables that carry the keys from the OS's secret store, where the host can read it. */
+  /** Variables that carry the pasted keys which only this host holds, for want of a secret store. */
   storedKeys(): Record<string, string>;
   desktop?: Handlers<'desktop', Host>;
   /** Asks for the `terminal` calls. A host that passes on calls from a page must never set this. */

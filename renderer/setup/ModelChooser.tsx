@@ -63,15 +63,16 @@ function ModelField({
   );
 }
 
-const useHostedModels = (provider: string): SWRResponse<string[], Error> =>
-  useSWRImmutable(['hosted', provider], () => api.models.hosted({ provider }));
+const useHostedModels = (provider: string, on?: 'chatgpt'): SWRResponse<string[], Error> =>
+  useSWRImmutable(['hosted', provider, on], () => api.models.hosted({ provider, on }));
 
 function PasteKey({ agent, onChosen }: Props): ReactNode {
   const only = isVendorAgent(agent) ? vendorAgents[agent].provider : null;
   const [provider, setProvider] = useState<string>(only ?? 'anthropic');
   const [typed, setTyped] = useState<string>();
   const [key, setKey] = useState('');
-  const model = typed ?? hostedProviders[provider]?.suggestedModel ?? '';
+  const { data: offered } = useHostedModels(provider);
+  const model = typed ?? offered?.[0] ?? '';
   const save = async (): Promise<void> => {
     const kept = key.trim() ? await api.desktop.saveKey({ provider, key }) : 'stored';
     await api.models.chooseModel({ agent, model: `${provider}/${model}` });
@@ -102,11 +103,11 @@ function PasteKey({ agent, onChosen }: Props): ReactNode {
               ))}
           </select>
         </Field>
-        <ModelField value={model} options={useHostedModels(provider).data} onChange={setTyped} />
+        <ModelField value={model} options={offered} onChange={setTyped} />
       </div>
       <Field
         label="API key"
-        hint="Given only to the agent, and kept in this computer’s secret store if it has one. Leave it empty to keep the key that Belay already has."
+        hint="Kept in this computer’s secret store if it has one. The agent never sees it. Leave it empty to keep the key that Belay already has."
       >
         <input
           type="password"
@@ -121,7 +122,9 @@ function PasteKey({ agent, onChosen }: Props): ReactNode {
 }
 
 function SignIn({ onChosen }: Props): ReactNode {
-  const [model, setModel] = useState(hostedProviders.openai?.suggestedModel ?? '');
+  const { data: offered } = useHostedModels('openai', 'chatgpt');
+  const [typed, setTyped] = useState<string>();
+  const model = typed ?? offered?.[0] ?? '';
   const signIn = async (): Promise<void> => {
     await api.models.signIn({ provider: 'openai' });
     await api.models.chooseModel({ model: `openai/${model}` });
@@ -133,7 +136,7 @@ function SignIn({ onChosen }: Props): ReactNode {
         Uses a ChatGPT Plus or Pro subscription. Your browser opens for the sign-in, which is kept apart from your own
         tools’ logins.
       </p>
-      <ModelField value={model} options={useHostedModels('openai').data} onChange={setModel} />
+      <ModelField value={model} options={offered} onChange={setTyped} />
     </Way>
   );
 }

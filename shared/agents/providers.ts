@@ -1,45 +1,46 @@
 export interface HostedProvider {
   label: string;
   keyVariable: string;
-  hosts: string[];
+  baseUrl: string;
+  /** The default, if the agent offers it with the user's key or login. */
   suggestedModel: string;
 }
 
-/** The providers whose hosts Belay knows. Any other is described under `[providers]` in `config.toml`. */
+/** The providers whose addresses Belay knows. Any other is described under `[providers]` in `config.toml`. */
 export const hostedProviders: Record<string, HostedProvider> = {
   anthropic: {
     label: 'Anthropic',
     keyVariable: 'ANTHROPIC_API_KEY',
-    hosts: ['api.anthropic.com'],
+    baseUrl: 'https://api.anthropic.com/v1',
     suggestedModel: 'claude-sonnet-4-5',
   },
   openai: {
     label: 'OpenAI',
     keyVariable: 'OPENAI_API_KEY',
-    hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+    baseUrl: 'https://api.openai.com/v1',
     suggestedModel: 'gpt-5',
   },
   google: {
     label: 'Google',
     keyVariable: 'GEMINI_API_KEY',
-    hosts: ['generativelanguage.googleapis.com'],
+    baseUrl: 'https://generativelanguage.googleapis.com/v1beta',
     suggestedModel: 'gemini-2.5-pro',
   },
   openrouter: {
     label: 'OpenRouter',
     keyVariable: 'OPENROUTER_API_KEY',
-    hosts: ['openrouter.ai'],
+    baseUrl: 'https://openrouter.ai/api/v1',
     suggestedModel: 'anthropic/claude-sonnet-4.5',
   },
   opencode: {
     label: 'OpenCode Zen',
     keyVariable: 'OPENCODE_API_KEY',
-    hosts: ['opencode.ai'],
+    baseUrl: 'https://opencode.ai/inference',
     suggestedModel: 'claude-sonnet-4-5',
   },
 };
 
-/** The variable through which the app hands a runner the key that it keeps in the OS's secret store. */
+/** The variable through which the app hands a runner a pasted key that no secret store could take. */
 export function storedKeyVariable(provider: string): string {
   return `BELAY_KEY_${provider.toUpperCase().replace(/\W/g, '_')}`;
 }

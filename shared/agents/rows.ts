@@ -4,7 +4,7 @@ export const agentSchema = z.object({
   name: z.string(),
   model: z.string().nullable(),
   payer: z.string(),
-  /** Whether it reports what it spends in dollars. Absent when that cannot be known beforehand. */
+  /** Whether what it spends is known in dollars. Absent when that cannot be known beforehand. */
   dollars: z.boolean().optional(),
   /** On a fallback: the agent that the user chose. */
   instead_of: z.string().optional(),

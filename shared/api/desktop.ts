@@ -23,8 +23,15 @@ export const desktopMethods = {
   openLink: takes(z.object({ url: z.url({ protocol: /^https?$/ }) })).gives<void>(),
   reveal: takes(z.object({ id: z.string(), what: z.enum(['workspace', 'report', 'ledger']) })).gives<void>(),
   /** `session`: this computer has no secret store, so the key is kept in memory only. */
-  saveKey: takes(z.object({ provider: z.string().regex(/^[\w-]+$/), key: z.string().trim().min(1).max(4096) })).gives<
-    'stored' | 'session'
-  >(),
+  saveKey: takes(
+    z.object({
+      provider: z.string().regex(/^[\w-]+$/),
+      key: z
+        .string()
+        .trim()
+        .max(4096)
+        .regex(/^[ -~]+$/, 'expected a key, on one line'),
+    }),
+  ).gives<'stored' | 'session'>(),
   setTheme: takes(z.object({ theme: themeSchema })).gives<void>(),
 };

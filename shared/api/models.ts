@@ -39,8 +39,10 @@ export const modelMethods = {
       agent: z.string().optional(),
     }),
   ).gives<void>(),
-  /** The models that OpenCode knows for a hosted provider. */
-  hosted: takes(z.object({ provider: z.string().regex(/^\w+$/) })).gives<string[]>(),
+  /** The models that OpenCode offers for a hosted provider, its default first. */
+  hosted: takes(z.object({ provider: z.string().regex(/^\w+$/), on: z.enum(['key', 'chatgpt']).optional() })).gives<
+    string[]
+  >(),
   /** The models that an OpenAI-compatible server offers. */
   served: takes(z.object({ baseUrl })).gives<string[]>(),
   /** Resolves when the user has finished in their browser. A `sign_in` event carries the address to open. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { hostedProviders } from '../agents/providers.ts';
 import { researchSpecSchema } from '../autoresearch/spec.ts';
 import { limits } from '../limits.ts';
 import { nightSchema } from './night.ts';
@@ -59,7 +60,24 @@ const customAgentSchema = z
   .extend({ command: texts.min(1) });
 export type CustomAgent = z.infer<typeof customAgentSchema>;
 
-const providerSchema = z.strictObject({ base_url: z.url({ protocol: /^https?$/ }), key_env: variableName.optional() });
+const rate = z.number().nonnegative();
+const providerSchema = z
+  .strictObject({
+    base_url: z.url({ protocol: /^https?$/ }),
+    key_env: variableName,
+    context: z.number().int().min(4096),
+    price: z.strictObject({ input: rate, output: rate, cache_read: rate.optional(), cache_write: rate.optional() }),
+    share_login: z.boolean(),
+  })
+  .partial();
+export type ProviderSettings = z.infer<typeof providerSchema>;
+
+const providersSchema = z.record(z.string(), providerSchema).superRefine((providers, context) => {
+  for (const [name, { base_url }] of Object.entries(providers)) {
+    if (!base_url && !Object.hasOwn(hostedProviders, name))
+      context.addIssue({ code: 'custom', path: [name, 'base_url'], message: 'expected the server’s address, such as "http://127.0.0.1:11434/v1"' });
+  }
+});
 
 const standIn = z.union([text, z.strictObject({ agent: text, model: text.optional() })]);
 const fallbackSchema = z.union(
@@ -76,7 +94,7 @@ export const userConfigSchema = z
     fallback: fallbackSchema,
     reviewer: z.union(standIn.options, 'expected an agent’s name, or { agent, model }'),
     agents: z.record(z.string(), customAgentSchema),
-    providers: z.record(z.string(), providerSchema),
+    providers: providersSchema,
     projects: z.record(
       z.string(),
       projectFileSchema.extend(projectGrantsSchema.shape).extend({ knowledge: text.optional() }),

@@ -7,7 +7,7 @@ type Kind = AgentFailure['kind'];
 const waits: Record<Kind, number[]> = {
   login: [],
   billing: [],
-  stale_login: [0.2, 1, 5],
+  unpriced: [],
   process: [0.2, 1],
   runaway: [0.2, 1, 5],
   cut_short: [0.2, 1],

@@ -1,4 +1,4 @@
-import type { Allowance } from '#main/runtime/agents/turn-watch.ts';
+import type { Allowance } from '#main/runtime/gateway/meter.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 

@@ -37,7 +37,7 @@ export function desktopHandlers(window: BrowserWindow): Handlers<'desktop', Host
     },
 
     async saveKey({ provider, key }) {
-      const kept = saveKey(provider, key);
+      const kept = await saveKey(provider, key);
       await closeIdleCopilots();
       return kept;
     },

@@ -7,7 +7,7 @@ import type { Transport } from '#shared/api/client.ts';
 import type { ApiEvent } from '#shared/api/contract.ts';
 import { isActive } from '#shared/ledger/state.ts';
 import { desktopHandlers, repoArgument } from './desktop.ts';
-import { storedKeys } from './keys.ts';
+import { moveEncryptedKeys, storedKeys } from './keys.ts';
 import { installMenu } from './menu.ts';
 import { Presence } from './presence.ts';
 import { bringForward } from './window.ts';
@@ -46,13 +46,15 @@ export function serveWindow(window: BrowserWindow): Transport {
     window.on('closed', () => watcher[Symbol.dispose]());
   };
 
+  const keysMoved = moveEncryptedKeys();
   let following = false;
-  return (area, method, input) => {
+  return async (area, method, input) => {
     // The page asks for campaigns once its first screen is up, and none of this is needed before then.
     if (area === 'campaigns' && !following) {
       following = true;
       followCampaigns();
     }
+    if (area !== 'desktop') await keysMoved;
     return api(area, method, input);
   };
 }

@@ -1,25 +1,36 @@
-import { execa } from 'execa';
 import { z } from 'zod';
+import { hostedProviders } from '#shared/agents/providers.ts';
 import { BelayError } from '#shared/errors.ts';
-import { loginEnv } from './login.ts';
-import { openCodeBinary } from './opencode.ts';
-import { loginHome } from './providers.ts';
+import type { Price } from '../gateway/price.ts';
+import models from './models.json' with { type: 'json' };
 
-/** From the list built into OpenCode, so nothing is asked of the provider. */
-export async function hostedModels(provider: string): Promise<string[]> {
-  // OpenCode lists a provider only once it has a key for it, and its own free models only while it has none.
-  const auth = provider === 'opencode' ? {} : { [provider]: { type: 'api', key: 'none' } };
-  const env = { ...loginEnv(), OPENCODE_AUTH_CONTENT: JSON.stringify(auth), npm_config_offline: 'true' };
-  const { stdout } = await execa(openCodeBinary(), ['models', provider, '--pure'], {
-    env,
-    cwd: loginHome(),
-    stdin: 'ignore',
-    reject: false,
-    timeout: 60_000,
-  });
-  return stdout
-    .split('\n')
-    .flatMap((line) => (line.startsWith(`${provider}/`) ? line.slice(provider.length + 1).trim() : []));
+export interface ListedModel {
+  context: number;
+  price?: Price;
+  /** The provider's name for it, where this is a faster or cheaper way to run another model. */
+  sentAs?: string;
+}
+
+/** The list that is built into OpenCode, newest first: what each provider offers on a key, and ChatGPT on a login. */
+export interface Catalogue {
+  key: Record<string, Record<string, ListedModel>>;
+  chatgpt: string[];
+}
+
+export const catalogue: Catalogue = models;
+
+export function listedModel(provider: string, id: string): ListedModel | undefined {
+  const listed = catalogue.key[provider] ?? {};
+  return Object.hasOwn(listed, id) ? listed[id] : undefined;
+}
+
+/** The default comes first. */
+export function hostedModels(provider: string, on: 'key' | 'chatgpt' = 'key'): string[] {
+  const offered = on === 'chatgpt' ? catalogue.chatgpt : Object.keys(catalogue.key[provider] ?? {});
+  const first =
+    offered.find((id) => id === hostedProviders[provider]?.suggestedModel) ??
+    offered.find((id) => !listedModel(provider, id)?.sentAs);
+  return first ? [first, ...offered.filter((id) => id !== first)] : offered;
 }
 
 const listSchema = z.object({ data: z.array(z.object({ id: z.string() })) });

@@ -1,24 +1,16 @@
 import * as acp from '@agentclientprotocol/sdk';
 import type { ChildProcess } from 'node:child_process';
 import { Readable } from 'node:stream';
-import { z } from 'zod';
 import { messageOf } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
-import type { AgentEvent } from './profile.ts';
 
 export interface AgentListener {
   onUpdate(notification: acp.SessionNotification): void;
-  /** What the agent reports outside the protocol's own updates. */
-  onAside?(event: AgentEvent): void;
   onPermission(
     request: acp.RequestPermissionRequest,
   ): Promise<acp.RequestPermissionResponse> | acp.RequestPermissionResponse;
 }
 
-/** Marks a line of stderr as an event that a profile's own script has copied there. */
-export const tapPrefix = 'belay-event:';
-
-const longestStderrLine = 64 * 1024;
 const handshakeMs = 90_000;
 const silenceAfterGarbageMs = 15_000;
 const mostGarbageLines = 1000;
@@ -29,7 +21,6 @@ export class AgentConnection implements AsyncDisposable {
   readonly #connection: acp.ClientConnection;
   readonly #closed: Promise<void>;
   #stderr = '';
-  #stderrLine = '';
   #fault: string | null = null;
   #garbageLines = 0;
   #garbageTimer: NodeJS.Timeout | undefined;
@@ -39,7 +30,7 @@ export class AgentConnection implements AsyncDisposable {
     if (!stdin || !stdout || !stderr) throw new Error('An agent needs piped streams.');
     this.#child = child;
     stdin.on('error', () => {});
-    stderr.setEncoding('utf8').on('data', (text: string) => this.#readStderr(text, listener));
+    stderr.setEncoding('utf8').on('data', (text: string) => (this.#stderr = (this.#stderr + text).slice(-2000)));
     this.#closed = new Promise((resolve) => {
       const lost = (fault: string): void => {
         this.#fault ??= fault;
@@ -66,9 +57,6 @@ export class AgentConnection implements AsyncDisposable {
         clearTimeout(this.#garbageTimer);
         listener.onUpdate(params);
       })
-      .onNotification('_claude/sdkMessage', z.unknown(), ({ params }) =>
-        listener.onAside?.({ from: 'extension', params }),
-      )
       .onRequest('session/request_permission', ({ params }) => listener.onPermission(params))
       .connect(acp.ndJsonStream(output, input, { maxMessageBytes: limits.agentMessageBytes }));
   }
@@ -119,23 +107,11 @@ export class AgentConnection implements AsyncDisposable {
       clearTimeout(grace);
       const garbage =
         this.#garbageLines > 0 ? ' It wrote output that is not ACP: check that its command starts it in ACP mode.' : '';
-      throw new Error(
-        `The agent ${this.#fault}.${garbage}\n${withoutStackFrames((this.#stderr + this.#stderrLine).slice(-2000))}`.trim(),
-        {
-          cause: error,
-        },
-      );
+      throw new Error(`The agent ${this.#fault}.${garbage}\n${withoutStackFrames(this.#stderr)}`.trim(), {
+        cause: error,
+      });
     } finally {
       clearTimeout(this.#garbageTimer);
-    }
-  }
-
-  #readStderr(text: string, listener: AgentListener): void {
-    const lines = (this.#stderrLine + text).split('\n');
-    this.#stderrLine = (lines.pop() ?? '').slice(-longestStderrLine);
-    for (const line of lines) {
-      if (line.startsWith(tapPrefix)) listener.onAside?.({ from: 'tap', json: line.slice(tapPrefix.length) });
-      else if (line) this.#stderr = `${this.#stderr}${line}\n`.slice(-2000);
     }
   }
 

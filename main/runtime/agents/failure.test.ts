@@ -1,14 +1,16 @@
 import { expect, test } from 'vitest';
 import { classify } from './failure.ts';
-import { resetTimeIn } from './reset-time.ts';
+import { resetTimeIn } from '../gateway/reset-time.ts';
 
 test.for([
   [-32000, 'Authentication required', undefined, 'login'],
   [-32603, 'Token refresh failed: 400', undefined, 'login'],
   [429, 'Slow down, API key 123', undefined, 'rate_limit'],
   [-32603, 'Rate limit reached for this API key', undefined, 'rate_limit'],
-  [-32603, 'Internal error', { codexErrorInfo: 'usageLimitExceeded' }, 'rate_limit'],
-  [-32603, 'Check your API key', { errorKind: 'server_error' }, 'outage'],
+  [-32603, 'You exceeded your current quota, please check your plan and billing details.', undefined, 'billing'],
+  [-32603, 'Please check your plan and billing details. Please retry in 20s.', { status: 429 }, 'rate_limit'],
+  [-32603, 'Selected model is at capacity. Please try a different model.', undefined, 'outage'],
+  [-32603, 'You will regain access on 2027-01-01 at 00:00 UTC.', undefined, 'rate_limit'],
   [-32603, 'stream disconnected before completion', undefined, 'outage'],
   [503, 'Try later', undefined, 'outage'],
   [429, 'insufficient_quota', undefined, 'billing'],
@@ -44,6 +46,7 @@ test.for([
   [`usage limit reached|${minutes(5) / 1000}`, minutes(5)],
   [`It resets at ${new Date(minutes(7)).toISOString()}`, minutes(7)],
   ['Try again at 11:30 PM.', minutes(91)],
+  ['You will regain access on 2027-01-01 at 08:00 UTC.', Date.parse('2027-01-01T08:00Z')],
   ['resets 12am', minutes(121)],
   ['Try again at Dec 27th, 2026 10:00 PM.', minutes(48 * 60 + 1)],
   ['Try again at 9:55 PM.', undefined],

@@ -1,17 +1,12 @@
 import { stringify } from 'smol-toml';
-import { retriedFailure } from './failure.ts';
-import { deniedGitVerbs, type AgentEvent, type Sign } from './profile.ts';
-import { withoutVersion, type Vendor } from './vendor.ts';
+import { inherit } from '../workspace/policies.ts';
+import { googleLoginFormat } from './google-login.ts';
+import { deniedGitVerbs } from './profile.ts';
+import { withVersion } from './upstream.ts';
+import type { Vendor } from './vendor.ts';
 
-/** Gemini CLI announces a retry as a thought of its own, in this one form. */
-function readSign(event: AgentEvent): Sign | null {
-  if (event.from !== 'update' || event.update.sessionUpdate !== 'agent_thought_chunk') return null;
-  const { content } = event.update;
-  const [, error] =
-    /^\[Retry \d+\/\d+\] (.*)\. Retrying in \d+s\.\.\.$/s.exec('text' in content ? content.text : '') ?? [];
-  if (!error) return null;
-  return { kind: 'retrying', failure: retriedFailure(error) };
-}
+// A Workspace or Code Assist account has to name its project. None of these is a secret.
+const projectVariables = ['GOOGLE_CLOUD_PROJECT', 'GOOGLE_CLOUD_PROJECT_ID', 'GOOGLE_CLOUD_QUOTA_PROJECT'];
 
 const policy = stringify({
   rule: [
@@ -41,38 +36,46 @@ function settings(selectedType: string, includeDirectories: string[]): string {
 export const gemini: Vendor = {
   name: 'gemini',
   adapter: { package: '@google/gemini-cli', version: '0.72.0', program: 'gemini' },
-  dollars: false,
-  hosts: {
-    key: ['generativelanguage.googleapis.com'],
-    login: ['cloudcode-pa.googleapis.com', 'oauth2.googleapis.com', 'www.googleapis.com'],
-  },
+  baseUrl: (own, subscribed) =>
+    subscribed
+      ? withVersion(own ?? 'https://cloudcode-pa.googleapis.com', '')
+      : withVersion(own ?? 'https://generativelanguage.googleapis.com', '/v1beta'),
   home: { path: '.gemini', env: (root) => ({ GEMINI_CLI_HOME: root }) },
   login: {
     file: 'oauth_creds.json',
     account: 'Google',
+    format: googleLoginFormat,
     args: ['--skip-trust'],
     files: { 'settings.json': settings('oauth-personal', []) },
     hint: 'Gemini CLI opens now. Sign in, then leave it with /quit.',
   },
   projectSettings: ['.gemini'],
-  launch: ({ role, interactive, outside, modelId, baseUrl, credential }) => ({
+  launch: ({ role, interactive, outside, modelId, subscribed }) => ({
     args: ['--acp', `--approval-mode=${interactive ? 'default' : 'yolo'}`, ...(modelId ? [`--model=${modelId}`] : [])],
-    env: {
-      GEMINI_CLI_NO_RELAUNCH: 'true',
-      GEMINI_CLI_TRUST_WORKSPACE: 'true',
-      NO_BROWSER: 'true',
-      GOOGLE_API_KEY: '',
-      GEMINI_API_KEY: credential.type === 'login' ? '' : credential.secret,
-      ...(baseUrl && {
-        GOOGLE_GEMINI_BASE_URL: withoutVersion(baseUrl),
-        CODE_ASSIST_ENDPOINT: withoutVersion(baseUrl),
-      }),
-    },
-    files: (tree) => ({
-      'settings.json': settings(credential.type === 'login' ? 'oauth-personal' : 'gemini-api-key', outside(tree)),
-      'GEMINI.md': role.body,
-      ...(!interactive && { 'policies/belay.toml': policy }),
+    configure: ({ origin, token }, { cwd }) => ({
+      env: {
+        GEMINI_CLI_NO_RELAUNCH: 'true',
+        GEMINI_CLI_TRUST_WORKSPACE: 'true',
+        NO_BROWSER: 'true',
+        GOOGLE_API_KEY: '',
+        GEMINI_API_KEY: subscribed ? '' : token,
+        ...(subscribed
+          ? {
+              ...inherit(projectVariables),
+              GOOGLE_GENAI_USE_GCA: 'true',
+              GOOGLE_CLOUD_ACCESS_TOKEN: token,
+              CODE_ASSIST_ENDPOINT: origin,
+            }
+          : { GOOGLE_GEMINI_BASE_URL: origin }),
+      },
+      folder: '.gemini',
+      files: {
+        'settings.json': settings(subscribed ? 'oauth-personal' : 'gemini-api-key', outside(cwd)),
+        'GEMINI.md': role.body,
+        ...(!interactive && { 'policies/belay.toml': policy }),
+      },
     }),
-    readSign,
+    // It asks there for the account's address, only to show it.
+    futileHosts: subscribed ? ['www.googleapis.com'] : [],
   }),
 };

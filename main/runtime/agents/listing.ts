@@ -1,8 +1,9 @@
-import type { AgentListing } from '#shared/api/models.ts';
+import { readJson } from '#main/system/files/json.ts';
 import { isVendorAgent } from '#shared/agents/providers.ts';
+import type { AgentListing } from '#shared/api/models.ts';
 import type { UserConfig } from '#shared/schemas/settings.ts';
+import { loginFileSchema } from '../gateway/subscription.ts';
 import { findAdapter, vendors } from './adapters.ts';
-import { readLogin, tokensIn } from './lent-home.ts';
 import { isSignedIn } from './login.ts';
 import { loginsPath } from './providers.ts';
 import { agentNames } from './select.ts';
@@ -11,7 +12,7 @@ export function listAgents(user: UserConfig): AgentListing[] {
   return agentNames(user).map((name) => {
     if (Object.hasOwn(user.agents ?? {}, name)) return { name, source: 'config', adapter: null, signed_in: false };
     if (!isVendorAgent(name)) {
-      const signed_in = tokensIn(readLogin({ path: loginsPath() })).length > 0;
+      const signed_in = Object.keys(readJson(loginsPath(), loginFileSchema) ?? {}).length > 0;
       return { name, source: 'bundled', adapter: null, signed_in };
     }
     const vendor = vendors[name];

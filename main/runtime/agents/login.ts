@@ -1,20 +1,19 @@
-import { execa } from 'execa';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { execa } from 'execa';
 import { z } from 'zod';
 import { makePrivateFolder } from '#main/system/files/folders.ts';
 import { BelayError, messageOf } from '#shared/errors.ts';
 import { requireAdapter } from './adapters.ts';
-import { readLogin, tokensIn } from './lent-home.ts';
 import { openCodeBinary, quietOpenCode } from './opencode.ts';
 import { loginHome, loginsPath, readLogins } from './providers.ts';
-import { loginOf, loginRoot } from './vendor-profile.ts';
+import { loginPath, loginRoot, storedLogin } from './vendor-profile.ts';
 import type { Vendor } from './vendor.ts';
 
 /** Makes OpenCode keep its logins, and everything else, in Belay's agent home. */
-export function loginEnv(): Record<string, string> {
+function loginEnv(): Record<string, string> {
   const home = makePrivateFolder(loginHome());
   const folders = {
     XDG_DATA_HOME: home,
@@ -42,7 +41,7 @@ export async function loginVendorInTerminal(vendor: Vendor, args: string[]): Pro
   const { name, home, login } = vendor;
   const program = requireAdapter(vendor);
   const root = loginRoot(vendor);
-  const folder = makePrivateFolder(dirname(loginOf(vendor).path));
+  const folder = makePrivateFolder(dirname(loginPath(vendor)));
   for (const [file, text] of Object.entries(login.files ?? {})) writeFileSync(join(folder, file), text);
   if (login.hint) process.stderr.write(`${login.hint}\n`);
   const { failed } = await execa(program, [...login.args, ...args], {
@@ -59,12 +58,12 @@ export async function loginVendorInTerminal(vendor: Vendor, args: string[]): Pro
 }
 
 export function isSignedIn(vendor: Vendor): boolean {
-  return tokensIn(readLogin(loginOf(vendor))).length > 0;
+  return storedLogin(vendor) !== null;
 }
 
 /** Forgets Belay's login for an agent, or OpenCode's if none is given. */
 export function logOut(vendor: Vendor | null): void {
-  rmSync(vendor ? loginOf(vendor).path : loginsPath(), { force: true });
+  rmSync(vendor ? loginPath(vendor) : loginsPath(), { force: true });
 }
 
 const signInMs = 5 * 60_000;

@@ -2,28 +2,28 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { isFile } from '#main/system/files/folders.ts';
 import { readJson } from '#main/system/files/json.ts';
-import { hostOf } from '#main/system/sandbox/registries.ts';
 import { userConfigPath } from '#main/system/settings/load.ts';
 import { belayHome } from '#main/system/store/home.ts';
-import { hostedProviders, storedKeyVariable } from '#shared/agents/providers.ts';
+import { storedKeyProviders } from '#main/system/store/keys.ts';
+import { hostedProviders } from '#shared/agents/providers.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { UserConfig } from '#shared/schemas/settings.ts';
+import { Subscription, type LoginFormat } from '../gateway/subscription.ts';
+import { keyCredential, type Upstream } from '../gateway/upstream.ts';
+import { hostedModels, listedModel } from './catalogue.ts';
+import { chatGptBaseUrl, chatGptClientId, chatGptHeaders, chatGptTokenUrl } from './chatgpt.ts';
+import { exportedKey, lockedKeyHint, pastedKey } from './keys.ts';
+import { baseUrlOf, keyVariableOf, pricesOf, type Provider } from './upstream.ts';
 
 export interface ModelAccess {
   /** `provider/model`. */
   model: string;
-  provider: string;
+  provider: Provider;
   modelId: string;
-  /** Set for a server of the user's choosing. */
-  baseUrl: string | undefined;
-  /** True when OpenCode has to be told that the provider exists. */
-  custom: boolean;
-  hosts: string[];
-  /** An entry of OpenCode's `auth.json`. */
-  credential: Record<string, unknown> | null;
+  upstream: Upstream;
+  /** `shared` is an entry of OpenCode's `auth.json` that the gateway cannot use, and that the user lets the agent hold. */
+  login: 'chatgpt' | { shared: Record<string, unknown> } | null;
   payer: string;
-  /** OpenCode prices only a hosted model that is paid for by the token. */
-  dollars: boolean;
 }
 
 /** `belay login` signs in here, so that a night's token refreshes never touch the user's own login. */
@@ -48,22 +48,50 @@ export function readLogins(): z.infer<typeof loginsSchema> {
   return logins;
 }
 
-function findCredential(
-  provider: string,
-  variable: string | undefined,
-  env: NodeJS.ProcessEnv,
-): Pick<ModelAccess, 'credential' | 'payer'> | null {
+const chatGptSchema = z.looseObject({
+  type: z.literal('oauth'),
+  access: z.string(),
+  refresh: z.string(),
+  expires: z.number(),
+  accountId: z.string().optional(),
+});
+
+const chatGptFormat: LoginFormat = {
+  read(file) {
+    const login = chatGptSchema.safeParse(file.openai).data;
+    if (!login) return null;
+    const { access, refresh, expires, accountId } = login;
+    return { access, refresh, expiresAt: expires, headers: chatGptHeaders(access, accountId) };
+  },
+  write: (file, { access, refresh, expiresAt }) => ({
+    ...file,
+    openai: { ...chatGptSchema.parse(file.openai), access, refresh, expires: expiresAt },
+  }),
+  renewal: () => ({ url: chatGptTokenUrl, as: 'form', fields: { client_id: chatGptClientId } }),
+};
+
+type Access = Pick<ModelAccess, 'login' | 'payer'> & Pick<Upstream, 'credential'>;
+
+function findAccess(provider: Provider, env: NodeJS.ProcessEnv): Access | null {
+  const { name } = provider;
+  const onKey = (secret: string, payer: string): Access => ({
+    credential: keyCredential({ secret }),
+    login: null,
+    payer,
+  });
   // What the user chose in Belay comes before what their shell happens to export.
-  const stored = env[storedKeyVariable(provider)];
-  if (stored)
-    return {
-      credential: { type: 'api', key: stored },
-      payer: `your ${provider} key, as pasted into Belay`,
-    };
-  const login = readLogins()[provider];
-  if (login) return { credential: login, payer: `your ${provider} account, signed in through Belay` };
-  const key = variable && env[variable];
-  return key ? { credential: { type: 'api', key }, payer: `your ${provider} key, from $${variable}` } : null;
+  const pasted = pastedKey(name, env);
+  if (pasted) return onKey(pasted, `your ${name} key, as pasted into Belay`);
+  const logins = readLogins();
+  const login = logins[name];
+  const payer = `your ${name} account, signed in through Belay`;
+  if (login?.type === 'api' && typeof login.key === 'string') return onKey(login.key, payer);
+  if (name === 'openai' && chatGptFormat.read(logins))
+    return { credential: new Subscription(loginsPath(), chatGptFormat), login: 'chatgpt', payer };
+  if (login) return { credential: null, login: { shared: login }, payer: `${payer}, which the agent can read` };
+  const variable = keyVariableOf(provider);
+  const key = exportedKey(variable, env);
+  return key ? onKey(key, `your ${name} key, from $${variable}`) : null;
 }
 
 export function unknownProvider({ model, providers = {} }: UserConfig): BelayError {
@@ -74,44 +102,67 @@ export function unknownProvider({ model, providers = {} }: UserConfig): BelayErr
   );
 }
 
-export function resolveModel(user: UserConfig, env: NodeJS.ProcessEnv = process.env): ModelAccess {
-  const usable = Object.entries(hostedProviders).find(([name, { keyVariable }]) =>
-    findCredential(name, keyVariable, env),
+function defaultModel(user: UserConfig, env: NodeJS.ProcessEnv): string {
+  for (const name of Object.keys(hostedProviders)) {
+    const access = findAccess({ name, ...user.providers?.[name] }, env);
+    if (access) return `${name}/${hostedModels(name, access.login === 'chatgpt' ? 'chatgpt' : 'key')[0]}`;
+  }
+  throw new BelayError(
+    'missing_model',
+    `No model is set up. Export a key such as ANTHROPIC_API_KEY, or run \`belay login opencode\`, and choose model = "provider/name" in ${userConfigPath()}. \`belay demo\` needs neither.${lockedKeyHint(storedKeyProviders()[0] ?? '')}`,
   );
-  const model = user.model ?? (usable && `${usable[0]}/${usable[1].suggestedModel}`);
-  if (!model) {
+}
+
+function withoutKey(provider: Provider, modelId: string): Access {
+  const variable = keyVariableOf(provider);
+  if (provider.base_url && !variable)
+    return {
+      credential: null,
+      login: null,
+      payer: `nobody, since ${new URL(provider.base_url).host} is used without a key`,
+    };
+  if (provider.name === 'opencode' && /(-free|big-pickle)$/.test(modelId))
+    return {
+      credential: { ...keyCredential({ secret: 'public' }), secrets: [] },
+      login: null,
+      payer: 'nobody, since OpenCode hosts this model for free',
+    };
+  throw new BelayError(
+    'missing_model',
+    `There is no key for ${provider.name}/${modelId}. Export ${variable}, or run \`belay login opencode\`.${lockedKeyHint(provider.name)}`,
+  );
+}
+
+function requireUsable(provider: Provider, modelId: string, login: ModelAccess['login']): void {
+  const { name } = provider;
+  if (login && login !== 'chatgpt' && !provider.share_login) {
     throw new BelayError(
       'missing_model',
-      `No model is set up. Export a key such as ANTHROPIC_API_KEY, or run \`belay login opencode\`, and choose model = "provider/name" in ${userConfigPath()}. \`belay demo\` needs neither.`,
+      `OpenCode’s login for ${name} is of a kind that Belay cannot keep from the agent. Run \`belay logout opencode\` and use a key, or let the agent read that login with share_login = true under [providers.${name}] in ${userConfigPath()}.`,
     );
   }
-  const [, provider = '', modelId = ''] = /^([^/]+)\/(.+)$/.exec(model) ?? [];
-  const hosted = hostedProviders[provider];
-  const own = user.providers?.[provider];
-  if (!hosted && !own) throw unknownProvider(user);
-  const baseUrl = own?.base_url;
-  const variable = own?.key_env ?? (own ? undefined : hosted?.keyVariable);
-  const free = provider === 'opencode' && /(-free|big-pickle)$/.test(modelId);
-  const access = findCredential(provider, variable, env);
-  if (!access && variable && !free) {
+  const offered = hostedModels(name, 'chatgpt');
+  // A model that is newer than the list may well be offered.
+  if (login === 'chatgpt' && listedModel(name, modelId) && !offered.includes(modelId)) {
     throw new BelayError(
       'missing_model',
-      `There is no key for ${model}. Export ${variable}, or run \`belay login opencode\`.`,
+      `${userConfigPath()}: model: a ChatGPT login does not offer ${modelId}. Choose one that it does, such as "${name}/${offered[0]}".`,
     );
   }
-  return {
-    model,
-    provider,
-    modelId,
-    baseUrl,
-    custom: !hosted,
-    hosts: baseUrl ? [hostOf(baseUrl) ?? []].flat() : (hosted?.hosts ?? []),
-    credential: access?.credential ?? null,
-    dollars: !!hosted && !free && access?.credential?.type !== 'oauth',
-    payer:
-      access?.payer ??
-      (baseUrl
-        ? `nobody, since ${new URL(baseUrl).host} is used without a key`
-        : 'nobody, since OpenCode hosts this model for free'),
+}
+
+export function resolveModel(user: UserConfig, env: NodeJS.ProcessEnv = process.env): ModelAccess {
+  const model = user.model ?? defaultModel(user, env);
+  const [, name = '', modelId = ''] = /^([^/]+)\/(.+)$/.exec(model) ?? [];
+  if (!hostedProviders[name] && !user.providers?.[name]) throw unknownProvider(user);
+  const provider: Provider = { name, ...user.providers?.[name] };
+  const { credential, login, payer } = findAccess(provider, env) ?? withoutKey(provider, modelId);
+  requireUsable(provider, modelId, login);
+  const upstream: Upstream = {
+    baseUrl: (api) => (login === 'chatgpt' ? (provider.base_url ?? chatGptBaseUrl) : baseUrlOf(provider, api)),
+    credential,
+    priceOf: pricesOf(provider, modelId),
+    refusedFields: login === 'chatgpt' ? ['max_output_tokens'] : [],
   };
+  return { model, provider, modelId, upstream, login, payer };
 }

@@ -1,18 +1,25 @@
+import { userConfigPath } from '#main/system/settings/load.ts';
+import { isVendorAgent, vendorAgents } from '#shared/agents/providers.ts';
 import type { AgentFailure } from './failure.ts';
 import type { AgentProfile } from './profile.ts';
 
+export function priceRemedy(agent: string, model: string | null): string {
+  const provider = model?.split('/')[0] ?? (isVendorAgent(agent) ? vendorAgents[agent].provider : 'NAME');
+  return `The limit in dollars cannot be enforced without the model’s price. Add price = { input = …, output = … }, in dollars for a million tokens, under [providers.${provider}] in ${userConfigPath()}. Or choose another model, or set \`tokens\` in place of \`usd\`.`;
+}
+
 /** What went wrong with an agent, and what the user can do about it. */
-export function remedyFor({ name, builtIn, home }: AgentProfile, { kind, retryAt }: AgentFailure): string {
+export function remedyFor({ name, builtIn, signedIn, model }: AgentProfile, { kind, retryAt }: AgentFailure): string {
   const signIn = builtIn
     ? `run \`belay login ${name}\``
     : `its \`env\` in [agents.${name}], which \`belay login\` does not cover`;
-  const login = home?.login
+  const login = signedIn
     ? `Belay’s login for ${name} is lost: it has expired or was revoked. Your own is untouched. Run \`belay login ${name}\`.`
     : `The model refused the key or login. Check it, or ${signIn}.`;
   const lifts = retryAt ? `lifts at ${new Date(retryAt).toLocaleString()}` : 'has not lifted';
   return {
     login,
-    stale_login: login,
+    unpriced: priceRemedy(name, model),
     billing: 'The account has no credit left. Top it up.',
     process: 'The agent’s program fails. Mend its command or its installation, until `belay doctor` passes.',
     runaway:

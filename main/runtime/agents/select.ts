@@ -10,10 +10,12 @@ import type { CustomAgent, UserConfig } from '#shared/schemas/settings.ts';
 import { workspaceAt, workspacesFolder } from '../workspace/layout.ts';
 import { inherit } from '../workspace/policies.ts';
 import { vendors } from './adapters.ts';
-import type { Role } from './role.ts';
-import { openCodeCopilotProfile, openCodeProfile } from './opencode.ts';
+import { openCodeCopilotProfile } from './opencode-copilot.ts';
+import { openCodeProfile } from './opencode.ts';
 import type { AgentProfile } from './profile.ts';
 import { resolveModel } from './providers.ts';
+import { priceRemedy } from './remedies.ts';
+import type { Role } from './role.ts';
 import { vendorProfile } from './vendor-profile.ts';
 
 export interface AgentChoice {
@@ -23,11 +25,21 @@ export interface AgentChoice {
   /** Overrides the user's default. */
   name?: string;
   env?: NodeJS.ProcessEnv;
-  /** Copilot: outside the sandbox, with a person to ask. */
+  /** Copilot: with a person to ask. */
   interactive?: boolean;
+  /** The work is no campaign's, so the project's limits do not apply. */
+  unbudgeted?: boolean;
 }
 
-export function selectAgent({
+export function selectAgent(choice: AgentChoice): AgentProfile {
+  const profile = profileOf(choice);
+  const { name, model, dollars } = profile;
+  if (dollars === false && choice.project.settings.limits.usd !== undefined && !choice.unbudgeted)
+    throw new BelayError('missing_model', `Belay knows no price for ${model}. ${priceRemedy(name, model)}`);
+  return profile;
+}
+
+function profileOf({
   repo,
   project: { user, grants },
   role,

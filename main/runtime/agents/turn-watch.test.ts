@@ -5,12 +5,11 @@ beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 function watching(builtIn = true) {
-  const readSign = (event) => (event.from === 'extension' ? event.params : null);
-  const watch = new TurnWatch({ builtIn, readSign }, { usd: Infinity, tokens: Infinity }, 0);
-  const update = (body) => watch.see({ from: 'update', update: body });
+  const watch = new TurnWatch({ builtIn, gateway: builtIn && {} }, { usd: Infinity, tokens: Infinity }, 0);
+  const update = (body) => watch.see(body);
   let calls = 0;
   return Object.assign(watch, {
-    sign: (params) => watch.see({ from: 'extension', params }),
+    fail: (failure) => watch.hear({ kind: 'failed', metered: true, failure: { message: 'No', ...failure } }),
     call: (title, rawOutput = '', status = 'completed') =>
       update({ sessionUpdate: 'tool_call', toolCallId: `${calls++}`, title, rawOutput, status }),
   });
@@ -36,7 +35,7 @@ test('after sleep, a stream that stays dead is given up within a minute, and one
 
 test('an agent’s own retries are not work, and are cut off only when they go on', () => {
   using watch = watching();
-  const retry = () => watch.sign({ kind: 'retrying', failure: { kind: 'outage', message: 'down' } });
+  const retry = () => watch.fail({ kind: 'outage' });
   for (let count = 0; count < 3; count++) retry();
   expect(watch.working).toBe(false);
   watch.call('ls');
@@ -44,6 +43,26 @@ test('an agent’s own retries are not work, and are cut off only when they go o
   expect(watch.cut.aborted).toBe(false);
   retry();
   expect([watch.cut.aborted, watch.failure(null)?.kind]).toEqual([true, 'outage']);
+});
+
+test.for([
+  [{ kind: 'billing' }, true],
+  [{ kind: 'rate_limit', retryAt: Date.now() + 3_600_000 }, true],
+  [{ kind: 'rate_limit' }, false],
+  [{ kind: 'provider' }, false],
+])('the provider’s %j cuts the turn off at once: %s', ([failure, cut]) => {
+  using watch = watching();
+  watch.fail(failure);
+  expect([watch.cut.aborted, watch.failure({ kind: 'login', message: 'Its own words' }).kind]).toEqual([
+    cut,
+    failure.kind,
+  ]);
+});
+
+test('the login is not blamed on the agent’s word, when the provider has not refused it', () => {
+  using watch = watching();
+  const message = 'This account requires setting the GOOGLE_CLOUD_PROJECT env var.';
+  expect(watch.failure({ kind: 'login', message })).toEqual({ kind: 'provider', message });
 });
 
 test.for([

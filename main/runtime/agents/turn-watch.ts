@@ -1,16 +1,14 @@
 import type * as acp from '@agentclientprotocol/sdk';
-import { setTimeout as delay } from 'node:timers/promises';
 import type { Spend } from '#shared/ledger/rows.ts';
 import { formatDuration } from '#shared/text.ts';
-import { providerFailure, type AgentFailure } from './failure.ts';
-import type { AgentEvent, AgentProfile, Sign } from './profile.ts';
+import type { GatewayEvent } from '../gateway/gateway.ts';
+import type { Allowance } from '../gateway/meter.ts';
+import type { AgentFailure } from './failure.ts';
+import type { AgentProfile } from './profile.ts';
 import { ToolCalls } from './repetition.ts';
+import { ReportedSpend } from './reported-spend.ts';
 
-/** What a turn may spend before it is stopped. */
-export interface Allowance {
-  usd: number;
-  tokens: number;
-}
+type Watched = Pick<AgentProfile, 'endsInError' | 'builtIn' | 'gateway'>;
 
 const mostOwnRetries = 3;
 const longestOwnWaitMs = 30_000;
@@ -18,29 +16,37 @@ const longestSilenceMs = 10 * 60_000;
 const silenceAfterSleepMs = 60_000;
 const tickMs = 500;
 
-/** Follows one turn's events. It counts the spend, and says when the turn should be cut off, and why. */
+/** True for a failure that the agent's own retries cannot outlast. The director waits instead, so that the wait shows in the ledger and a fallback can take over. */
+export function endsTurn({
+  failure: { kind, retryAt = 0 },
+  metered,
+}: Extract<GatewayEvent, { kind: 'failed' }>): boolean {
+  if (!metered) return false;
+  return kind === 'login' || kind === 'billing' || kind === 'unpriced' || retryAt - Date.now() > longestOwnWaitMs;
+}
+
+/** Follows one turn's events, and its gateway's. It says when the turn should be cut off, and why. */
 export class TurnWatch implements Disposable {
-  readonly #profile: Pick<AgentProfile, 'readSign' | 'builtIn'>;
+  readonly #profile: Watched;
   readonly #allowance: Allowance;
   readonly #controller = new AbortController();
   readonly #calls = new ToolCalls();
   readonly #timer = setInterval(() => this.#tick(), tickMs);
-  /** The agent reports cost as a conversation's running total, and tokens as the size of its latest request. */
-  readonly #totals = { usdBefore: 0, usd: null as number | null, earlier: 0, latest: 0, toolSince: false };
-  #itemised: Allowance | null = null;
+  readonly #reported: ReportedSpend;
   #retries = 0;
+  /** The provider's latest failure, until it answers again. */
   #cause: AgentFailure | null = null;
   #errorText: string | null = null;
   #verdict: AgentFailure | null = null;
-  #busy = false;
+  #refused = false;
   #wasOverspent = false;
   #slept = false;
   #silentMs = 0;
 
-  constructor(profile: Pick<AgentProfile, 'readSign' | 'builtIn'>, allowance: Allowance, usdBefore: number) {
+  constructor(profile: Watched, allowance: Allowance, usdBefore: number) {
     this.#profile = profile;
     this.#allowance = allowance;
-    this.#totals.usdBefore = usdBefore;
+    this.#reported = new ReportedSpend(usdBefore);
   }
 
   get cut(): AbortSignal {
@@ -49,7 +55,7 @@ export class TurnWatch implements Disposable {
 
   /** False while the agent is only waiting for its provider to recover. */
   get working(): boolean {
-    return this.#retries === 0;
+    return this.#retries === 0 || this.#cause === null;
   }
 
   /** How long the agent has worked without sending an event. */
@@ -62,34 +68,60 @@ export class TurnWatch implements Disposable {
   }
 
   get overspent(): boolean {
-    const { usd, tokens } = this.spend();
+    if (this.#profile.gateway) return this.#refused;
+    const { usd, tokens } = this.reportedSpend();
     return (usd ?? 0) >= this.#allowance.usd || (tokens ?? 0) >= this.#allowance.tokens;
   }
 
-  /** `reportedTokens` is the agent's own figure for a turn that it finished. */
-  spend(reportedTokens?: number): Spend {
-    if (this.#itemised) return { ...this.#itemised };
-    const { usd, usdBefore, earlier, latest } = this.#totals;
-    return {
-      usd: usd === null ? null : Math.max(0, usd - usdBefore),
-      tokens: reportedTokens || earlier + latest || null,
-    };
+  reportedSpend(finalTokens?: number): Spend {
+    return this.#reported.total(finalTokens);
   }
 
   /** The turn's failure, given the error that it ended with, if any. */
   failure(thrown: AgentFailure | null): AgentFailure | null {
     if (this.#verdict) return this.#verdict;
-    const said = this.#errorText === null ? null : providerFailure(this.#errorText.trim() || 'The turn failed.');
-    const failure = thrown ?? said;
-    const cause = this.#cause;
-    if (!failure || !cause || (failure.kind !== 'provider' && failure.kind !== cause.kind)) return failure;
-    return { ...failure, kind: cause.kind, retryAt: cause.retryAt ?? failure.retryAt };
+    const said = this.#errorText === null ? null : this.#errorText.trim() || 'The turn failed.';
+    const failure: AgentFailure | null = thrown ?? (said ? { kind: 'provider', message: said } : null);
+    if (!failure || !this.#profile.gateway) return failure;
+    // An agent may exit over a refused login, and for no other failure of its provider's.
+    if (failure.kind === 'process' && this.#cause?.kind !== 'login') return failure;
+    // What the gateway saw outranks the agent's words. It saw every answer, so without a cause no login is to blame.
+    return this.#cause ?? { kind: failure.kind === 'outage' ? 'outage' : 'provider', message: failure.message };
   }
 
-  see(event: AgentEvent): void {
-    const sign = this.#profile.readSign?.(event);
-    if (sign) this.#heed(sign);
-    else if (event.from === 'update') this.#follow(event.update);
+  see(update: acp.SessionUpdate): void {
+    this.#reported.see(update);
+    if (this.#profile.endsInError?.(update)) {
+      this.#errorText ??= '';
+    } else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
+      this.#showsLife();
+      const repetition = this.#calls.add(update);
+      if (update.sessionUpdate === 'tool_call' && this.overspent) this.#end(null);
+      else if (repetition) this.#end({ kind: 'repetition', message: repetition });
+    } else if (update.sessionUpdate === 'agent_message_chunk' || update.sessionUpdate === 'agent_thought_chunk') {
+      this.#silentMs = 0;
+      // Some agents announce their own retries as thoughts.
+      if (update.sessionUpdate === 'agent_message_chunk') this.#retries = 0;
+      if (this.#errorText !== null && update.content.type === 'text')
+        this.#errorText = (this.#errorText + update.content.text).slice(0, 4000);
+    }
+  }
+
+  hear(event: GatewayEvent): void {
+    this.#silentMs = 0;
+    if (event.kind === 'exhausted') {
+      this.#refused = true;
+      this.#end(null);
+    } else if (event.kind === 'answered') {
+      // Not yet the end of a run of failures, since a stream can begin and then carry an error.
+      this.#cause = null;
+    } else if (endsTurn(event)) {
+      this.#end(event.failure);
+    } else {
+      this.#cause = event.failure;
+      if (event.metered && event.failure.kind !== 'provider' && ++this.#retries > mostOwnRetries)
+        this.#end(event.failure);
+    }
   }
 
   /** A connection rarely survives sleep, and often nothing tells the agent so. */
@@ -98,59 +130,12 @@ export class TurnWatch implements Disposable {
     this.#silentMs = 0;
   }
 
-  /** Gives events that travel apart from the answer a moment to catch up with it. */
-  async drain(): Promise<void> {
-    clearInterval(this.#timer);
-    for (let waited = 0; this.#busy && waited < 1000; waited += 10) await delay(10);
-  }
-
   [Symbol.dispose](): void {
     clearInterval(this.#timer);
   }
 
-  #heed(sign: Sign): void {
-    if (sign.kind === 'spent') {
-      const { usd, tokens } = this.#itemised ?? { usd: 0, tokens: 0 };
-      this.#itemised = { usd: usd + sign.usd, tokens: tokens + sign.tokens };
-      this.#showsLife();
-    } else if (sign.kind === 'failed') {
-      this.#errorText ??= '';
-    } else if (sign.kind === 'cause' || sign.kind === 'retrying') {
-      const { failure } = sign;
-      this.#cause = failure;
-      if (sign.kind === 'cause') return;
-      this.#silentMs = 0;
-      // The turn ends and the director waits instead, so the wait shows in the ledger and a fallback can take over.
-      if (++this.#retries > mostOwnRetries || (failure.retryAt ?? 0) - Date.now() > longestOwnWaitMs)
-        this.#end(failure);
-    } else {
-      this.#busy = sign.kind === 'busy';
-    }
-  }
-
-  #follow(update: acp.SessionUpdate): void {
-    const totals = this.#totals;
-    if (update.sessionUpdate === 'usage_update') {
-      if (update.cost?.currency === 'USD') totals.usd = update.cost.amount;
-      // One request can be reported more than once, but a tool call always lies between two requests.
-      if (totals.toolSince) totals.earlier += totals.latest;
-      Object.assign(totals, { latest: update.used, toolSince: false });
-    } else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
-      this.#showsLife();
-      totals.toolSince ||= update.sessionUpdate === 'tool_call';
-      const repetition = this.#calls.add(update);
-      if (update.sessionUpdate === 'tool_call' && this.overspent) this.#end(null);
-      else if (repetition) this.#end({ kind: 'repetition', message: repetition });
-    } else if (update.sessionUpdate === 'agent_message_chunk' || update.sessionUpdate === 'agent_thought_chunk') {
-      this.#silentMs = this.#retries = 0;
-      if (this.#errorText !== null && update.content.type === 'text')
-        this.#errorText = (this.#errorText + update.content.text).slice(0, 4000);
-    }
-  }
-
   #showsLife(): void {
     this.#silentMs = this.#retries = 0;
-    this.#cause = null;
     if (this.waitingOn === undefined) this.#slept = false;
   }
 

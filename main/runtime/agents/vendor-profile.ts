@@ -1,14 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { readJson } from '#main/system/files/json.ts';
 import { mountsFor } from '#main/system/sandbox/mounts.ts';
-import { hostOf } from '#main/system/sandbox/registries.ts';
-import { hostedProviders, storedKeyVariable, vendorAgents } from '#shared/agents/providers.ts';
+import { hostedProviders, vendorAgents } from '#shared/agents/providers.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { UserConfig } from '#shared/schemas/settings.ts';
+import { loginFileSchema, Subscription } from '../gateway/subscription.ts';
+import { keyCredential, type Credential } from '../gateway/upstream.ts';
 import { agentFolder, requireAdapter } from './adapters.ts';
-import { readLogin, tokensIn } from './lent-home.ts';
-import type { AgentProfile, Login } from './profile.ts';
+import { exportedKey, lockedKeyHint, pastedKey } from './keys.ts';
+import type { AgentProfile } from './profile.ts';
 import { unknownProvider } from './providers.ts';
+import { keyVariableOf, pricesOf, type Provider } from './upstream.ts';
 import type { Vendor, VendorSetup } from './vendor.ts';
 
 /** Stands as the agent's home folder while the user signs in. */
@@ -16,8 +19,29 @@ export function loginRoot({ name }: Vendor): string {
   return join(agentFolder(name), 'login');
 }
 
-export function loginOf(vendor: Vendor): Login {
-  return { path: join(loginRoot(vendor), vendor.home.path, vendor.login.file) };
+export function loginPath(vendor: Vendor): string {
+  return join(loginRoot(vendor), vendor.home.path, vendor.login.file);
+}
+
+interface Access {
+  credential: Credential | null;
+  subscribed: boolean;
+  signedIn?: boolean;
+  payer: string;
+}
+
+/** What `belay login` has stored for the agent. Null if that is nothing usable. */
+export function storedLogin(vendor: Vendor, program?: string): Access | null {
+  const { name, login } = vendor;
+  const file = readJson(loginPath(vendor), loginFileSchema) ?? {};
+  const format = login.format(program);
+  if (format.read(file)) {
+    const payer = `your ${login.account} account, signed in through Belay`;
+    return { credential: new Subscription(loginPath(vendor), format), subscribed: true, signedIn: true, payer };
+  }
+  const secret = login.keyIn?.(file);
+  const payer = `your ${vendorAgents[name].provider} key, as given to \`belay login ${name}\``;
+  return secret ? { credential: keyCredential({ secret }), subscribed: false, payer } : null;
 }
 
 /** One `model` serves every agent, so one that belongs to another leaves the choice to this agent. */
@@ -31,40 +55,34 @@ function chooseModel({ name }: Vendor, user: UserConfig): { provider: string; mo
 }
 
 /** Credentials set up for this agent in Belay come first, and those that the user's shell exports come last. */
-function findCredential(
-  vendor: Vendor,
-  provider: string,
-  user: UserConfig,
-  env: NodeJS.ProcessEnv,
-): { credential: VendorSetup['credential']; payer: string } {
+function findAccess(vendor: Vendor, program: string, provider: Provider, env: NodeJS.ProcessEnv): Access {
   const { name, login } = vendor;
-  const native = provider === vendorAgents[name].provider;
-  const own = user.providers?.[provider];
-  if (native && existsSync(loginOf(vendor).path)) {
-    if (tokensIn(readLogin(loginOf(vendor))).length === 0)
-      throw new BelayError(
-        'missing_model',
-        `${loginOf(vendor).path} holds no login. Run \`belay login ${name}\` again.`,
-      );
-    return { credential: { type: 'login' }, payer: `your ${login.account} account, signed in through Belay` };
+  const native = provider.name === vendorAgents[name].provider;
+  if (native && existsSync(loginPath(vendor))) {
+    const stored = storedLogin(vendor, program);
+    if (stored) return stored;
+    throw new BelayError('missing_model', `${loginPath(vendor)} holds no login. Run \`belay login ${name}\` again.`);
   }
-  const keyVariable = own ? own.key_env : hostedProviders[provider]?.keyVariable;
+  const keyVariable = keyVariableOf(provider);
   const tokenVariable = native ? login.tokenVariable : undefined;
-  for (const [type, variable, payer] of [
-    ['key', storedKeyVariable(provider), `your ${provider} key, as pasted into Belay`],
-    ['token', tokenVariable, `your ${login.account} account, from $${tokenVariable}`],
-    ['key', keyVariable, `your ${provider} key, from $${keyVariable}`],
+  for (const [subscribed, secret, payer] of [
+    [false, pastedKey(provider.name, env), `your ${provider.name} key, as pasted into Belay`],
+    [true, exportedKey(tokenVariable, env), `your ${login.account} account, from $${tokenVariable}`],
+    [false, exportedKey(keyVariable, env), `your ${provider.name} key, from $${keyVariable}`],
   ] as const) {
-    const secret = variable && env[variable];
-    if (secret) return { credential: { type, secret }, payer };
+    if (secret) return { credential: keyCredential({ secret, bearer: subscribed }), subscribed, payer };
   }
-  if (own && !keyVariable) {
-    // None of these agents starts without something that looks like a key.
-    const payer = `nobody, since ${new URL(own.base_url).host} is used without a key`;
-    return { credential: { type: 'key', secret: 'none' }, payer };
-  }
+  if (provider.base_url && !keyVariable)
+    return {
+      credential: null,
+      subscribed: false,
+      payer: `nobody, since ${new URL(provider.base_url).host} is used without a key`,
+    };
   const remedy = native ? `Run \`belay login ${name}\`, or export ${keyVariable}.` : `Export ${keyVariable}.`;
-  throw new BelayError('missing_model', `There is no login or key for ${name}. ${remedy}`);
+  throw new BelayError(
+    'missing_model',
+    `There is no login or key for ${name}. ${remedy}${lockedKeyHint(provider.name)}`,
+  );
 }
 
 export function vendorProfile(
@@ -75,29 +93,33 @@ export function vendorProfile(
   env: NodeJS.ProcessEnv = process.env,
 ): AgentProfile {
   const program = requireAdapter(vendor);
-  const { provider, modelId } = chooseModel(vendor, user);
-  const { credential, payer } = findCredential(vendor, provider, user, env);
-  const baseUrl = user.providers?.[provider]?.base_url;
-  const login = credential.type === 'login' ? loginOf(vendor) : null;
-  const { args, env: variables, files, ...session } = vendor.launch({ ...setup, modelId, baseUrl, credential });
-  const serverHosts = baseUrl ? [hostOf(baseUrl) ?? []].flat() : [];
+  const { provider: name, modelId } = chooseModel(vendor, user);
+  const provider: Provider = { name, ...user.providers?.[name] };
+  const { credential, subscribed, signedIn, payer } = findAccess(vendor, program, provider, env);
+  const { context, base_url } = provider;
+  const { args, configure, ...session } = vendor.launch({
+    ...setup,
+    program,
+    modelId,
+    context,
+    ownServer: !!base_url,
+    subscribed,
+  });
+  const priceOf = pricesOf(provider, modelId);
+  // The agent's default, or its own name for a model such as "opus", shows only in a request. The gateway refuses that one if it must.
+  const showsLater = !modelId || (name === vendorAgents[vendor.name].provider && !/^\w+-.*\d[^[]*$/.test(modelId));
   return {
     name: vendor.name,
-    model: modelId ? `${provider}/${modelId}` : null,
+    model: modelId ? `${name}/${modelId}` : null,
     payer,
-    dollars: vendor.dollars,
+    dollars: showsLater || priceOf(modelId) !== null,
     builtIn: true,
+    signedIn,
     command: [program, ...args],
-    needs: {
-      read: mountsFor(program, repo),
-      write: [],
-      hidden: vendor.projectSettings,
-      hosts: [...serverHosts, ...(login ? vendor.hosts.login : baseUrl ? [] : vendor.hosts.key)],
-      env: variables,
-    },
-    home: { ...vendor.home, files, login },
+    needs: { read: mountsFor(program, repo), write: [], hidden: vendor.projectSettings, hosts: [], env: {} },
+    gateway: { upstream: { baseUrl: () => vendor.baseUrl(base_url, subscribed), credential, priceOf }, configure },
     sessionOptions: {},
     ...session,
-    secrets: 'secret' in credential ? [credential.secret] : tokensIn(login && readLogin(login)),
+    secrets: [...(credential?.secrets ?? [])],
   };
 }

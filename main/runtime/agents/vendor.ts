@@ -1,24 +1,31 @@
 import type { VendorName } from '#shared/agents/providers.ts';
+import type { LoginFile, LoginFormat } from '../gateway/subscription.ts';
 import type { Role } from './role.ts';
-import type { AgentHome, AgentProfile } from './profile.ts';
+import type { AgentProfile, Configure } from './profile.ts';
 
 export interface VendorSetup {
+  /** The adapter's. */
+  program: string;
   role: Role;
-  /** Copilot: outside the sandbox, with a person to ask. */
+  /** Copilot: with a person to ask. */
   interactive: boolean;
   /** The folders beyond the work tree that the agent's tools may use. */
   outside: (tree: string) => string[];
   /** Undefined leaves the choice to the agent. */
   modelId: string | undefined;
-  baseUrl: string | undefined;
-  /** `login` is a file in the agent's home, and `token` a subscription's long-lived token. */
-  credential: { type: 'login' } | { type: 'key' | 'token'; secret: string };
+  /** The size of the model's context, if the user gave it. */
+  context: number | undefined;
+  /** The server is one that the user chose, and may have no model but theirs. */
+  ownServer: boolean;
+  /** The gateway adds a subscription's token, and not a key. */
+  subscribed: boolean;
 }
 
-export interface VendorLaunch extends Partial<Pick<AgentProfile, 'sessionOptions' | 'sessionMeta' | 'readSign'>> {
+export interface VendorLaunch extends Partial<
+  Pick<AgentProfile, 'sessionOptions' | 'sessionMeta' | 'endsInError' | 'futileHosts'>
+> {
   args: string[];
-  env: Record<string, string>;
-  files: AgentHome['files'];
+  configure: Configure;
 }
 
 /** All that is particular to one maker's agent. */
@@ -26,12 +33,17 @@ export interface Vendor {
   name: VendorName;
   /** The npm package that speaks ACP, the version that the conformance suite runs, and its program. */
   adapter: { package: string; version: string; program: string };
-  dollars: boolean;
-  hosts: { key: string[]; login: string[] };
-  home: Pick<AgentHome, 'path' | 'env'>;
+  /** Where its requests go. `own` is the user's `base_url`. */
+  baseUrl(own: string | undefined, subscribed: boolean): string;
+  /** Its folder under a home, and the variables that point it at that folder while the user signs in. */
+  home: { path: string; env(root: string): Record<string, string> };
   login: {
     file: string;
     account: string;
+    /** `program` is the agent's own. */
+    format(program: string | undefined): LoginFormat;
+    /** For an agent whose sign-in can also store a key. */
+    keyIn?(file: LoginFile): string | undefined;
     args: string[];
     files?: Record<string, string>;
     hint?: string;
@@ -40,9 +52,4 @@ export interface Vendor {
   /** Paths in a repository that would configure the agent, and that it cannot be told to ignore. */
   projectSettings: string[];
   launch(setup: VendorSetup): VendorLaunch;
-}
-
-/** A provider's `base_url` ends in its API's version, which some agents add by themselves. */
-export function withoutVersion(baseUrl: string): string {
-  return baseUrl.replace(/(\/v1(beta)?)?\/?$/, '');
 }

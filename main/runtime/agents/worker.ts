@@ -1,19 +1,19 @@
-import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type * as acp from '@agentclientprotocol/sdk';
 import { z } from 'zod';
 import type { Transcript } from '#main/system/store/transcript.ts';
 import type { Spend } from '#shared/ledger/rows.ts';
+import { Meter, unlimited, type Allowance } from '../gateway/meter.ts';
 import { agentPolicy } from '../workspace/policies.ts';
 import type { SandboxedWorkspace } from '../workspace/sandboxed-workspace.ts';
 import { AgentConnection } from './connection.ts';
 import { classify, type AgentFailure } from './failure.ts';
-import { LentHome } from './lent-home.ts';
+import { launchAgent, type AgentLaunch, type AgentProcess } from './launch.ts';
 import { answer, objectionTo } from './permissions.ts';
 import type { AgentProfile } from './profile.ts';
 import { Recorder } from './recorder.ts';
 import { Runaways } from './runaways.ts';
-import { TurnWatch, type Allowance } from './turn-watch.ts';
+import { TurnWatch } from './turn-watch.ts';
 
 export interface Prompt {
   /** Turns with the same key share a conversation. */
@@ -51,13 +51,7 @@ interface Session {
 }
 
 const cancelGraceMs = 400;
-// Long enough for another run to hand in the login that it has just renewed.
-const renewalGraceMs = 1500;
-const unlimited: Allowance = { usd: Infinity, tokens: Infinity };
 const usageSchema = z.object({ usage: z.object({ totalTokens: z.number() }) });
-
-// In the sandbox, since the host must not follow whatever an earlier agent left in that home.
-const linkHome = 'mkdir -p "$(dirname ~/"$1")" && rm -rf ~/"$1" && ln -s "$2" ~/"$1" && shift 2 && exec "$@"';
 
 /** All that the director asks of an agent. */
 export type Agent = Pick<AgentWorker, 'profile' | 'turn' | 'stop'>;
@@ -68,8 +62,8 @@ export class AgentWorker implements AsyncDisposable {
   readonly #workspace: SandboxedWorkspace;
   readonly #recorder: Recorder;
   readonly #runaways: Runaways;
-  #connection: AgentConnection | null = null;
-  #home: LentHome | null = null;
+  readonly #meter = new Meter();
+  #process: AgentProcess | null = null;
   #session: Session | null = null;
   #watch: TurnWatch | null = null;
 
@@ -83,8 +77,10 @@ export class AgentWorker implements AsyncDisposable {
   /** When `stop` aborts, the turn is cancelled and the process is ended, since a cancelled command can live on. */
   async turn(prompt: Prompt, stop: AbortSignal, options: TurnOptions = {}): Promise<TurnResult> {
     const { allowance = unlimited, onPrompted } = options;
-    const warm = this.#connection?.alive && this.#session?.key === prompt.conversation ? this.#session : null;
+    const warm = this.#process?.connection.alive && this.#session?.key === prompt.conversation ? this.#session : null;
     using watch = new TurnWatch(this.profile, allowance, warm?.usd ?? 0);
+    this.#watch = watch;
+    this.#meter.allowance = allowance;
     const signal = AbortSignal.any([stop, watch.cut]);
     let response: acp.PromptResponse | null = null;
     let thrown: AgentFailure | null = null;
@@ -99,9 +95,8 @@ export class AgentWorker implements AsyncDisposable {
     this.#recorder.note('prompt', text);
     try {
       const connection = await this.#connect(signal);
-      const session = warm ?? (await this.#openSession(connection, prompt.conversation, allowance.usd));
+      const session = warm ?? (await this.#openSession(connection, prompt.conversation));
       signal.throwIfAborted();
-      this.#watch = watch;
       onPrompted?.(watch);
       response = await connection.prompt(session.id, text);
     } catch (error) {
@@ -109,20 +104,20 @@ export class AgentWorker implements AsyncDisposable {
     }
     signal.removeEventListener('abort', cancel);
     const cancelled = signal.aborted;
-    if (!cancelled) await watch.drain();
     this.#watch = null;
 
     const found = (await this.#runaways.failure()) ?? watch.failure(thrown);
-    // An agent that stops itself at its allowance says so with an error.
     const overspent = watch.overspent && (cancelled || found !== null);
     const lostMs = found?.kind === 'outage' ? watch.silentMs : 0;
-    const failure = found && !overspent ? await this.#explain(found) : null;
+    const failure = found && !overspent ? { ...found, message: this.#recorder.clean(found.message) } : null;
     if (failure) this.#recorder.note('notice', failure.message);
     if (failure || overspent || cancelled) await (cancelling ?? this.stop());
     this.#recorder.flush();
     return {
       text: this.#recorder.lastMessage,
-      spend: watch.spend(cancelled ? undefined : usageSchema.safeParse(response).data?.usage.totalTokens),
+      spend: this.profile.gateway
+        ? this.#meter.take()
+        : watch.reportedSpend(cancelled ? undefined : usageSchema.safeParse(response).data?.usage.totalTokens),
       failure,
       stopReason: response?.stopReason ?? null,
       overspent,
@@ -133,50 +128,33 @@ export class AgentWorker implements AsyncDisposable {
 
   /** Ends the agent and everything that it started. False if it was not running. */
   async stop(): Promise<boolean> {
-    const connection = this.#connection;
-    const home = this.#home;
-    this.#home = null;
-    await connection?.[Symbol.asyncDispose]();
-    await home?.[Symbol.asyncDispose]();
-    if (this.#connection === connection) this.#connection = this.#session = null;
-    return connection !== null;
+    const running = this.#process;
+    await running?.[Symbol.asyncDispose]();
+    if (this.#process === running) this.#process = this.#session = null;
+    return running !== null;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.stop();
   }
 
-  async #explain(found: AgentFailure): Promise<AgentFailure> {
-    const failure = { ...found, message: this.#recorder.clean(found.message) };
-    if (failure.kind !== 'login' || !this.profile.home?.login) return failure;
-    await delay(renewalGraceMs);
-    return this.#home?.loginWasRenewed ? { ...failure, kind: 'stale_login' } : failure;
-  }
-
   async #cancel(): Promise<void> {
     if (this.#session) {
-      this.#connection?.cancel(this.#session.id);
+      this.#process?.connection.cancel(this.#session.id);
       await delay(cancelGraceMs);
     }
     await this.stop();
   }
 
   async #connect(signal: AbortSignal): Promise<AgentConnection> {
-    if (this.#connection?.alive) return this.#connection;
+    if (this.#process?.connection.alive) return this.#process.connection;
     await this.stop();
-    const { needs, home, command, secrets } = this.profile;
-    const { folders, sandbox } = this.#workspace;
-    const folder = join(dirname(folders.agentHome), 'agent-settings');
-    if (home) this.#home = new LentHome(folder, home, folders.tree, secrets);
-    const policy = agentPolicy(this.#workspace, home ? { ...needs, write: [...needs.write, folder] } : needs);
-    const child = await (home
-      ? sandbox.launch(policy, linkHome, { args: [home.path, folder, ...command] })
-      : sandbox.launch(policy, 'exec "$@"', { args: command }));
-    this.#runaways.watch(child, policy);
+    const { profile } = this;
+    const policy = agentPolicy(this.#workspace, profile.needs);
     const reachable = [...policy.write, ...policy.read, '/tmp'];
-    const connection = new AgentConnection(child, {
+    const listener: AgentLaunch['listener'] = {
       onUpdate: (notification) => this.#onUpdate(notification),
-      onAside: (event) => this.#watch?.see(event),
+      onGateway: (event) => this.#watch?.hear(event),
       // Whichever session asks, a subagent's too: nobody else is there to answer.
       onPermission: (request) => {
         const objection = objectionTo(request.toolCall, reachable);
@@ -184,21 +162,29 @@ export class AgentWorker implements AsyncDisposable {
           this.#recorder.note('notice', `Denied "${request.toolCall.title ?? 'a tool call'}": ${objection}.`);
         return answer(request, objection === null);
       },
+    };
+    this.#process = await launchAgent({
+      sandbox: this.#workspace.sandbox,
+      policy,
+      profile,
+      meter: this.#meter,
+      listener,
     });
-    this.#connection = connection;
+    const { connection, child } = this.#process;
+    this.#runaways.watch(child, policy);
     if (signal.aborted) await this.stop();
     await connection.initialize();
     return connection;
   }
 
-  async #openSession(connection: AgentConnection, key: string, usdLeft: number): Promise<Session> {
+  async #openSession(connection: AgentConnection, key: string): Promise<Session> {
     this.#session = null;
     const { sessionOptions, sessionMeta } = this.profile;
     const id = await connection.handshake(async (agent) => {
       const place: acp.NewSessionRequest = {
         cwd: this.#workspace.folders.tree,
         mcpServers: [],
-        _meta: sessionMeta?.(usdLeft),
+        _meta: sessionMeta,
       };
       const { sessionId } = await agent.request('session/new', place);
       for (const [configId, value] of Object.entries(sessionOptions)) {
@@ -214,7 +200,7 @@ export class AgentWorker implements AsyncDisposable {
     if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD')
       this.#session.usd = update.cost.amount;
     this.#recorder.update(update);
-    this.#watch?.see({ from: 'update', update });
+    this.#watch?.see(update);
   }
 }
 

@@ -1,6 +1,6 @@
 import { LLMock, type ChatCompletionRequest, type FixtureResponse } from '@copilotkit/aimock';
 
-/** One answer of the model: some words, and at most one use of a tool. */
+/** One answer of the model: some words, and a use of a tool. */
 export interface Move {
   say?: string;
   read?: string;
@@ -12,6 +12,8 @@ export interface Move {
   run?: string;
   /** Any other tool, with its arguments. */
   tool?: { name: string; input: unknown };
+  /** More uses of tools, in the same answer. */
+  also?: Move[];
   /** Fails the request with this HTTP status. */
   status?: number;
   /** What the request is said to have used. */
@@ -73,12 +75,10 @@ async function respond({ messages, tools }: ChatCompletionRequest, script: Scrip
   const move = moves[messages.slice(asked).filter(({ role }) => role === 'assistant').length] ?? { say: 'Done.' };
   if (move.status) return { status: move.status, error: { message: move.say ?? 'Scripted failure' } };
   const usage = move.tokens ? { usage: usageOf(move.tokens) } : {};
-  const call = toolCallOf(
-    move,
-    tools.map((tool) => tool.function.name),
-  );
-  if (!call) return { content: move.say ?? '', ...usage };
-  const toolCalls = [{ name: call.name, arguments: JSON.stringify(call.input) }];
+  const offered = tools.map((tool) => tool.function.name);
+  const calls = [move, ...(move.also ?? [])].flatMap((it) => toolCallOf(it, offered) ?? []);
+  if (calls.length === 0) return { content: move.say ?? '', ...usage };
+  const toolCalls = calls.map(({ name, input }) => ({ name, arguments: JSON.stringify(input) }));
   return move.say ? { content: move.say, toolCalls, ...usage } : { toolCalls, ...usage };
 }
 

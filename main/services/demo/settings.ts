@@ -11,7 +11,7 @@ export function demoSettings(project: ProjectSettings): ProjectSettings {
 /** Replaces the user's agent and model with OpenCode on the scripted model, which runs until this is disposed. */
 export async function withDemoModel(project: ProjectSettings): Promise<ProjectSettings & AsyncDisposable> {
   const server = await startDemoModel();
-  const providers = { demo: { base_url: server.baseUrl } };
+  const providers = { demo: { base_url: server.baseUrl, context: 1_000_000 } };
   const { agent, model } = demoKind.fixedAgent;
   return {
     ...project,

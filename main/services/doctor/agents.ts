@@ -38,8 +38,7 @@ export function describeFallbacks(profiles: AgentProfile[], limits: Settings['li
 export async function checkAnswer(
   workspace: SandboxedWorkspace,
   profile: AgentProfile,
-  folder: string,
-  signal: AbortSignal,
+  { folder, signal, usd = Infinity }: { folder: string; signal: AbortSignal; usd?: number },
 ): Promise<Finding> {
   using transcript = new Transcript(join(folder, 'transcript.jsonl'));
   await using worker = new AgentWorker(workspace, profile, transcript);
@@ -49,10 +48,14 @@ export async function checkAnswer(
   const { failure, spend } = await worker.turn(
     { conversation: 'rehearsal', opening: text, followUp: text },
     AbortSignal.any([signal, patience]),
+    // With the project's limit, so that a model with no price is found out now.
+    { allowance: { usd, tokens: Infinity } },
   );
   if (!failure && !patience.aborted) {
     const reports = spend.usd ? 'dollars' : spend.tokens ? 'tokens, and no dollars' : 'no spend';
-    return `It started in the sandbox and finished a turn. It reported ${reports}.`;
+    const counted = spend.usd === null ? 'tokens, and knows no price' : 'tokens and dollars';
+    const metering = profile.gateway ? `Belay’s gateway counted its ${counted}.` : `It reported ${reports}.`;
+    return `It started in the sandbox and finished a turn. ${metering}`;
   }
   const remedy = failure ? remedyFor(profile, failure) : 'Check the model’s name, and that its server is up.';
   return { state: 'failed', detail: `${failure?.message ?? 'There was no answer within 90 s.'}\n${remedy}` };

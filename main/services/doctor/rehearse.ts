@@ -118,10 +118,11 @@ export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal):
         detail: `${reason}${hosts} Mend that and commit, or change the command.\n${lastLines(run?.tail ?? '', 15)}`,
       };
     });
-    if (profile) await step('model', 'The agent answers', () => checkAnswer(workspace, profile, folder, signal));
+    const turn = { folder, signal, usd: limits.usd };
+    if (profile) await step('model', 'The agent answers', () => checkAnswer(workspace, profile, turn));
     for (const [index, fallback] of fallbacks.entries())
       await step(`fallback_${index + 1}`, `The fallback ${fallback.name} answers`, () =>
-        checkAnswer(workspace, fallback, folder, signal),
+        checkAnswer(workspace, fallback, turn),
       );
   } finally {
     rmSync(folder, { recursive: true, force: true });

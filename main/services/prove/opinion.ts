@@ -19,7 +19,7 @@ export type AskOpinion = (submission: Submission, evidence: Evidence) => Promise
 
 /** The user's `reviewer`, or else their agent. */
 export function chooseReviewer(repo: string, project: ProjectSettings): AgentProfile {
-  const choice = { repo, project, role: loadRole('implementer') };
+  const choice = { repo, project, role: loadRole('implementer'), unbudgeted: true };
   return project.user.reviewer
     ? selectNamed(choice, project.user.reviewer, 'reviewer', 'cannot give a second opinion')
     : selectAgent(choice);

@@ -89,7 +89,10 @@ async function work(
   });
   if (agents.reviewer) await workspace.requireWalls(agents.reviewer.needs);
   const ledger = await campaign.enter(workspace, setupOf(project, agents));
-  using _blocked = workspace.sandbox.onBlockedHost((host) => recordBlockedHost(ledger, host));
+  const futileHosts = [...agents.workers, agents.reviewer].flatMap((profile) => profile?.futileHosts ?? []);
+  using _blocked = workspace.sandbox.onBlockedHost(
+    (host) => futileHosts.includes(host) || recordBlockedHost(ledger, host),
+  );
   using transcript = new Transcript(ledger.files.transcript);
   transcript.secrets = workspace.spellings;
   const start = (profile: AgentProfile): Agent => new AgentWorker(workspace, profile, transcript);

@@ -28,10 +28,14 @@ export function addAgentCommands(program: Command): void {
       ),
   );
 
-  subcommand(program, 'logout <agent>', 'forget Belay’s login for an agent').action(
+  subcommand(program, 'logout <agent>', 'forget Belay’s login for an agent, or the key pasted for a provider').action(
     async (agent: string, options: CommonOptions) => {
       await api.terminal.signOut({ agent });
-      print(options, { agent, providers: [] }, () => `Belay has no login for ${agent} now.`);
+      print(
+        options,
+        { agent, providers: [] },
+        () => `Belay keeps no ${isVendorAgent(agent) ? 'login' : 'login or key'} for ${agent} now.`,
+      );
     },
   );
 }
