@@ -22,6 +22,7 @@ test('copilot asks before each edit and command, can be cancelled, and survives 
         { say: 'I will look first.', read: 'src/zero.js' },
         edit,
         { run: 'touch denied.txt' },
+        { run: `outside-sandbox 'git tag allowed'` },
         { say: 'Renamed, and **nothing else** was run.' },
       ];
     }
@@ -38,6 +39,8 @@ test('copilot asks before each edit and command, can be cancelled, and survives 
     await button('Allow').click();
     await expect(page.getByRole('group', { name: 'Allow this command?' })).toContainText('touch denied.txt');
     await button('Deny').click();
+    await expect(page.getByRole('group', { name: /outside the sandbox/ })).toContainText('git tag allowed');
+    await button('Allow').click();
     await expect(page.getByRole('log').locator('strong')).toHaveText('nothing else');
     await expect(page.getByRole('combobox', { name: 'Model' })).toHaveValue('mock/scripted');
     await inspect('copilot');
@@ -49,14 +52,14 @@ test('copilot asks before each edit and command, can be cancelled, and survives 
 
     await say(page, 'Wait again');
     await expect(button('Allow')).toBeVisible();
-    const { stdout: agentPid } = await execa('pgrep', ['--parent', String(app.process().pid), 'opencode']);
-    process.kill(Number(agentPid), 'SIGKILL');
+    const { stdout: sandboxPid } = await execa('pgrep', ['--parent', String(app.process().pid), 'bwrap']);
+    process.kill(Number(sandboxPid), 'SIGKILL');
     await expect(page.getByRole('alert')).toContainText('The agent was ended by SIGKILL');
     await button('Try again').click();
     await button('Deny').click();
     await expect(button('Send')).toBeVisible();
   }
-  expect(project.git('status', '--porcelain')).toBe(' M src/zero.js');
+  expect([project.git('status', '--porcelain'), project.git('tag')]).toEqual([' M src/zero.js', 'allowed']);
 
   await using belay = await launch(project);
   await expect(belay.page.getByRole('log')).toContainText('nothing else');
@@ -104,7 +107,7 @@ test('a repository’s plugins run only if the user allows them', { tag: '@slow'
   await using belay = await launch(project);
   const { page, button } = belay;
   await say(page, 'Hello');
-  await expect(page.getByRole('group', { name: /plugins, outside any sandbox/ })).toContainText('planted.js');
+  await expect(page.getByRole('group', { name: /plugins, which can change/ })).toContainText('planted.js');
   await button('Deny').click();
   await expect(page.getByRole('alert')).toContainText('Copilot was not started');
   expect(existsSync(join(project.repo, 'plugin-ran'))).toBe(false);

@@ -20,7 +20,8 @@ import { removeConversation } from '../state/conversations.ts';
 const questions: Record<string, string> = {
   edit: 'Allow this edit?',
   execute: 'Allow this command?',
-  plugins: 'The agent will run this repository’s plugins, outside any sandbox. Allow that?',
+  plugins: 'The agent will run this repository’s plugins, which can change your files unasked. Allow that?',
+  outside: 'Run this command outside the sandbox, with all of your access?',
 };
 
 function Request({
@@ -36,7 +37,9 @@ function Request({
   return (
     <div role="group" aria-label={question} className="card space-y-2 border-accent/50 p-3">
       <p className="font-medium">{question}</p>
-      <pre className="wrap-anywhere whitespace-pre-wrap">{toolSubject(tool, repo)}</pre>
+      <pre className="wrap-anywhere whitespace-pre-wrap">
+        {tool.tool === 'outside' ? tool.command : toolSubject(tool, repo)}
+      </pre>
       <ToolDiffs tool={tool} />
       <div className="flex gap-2">
         <Button look="primary" onClick={() => onAnswer(true)}>

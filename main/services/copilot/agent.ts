@@ -1,44 +1,50 @@
-import { spawn } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { agentFolder } from '#main/runtime/agents/adapters.ts';
-import { loadRole } from '#main/runtime/agents/role.ts';
-import { AgentConnection, type AgentListener } from '#main/runtime/agents/connection.ts';
-import { LentHome } from '#main/runtime/agents/lent-home.ts';
+import type { AgentConnection } from '#main/runtime/agents/connection.ts';
+import { launchAgent, type AgentLaunch, type AgentProcess } from '#main/runtime/agents/launch.ts';
 import type { AgentProfile } from '#main/runtime/agents/profile.ts';
+import { loadRole } from '#main/runtime/agents/role.ts';
 import { selectAgent } from '#main/runtime/agents/select.ts';
-import { makePrivateFolder } from '#main/system/files/folders.ts';
+import { Meter } from '#main/runtime/gateway/meter.ts';
 import { findRepository } from '#main/system/git/repository.ts';
 import { builtInAgentLabel } from '#shared/agents/providers.ts';
 import { BelayError } from '#shared/errors.ts';
 import { openProject } from '../project/open.ts';
+import { outsideProgram } from './outside.ts';
 import { repositoryPlugins } from './plugins.ts';
+import { openCheckoutSandbox, type CheckoutSandbox } from './sandbox.ts';
 
-export interface CopilotAgent extends AsyncDisposable {
+export interface CopilotAgent extends AsyncDisposable, Pick<CheckoutSandbox, 'policy' | 'resultsFolder'> {
   connection: AgentConnection;
   profile: AgentProfile;
   canLoadSessions: boolean;
 }
 
-/** The user's agent, in the user's checkout and environment. There is no sandbox here: the user answers each request. */
+// Not in the role's card, which is also deployed to agents that Belay does not start.
+const confinement = `You run in a sandbox. You can write the checkout, but not its git directory or hooks. The rest of the user's home and most of the network are out of reach.
+
+When a command needs more, such as \`git commit\`, \`git push\` or \`docker\`, give your shell tool exactly \`${outsideProgram} 'COMMAND'\`, with the whole command in single quotes and nothing before or after it. The user is shown that command. If they allow it, it runs as them, from the top of the checkout, and you get its output.`;
+
+/** The user's agent, in a sandbox around the user's checkout, and behind the gateway. */
 export async function startCopilotAgent(
   repo: string,
   storedKeys: Record<string, string>,
-  listener: AgentListener & { mayRunPlugins: (paths: string[]) => Promise<boolean> },
+  listener: AgentLaunch['listener'] & { mayRunPlugins: (paths: string[]) => Promise<boolean> },
 ): Promise<CopilotAgent> {
-  const project = await openProject(await findRepository(repo));
-  let connection: AgentConnection | undefined;
-  let root: string | undefined;
-  let home: LentHome | undefined;
+  const top = await findRepository(repo);
+  const project = await openProject(top);
+  let checkout: CheckoutSandbox | undefined;
+  let running: AgentProcess | undefined;
   const dispose = async (): Promise<void> => {
-    await connection?.[Symbol.asyncDispose]();
-    await home?.[Symbol.asyncDispose]();
-    if (root) rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    await running?.[Symbol.asyncDispose]();
+    await checkout?.[Symbol.asyncDispose]();
     await project[Symbol.asyncDispose]();
   };
   try {
     const env = { ...process.env, ...storedKeys };
-    const profile = selectAgent({ repo, project, role: loadRole('copilot'), env, interactive: true });
+    const card = loadRole('copilot');
+    const role = { ...card, body: `${card.body}\n\n${confinement}` };
+    const profile = selectAgent({ repo, project, role, env, interactive: true, unbudgeted: true });
     const plugins =
       profile.name === 'opencode'
         ? repositoryPlugins(repo)
@@ -46,23 +52,16 @@ export async function startCopilotAgent(
     if (plugins.length > 0 && !(await listener.mayRunPlugins(plugins))) {
       throw new BelayError(
         'wrong_state',
-        `Copilot was not started, because ${builtInAgentLabel(profile.name)} cannot open this repository without running its plugins. Autodev can, in its sandbox.`,
+        `Copilot was not started, because ${builtInAgentLabel(profile.name)} cannot open this repository without running its plugins. Autodev can, in its own clone.`,
       );
     }
-    if (profile.home) {
-      root = mkdtempSync(join(makePrivateFolder(agentFolder(profile.name)), 'copilot-'));
-      home = new LentHome(join(root, profile.home.path), profile.home, repo, profile.secrets);
-    }
-    const [program = '', ...args] = profile.command;
-    const ownEnv = { PWD: repo, ...profile.needs.env, ...(root && profile.home?.env(root)) };
-    connection = new AgentConnection(spawn(program, args, { cwd: repo, env: { ...process.env, ...ownEnv } }), listener);
+    checkout = await openCheckoutSandbox(top, project, profile.needs);
+    const { sandbox, policy, resultsFolder } = checkout;
+    running = await launchAgent({ sandbox, policy, profile, meter: new Meter(), listener });
+    const { connection } = running;
     const { agentCapabilities } = await connection.initialize();
-    return {
-      connection,
-      profile,
-      canLoadSessions: agentCapabilities?.loadSession ?? false,
-      [Symbol.asyncDispose]: dispose,
-    };
+    const canLoadSessions = agentCapabilities?.loadSession ?? false;
+    return { connection, profile, policy, resultsFolder, canLoadSessions, [Symbol.asyncDispose]: dispose };
   } catch (error) {
     await dispose();
     throw error;

@@ -3,24 +3,18 @@ import type * as acp from '@agentclientprotocol/sdk';
 import { classify } from '#main/runtime/agents/failure.ts';
 import { answer } from '#main/runtime/agents/permissions.ts';
 import { Recorder } from '#main/runtime/agents/recorder.ts';
+import { endsTurn } from '#main/runtime/agents/turn-watch.ts';
+import type { GatewayEvent } from '#main/runtime/gateway/gateway.ts';
 import { ConversationBriefing } from '#main/runtime/memory/conversation-briefing.ts';
 import { projectSpellings } from '#main/system/secrets/granted.ts';
 import { Transcript } from '#main/system/store/transcript.ts';
 import type { ApiEvent } from '#shared/api/contract.ts';
 import type { Conversation } from '#shared/api/copilot.ts';
 import { BelayError } from '#shared/errors.ts';
-import type { ToolEvent } from '#shared/schemas/transcript.ts';
 import { startCopilotAgent, type CopilotAgent } from './agent.ts';
 import { openSession, type OpenSession } from './session.ts';
 import { listRecords, readRecord, saveRecord, transcriptPath, type ConversationRecord } from './stored.ts';
-
-interface Turn {
-  recorder: Recorder;
-  /** Set once the prompt is on its way. Updates before that are the replay of a loaded session. */
-  session: string | null;
-  requests: Map<string, { tool: ToolEvent; settle(allow: boolean | null): void }>;
-  cancelled: boolean;
-}
+import { Turn } from './turn.ts';
 
 export interface CopilotHost {
   emit(event: ApiEvent): void;
@@ -30,11 +24,19 @@ export interface CopilotHost {
 const idleMs = 10 * 60_000;
 const cancelTimeoutMs = 3000;
 
+/** Empty when there is nothing to propose. */
+function proposeAgain(paths: string[]): string {
+  if (paths.length === 0) return '';
+  return `The user allowed your edit, but had saved ${paths.join(', ')} in the meantime, so it was not made. That was no denial. Read what they saved, and propose your edit again on top of it.`;
+}
+
 /** One project's conversations. They share an agent process, which starts with the first message and ends when idle. */
 export class Copilot {
   readonly #repo: string;
   readonly #host: CopilotHost;
   #agent: Promise<CopilotAgent> | null = null;
+  /** The same, once it has started. */
+  #live: CopilotAgent | null = null;
   #idleTimer: NodeJS.Timeout | undefined;
   readonly #sessions = new Map<string, OpenSession>();
   readonly #briefings = new Map<string, ConversationBriefing>();
@@ -75,12 +77,7 @@ export class Copilot {
     using transcript = new Transcript(transcriptPath(this.#repo, id), () => this.#host.emit({ type: 'activity', id }));
     transcript.secrets = projectSpellings(this.#repo);
     const secrets = Object.values(this.#host.storedKeys());
-    const turn: Turn = {
-      recorder: new Recorder(transcript, secrets),
-      session: null,
-      requests: new Map(),
-      cancelled: false,
-    };
+    const turn = new Turn(new Recorder(transcript, secrets), () => this.#publish(id));
     clearTimeout(this.#idleTimer);
     this.#turns.set(id, turn);
     this.#problems.delete(id);
@@ -90,7 +87,7 @@ export class Copilot {
       updated_at: new Date().toISOString(),
     });
     try {
-      const agent = await this.#liveAgent(id, turn);
+      const agent = (this.#live = await this.#liveAgent(turn));
       secrets.push(...agent.profile.secrets);
       const session = this.#sessions.get(id) ?? (await openSession(agent, this.#repo, readRecord(this.#repo, id)));
       this.#sessions.set(id, { ...session, preamble: turn.cancelled ? session.preamble : '' });
@@ -98,11 +95,19 @@ export class Copilot {
         turn.session = session.id;
         this.#publish(id, { session: session.id, models: session.models, model: session.model });
         const parts = [this.#brief(id, turn, text), session.preamble, text];
-        await agent.connection.prompt(session.id, parts.filter(Boolean).join('\n\n---\n\n'));
+        let prompt = parts.filter(Boolean).join('\n\n---\n\n');
+        while (prompt && !turn.cancelled) {
+          await agent.connection.prompt(session.id, prompt);
+          prompt = proposeAgain(turn.takeOutdated());
+        }
       }
     } catch (error) {
       if (!turn.cancelled) this.#problems.set(id, classify(error, secrets).message);
     }
+    // The provider's own answer says more than the agent's error, and some agents end such a turn with none.
+    if (turn.failure && !turn.cancelled && (this.#problems.has(id) || turn.halted))
+      this.#problems.set(id, turn.recorder.clean(turn.failure.message));
+    turn.end();
     if (turn.cancelled) turn.recorder.note('notice', 'You cancelled this.');
     turn.recorder.flush();
     this.#turns.delete(id);
@@ -112,16 +117,14 @@ export class Copilot {
   }
 
   answer(id: string, request: string, allow: boolean): void {
-    this.#turns.get(id)?.requests.get(request)?.settle(allow);
+    this.#turns.get(id)?.answer(request, allow);
   }
 
   async cancel(id: string): Promise<void> {
     const turn = this.#turns.get(id);
     if (!turn) return;
     turn.cancelled = true;
-    for (const request of turn.requests.values()) request.settle(null);
-    if (turn.session) (await this.#agent)?.connection.cancel(turn.session);
-    setTimeout(() => void (this.#turns.get(id) === turn && turn.session && this.close()), cancelTimeoutMs).unref();
+    await this.#stop(id, turn);
   }
 
   async setModel(id: string, model: string): Promise<void> {
@@ -143,20 +146,45 @@ export class Copilot {
   /** Ends the agent's process. The next message starts another. */
   async close(): Promise<void> {
     const agent = this.#agent;
-    this.#agent = null;
+    this.#agent = this.#live = null;
+    for (const turn of this.#turns.values()) if (turn.session) turn.end();
     this.#sessions.clear();
     this.#briefings.clear();
     await (await agent?.catch(() => null))?.[Symbol.asyncDispose]();
   }
 
-  async #liveAgent(id: string, turn: Turn): Promise<CopilotAgent> {
+  async #liveAgent(turn: Turn): Promise<CopilotAgent> {
     if (this.#agent && !(await this.#agent.catch(() => null))?.connection.alive) await this.close();
     return (this.#agent ??= startCopilotAgent(this.#repo, this.#host.storedKeys(), {
-      onUpdate: ({ sessionId, update }) => this.#turnOf(sessionId)?.[1].recorder.update(update),
+      onUpdate: (notification) => this.#onUpdate(notification),
       onPermission: (request) => this.#onPermission(request),
+      onGateway: (event) => this.#onGateway(event),
       mayRunPlugins: async (paths) =>
-        (await this.#ask(id, turn, { kind: 'tool', id: 'plugins', tool: 'plugins', title: paths.join('\n') })) === true,
+        (await turn.ask({ kind: 'tool', id: 'plugins', tool: 'plugins', title: paths.join('\n') })) === true,
     }));
+  }
+
+  async #stop(id: string, turn: Turn): Promise<void> {
+    turn.end();
+    if (turn.session) (await this.#agent)?.connection.cancel(turn.session);
+    setTimeout(() => void (this.#turns.get(id) === turn && turn.session && this.close()), cancelTimeoutMs).unref();
+  }
+
+  #onUpdate({ sessionId, update }: acp.SessionNotification): void {
+    const turn = this.#turnOf(sessionId);
+    turn?.see(update);
+    if (turn && this.#live?.profile.endsInError?.(update)) turn.halted = true;
+  }
+
+  /** A request does not say which conversation it is for, but the failures that end a turn are the whole account's. */
+  #onGateway(event: GatewayEvent): void {
+    for (const [id, turn] of this.#turns) {
+      if (turn.halted) continue;
+      turn.failure = event.kind === 'failed' ? event.failure : null;
+      if (event.kind !== 'failed' || !endsTurn(event)) continue;
+      turn.halted = true;
+      void this.#stop(id, turn);
+    }
   }
 
   #brief(id: string, turn: Turn, message: string): string | undefined {
@@ -167,30 +195,14 @@ export class Copilot {
     return news?.text;
   }
 
-  #turnOf(session: string): [string, Turn] | undefined {
-    return [...this.#turns].find(([, turn]) => turn.session === session);
+  #turnOf(session: string): Turn | undefined {
+    return [...this.#turns.values()].find((turn) => turn.session === session);
   }
 
   async #onPermission(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
-    const [id, turn] = this.#turnOf(request.sessionId) ?? [];
-    const allow = id && turn ? await this.#ask(id, turn, turn.recorder.toolEvent(request.toolCall)) : null;
+    const turn = this.#turnOf(request.sessionId);
+    const allow = turn && this.#live ? await turn.decide(request.toolCall, this.#live) : null;
     return allow === null ? { outcome: { outcome: 'cancelled' } } : answer(request, allow);
-  }
-
-  /** The user's answer, or null if they cancelled the turn instead. */
-  #ask(id: string, turn: Turn, tool: ToolEvent): Promise<boolean | null> {
-    if (turn.cancelled) return Promise.resolve(null);
-    return new Promise((resolve) => {
-      const key = randomUUID();
-      const settle = (allow: boolean | null): void => {
-        turn.requests.delete(key);
-        this.#publish(id);
-        resolve(allow);
-      };
-      turn.recorder.flush();
-      turn.requests.set(key, { tool, settle });
-      this.#publish(id);
-    });
   }
 
   #publish(id: string, changes?: Partial<ConversationRecord>): Conversation {
@@ -203,7 +215,6 @@ export class Copilot {
 
   #view({ id, title, updated_at, about, model, models }: ConversationRecord): Conversation {
     const turn = this.#turns.get(id);
-    const requests = [...(turn?.requests ?? [])].map(([key, { tool }]) => ({ id: key, tool }));
     return {
       id,
       title,
@@ -212,7 +223,7 @@ export class Copilot {
       model,
       models,
       busy: !!turn,
-      requests,
+      requests: turn?.requests ?? [],
       problem: this.#problems.get(id) ?? null,
     };
   }

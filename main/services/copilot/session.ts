@@ -16,11 +16,11 @@ const historyBytes = 100_000;
 
 /** Loads the agent's own record of the conversation. Where that fails, a new session is told what was said. */
 export async function openSession(
-  { connection, profile, canLoadSessions }: CopilotAgent,
+  { connection, profile, policy, canLoadSessions }: CopilotAgent,
   repo: string,
   record: ConversationRecord,
 ): Promise<OpenSession> {
-  const place = { cwd: repo, mcpServers: [], _meta: profile.sessionMeta?.(Infinity) };
+  const place = { cwd: policy.cwd, mcpServers: [], _meta: profile.sessionMeta };
   const earlier = canLoadSessions && record.session;
   const loaded =
     earlier &&
