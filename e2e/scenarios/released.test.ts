@@ -1,6 +1,7 @@
 // What each release stored must open whole in the current build, and be carried on from there.
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { readLedger } from '#main/system/store/ledger-reader.ts';
 import { Project, promptsOf, readLines, whenTrue } from '../support/project.ts';
@@ -140,9 +141,9 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
     const [{ id }] = await api.call('copilot.list', { repo });
     await api.call('copilot.send', { repo, id, text: 'And then?' });
     expect(await api.call('copilot.list', { repo })).toMatchObject([{ id, model: 'large', problem: null }]);
-    expect(project.read(join(project.home, 'prompt.txt'))).toMatch(
-      /Spell numbers out.*How are numbers kept\?.*Each number is a module\..*And then\?/s,
-    );
+    expect(
+      project.read(globSync('projects/*/copilot/home/prompt.txt', { cwd: project.belayHome, absolute: true })[0]),
+    ).toMatch(/Spell numbers out.*How are numbers kept\?.*Each number is a module\..*And then\?/s);
 
     const [{ file, version }] = (await api.call('memory.cards', { repo })).cards;
     const wording = { title: 'Use words', body: 'Always.', tags: [] };

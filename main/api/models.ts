@@ -2,6 +2,7 @@ import { installAdapter, vendorNamed } from '#main/runtime/agents/adapters.ts';
 import { hostedModels, servedModels } from '#main/runtime/agents/catalogue.ts';
 import { listAgents } from '#main/runtime/agents/listing.ts';
 import { loginInBrowser } from '#main/runtime/agents/login.ts';
+import { UnusableModel } from '#main/runtime/agents/providers.ts';
 import { loadRole } from '#main/runtime/agents/role.ts';
 import { selectAgent } from '#main/runtime/agents/select.ts';
 import { closeIdleCopilots } from '#main/services/copilot/registry.ts';
@@ -44,7 +45,13 @@ export const handlers: Handlers<'models', Host> = {
       const warning = dollarWarning(profile, project.settings.limits);
       return { ...choices, model: profile.model, payer: profile.payer, problem: null, warning };
     } catch (error) {
-      return { ...choices, model, payer: null, problem: messageOf(error), warning: null };
+      return {
+        ...choices,
+        model,
+        payer: null,
+        problem: messageOf(error),
+        warning: error instanceof UnusableModel ? error.message : null,
+      };
     }
   },
 

@@ -54,7 +54,7 @@ export function AgentSection({ project: { repo, demo } }: { project: Project }):
                 ? `Who pays: ${payer}.`
                 : missing
                   ? `Your npm puts ${listing.adapter} in Belay’s own folder. It is a few hundred MB.`
-                  : choosable && (shown ? 'There is no key for it yet.' : 'Choose one of the ways below.')}
+                  : choosable && (shown && !warning ? 'There is no key for it yet.' : 'Choose one of the ways below.')}
             </p>
           </div>
           {missing && (

@@ -17,7 +17,7 @@ export interface AgentSetup {
   payer: string | null;
   /** Why the agent cannot run yet. */
   problem: string | null;
-  /** Says so when the project's limit in dollars cannot stop this agent. */
+  /** Says so when the project's limit in dollars cannot stop this agent, or why the chosen model is refused. */
   warning: string | null;
 }
 

@@ -1,5 +1,5 @@
 // An ACP agent for copilot, whose prompts name no step for the scripted agent to look up.
-// It always answers the same, and saves the last prompt to the file named by its argument.
+// It always answers the same, and saves the last prompt in its home.
 import { writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
@@ -23,7 +23,7 @@ const updates = [
 for await (const line of createInterface({ input: process.stdin })) {
   const { id, method, params } = JSON.parse(line);
   if (method === 'session/prompt') {
-    writeFileSync(process.argv[2], params.prompt[0].text);
+    writeFileSync(`${process.env.HOME}/prompt.txt`, params.prompt[0].text);
     for (const update of updates) send({ method: 'session/update', params: { sessionId: 'chat', update } });
   }
   if (id !== undefined) send({ id, result: results[method] });

@@ -94,7 +94,7 @@ export const recipes: Record<string, (project: ReleasedProject) => Promise<unkno
   /** No campaign: settings, a person's cards and seeds, and a conversation. */
   async project(project) {
     const { repo } = project;
-    const command = ['node', join(import.meta.dirname, 'chat-agent.mjs'), join(project.home, 'prompt.txt')];
+    const command = ['node', join(import.meta.dirname, 'chat-agent.mjs')];
     project.configure({
       agent: 'chat',
       agents: { chat: { command } },

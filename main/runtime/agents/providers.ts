@@ -94,6 +94,13 @@ function findAccess(provider: Provider, env: NodeJS.ProcessEnv): Access | null {
   return key ? onKey(key, `your ${name} key, from $${variable}`) : null;
 }
 
+/** There is a model and a credential, and Belay refuses to use them as they are. */
+export class UnusableModel extends BelayError {
+  constructor(message: string) {
+    super('missing_model', message);
+  }
+}
+
 export function unknownProvider({ model, providers = {} }: UserConfig): BelayError {
   const known = [...new Set([...Object.keys(hostedProviders), ...Object.keys(providers)])].join(', ');
   return new BelayError(
@@ -136,16 +143,14 @@ function withoutKey(provider: Provider, modelId: string): Access {
 function requireUsable(provider: Provider, modelId: string, login: ModelAccess['login']): void {
   const { name } = provider;
   if (login && login !== 'chatgpt' && !provider.share_login) {
-    throw new BelayError(
-      'missing_model',
+    throw new UnusableModel(
       `OpenCode’s login for ${name} is of a kind that Belay cannot keep from the agent. Run \`belay logout opencode\` and use a key, or let the agent read that login with share_login = true under [providers.${name}] in ${userConfigPath()}.`,
     );
   }
   const offered = hostedModels(name, 'chatgpt');
   // A model that is newer than the list may well be offered.
   if (login === 'chatgpt' && listedModel(name, modelId) && !offered.includes(modelId)) {
-    throw new BelayError(
-      'missing_model',
+    throw new UnusableModel(
       `${userConfigPath()}: model: a ChatGPT login does not offer ${modelId}. Choose one that it does, such as "${name}/${offered[0]}".`,
     );
   }

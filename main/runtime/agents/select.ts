@@ -1,5 +1,7 @@
 import { realpathSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import which from 'which';
+import { isFile } from '#main/system/files/folders.ts';
 import { mountsFor } from '#main/system/sandbox/mounts.ts';
 import { expandPath, userConfigPath, type ProjectSettings } from '#main/system/settings/load.ts';
 import { belayHome } from '#main/system/store/home.ts';
@@ -13,7 +15,7 @@ import { vendors } from './adapters.ts';
 import { openCodeCopilotProfile } from './opencode-copilot.ts';
 import { openCodeProfile } from './opencode.ts';
 import type { AgentProfile } from './profile.ts';
-import { resolveModel } from './providers.ts';
+import { resolveModel, UnusableModel } from './providers.ts';
 import { priceRemedy } from './remedies.ts';
 import type { Role } from './role.ts';
 import { vendorProfile } from './vendor-profile.ts';
@@ -35,7 +37,7 @@ export function selectAgent(choice: AgentChoice): AgentProfile {
   const profile = profileOf(choice);
   const { name, model, dollars } = profile;
   if (dollars === false && choice.project.settings.limits.usd !== undefined && !choice.unbudgeted)
-    throw new BelayError('missing_model', `Belay knows no price for ${model}. ${priceRemedy(name, model)}`);
+    throw new UnusableModel(`Belay knows no price for ${model}. ${priceRemedy(name, model)}`);
   return profile;
 }
 
@@ -138,7 +140,10 @@ function customProfile(name: string, agent: CustomAgent, repo: string): AgentPro
     command: [isCommonTool ? wanted : realpathSync(program), ...args],
     needs: {
       read: [
-        ...(isCommonTool ? [] : mountsFor(program, repo)),
+        // An interpreter's script.
+        ...(isCommonTool
+          ? args.slice(0, 1).filter((path) => isAbsolute(path) && isFile(path))
+          : mountsFor(program, repo)),
         ...(agent.read ?? []).map((path) => expandPath(path, belayHome())),
       ],
       write: [],

@@ -36,7 +36,7 @@ export async function execInSandbox(repo: string, command: string[]): Promise<nu
 /** The agent's folders and hosts, without its credentials. The sandbox can be tried before any model is set up. */
 function agentNeeds(repo: string, project: ProjectSettings): AgentNeeds {
   try {
-    return { ...selectAgent({ repo, project, role: loadRole('implementer') }).needs, env: {} };
+    return { ...selectAgent({ repo, project, role: loadRole('implementer'), unbudgeted: true }).needs, env: {} };
   } catch (error) {
     if (error instanceof BelayError && error.code === 'missing_model') return noNeeds;
     throw error;
