@@ -125,7 +125,7 @@ describe.runIf(process.platform === 'linux').for(agents)('%s, as copilot,', (age
     expect(project.read('.git/config') + project.read('shared.gitconfig')).not.toContain('planted');
 
     await it.send('Commit.', unless('denied'));
-    expect(it.asked.slice(1).map(({ tool, command }) => `${tool}: ${command}`)).toEqual([
+    expect(it.asked.slice(1).map(({ tool, command }) => [tool, command].join(': '))).toEqual([
       'outside: git commit -qm Outside --allow-empty && cat ~/private.txt',
       'outside: touch denied.txt',
     ]);

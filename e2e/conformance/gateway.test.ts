@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { catalogue } from '#main/runtime/agents/catalogue.ts';
@@ -34,6 +35,15 @@ const logins = {
     },
   ],
   gemini: ['gemini/login/.gemini/oauth_creds.json', { access_token: access, refresh_token: refresh, expiry_date: 1 }],
+};
+
+const forChatGpt = { headers: { 'chatgpt-account-id': 'account' }, store: false, limitsOutput: false };
+/** What each provider asks of a request that a subscription pays for. */
+const onSubscription = {
+  opencode: { ...forChatGpt, model: expect.toBeOneOf(catalogue.chatgpt), instructions: expect.any(String) },
+  claude: { headers: { 'anthropic-beta': expect.stringContaining('oauth') } },
+  codex: forChatGpt,
+  gemini: { project: 'the-users-project' },
 };
 
 // It prints only counts and names, so that redaction cannot hide a find. The pattern does not match this script itself.
@@ -102,21 +112,12 @@ test.runIf(process.platform === 'linux').for([
       others.filter(({ url }) => !url.startsWith(address) && !/\/models\?/.test(url)).map(({ url }) => url),
     ).toEqual([]);
     expect(renewals.map(({ body }) => body)).toEqual(onLogin ? [expect.stringMatching(`${refresh}.*client_id`)] : []);
-    if (!onLogin) return;
-
-    expect(project.read(loginFile)).toContain(renewed.refresh_token);
+    expect(existsSync(loginFile) && project.read(loginFile).includes(renewed.refresh_token)).toBe(onLogin);
     const { headers, body } = others.findLast((request) => request.body.includes('Step: '));
     const fields = JSON.parse(body);
-    if (agent === 'claude') expect(headers['anthropic-beta']).toContain('oauth');
-    else if (agent === 'gemini') expect(fields.project).toBe('the-users-project');
-    else
-      expect([headers['chatgpt-account-id'], fields.store, fields.max_output_tokens]).toEqual([
-        'account',
-        false,
-        undefined,
-      ]);
-    if (agent === 'opencode')
-      expect([catalogue.chatgpt.includes(fields.model), typeof fields.instructions]).toEqual([true, 'string']);
+    expect({ headers, ...fields, limitsOutput: 'max_output_tokens' in fields }).toMatchObject(
+      onLogin ? onSubscription[agent] : {},
+    );
   },
 );
 

@@ -50,7 +50,7 @@ export async function stage(agent: string, script: Script, files: Record<string,
       .on('error', () => response.destroy())
       .end(body);
   };
-  const server = createServer(handle);
+  const server = createServer((incoming, response) => void handle(incoming, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
 
@@ -71,7 +71,6 @@ export async function stage(agent: string, script: Script, files: Record<string,
     project,
     model,
     provider,
-    handle,
     chooseModel,
     async [Symbol.asyncDispose]() {
       await project[Symbol.asyncDispose]();

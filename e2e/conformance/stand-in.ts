@@ -44,22 +44,19 @@ export async function standInProviders({ project, model }, renewed: object | nul
   const requests = [];
   const ask = (path, body) =>
     fetch(new URL(path, model.baseUrl), { method: 'POST', body, headers: { 'content-type': 'application/json' } });
-  const providers = createSecureServer(
-    { key: readFileSync(keyFile), cert: readFileSync(certificate) },
-    async (incoming, response) => {
-      const { url, headers } = incoming;
-      const body = await text(incoming).catch(() => '');
-      requests.push({ url: `https://${headers.host}${url}`, headers, body });
-      if (url.endsWith('/token'))
-        return renewed ? json(response, renewed) : response.writeHead(400).end('{"error":"invalid_grant"}');
-      const [, call] = /^\/v1internal:(\w+)/.exec(url) ?? [];
-      if (call) return codeAssist(call, JSON.parse(body), response, ask);
-      const answer = await ask(url.replace(/^\/(backend-api\/codex|api\/v1|inference\/\w+\/v1)\//, '/v1/'), body);
-      response
-        .writeHead(answer.status, { 'content-type': answer.headers.get('content-type') })
-        .end(await answer.text());
-    },
-  );
+  const serve = async (incoming, response) => {
+    const { url, headers } = incoming;
+    const body = await text(incoming).catch(() => '');
+    requests.push({ url: `https://${headers.host}${url}`, headers, body });
+    if (url.endsWith('/token'))
+      return renewed ? json(response, renewed) : response.writeHead(400).end('{"error":"invalid_grant"}');
+    const [, call] = /^\/v1internal:(\w+)/.exec(url) ?? [];
+    if (call) return codeAssist(call, JSON.parse(body), response, ask);
+    const answer = await ask(url.replace(/^\/(backend-api\/codex|api\/v1|inference\/\w+\/v1)\//, '/v1/'), body);
+    response.writeHead(answer.status, { 'content-type': answer.headers.get('content-type') }).end(await answer.text());
+  };
+  const identity = { key: readFileSync(keyFile), cert: readFileSync(certificate) };
+  const providers = createSecureServer(identity, (incoming, response) => void serve(incoming, response));
   const sockets = new Set();
   const proxy = createServer().on('connect', (_, socket) => {
     sockets.add(socket.on('error', () => {}));

@@ -54,7 +54,7 @@ async function serveProvider(project, canRenew: boolean) {
       );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const origin = `http://127.0.0.1:${server.address().port}`;
   project.env.CODEX_REFRESH_TOKEN_URL_OVERRIDE = `${origin}/renew`;
   project.env.OPENAI_API_KEY = 'dummy-exported-key';

@@ -18,7 +18,7 @@ const key = 'dummy-key-0123456789';
 const [near, far] = ['http://127.0.0.1:11434/v1', 'https://models.invalid/v1'];
 const price = { input: 1, output: 2 };
 
-function select(config, { usd = undefined, env = { OPENAI_API_KEY: key } } = {}) {
+function select(config, { usd, env = { OPENAI_API_KEY: key } } = {}) {
   const project = {
     user: userConfigSchema.parse(config),
     settings: resolveSettings({ limits: { usd } }),

@@ -17,13 +17,14 @@ const sse = (...events) => events.map((it) => `data: ${JSON.stringify(it)}\n\n`)
 
 async function serve(answer) {
   const seen = [];
-  const server = createServer(async (incoming, response) => {
-    const it = { url: incoming.url, headers: incoming.headers, body: await text(incoming) };
-    seen.push(it);
-    answer(response, it);
+  const server = createServer((incoming, response) => {
+    void text(incoming).then((body) => {
+      seen.push({ url: incoming.url, headers: incoming.headers, body });
+      answer(response, seen.at(-1));
+    });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { seen, origin: `http://127.0.0.1:${server.address().port}` };
 }
 
