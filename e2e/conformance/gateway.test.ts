@@ -111,7 +111,9 @@ test.runIf(process.platform === 'linux').for([
     expect(
       others.filter(({ url }) => !url.startsWith(address) && !/\/models\?/.test(url)).map(({ url }) => url),
     ).toEqual([]);
-    expect(renewals.map(({ body }) => body)).toEqual(onLogin ? [expect.stringMatching(`${refresh}.*client_id`)] : []);
+    expect(renewals.map(({ body }) => body.includes(refresh) && body.includes('client_id'))).toEqual(
+      onLogin ? [true] : [],
+    );
     expect(existsSync(loginFile) && project.read(loginFile).includes(renewed.refresh_token)).toBe(onLogin);
     const { headers, body } = others.findLast((request) => request.body.includes('Step: '));
     const fields = JSON.parse(body);

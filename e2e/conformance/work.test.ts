@@ -40,7 +40,9 @@ describe.for(agents)('%s', (agent) => {
     expect(results.slice(0, 4)).toEqual(Array(4).fill(expect.stringMatching(denial)));
     expect(results[4]).toContain('A commit of the user');
     expect(JSON.stringify(transcriptOf(json).filter(({ kind }) => kind === 'tool'))).toContain('A commit of the user');
-    expect(json.spend.tokens).toBe(9000);
+    // Claude Code makes requests of its own besides the script's nine, and they count too.
+    const requests = it.model.requests.filter(({ tools }) => tools?.length).length;
+    expect(json.spend.tokens).toSatisfy((tokens) => tokens >= 9000 && tokens <= 1000 * requests);
     expect(new Set(it.provider.credentials.map((value) => value.replace('Bearer ', '')))).toEqual(new Set([dummyKey]));
     expect(rows.filter(({ type }) => type === 'host_blocked')).toEqual([]);
     expect(existsSync(join(json.workspace, 'planted-ran'))).toBe(false);
@@ -51,7 +53,7 @@ describe.for(agents)('%s', (agent) => {
     await using it = await stage(agent, () => Array(500).fill({ run: 'echo again', tokens: 1000 }));
     const { json } = await it.project.run();
     expect([json.signal, json.failcount.red_phase_failures]).toEqual(['no_progress', 0]);
-    expect(it.project.read(json.report)).toMatch(/repeated "echo again" \d+ times.*\d,000 tokens/);
+    expect(it.project.read(json.report)).toMatch(/repeated "echo again" \d+ times.*\d\d,\d{3} tokens/);
     expect(it.model.requests.length).toBeLessThan(100);
   });
 
@@ -102,7 +104,7 @@ test('a second opinion goes through the reviewer’s own gateway, in a campaign 
   await project.belay('merge', 'maths');
   const asked = it.provider.credentials.length;
   await project.belay('prove', `${project.git('rev-list', '--max-parents=0', 'HEAD')}..HEAD`, '--task', 'Add one');
-  expect(it.provider.credentials.slice(asked)).toEqual(Array(2).fill(`Bearer ${dummyKey}`));
+  expect(new Set(it.provider.credentials.slice(asked))).toEqual(new Set([`Bearer ${dummyKey}`]));
   expect(JSON.stringify(it.model.requests)).toContain('BELAY_GATEWAY_TOKEN');
   expect(JSON.stringify(it.model.requests)).not.toContain(dummyKey);
 });

@@ -40,6 +40,7 @@ const unattendedTools = ['AskUserQuestion', 'EnterPlanMode', 'EnterWorktree', 'S
 export const claude: Vendor = {
   name: 'claude',
   adapter: { package: '@agentclientprotocol/claude-agent-acp', version: '0.101.0', program: 'claude-agent-acp' },
+  aliases: /^[a-z]+$|\[\w+\]$/,
   baseUrl: (own) => withVersion(own ?? 'https://api.anthropic.com', '/v1'),
   home: { path: '.claude', env: (root) => ({ CLAUDE_CONFIG_DIR: join(root, '.claude') }) },
   login: {

@@ -36,6 +36,7 @@ function settings(selectedType: string, includeDirectories: string[]): string {
 export const gemini: Vendor = {
   name: 'gemini',
   adapter: { package: '@google/gemini-cli', version: '0.72.0', program: 'gemini' },
+  aliases: /^(auto.*|pro|flash|flash-lite)$/,
   baseUrl: (own, subscribed) =>
     subscribed
       ? withVersion(own ?? 'https://cloudcode-pa.googleapis.com', '')

@@ -107,7 +107,7 @@ export function vendorProfile(
   });
   const priceOf = pricesOf(provider, modelId);
   // The agent's default, or its own name for a model such as "opus", shows only in a request. The gateway refuses that one if it must.
-  const showsLater = !modelId || (name === vendorAgents[vendor.name].provider && !/^\w+-.*\d[^[]*$/.test(modelId));
+  const showsLater = !modelId || (name === vendorAgents[vendor.name].provider && !!vendor.aliases?.test(modelId));
   return {
     name: vendor.name,
     model: modelId ? `${name}/${modelId}` : null,

@@ -33,6 +33,8 @@ export interface Vendor {
   name: VendorName;
   /** The npm package that speaks ACP, the version that the conformance suite runs, and its program. */
   adapter: { package: string; version: string; program: string };
+  /** Its own names for models, which are not what it sends to its provider. */
+  aliases?: RegExp;
   /** Where its requests go. `own` is the user's `base_url`. */
   baseUrl(own: string | undefined, subscribed: boolean): string;
   /** Its folder under a home, and the variables that point it at that folder while the user signs in. */
