@@ -75,7 +75,11 @@ export type ProviderSettings = z.infer<typeof providerSchema>;
 const providersSchema = z.record(z.string(), providerSchema).superRefine((providers, context) => {
   for (const [name, { base_url }] of Object.entries(providers)) {
     if (!base_url && !Object.hasOwn(hostedProviders, name))
-      context.addIssue({ code: 'custom', path: [name, 'base_url'], message: 'expected the server’s address, such as "http://127.0.0.1:11434/v1"' });
+      context.addIssue({
+        code: 'custom',
+        path: [name, 'base_url'],
+        message: 'expected the server’s address, such as "http://127.0.0.1:11434/v1"',
+      });
   }
 });
 

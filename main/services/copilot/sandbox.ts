@@ -100,7 +100,7 @@ export async function openCheckoutSandbox(
     layLinks(tools.toolchain, bin);
     if (!tools.toolchain.programs.node && project.ownNode) tools.toolchain.read.push(lendNode(bin));
     const policy = checkoutPolicy(
-      { ...tools, folders, grants: project.grants, workTree: { submodules: [] } },
+      { ...tools, folders, grants: project.grants, memoryBytes: project.memoryBytes, workTree: { submodules: [] } },
       needs,
       controls,
     );
