@@ -13,7 +13,7 @@ test('the demo runs to a merge with no account', { tags: 'slow' }, async () => {
   expect([exitCode, json.tasks.map(({ proof }) => proof)]).toEqual([0, ['proven', 'proven', 'checked', 'manual']]);
   expect(stderr).toContain('The model is a script');
   expect((await project.belay('merge', 'settle-up')).json.status).toBe('merged');
-  expect((await execa('node', ['--test'], { cwd: json.repo })).stdout).toContain('pass 8');
+  expect((await execa('node', ['--test'], { cwd: json.repo })).stdout).toContain('pass 9');
 });
 
 test('OpenCode works under our card and our deny rules, whatever the repository’s own settings say', async () => {
