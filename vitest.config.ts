@@ -31,6 +31,7 @@ export default defineConfig({
         },
       },
       { extends: true, test: { name: 'unit-mocking', include: mocking } },
+      { extends: true, test: { name: 'fuzz', include: ['e2e/fuzz/*.test.ts'] } },
       { extends: true, test: { name: 'scenarios', include: ['e2e/scenarios/*.test.ts'] } },
     ],
   },

@@ -9,6 +9,7 @@ const run = execa({ cwd: join(import.meta.dirname, '..'), stdio: 'inherit', pref
 
 const parts = {
   unit: () => run`npm run --silent test:unit`,
+  fuzz: () => run`vitest run --project fuzz`,
   scenarios: () => run`vitest run --project scenarios`,
   specs: () => run({ env: { BELAY_THEMES: 'both' } })`node e2e/support/with-display.mjs playwright test`,
   install: () => run`tsx e2e/install/run.ts`,

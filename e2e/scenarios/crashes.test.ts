@@ -37,7 +37,7 @@ test('a resume that is killed in its turn loses no work, and git’s leftover lo
   expect(await runUntil(project, 'renameSync', `args[0].endsWith('HEAD.new')`)).toBe('SIGKILL');
 
   const gitDir = project.git('-C', workspace, 'rev-parse', '--absolute-git-dir');
-  const locks = ['refs/heads/autodev/maths', 'refs/remotes/origin/trunk'];
+  const locks = ['refs/heads/autodev/maths', 'refs/belay/base'];
   project.write(Object.fromEntries(locks.map((ref) => [join(gitDir, `${ref}.lock`), ''])));
   project.script({});
   expect((await project.run('--resume')).proofs).toEqual(['proven']);

@@ -215,7 +215,7 @@ describe('a campaign that is ready', () => {
       const theirs = plan.replace('- [ ] Add two', '- [ ] Between\n- [ ] Add two');
       project.commit({ [planPath]: theirs });
       project.write({ 'notes.txt': 'meanwhile\n' });
-      afterGit('refs/remotes/origin/trunk', `git -C '${project.repo}' commit -qam Meanwhile`);
+      afterGit('refs/belay/base', `git -C '${project.repo}' commit -qam Meanwhile`);
       expect(await merge()).toMatchObject(merged);
       expect(project.git('log', '-1', '--format=%s', 'trunk^')).toBe('Meanwhile');
       expect(mergeGates()).toMatchObject([{}, { verdict: 'pass', tree: project.git('rev-parse', 'trunk^{tree}') }]);

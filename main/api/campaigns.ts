@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { extname, join } from 'node:path';
 import { approve, openIdle, sendHint, stopCampaign } from '#main/services/runner/control.ts';
 import { launchRunner } from '#main/services/runner/launch.ts';
 import { currentCampaign, currentCampaigns } from '#main/services/status/current.ts';
@@ -9,6 +9,7 @@ import { readFrom } from '#main/system/files/read-from.ts';
 import { readUserText } from '#main/system/files/user-text.ts';
 import { findCampaign, listCampaigns, readState, readSummary } from '#main/system/store/campaigns.ts';
 import { readLedger } from '#main/system/store/ledger-reader.ts';
+import { openedFolder } from '#main/system/store/projects.ts';
 import { readTranscript } from '#main/system/store/transcript.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { BelayError } from '#shared/errors.ts';
@@ -42,6 +43,13 @@ export const handlers: Handlers<'campaigns', Host> = {
     return { text: bytes.toString(), cut: start > 0 };
   },
 
+  artifact({ id, file }) {
+    const path = join(findCampaign(id).output, file);
+    if (!isFile(path)) throw new BelayError('wrong_state', `${path} has been deleted.`);
+    const format = extname(file).slice(1);
+    return { path, picture: format === 'zip' ? null : `data:image/${format};base64,${readFileSync(path, 'base64')}` };
+  },
+
   report({ id }) {
     const { report } = readSummary(findCampaign(id));
     if (!report || !isFile(report))
@@ -52,7 +60,12 @@ export const handlers: Handlers<'campaigns', Host> = {
     return readFileSync(report, 'utf8');
   },
 
-  start: async (request, host) => ({ id: await launchRunner(request, { until: 'started', env: host.storedKeys() }) }),
+  start: async (request, host) => ({
+    id: await launchRunner(
+      { ...request, folder: request.folder ?? openedFolder(request.repo) },
+      { until: 'started', env: host.storedKeys() },
+    ),
+  }),
 
   async stop({ id }) {
     const files = findCampaign(id);

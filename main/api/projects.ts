@@ -1,30 +1,51 @@
 import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import { createDemo } from '#main/services/demo/project.ts';
+import { markRepository, storedIdentity } from '#main/services/project/identity.ts';
 import { projectKind } from '#main/services/project/kind.ts';
 import { locateRepository, relocateByHand, repositoryIfAny } from '#main/services/project/locate.ts';
+import { isFolder } from '#main/system/files/folders.ts';
 import { findRepository, resolveBase } from '#main/system/git/repository.ts';
 import { projectFolder } from '#main/system/store/home.ts';
-import { markRepository, storedIdentity } from '#main/services/project/identity.ts';
-import { forgetProject, recentProjects, rememberProject, type RecentProject } from '#main/system/store/projects.ts';
+import {
+  forgetProject,
+  openedFolder,
+  recentProjects,
+  rememberProject,
+  type RecentProject,
+} from '#main/system/store/projects.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import type { Project } from '#shared/api/projects.ts';
 import type { Host } from './host.ts';
 
-function describe({ repo, confirmed }: RecentProject): Project {
+function describe({ repo, confirmed, folder = '' }: RecentProject): Project {
   const { demo, needsSetUp } = projectKind(repo);
-  return { repo, name: basename(repo), demo, confirmed: confirmed || !needsSetUp, missing: !existsSync(repo) };
+  const path = isFolder(join(repo, folder)) ? join(repo, folder) : repo;
+  return {
+    repo,
+    path,
+    name: join(basename(repo), folder),
+    demo,
+    confirmed: confirmed || !needsSetUp,
+    missing: !existsSync(repo),
+  };
+}
+
+async function locateProject(path: string): Promise<{ repo: string; folder: string }> {
+  const repo = await locateRepository(path);
+  return { repo, folder: await (await import('#main/services/project/folder.ts')).findProjectFolder(repo, path) };
 }
 
 export const handlers: Handlers<'projects', Host> = {
   recent: () => recentProjects().map(describe),
   async open({ path }) {
-    const repo = await locateRepository(path);
+    const { repo, folder } = await locateProject(path);
     // Grants can be given before there is any campaign, and have to follow a move too.
     if (!storedIdentity(projectFolder(repo))) await markRepository(repo);
-    return describe(rememberProject(repo));
+    return describe(rememberProject(repo, false, folder));
   },
   locate: ({ path }) => locateRepository(path),
+  locateProject: ({ path }) => locateProject(path),
   relocate: async ({ repo, from }) => ({ repo, from: await relocateByHand(from, await findRepository(repo)) }),
   locateIfAny: ({ path }) => repositoryIfAny(path),
   forget: ({ repo }) => forgetProject(repo),
@@ -33,16 +54,17 @@ export const handlers: Handlers<'projects', Host> = {
     const demo = await createDemo(mode);
     return { ...describe(rememberProject(demo.repo)), ...demo };
   },
-  tracks: async ({ repo }) => (await import('#main/system/tracks/find.ts')).listTracks(await findRepository(repo)),
-  saveTrack: async ({ repo, ...track }) =>
-    (await import('#main/system/tracks/save.ts')).saveTrack(await findRepository(repo), track),
+  tracks: async ({ repo, folder = openedFolder(repo) }) =>
+    (await import('#main/system/tracks/find.ts')).listTracks(await findRepository(repo), folder),
+  saveTrack: async ({ repo, folder = openedFolder(repo), ...track }) =>
+    (await import('#main/system/tracks/save.ts')).saveTrack(await findRepository(repo), track, folder),
 
-  async setup({ repo }) {
+  async setup({ repo, folder = openedFolder(repo) }) {
     const [{ loadSettings }, { commandsAt }] = await Promise.all([
       import('#main/system/settings/load.ts'),
       import('#main/services/project/setup.ts'),
     ]);
-    const project = loadSettings(await findRepository(repo));
+    const project = loadSettings(await findRepository(repo), folder);
     const base = await resolveBase(repo);
     const { hosts, read } = project.grants;
     return {
@@ -54,9 +76,9 @@ export const handlers: Handlers<'projects', Host> = {
     };
   },
 
-  async save({ repo, values }) {
+  async save({ repo, folder = openedFolder(repo), values }) {
     const { editProject } = await import('#main/system/settings/edit.ts');
-    editProject(repo, (entry) => ({ ...entry, ...values }));
+    editProject(join(repo, folder), (entry) => ({ ...entry, ...values }));
   },
 
   async allowHost({ repo, host }) {
@@ -64,11 +86,12 @@ export const handlers: Handlers<'projects', Host> = {
     editProject(repo, (entry) => ({ ...entry, hosts: [...new Set([...(entry.hosts ?? []), host])] }));
   },
 
-  async rehearse({ repo, agent }, host) {
+  async rehearse({ repo, folder = openedFolder(repo), agent }, host) {
     const { rehearse } = await import('#main/services/doctor/rehearse.ts');
     const env = { ...process.env, ...host.storedKeys() };
     return rehearse({
       repo,
+      folder,
       agent,
       env,
       signal: host.signal,

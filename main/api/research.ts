@@ -1,24 +1,29 @@
+import { join } from 'node:path';
 import { chartPicture, resultsTable } from '#main/engine/modes/autoresearch/exports.ts';
 import { findResearch } from '#main/engine/modes/autoresearch/intake.ts';
 import { editProject } from '#main/system/settings/edit.ts';
 import { loadSettings } from '#main/system/settings/load.ts';
+import { specFromTop } from '#main/system/settings/subfolder.ts';
 import { findCampaign, readState } from '#main/system/store/campaigns.ts';
+import { openedFolder } from '#main/system/store/projects.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import type { Host } from './host.ts';
 
 const trials = new Map<string, AbortController>();
 
 export const handlers: Handlers<'research', Host> = {
-  list: ({ repo }) => Object.entries(loadSettings(repo).research).map(([name, spec]) => ({ name, spec })),
+  list: ({ repo, folder = openedFolder(repo) }) =>
+    Object.entries(loadSettings(repo, folder).research).map(([name, spec]) => ({ name, spec })),
 
-  async trial({ repo, research, base }, host) {
+  async trial({ repo, folder = openedFolder(repo), research, base }, host) {
     const { tryMeasurement } = await import('#main/services/doctor/trial.ts');
-    const spec = typeof research === 'string' ? findResearch(repo, research) : research;
+    const spec = typeof research === 'string' ? findResearch(repo, research, folder) : specFromTop(folder, research);
     const controller = new AbortController();
     trials.get(repo)?.abort();
     trials.set(repo, controller);
     return tryMeasurement({
       repo,
+      folder,
       spec,
       base,
       signal: AbortSignal.any([host.signal, controller.signal]),
@@ -28,8 +33,8 @@ export const handlers: Handlers<'research', Host> = {
 
   cancelTrial: ({ repo }) => trials.get(repo)?.abort(),
 
-  save: ({ repo, name, spec }) =>
-    editProject(repo, (entry) => ({ ...entry, research: { ...entry.research, [name]: spec } })),
+  save: ({ repo, folder = openedFolder(repo), name, spec }) =>
+    editProject(join(repo, folder), (entry) => ({ ...entry, research: { ...entry.research, [name]: spec } })),
 
   export: ({ id, file }) => (file === 'results.tsv' ? resultsTable : chartPicture)(readState(findCampaign(id))),
 };

@@ -44,7 +44,7 @@ export const handlers: Handlers<'terminal', Host> = {
     ),
 
   createDemo: ({ mode }) => createDemo(mode),
-  setUp: ({ repo, dryRun }) => setUpProject(repo, dryRun),
+  setUp: ({ repo, folder, dryRun }) => setUpProject(repo, dryRun, folder),
   async prove(request, host) {
     using stopper = stopOnSignals();
     const { signal } = stopper;
@@ -53,10 +53,10 @@ export const handlers: Handlers<'terminal', Host> = {
       throw signal.aborted ? new BelayError('wrong_state', 'You stopped it.') : error;
     });
   },
-  exec: ({ repo, command }) => execInSandbox(repo, command),
+  exec: ({ repo, folder, command }) => execInSandbox(repo, command, folder),
   signIn: ({ agent, args }) => signIn(agent, args),
   signOut: ({ agent }) => signOut(agent),
-  readPlan: ({ repo, plan }) => findTrack(repo ?? process.cwd(), plan),
+  readPlan: ({ repo, folder, plan }) => findTrack(repo ?? process.cwd(), plan, folder),
   fileSeed: ({ repo, file }) => fileSeedFrom(repo, fromLaunchDirectory(file)),
 
   // The packs' code is loaded on use, so that a campaign running in this process does not keep it in memory.

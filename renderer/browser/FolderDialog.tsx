@@ -27,7 +27,7 @@ export function FolderDialog({ title, dropped, onClose }: Props): ReactNode {
   // The project is opened here, so that an error about a mistyped path shows beside the input.
   const choose = async (): Promise<void> => {
     const { path } = await api.desktop.folders({ typed });
-    onClose(title ? path : (await api.projects.open({ path })).repo);
+    onClose(title ? path : (await api.projects.open({ path })).path);
   };
   const hint = dropped
     ? `A browser does not tell a page where a dropped folder is. Find “${dropped}” on the computer that Belay runs on.`

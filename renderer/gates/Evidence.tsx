@@ -2,8 +2,9 @@ import { useEffect, useState, type ReactNode } from 'react';
 import type { Row } from '#shared/ledger/rows.ts';
 import { spendOf, type CampaignState } from '#shared/ledger/state.ts';
 import { reviewedTasks } from '#shared/policy/review.ts';
+import type { Artifact } from '#shared/schemas/artifact.ts';
 import type { TaskState } from '#shared/tasks/state.ts';
-import { formatDuration, shortHash } from '#shared/text.ts';
+import { formatDuration, plural, shortHash } from '#shared/text.ts';
 import { shortSpend, spendWords } from '#shared/wording/campaign.ts';
 import { evidenceLines } from '#shared/wording/evidence.ts';
 import { toneOfReceipt } from '#shared/wording/narration.ts';
@@ -12,6 +13,7 @@ import { Disclosure } from '../ui/Disclosure.tsx';
 import { Output } from '../ui/Output.tsx';
 import { ToneMark } from '../ui/marks.tsx';
 import { Sentence } from '../ui/states.tsx';
+import { Artifacts } from './Artifacts.tsx';
 import { EvidenceLines, type RenderPlace } from './EvidenceLines.tsx';
 
 /** A gate's log, which follows the gate while it runs. */
@@ -30,13 +32,21 @@ export function GateOutput({ id, name }: { id: string; name: string }): ReactNod
   return <Output label="Gate output" text={text || 'Starting…'} />;
 }
 
+function artifactWords(kept: Artifact[]): string {
+  const counts = (['screenshot', 'trace'] as const).map(
+    (kind) => [kept.filter((it) => it.kind === kind).length, kind] as const,
+  );
+  return `It left ${counts.flatMap(([count, kind]) => (count > 0 ? plural(count, kind) : [])).join(' and ')}.`;
+}
+
 export function ReceiptLine({ id, receipt, text }: { id: string; receipt: Row<'receipt'>; text: string }): ReactNode {
-  const { tree, exit_code, duration_ms, output, sandbox } = receipt;
+  const { tree, exit_code, duration_ms, output, sandbox, artifacts } = receipt;
   const summary = (
     <>
       <ToneMark tone={toneOfReceipt(receipt)} />
       <span className="min-w-0 wrap-anywhere">
         <Sentence text={text} />
+        {!!artifacts?.kept.length && <span className="text-soft"> {artifactWords(artifacts.kept)}</span>}
       </span>
     </>
   );
@@ -49,6 +59,7 @@ export function ReceiptLine({ id, receipt, text }: { id: string; receipt: Row<'r
           `: Belay ran this in the sandbox, in ${formatDuration(duration_ms)}, and the exit code was ${exit_code ?? 'none'}`}
         .
       </p>
+      {artifacts && <Artifacts id={id} artifacts={artifacts} />}
       {output && <GateOutput id={id} name={output} />}
     </Disclosure>
   );

@@ -10,6 +10,7 @@ import { proofWords, spendWords } from '#shared/wording/campaign.ts';
 import { describeProof } from '#shared/wording/evidence.ts';
 import { VerdictMark } from '../experiments/Chart.tsx';
 import { ExperimentDetail } from '../experiments/ExperimentDetail.tsx';
+import { Artifacts } from '../gates/Artifacts.tsx';
 import { ReceiptLine, TaskEvidence } from '../gates/Evidence.tsx';
 import type { RenderPlace } from '../gates/EvidenceLines.tsx';
 import { Section } from '../ui/layout.tsx';
@@ -68,6 +69,7 @@ function HandCommits({ commits }: { commits: BranchCommit[] }): ReactNode {
 export function BranchSummary({ state, notes, renderPlace }: Props): ReactNode {
   const tasks = reviewedTasks(state);
   const open = tasks.filter(({ proof }) => proof === null).length;
+  const latest = state.receipts.findLast(({ artifacts }) => artifacts);
   return (
     <div className={frame}>
       <Checklist
@@ -113,6 +115,15 @@ export function BranchSummary({ state, notes, renderPlace }: Props): ReactNode {
           </div>
         </Section>
       </div>
+      {latest?.artifacts && (
+        <Section title="Screenshots and traces">
+          <p className="text-xs text-soft">
+            From the last run that left any: {latest.gate}, on tree <code>{shortHash(latest.tree)}</code>. Each receipt
+            has its own.
+          </p>
+          <Artifacts id={state.start.id} artifacts={latest.artifacts} />
+        </Section>
+      )}
       {tasks.some(({ proof }) => proof && proof !== 'manual') && (
         <Section title="Evidence">
           <TaskProofs tasks={tasks} renderPlace={renderPlace} />

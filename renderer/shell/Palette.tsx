@@ -37,7 +37,7 @@ export default function Palette({ onClose }: { onClose: () => void }): ReactNode
       detail: statusWords[status],
       run: () => reportFailure(showCampaign(own, id)),
     })),
-    Projects: projects.map(({ repo: path, name }) => ({
+    Projects: projects.map(({ path, name }) => ({
       key: path,
       label: name,
       run: () => reportFailure(openProject(path)),

@@ -15,11 +15,11 @@ export default function ProjectMenu({ anchor, onClose }: { anchor: HTMLElement; 
             finalFocus={() => anchor}
             className="popup max-h-[80vh] w-80 overflow-y-auto p-1"
           >
-            {projects.map(({ repo, name, missing }) => (
-              <Menu.Item key={repo} className="menu-item" onClick={() => reportFailure(openProject(repo))}>
+            {projects.map(({ repo, path, name, missing }) => (
+              <Menu.Item key={repo} className="menu-item" onClick={() => reportFailure(openProject(path))}>
                 <span className="min-w-0">
                   <span className="block truncate font-medium">{missing ? `${name} (missing)` : name}</span>
-                  <code className="block truncate text-soft">{repo}</code>
+                  <code className="block truncate text-soft">{path}</code>
                 </span>
               </Menu.Item>
             ))}

@@ -1,3 +1,4 @@
+import { mutate } from 'swr';
 import { create } from 'zustand';
 import type { Theme } from '#shared/api/desktop.ts';
 import type { Project } from '#shared/api/projects.ts';
@@ -47,11 +48,14 @@ export async function openProject(path: string): Promise<void> {
   let notice: string | null = null;
   const project = await api.projects.open({ path }).catch(async (error: unknown) => {
     // A repository that has been moved, or that git refuses, still has its campaigns and conversations to show.
-    const known = (await api.projects.recent({})).find(({ repo }) => repo === path);
+    const known = (await api.projects.recent({})).find((it) => it.path === path);
     if (!known) throw error;
     if (!known.missing) notice = messageOf(error);
     return known;
   });
+  // Another folder of the same repository has other tracks and settings.
+  if (useShell.getState().projects.some((it) => it.repo === project.repo && it.path !== project.path))
+    void mutate((key) => Array.isArray(key) && key.includes(project.repo), undefined);
   // A repository that has moved takes the place of its old entry.
   useShell.setState({ projects: await api.projects.recent({}) });
   adoptProject(project);

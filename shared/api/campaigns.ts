@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Problem } from '../errors.ts';
-import type { Campaign } from '../ledger/summary.ts';
 import type { Row } from '../ledger/rows.ts';
+import type { Campaign } from '../ledger/summary.ts';
 import { limits } from '../limits.ts';
+import { artifactFileSchema } from '../schemas/artifact.ts';
 import type { TranscriptEvent } from '../schemas/transcript.ts';
 import { takes } from './method.ts';
 import { hintSchema, runRequestSchema } from './run-request.ts';
@@ -37,6 +38,8 @@ export const campaignMethods = {
   rows: takes(byId.extend({ offset })).gives<{ rows: Row[]; offset: number; campaign: Campaign }>(),
   transcript: takes(byId.extend({ offset })).gives<TranscriptPage>(),
   output: takes(byId.extend({ name: z.string().regex(/^\d+\.log$/) })).gives<{ text: string; cut: boolean }>(),
+  /** Where a receipt's screenshot or trace is kept, and a screenshot as a `data:` address. */
+  artifact: takes(byId.extend({ file: artifactFileSchema })).gives<{ path: string; picture: string | null }>(),
   report: takes(byId).gives<string>(),
   start: takes(runRequestSchema).gives<{ id: string }>(),
   stop: takes(byId).gives<Campaign>(),

@@ -12,3 +12,13 @@ export function takes<Input extends z.ZodType>(input: Input): { gives<Output>():
 }
 
 export const byRepo = z.object({ repo: z.string() });
+
+/** Where in the repository the project lies: '' for its top. Left out, it is the folder that the window last opened. */
+export const folderSchema = z
+  .string()
+  .refine(
+    (folder) => folder === '' || folder.split('/').every((name) => !['', '.', '..'].includes(name)),
+    'expected a folder inside the repository',
+  )
+  .optional();
+export const byProject = byRepo.extend({ folder: folderSchema });

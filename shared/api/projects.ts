@@ -3,7 +3,7 @@ import { modeSchema } from '../ledger/rows.ts';
 import { limits } from '../limits.ts';
 import { hostSchema, projectFileSchema, type Commands, type Settings } from '../schemas/settings.ts';
 import type { TrackListing } from '../schemas/track.ts';
-import { byRepo, takes } from './method.ts';
+import { byProject, byRepo, takes } from './method.ts';
 
 export interface RehearsalLine {
   name: string;
@@ -16,6 +16,8 @@ export interface RehearsalLine {
 
 export interface Project {
   repo: string;
+  /** What `open` takes to open it again: the repository, or the project's folder in it. */
+  path: string;
   name: string;
   demo: boolean;
   /** The user has been through its set-up screen. */
@@ -46,6 +48,8 @@ export const projectMethods = {
   open: takes(z.object({ path: z.string().min(1, 'expected a folder on this computer') })).gives<Project>(),
   /** The top folder of the repository around `path`. Unlike `open`, it remembers nothing. */
   locate: takes(z.object({ path: z.string() })).gives<string>(),
+  /** As `locate`, with the folder of the project that `path` is in. */
+  locateProject: takes(z.object({ path: z.string() })).gives<{ repo: string; folder: string }>(),
   /** As `locate`, but with no `path` it tries the current folder, which need not be in a repository. */
   locateIfAny: takes(z.object({ path: z.string().optional() })).gives<string | undefined>(),
   /** Takes over what Belay kept for the repository when it was at `from`. */
@@ -53,15 +57,15 @@ export const projectMethods = {
   forget: takes(byRepo).gives<void>(),
   confirm: takes(byRepo).gives<Project>(),
   createDemo: takes(z.object({ mode: modeSchema.default('autodev') })).gives<Project & Demo>(),
-  setup: takes(byRepo).gives<ProjectSetup>(),
+  setup: takes(byProject).gives<ProjectSetup>(),
   /** Saved in the user's `config.toml`, so the repository is not modified. */
   save: takes(
-    byRepo.extend({
+    byProject.extend({
       values: projectFileSchema.extend({ hosts: z.array(hostSchema).optional(), read: z.array(z.string()).optional() }),
     }),
   ).gives<void>(),
   allowHost: takes(byRepo.extend({ host: hostSchema })).gives<void>(),
-  rehearse: takes(byRepo.extend({ agent: z.string().optional() })).gives<RehearsalLine[]>(),
-  tracks: takes(byRepo).gives<TrackListing[]>(),
-  saveTrack: takes(byRepo.extend({ name: z.string().trim().min(1), plan: text })).gives<TrackListing>(),
+  rehearse: takes(byProject.extend({ agent: z.string().optional() })).gives<RehearsalLine[]>(),
+  tracks: takes(byProject).gives<TrackListing[]>(),
+  saveTrack: takes(byProject.extend({ name: z.string().trim().min(1), plan: text })).gives<TrackListing>(),
 };

@@ -2,9 +2,11 @@ import { z } from 'zod';
 import { limits } from '../limits.ts';
 import type { Doubt } from '../proof/doubts.ts';
 import type { Evidence } from '../proof/evidence.ts';
+import { folderSchema } from './method.ts';
 
 export const proveRequestSchema = z.object({
   repo: z.string(),
+  folder: folderSchema,
   /** `FROM..TO`. By default, the current branch since its base. */
   range: z.string().optional(),
   each: z.boolean().default(false),

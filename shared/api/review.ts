@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import type { Proof } from '../tasks/rows.ts';
 import type { Campaign } from '../ledger/summary.ts';
 import { limits } from '../limits.ts';
 import type { Doubt } from '../proof/doubts.ts';
 import type { Evidence } from '../proof/evidence.ts';
+import type { Artifact } from '../schemas/artifact.ts';
 import type { Receipt } from '../schemas/receipt.ts';
+import type { Proof } from '../tasks/rows.ts';
 import { takes } from './method.ts';
 
 export type Risk =
@@ -111,6 +112,8 @@ export interface Review extends Campaign {
   tasks: ReviewedTask[];
   commits: (CommitLine & { by_hand: boolean })[];
   gates: { gate: string; verdict: Receipt['verdict']; reason: string }[];
+  /** The screenshots and traces of each gate's last run for each task. `path` is where one is kept. */
+  artifacts: (Omit<Artifact, 'file'> & { subject: string; gate: string; path: string })[];
   needs_a_person: Attention[];
   yardsticks: MovedYardstick[];
   files: ChangedFile[];

@@ -1,12 +1,14 @@
 import { z } from 'zod';
-import { limits } from '../limits.ts';
 import { modeSchema } from '../ledger/rows.ts';
+import { limits } from '../limits.ts';
+import { folderSchema } from './method.ts';
 
 export const hintSchema = z.string().trim().min(1).max(limits.hintChars);
 
 /** All that a runner is told. It reads everything else from disk. */
 export const runRequestSchema = z.object({
   repo: z.string(),
+  folder: folderSchema,
   mode: modeSchema.default('autodev'),
   track: z.string().optional(),
   goal: z.string().trim().min(1).max(limits.specCharsInPrompt).optional(),

@@ -5,7 +5,7 @@ import type { Campaign } from '../ledger/summary.ts';
 import type { Commands } from '../schemas/settings.ts';
 import type { TrackListing } from '../schemas/track.ts';
 import type { FiledSeed } from './memory.ts';
-import { byRepo, takes } from './method.ts';
+import { byProject, byRepo, folderSchema, takes } from './method.ts';
 import type { Demo } from './projects.ts';
 import { proveRequestSchema, type ProvedChange } from './prove.ts';
 import { runRequestSchema } from './run-request.ts';
@@ -13,6 +13,8 @@ import { runRequestSchema } from './run-request.ts';
 export interface SetupResult {
   dry_run: boolean;
   repo: string;
+  /** Where in the repository the project lies, unless that is its top. */
+  folder?: string;
   base: string;
   workspace: string;
   /** False when the workspace was there already. */
@@ -63,16 +65,18 @@ export const terminalMethods = {
   >(),
   /** Unlike the window's demo, it is not added to the recent projects. */
   createDemo: takes(z.object({ mode: modeSchema })).gives<Demo>(),
-  setUp: takes(byRepo.extend({ dryRun })).gives<SetupResult>(),
+  setUp: takes(byProject.extend({ dryRun })).gives<SetupResult>(),
   /** Sends `progress` under the repository's path. */
   prove: takes(proveRequestSchema).gives<ProvedChange[]>(),
   /** Gives the command's exit code. */
-  exec: takes(byRepo.extend({ command: z.array(z.string()) })).gives<number>(),
+  exec: takes(byProject.extend({ command: z.array(z.string()) })).gives<number>(),
   /** Gives the providers that are signed in afterwards. */
   signIn: takes(byAgent.extend({ args: z.array(z.string()) })).gives<string[]>(),
   signOut: takes(byAgent).gives<void>(),
   /** `plan` is a track's name or a path. It needs no repository. */
-  readPlan: takes(z.object({ repo: z.string().optional(), plan: z.string() })).gives<TrackListing>(),
+  readPlan: takes(
+    z.object({ repo: z.string().optional(), folder: folderSchema, plan: z.string() }),
+  ).gives<TrackListing>(),
   fileSeed: takes(byRepo.extend({ file: z.string() })).gives<FiledSeed>(),
   checkPacks: takes(z.object({ packs: z.string().optional(), deployed: z.string().optional() })).gives<PacksReport>(),
   deployPacks: takes(z.object({ folder: z.string(), dryRun })).gives<Deployment>(),

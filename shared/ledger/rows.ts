@@ -5,6 +5,7 @@ import { errorCodes } from '../errors.ts';
 import { failcountSchema } from '../policy/failcount.ts';
 import { doubtSchema, type Doubt } from '../proof/doubts.ts';
 import { mutationSchema, treeComparisonSchema } from '../proof/evidence.ts';
+import { keptArtifactsSchema } from '../schemas/artifact.ts';
 import { packSchema } from '../schemas/pack.ts';
 import { receiptSchema, testSummarySchema } from '../schemas/receipt.ts';
 import { commandsSchema, settingsSchema } from '../schemas/settings.ts';
@@ -83,6 +84,7 @@ const directorRows = {
     tail: z.string(),
     duration_ms: z.number(),
     tests: testSummarySchema.nullable(),
+    artifacts: keptArtifactsSchema.optional(),
     facts: z
       .object({
         commands: commandsSchema,

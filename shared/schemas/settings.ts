@@ -17,6 +17,12 @@ export const hostSchema = z
     'expected a host such as "api.example.com", "*.example.com" or "127.0.0.1:8080"',
   );
 
+const servicesSchema = z.record(
+  z.string().regex(/^[A-Za-z][\w-]*$/, 'expected a name of letters, digits, "-" and "_" that begins with a letter'),
+  z.strictObject({ command: text, ready: text }),
+);
+export type Services = z.infer<typeof servicesSchema>;
+
 /** `belay.toml`: only what runs inside the sandbox. */
 export const projectFileSchema = z
   .strictObject({
@@ -46,6 +52,7 @@ export const projectFileSchema = z
         second_opinion: z.boolean(),
       })
       .partial(),
+    services: servicesSchema,
     research: z.record(z.string(), researchSpecSchema),
   })
   .partial();
@@ -120,7 +127,10 @@ const defaultProof = { mutants: 12, mutant_minutes: 2, second_opinion: true };
 
 /** Settings with defaults filled in, as a campaign snapshots them. A null command is detected; an empty one is off. */
 export const settingsSchema = z.object({
+  /** Where in the repository the project lies and its commands run, unless that is the top. */
+  folder: z.string().optional(),
   commands: commandsSchema,
+  services: servicesSchema.optional(),
   quick_test: z.string().optional(),
   test_files: z.array(z.string()),
   failcount: z.object({
@@ -156,8 +166,10 @@ const defaultTestFiles = [
 /** Later files override earlier ones, key by key. */
 export function resolveSettings(...files: ProjectFile[]): Settings {
   const flat: ProjectFile = Object.assign({}, ...files);
+  const services: Services = Object.assign({}, ...files.map((file) => file.services));
   return {
     commands: { setup: flat.setup ?? null, test: flat.test ?? null, checks: flat.checks ?? [] },
+    ...(Object.keys(services).length > 0 && { services }),
     ...(flat.quick_test && { quick_test: flat.quick_test }),
     test_files: flat.test_files ?? defaultTestFiles,
     failcount: Object.assign(

@@ -8,6 +8,8 @@ export function projectView({ reference, verdicts, settings, start }: CampaignSt
   const excused = verdicts.baseline?.tests?.failing ?? [];
   return {
     commands: reference?.commands,
+    folder: settings.folder,
+    services: Object.entries(settings.services ?? {}).map(([name, { command }]) => ({ name, command })),
     suiteTime: testsMs !== undefined && formatDuration(Math.max(testsMs, 1000)),
     testFiles: settings.test_files.map((pattern) => `\`${pattern}\``).join(', '),
     addedGates: addedGatesOnWork(start.pack),

@@ -4,6 +4,7 @@ import { quickScript, quickTestFor } from '#main/runtime/gates/quick.ts';
 import { without } from '#main/runtime/gates/test-report.ts';
 import type { WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
 import type { Change } from '#main/system/git/objects.ts';
+import { fromFolder, fromTop } from '#main/system/git/project-folder.ts';
 import { isCode } from './sides.ts';
 import type { PassingRun, Submission } from './submission.ts';
 
@@ -25,8 +26,12 @@ export async function commandsForTests(
   const quickTest = quick && quickTestFor(settings, changes);
   if (quickTest) return [{ script: quickScript(quickTest), hasPassed: true }];
   const test = commands.test ?? '';
-  const files = changes.filter(({ path, status }) => status !== 'D' && isCode(path)).map(({ path }) => path);
-  const narrowed = files.length > 0 && (await narrowTo(test, files, (path) => git.read(`${after}:${path}`), names));
+  const files = changes
+    .filter(({ path, status }) => status !== 'D' && isCode(path))
+    .map(({ path }) => fromFolder(settings.folder, path));
+  const narrowed =
+    files.length > 0 &&
+    (await narrowTo(test, files, (path) => git.read(`${after}:${fromTop(settings.folder, path)}`), names));
   return [...(narrowed ? [{ script: narrowed, hasPassed: false }] : []), { script: test, hasPassed: true }];
 }
 

@@ -5,6 +5,7 @@ import { calledScripts } from '#main/runtime/syntax/called-scripts.ts';
 import { mayBeMixed, testSideOf, withTestsOf } from '#main/runtime/syntax/mixed-files.ts';
 import type { WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
 import type { Change, TreeEdit, TreeEntry } from '#main/system/git/objects.ts';
+import { fromFolder, fromTop } from '#main/system/git/project-folder.ts';
 import type { Submission } from './submission.ts';
 
 /** A change, split into its test side and its source. A file that is both is in both lists. */
@@ -51,7 +52,10 @@ export async function splitChange(git: WorkspaceGit, submission: Submission): Pr
       if (isSetup) sides.setup.push(change);
       sides.newTestsOnOldSource.push(sideOf(change, change.after));
       sides.oldTestsOnNewSource.push(sideOf(change, change.before));
-    } else if (posix.basename(path) === '.gitignore' || (status === 'A' && isProjectFile(path))) {
+    } else if (
+      posix.basename(path) === '.gitignore' ||
+      (status === 'A' && isProjectFile(fromFolder(git.folder, path)))
+    ) {
       // Neither side, but the tests of a new project cannot run without it.
       sides.newTestsOnOldSource.push(sideOf(change, change.after));
     } else if (mayBeMixed(path) && [change.before, change.after].every(({ mode }) => /^(100|000)/.test(mode))) {
@@ -68,7 +72,8 @@ const isProjectFile = (path: string): boolean =>
 
 async function scriptsOf(git: WorkspaceGit, tree: string, commands: string): Promise<string[]> {
   const usesManifest = /\b(npm|pnpm|yarn|bun)\b/.test(commands);
-  return calledScripts(commands, usesManifest ? await git.read(`${tree}:package.json`) : '');
+  const manifest = usesManifest ? await git.read(`${tree}:${fromTop(git.folder, 'package.json')}`) : '';
+  return calledScripts(commands, manifest).map((path) => fromTop(git.folder, path));
 }
 
 async function splitFile(git: WorkspaceGit, change: Change, commands: string, sides: Sides): Promise<void> {

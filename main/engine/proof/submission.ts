@@ -9,7 +9,7 @@ export interface Submission {
   commands: Commands;
   /** Other commands that judge the project, whose scripts are therefore test-side too. */
   gateCommands: string[];
-  settings: Pick<Settings, 'test_files' | 'quick_test' | 'proof'>;
+  settings: Pick<Settings, 'folder' | 'test_files' | 'quick_test' | 'proof'>;
   /** How the tests did on `before`. Null without a report of single tests. */
   reference: SuiteResults | null;
   timeoutMs: number;

@@ -1,5 +1,6 @@
 import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { leafOf } from '#main/runtime/syntax/leave-out.ts';
+import { fromFolder } from '#main/system/git/project-folder.ts';
 import { commandsForTests, withoutKnownFailures } from './own-tests.ts';
 import { isNamedAsTest, type Sides } from './sides.ts';
 import type { PassingRun, Submission } from './submission.ts';
@@ -29,7 +30,7 @@ export async function findUnrunFile(
   const [judge] = (await commandsForTests(git, submission, sides.tests, passing.quick)).slice(-1);
   let tried = 0;
   for (const { path, status, after, rawPath } of passing.results ? sides.tests : []) {
-    const began = passed.includes(path);
+    const began = passed.includes(fromFolder(git.folder, path));
     if (status === 'D' || !(began || (status === 'A' && isNamedAsTest(path)))) continue;
     const text = await git.read(after.hash);
     if (!began && leaves.some((leaf) => text.includes(leaf))) continue;

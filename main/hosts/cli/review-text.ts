@@ -100,6 +100,13 @@ export function reviewText(review: Review): string {
         .join('\n'),
     ),
     section(
+      'Screenshots and traces',
+      review.artifacts
+        .slice(-mostFilesListed)
+        .map(({ subject, gate, name, path }) => printable(`  ${oneLine(`${gate} (${subject}): ${name}`)}\n    ${path}`))
+        .join('\n'),
+    ),
+    section(
       `${plural(files.length, 'file')}, riskiest first`,
       columns(fileRows, '  ') +
         (files.length > mostFilesListed ? `\n  and ${files.length - mostFilesListed} more` : ''),

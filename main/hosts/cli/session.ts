@@ -37,6 +37,10 @@ export function repositoryOf({ repo = '.' }: CommonOptions): Promise<string> {
   return api.projects.locate({ path: repo });
 }
 
+export function projectOf({ repo = '.' }: CommonOptions): Promise<{ repo: string; folder: string }> {
+  return api.projects.locateProject({ path: repo });
+}
+
 /** Outside a repository, and with no --repo, commands about campaigns cover every project. */
 export function repositoryIfAny({ repo }: CommonOptions): Promise<string | undefined> {
   return api.projects.locateIfAny({ path: repo });

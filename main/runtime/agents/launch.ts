@@ -14,6 +14,8 @@ export interface AgentProcess extends AsyncDisposable {
 export interface AgentLaunch {
   sandbox: Sandbox;
   policy: Policy;
+  /** Bash that runs in the sandbox before the agent. */
+  before?: string;
   profile: AgentProfile;
   meter: Meter;
   listener: AgentListener & { onGateway(event: GatewayEvent): void };
@@ -45,7 +47,7 @@ function watched(credential: Credential, secrets: string[]): Credential {
   };
 }
 
-export async function launchAgent({ sandbox, policy, profile, meter, listener }: AgentLaunch): Promise<AgentProcess> {
+export async function launchAgent({ sandbox, policy, before = '', profile, meter, listener }: AgentLaunch): Promise<AgentProcess> {
   const { upstream, configure } = profile.gateway ?? {};
   const credential = upstream?.credential ? watched(upstream.credential, profile.secrets) : null;
   const gateway =
@@ -56,7 +58,7 @@ export async function launchAgent({ sandbox, policy, profile, meter, listener }:
       : profile.settings;
     const hosts = gateway ? [...policy.hosts, new URL(gateway.endpoint.origin).host] : policy.hosts;
     const files = Object.entries(settings?.files ?? {});
-    const child = await sandbox.launch({ ...policy, hosts }, settings ? writeSettings : 'exec "$@"', {
+    const child = await sandbox.launch({ ...policy, hosts }, before + (settings ? writeSettings : 'exec "$@"'), {
       args: [...(settings ? [settings.folder, String(files.length), ...files.flat()] : []), ...profile.command],
       env: settings?.env,
     });

@@ -6,6 +6,7 @@ import type { Spend } from '#shared/ledger/rows.ts';
 import { Meter, unlimited, type Allowance } from '../gateway/meter.ts';
 import { agentPolicy } from '../workspace/policies.ts';
 import type { SandboxedWorkspace } from '../workspace/sandboxed-workspace.ts';
+import { servicesForAgent } from '../workspace/services.ts';
 import { AgentConnection } from './connection.ts';
 import { classify, type AgentFailure } from './failure.ts';
 import { launchAgent, type AgentLaunch, type AgentProcess } from './launch.ts';
@@ -166,6 +167,7 @@ export class AgentWorker implements AsyncDisposable {
     this.#process = await launchAgent({
       sandbox: this.#workspace.sandbox,
       policy,
+      before: servicesForAgent(this.#workspace, policy.hosts),
       profile,
       meter: this.#meter,
       listener,

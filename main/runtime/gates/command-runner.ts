@@ -7,16 +7,15 @@ import { z } from 'zod';
 import type { CappedLog } from '#main/system/files/capped-log.ts';
 import { readJson } from '#main/system/files/json.ts';
 import { systemClock, type Clock } from '#main/system/platform/clock.ts';
-import type { RunResult } from '#main/system/sandbox/run.ts';
 import { redact, redactData, RedactingStream, redactTail } from '#main/system/secrets/redact.ts';
 import { limits } from '#shared/limits.ts';
-import type { Executor, Job, JobResult, OutputListener } from '../jobs/job.ts';
+import type { Executor, Job, JobOutcome, JobResult, OutputListener } from '../jobs/job.ts';
 import type { WorkspaceGit } from '../workspace/workspace-git.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { isManifest } from './manifests.ts';
 import type { SuiteResults } from './suite-results.ts';
 import { readTestReport, type TestResults } from './test-report.ts';
-export interface CommandRun extends RunResult {
+export interface CommandRun extends JobOutcome {
   command: string;
   results: TestResults | null;
   durationMs: number;
@@ -154,7 +153,9 @@ export class CommandRunner {
       ? `stopped at its time limit of ${Math.round(timeoutMs / 1000)} s`
       : run.overrun
         ? `ended because ${run.overrun.reason}`
-        : `exit code ${run.exitCode}`;
+        : run.unready
+          ? 'not run'
+          : `exit code ${run.exitCode}`;
     log?.writePastCap(`${log.full ? tail : ''}[${ending}]\n\n`);
     if (log?.error) throw log.error;
     const results = report === null ? null : redactData(readTestReport(report, root), spellings);

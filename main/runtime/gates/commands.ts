@@ -1,3 +1,4 @@
+import { filesIn } from '#main/system/git/project-folder.ts';
 import { detectCommands } from '#main/system/settings/detect.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import type { Commands } from '#shared/schemas/settings.ts';
@@ -11,7 +12,10 @@ import { commandLimitMs } from './verdict.ts';
 export async function commandsFor(state: LaneState, runner: CommandRunner, tree: string): Promise<Commands> {
   const known = state.reference?.commands;
   if (known?.test && !(await runner.git.diff(state.head.tree, tree)).some(({ path }) => isManifest(path))) return known;
-  const detected = await detectCommands(state.settings.commands, await runner.git.files(tree));
+  const detected = await detectCommands(
+    state.settings.commands,
+    filesIn(await runner.git.files(tree), state.settings.folder),
+  );
   return { ...detected, test: known?.test ?? detected.test };
 }
 

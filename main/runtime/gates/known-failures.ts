@@ -1,4 +1,5 @@
 import { encodePath, type TreeEdit } from '#main/system/git/objects.ts';
+import { filesIn, fromTop } from '#main/system/git/project-folder.ts';
 import { leafOf, leaveOutTests } from '../syntax/leave-out.ts';
 import type { WorkspaceGit } from '../workspace/workspace-git.ts';
 import type { CommandRun, CommandRunner } from './command-runner.ts';
@@ -23,9 +24,9 @@ export async function withoutTests(git: WorkspaceGit, tree: string, names: reado
   }
   // A file that does not load is reported under its own name, or as a Python module.
   const leaves = new Set(names.map((name) => name.split(' > ').at(-1)));
-  for (const path of (await git.files(tree)).paths)
+  for (const path of filesIn(await git.files(tree), git.folder).paths)
     if (leaves.has(path) || leaves.has(path.replace(/\.py$/, '').replaceAll('/', '.')))
-      edits.push({ mode: '000000', hash: '0'.repeat(tree.length), rawPath: encodePath(path) });
+      edits.push({ mode: '000000', hash: '0'.repeat(tree.length), rawPath: encodePath(fromTop(git.folder, path)) });
   return git.editTree(tree, edits);
 }
 

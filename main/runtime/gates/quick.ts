@@ -1,5 +1,6 @@
 import { quote } from 'shell-quote';
 import type { Change } from '#main/system/git/objects.ts';
+import { fromFolder } from '#main/system/git/project-folder.ts';
 import type { Settings } from '#shared/schemas/settings.ts';
 import { replaceBare } from '../jobs/bare-variables.ts';
 import type { CommandRun, CommandRunner } from './command-runner.ts';
@@ -14,8 +15,11 @@ export interface QuickTest {
 const mostBytes = 16_000;
 
 /** Null when there is no quick test, or when the changed files cannot be put to it. */
-export function quickTestFor(settings: Pick<Settings, 'quick_test'>, changes: readonly Change[]): QuickTest | null {
-  const paths = changes.filter(({ status }) => status !== 'D').map(({ path }) => path);
+export function quickTestFor(
+  settings: Pick<Settings, 'quick_test' | 'folder'>,
+  changes: readonly Change[],
+): QuickTest | null {
+  const paths = changes.filter(({ status }) => status !== 'D').map(({ path }) => fromFolder(settings.folder, path));
   const all = paths.join(' ');
   const canBeListed = paths.length > 0 && Buffer.byteLength(all) <= mostBytes && !/[\p{Cc}\uFFFD]/u.test(all);
   return settings.quick_test && canBeListed ? { command: settings.quick_test, paths } : null;

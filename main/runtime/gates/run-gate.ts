@@ -9,6 +9,7 @@ import { findGate } from '#shared/schemas/pack.ts';
 import { keepStart, listSome } from '#shared/text.ts';
 import type { CommandRun, CommandRunner } from './command-runner.ts';
 import { commandsFor } from './commands.ts';
+import { keepArtifacts } from './keep-artifacts.ts';
 import { sample } from './sample.ts';
 import { commandLimitMs, howItFailed, setupFailed, type Check, type Verdict } from './verdict.ts';
 
@@ -61,6 +62,7 @@ export async function runGate({ ledger, runner, gate, subject, check }: GateRun)
           results: `${name}.tests.json`,
         }
       : null,
+    artifacts: keepArtifacts(run?.artifacts, ledger.files.output, ledger.state.receipts, runner.workspace.spellings),
     facts: facts.names ? { ...facts, names: sample(facts.names) } : facts,
   });
   return verdict;

@@ -28,7 +28,8 @@ export function commandLimitMs(
   return usualMs === null ? 60 * minute : Math.max(5 * minute, 5 * usualMs);
 }
 
-export function howItFailed({ command, timedOut, overrun, exitCode }: CommandRun): string {
+export function howItFailed({ command, timedOut, overrun, unready, exitCode }: CommandRun): string {
+  if (unready) return `\`${command}\` was not run, because ${unready}`;
   if (overrun) return `\`${command}\` was ended because ${overrun.reason}`;
   if (timedOut) return `\`${command}\` ran past its time limit`;
   return `\`${command}\` ${exitCode === null ? 'was killed' : `exited with code ${exitCode}`}`;

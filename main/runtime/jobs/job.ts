@@ -1,5 +1,6 @@
 import type { ResourceLimits } from '#main/system/sandbox/resources/limits.ts';
 import type { RunResult } from '#main/system/sandbox/run.ts';
+import type { FoundArtifacts } from './artifacts.ts';
 
 /** One command to run on a tree. It is plain data, so it can be handed to another process or machine. */
 export interface Job {
@@ -15,10 +16,17 @@ export interface Job {
   limits: { timeoutMs: number; priority?: ResourceLimits['priority'] };
 }
 
-export interface JobResult extends RunResult {
+export interface JobOutcome extends RunResult {
+  /** The command never ran, because of this failure of a service. */
+  unready?: string;
+  /** The screenshots and traces that it left. */
+  artifacts?: FoundArtifacts;
+}
+
+export interface JobResult extends JobOutcome {
   /** What it wrote to `$BELAY_REPORT`. */
   report: string | null;
-  /** Where the tree's files were, since a report may name them by their whole paths. */
+  /** Where the project's files were, since a report may name them by their whole paths. */
   root: string;
 }
 

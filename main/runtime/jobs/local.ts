@@ -10,6 +10,8 @@ import { freeDisk } from '../workspace/free-disk.ts';
 import { commandPolicy, setupPolicy } from '../workspace/policies.ts';
 import type { SandboxedWorkspace } from '../workspace/sandboxed-workspace.ts';
 import { withThrowawayGit } from '../workspace/setup-git.ts';
+import { enterFolder, serviceFailure, withServices } from '../workspace/services.ts';
+import { findArtifacts } from './artifacts.ts';
 import { quoteReportPath } from './bare-variables.ts';
 import type { Executor, Job, JobResult, OutputListener } from './job.ts';
 import { withFreshBytecode } from './python-bytecode.ts';
@@ -63,9 +65,11 @@ export class LocalExecutor implements Executor {
     const { timeoutMs, priority = 'low' } = job.limits;
     const usual = isSetup ? setupPolicy(workspace) : commandPolicy(workspace);
     const policy = { ...usual, limits: { ...usual.limits, priority }, ...(job.policy === 'offline' && { hosts: [] }) };
-    const script = isSetup
+    const command = isSetup
       ? withThrowawayGit(folders, job.command)
-      : withFreshBytecode(folders, quoteReportPath(job.command));
+      : withFreshBytecode(folders, withServices(workspace.services, quoteReportPath(job.command), policy));
+    const script = `${enterFolder(workspace.folder)} || exit\n${command}`;
+    const root = join(folders.tree, workspace.folder);
     try {
       const began = Date.now();
       const run = await runInSandbox(workspace.sandbox, policy, script, { env, timeoutMs, signal, onOutput });
@@ -77,7 +81,12 @@ export class LocalExecutor implements Executor {
       }
       // A command that ran out of room often frees some as it fails. Its words alone may be a test's own.
       requireRoom(folders.tree, run.exitCode !== 0 && mentionsFullDisk(run.tail) ? 100 : 1);
-      return { ...run, report: readReport(report), root: folders.tree };
+      const unready = serviceFailure(run);
+      // With no exit code, no gate can take it for tests that ran and failed.
+      if (unready) return { ...run, exitCode: null, unready, report: null, root };
+      const artifacts =
+        job.policy === 'command' ? await findArtifacts(folders.tree, workspace.folder, began) : undefined;
+      return { ...run, report: readReport(report), root, artifacts };
     } finally {
       rmSync(report, { recursive: true, force: true });
     }

@@ -10,6 +10,7 @@ import {
   lfsRefusal,
   lfsStoreOf,
 } from '#main/system/git/lfs.ts';
+import { copyObjects, downloadObjects, missingObjects } from '#main/system/git/partial-clone.ts';
 import { fetchSubmodules, submoduleNames, type Submodule } from '#main/system/git/submodules.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import type { WorkspaceFolders } from './layout.ts';
@@ -19,6 +20,8 @@ export interface GitFeatures {
   /** The program, where the user's git is set up to use it. */
   gitLfs: string | null;
   lfsStores: string[];
+  /** The remote that has what a partial clone lacks. */
+  promisor: string | null;
   /** Null when it has none. */
   submoduleNames: string[] | null;
   /** Files committed with CRLF that an attribute would have git convert as soon as it looked at them. */
@@ -26,7 +29,12 @@ export interface GitFeatures {
 }
 
 /** `commit` is in the user's repository, and `paths` are its files. Refuses LFS without git-lfs. */
-export async function findGitFeatures(repo: string, commit: string, paths: readonly string[]): Promise<GitFeatures> {
+export async function findGitFeatures(
+  repo: string,
+  commit: string,
+  paths: readonly string[],
+  promisor: string | null = null,
+): Promise<GitFeatures> {
   const hasSubmodules = paths.includes('.gitmodules') || existsSync(join(repo, '.gitmodules'));
   const [attributes, lfs, names] = await Promise.all([
     paths.some((path) => path.endsWith('.gitattributes')) ? attributesIn(repo, commit) : ([] as string[]),
@@ -38,6 +46,7 @@ export async function findGitFeatures(repo: string, commit: string, paths: reado
   return {
     gitLfs: 'program' in lfs ? realpathSync(lfs.program) : null,
     lfsStores: 'program' in lfs ? [await lfsStoreOf(repo)] : [],
+    promisor,
     submoduleNames: names && [...names.values()],
     unconverted: converts ? await filesWithCarriageReturns(repo, commit) : [],
   };
@@ -62,7 +71,7 @@ export async function keepLargeFiles(
   await copyLargeFiles(await largeFilesIn(workspace.gitDir, revisions), [workspace.lfs], keptLargeFiles(files));
 }
 
-/** Brings into a workspace's git directory what a tree points to and git does not hold: submodules and large files. */
+/** Brings into a workspace's git directory what a tree points to and it does not hold: submodules, large files, and what a partial clone left out. */
 export class ExternalFiles {
   readonly #workspace: WorkspaceFolders;
   readonly #gitFeatures: GitFeatures;
@@ -80,6 +89,7 @@ export class ExternalFiles {
     if (known) return known;
     const { gitDir, repo } = this.#workspace;
     const { gitLfs, lfsStores, submoduleNames: names } = this.#gitFeatures;
+    await this.#fillGaps(tree);
     const submodules = names ? await fetchSubmodules(gitDir, tree, repo) : [];
     await this.#copy([tree, ...(this.#last ? [`^${this.#last}`] : [])], lfsStores);
     const seen = new Set(this.#submodules.get(this.#last ?? '')?.map(({ filling }) => filling?.tree));
@@ -88,6 +98,17 @@ export class ExternalFiles {
     this.#last = tree;
     this.#submodules.set(tree, submodules);
     return submodules;
+  }
+
+  async #fillGaps(tree: string): Promise<void> {
+    const { gitDir, repo } = this.#workspace;
+    const { promisor } = this.#gitFeatures;
+    for (let round = 0; promisor && round < 3; round++) {
+      const missing = await missingObjects(gitDir, tree);
+      if (missing.length === 0) return;
+      await downloadObjects(repo, promisor, missing);
+      await copyObjects(repo, gitDir);
+    }
   }
 
   async #copy(revisions: string[], stores: string[]): Promise<void> {

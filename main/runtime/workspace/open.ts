@@ -1,4 +1,6 @@
 import { filesAt } from '#main/system/git/objects.ts';
+import { completeCommit, promisorOf } from '#main/system/git/partial-clone.ts';
+import { filesIn } from '#main/system/git/project-folder.ts';
 import { lendNode } from '#main/system/sandbox/own-node.ts';
 import { findRegistries } from '#main/system/sandbox/registries.ts';
 import { toolsMentioned } from '#main/system/sandbox/tool-mentions.ts';
@@ -6,13 +8,17 @@ import { findToolchain, layLinks } from '#main/system/sandbox/toolchain.ts';
 import { detectCommands } from '#main/system/settings/detect.ts';
 import type { ProjectSettings } from '#main/system/settings/load.ts';
 import { findCampaign } from '#main/system/store/campaigns.ts';
+import { BelayError } from '#shared/errors.ts';
 import { defaultFileMb } from '#shared/schemas/settings.ts';
 import { findGitFeatures, keepLineEndings, keptLargeFiles } from './external-files.ts';
+import { writeGitDefaults } from './git-defaults.ts';
 import { workspaceAt } from './layout.ts';
 import { dropWhatMoved } from './move.ts';
 import { noNeeds, type AgentNeeds } from './policies.ts';
 import { acquireWorkspace } from './pool.ts';
 import { SandboxedWorkspace } from './sandboxed-workspace.ts';
+import { programsInTests } from './test-programs.ts';
+import { mirrorUserRefs } from './user-refs.ts';
 
 export interface WorkspaceRequest {
   repo: string;
@@ -36,14 +42,30 @@ export async function openWorkspace({
   needs = noNeeds,
   own,
 }: WorkspaceRequest): Promise<SandboxedWorkspace> {
-  const files = await filesAt(repo, commit);
+  const { settings } = project;
+  const promisor = await promisorOf(repo);
+  if (promisor) await completeCommit(repo, promisor, commit);
+  const [allFiles, startedByTests] = await Promise.all([
+    filesAt(repo, commit),
+    programsInTests(repo, commit, settings),
+  ]);
+  const files = filesIn(allFiles, settings.folder);
+  if (settings.folder && files.paths.length === 0)
+    throw new BelayError(
+      'no_commits',
+      `Nothing in ${settings.folder} is committed, so a workspace would not have it. Commit the project first.`,
+    );
   const { setup, test, checks } = await detectCommands(project.settings.commands, files);
   const measuring = Object.values(project.research).flatMap(({ measure, holdout = '' }) => [measure, holdout]);
-  const mentioned = await toolsMentioned([setup ?? '', test ?? '', ...checks, ...measuring, ...tools], files);
-  const toolchain = await findToolchain(repo, mentioned);
+  const serving = Object.values(settings.services ?? {}).flatMap(({ command, ready }) => [command, ready]);
+  const mentioned = await toolsMentioned(
+    [setup ?? '', test ?? '', ...checks, ...measuring, ...serving, ...tools],
+    files,
+  );
+  const toolchain = await findToolchain(repo, [...mentioned, ...startedByTests]);
   const [registries, gitFeatures, { openSandbox }] = await Promise.all([
     findRegistries(toolchain, files.paths),
-    findGitFeatures(repo, commit, files.paths),
+    findGitFeatures(repo, commit, allFiles.paths, promisor),
     import('#main/system/sandbox/native.ts'),
   ]);
   if (own) gitFeatures.lfsStores.push(keptLargeFiles(findCampaign(own.id)), workspaceAt(repo, own.tree).lfs);
@@ -53,17 +75,23 @@ export async function openWorkspace({
     throw error;
   });
 
-  const workspace = new SandboxedWorkspace(sandbox, folders, {
-    toolchain,
-    registries,
-    gitFeatures,
-    grants: project.grants,
-    memoryBytes: project.memoryBytes,
-  });
+  const workspace = new SandboxedWorkspace(
+    sandbox,
+    folders,
+    {
+      toolchain,
+      registries,
+      gitFeatures,
+      grants: project.grants,
+      memoryBytes: project.memoryBytes,
+    },
+    settings,
+  );
   try {
     layLinks(toolchain, folders.bin);
     if (!toolchain.programs.node && project.ownNode) toolchain.read.push(lendNode(folders.bin));
     keepLineEndings(folders, gitFeatures);
+    await Promise.all([mirrorUserRefs(folders, promisor !== null), writeGitDefaults(folders)]);
     await workspace.rules.adopt();
     workspace.workTree.limitFiles(project.settings.limits.file_mb ?? defaultFileMb);
     await workspace.requireWalls(needs);

@@ -11,7 +11,9 @@ import type { Toolchain } from '#main/system/sandbox/toolchain.ts';
 import { belayHome } from '#main/system/store/home.ts';
 import type { Grants } from '#shared/schemas/settings.ts';
 import type { GitFeatures } from './external-files.ts';
+import { gitDefaultsFile } from './git-defaults.ts';
 import { workspacesFolder, type WorkspaceFolders } from './layout.ts';
+import { neighbourLinks } from './neighbours.ts';
 import { gitPartsForSetup } from './setup-git.ts';
 
 /** What an agent needs beyond the project's own grants. */
@@ -106,6 +108,8 @@ export function commandPolicy(inputs: PolicyInputs): Policy {
   const { tree, gitDir, bin, home, scratch, store, repo } = folders;
   const certificates = inherit(certificateVariables);
   const granted = [...grants.read, ...Object.values(certificates)].filter(existsSync);
+  // PostgreSQL refuses to run as root.
+  const asNobody = process.platform === 'linux' && process.getuid?.() === 0 && !!toolchain.programs.initdb;
   return {
     cwd: tree,
     read: [...systemFolders, ...toolchain.read, ...granted, ...granted.map((path) => realpathSync(path)), gitDir, bin],
@@ -113,15 +117,19 @@ export function commandPolicy(inputs: PolicyInputs): Policy {
     readOnly: ['.git', ...workTree.submodules].map((path) => join(tree, path)),
     hidden: privateInSystem(repo),
     hosts: grants.hosts,
+    links: neighbourLinks(folders, grants.read.filter(existsSync)),
+    asNobody,
     devices: grants.devices,
     limits: { memoryBytes: inputs.memoryBytes },
     env: {
       LANG: 'C.UTF-8',
       ...inherit(['LANG', 'LC_ALL', 'TZ', 'USER', 'LOGNAME']),
+      ...(asNobody && { USER: 'nobody', LOGNAME: 'nobody' }),
       ...certificates,
       ...registries.env,
       ...toolchain.env,
       ...gitVariables(inputs, scratch),
+      GIT_CONFIG_SYSTEM: gitDefaultsFile(folders),
       PATH: [bin, ...toolchain.path].join(delimiter),
       HOME: home,
       ...temporaryFolder(scratch),

@@ -13,7 +13,7 @@ import { grantedSecrets } from '#main/system/secrets/granted.ts';
 import { allSpellings, type Secret } from '#main/system/secrets/redact.ts';
 import { loadSettings } from '#main/system/settings/load.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
-import type { Grants } from '#shared/schemas/settings.ts';
+import type { Grants, Services, Settings } from '#shared/schemas/settings.ts';
 import { rehearseWalls, requireWalls, type Walls } from './canary.ts';
 import { Checkpoint, type GitPaths } from './checkpoint.ts';
 import { copyGrantedFiles } from './copies.ts';
@@ -32,6 +32,9 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
   readonly toolchain: Toolchain;
   readonly registries: Registries;
   readonly gitFeatures: GitFeatures;
+  /** Where in the tree the project lies. Empty for its top. */
+  readonly folder: string;
+  readonly services: Services | undefined;
   readonly workTree: WorkTree;
   readonly git: WorkspaceGit;
   readonly rules: UserRules;
@@ -47,7 +50,14 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
   /** How things stood when writes were last discarded. While that holds, there is nothing new to save. */
   #restored: { generation: number; paths: GitPaths } | null = null;
 
-  constructor(sandbox: Sandbox, folders: HeldWorkspace, inputs: Omit<PolicyInputs, 'folders' | 'workTree'>) {
+  constructor(
+    sandbox: Sandbox,
+    folders: HeldWorkspace,
+    inputs: Omit<PolicyInputs, 'folders' | 'workTree'>,
+    { folder = '', services }: Settings,
+  ) {
+    this.folder = folder;
+    this.services = services;
     this.folders = folders;
     this.sandbox = sandbox;
     this.toolchain = inputs.toolchain;
@@ -56,7 +66,7 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
     this.grants = inputs.grants;
     this.memoryBytes = inputs.memoryBytes;
     this.workTree = new WorkTree(sandbox, folders, inputs.gitFeatures);
-    this.git = workspaceGit(folders);
+    this.git = workspaceGit(folders, folder);
     this.rules = new UserRules(folders);
     this.#checkpoint = new Checkpoint(folders);
   }
@@ -72,7 +82,7 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
   /** Puts a new branch, or a detached HEAD, at the base's commit, and returns that commit's tree. */
   async startFrom(base: Base, branch: string | null): Promise<string> {
     const { gitDir, repo } = this.folders;
-    await fetchRefs(gitDir, repo, [`+${base.commit}:refs/remotes/origin/${base.branch}`]);
+    await fetchRefs(gitDir, repo, [`+${base.commit}:refs/belay/base`]);
     const [tree] = await Promise.all([
       treeOf(gitDir, base.commit),
       branch && setRef(gitDir, `refs/heads/${branch}`, base.commit),
@@ -129,7 +139,7 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
 
   refreshHosts(): boolean {
     try {
-      const { hosts } = loadSettings(this.folders.repo).grants;
+      const { hosts } = loadSettings(this.folders.repo, this.folder).grants;
       const changed = hosts.join() !== this.grants.hosts.join();
       this.grants = { ...this.grants, hosts };
       return changed;

@@ -26,6 +26,8 @@ export interface Line {
 
 /** The objects and refs of a workspace's git directory. Nothing here touches the work tree. */
 export interface WorkspaceGit {
+  /** Where the project lies, unless at the top. Paths here start at the top, and those in a test report at this folder. */
+  folder?: string;
   diff(from: string, to: string): Promise<Change[]>;
   patch(from: string, to: string): Promise<string>;
   /** The lines that a change added and removed, each with its number in its own version of the file. */
@@ -51,11 +53,12 @@ export interface WorkspaceGit {
   addRef(ref: string, to: string): void;
 }
 
-export function workspaceGit({ gitDir, repo, lfs }: WorkspaceFolders): WorkspaceGit {
+export function workspaceGit({ gitDir, repo, lfs }: WorkspaceFolders, folder?: string): WorkspaceGit {
   let identity: Promise<Record<string, string>> | undefined;
   const diffText = async (...args: string[]): Promise<string> =>
     (await git(gitDir, ['diff', '--no-ext-diff', '--no-textconv', '--no-color', ...args])).text;
   return {
+    folder,
     diff: (from, to) => diffTrees(gitDir, from, to),
     patch: (from, to) => diffText(from, to),
     async lines({ before, after, status }) {

@@ -16,7 +16,7 @@ import { projectSettings } from '../project/open.ts';
 /** Runs the gates on exactly the tree of `commit`, in the sandbox of an idle workspace. */
 export async function judgeInSandbox(ledger: Ledger, commit: string, signal: AbortSignal): Promise<Verdict> {
   const { start, head } = ledger.state;
-  const project = { ...projectSettings(start.repo), settings: ledger.state.settings };
+  const project = { ...projectSettings(start.repo, ledger.state.settings.folder), settings: ledger.state.settings };
   await using workspace = await openWorkspace({ repo: start.repo, project, commit, tools: gateCommands(start.pack) });
 
   claim(workspace.folders, null);

@@ -26,6 +26,7 @@ import { checkAnswer, describeAgent, describeFallbacks, type Finding } from './a
 
 export interface Rehearsal {
   repo: string;
+  folder?: string;
   agent?: string;
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
@@ -33,7 +34,14 @@ export interface Rehearsal {
 }
 
 /** Tries everything that a night needs, in the real sandbox. A line that fails carries its remedy. */
-export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal): Promise<RehearsalLine[]> {
+export async function rehearse({
+  repo,
+  folder: subfolder,
+  agent,
+  env,
+  signal,
+  onLine,
+}: Rehearsal): Promise<RehearsalLine[]> {
   const lines: RehearsalLine[] = [];
   const step = async (name: string, title: string, work: () => Promise<Finding> | Finding): Promise<boolean> => {
     onLine({ name, title, state: 'running', detail: '' });
@@ -50,10 +58,10 @@ export async function rehearse({ repo, agent, env, signal, onLine }: Rehearsal):
     return line.state !== 'failed';
   };
 
-  await using project = await openProject(repo);
+  await using project = await openProject(repo, subfolder);
   const base = await resolveBase(repo);
   await step('git', 'Git', () => checkGit(repo, base.branch));
-  await step('tracks', 'Tracks', () => checkTracks(repo));
+  await step('tracks', 'Tracks', () => checkTracks(repo, subfolder));
   await step('gates', 'The project’s gates', () => describeProjectGates(repo));
   const found: { profile?: AgentProfile; workspace?: SandboxedWorkspace; walls?: Partial<Walls>; tree?: string } = {};
   const choice = { repo, project, role: loadRole('implementer'), name: agent, env };
@@ -137,8 +145,8 @@ async function checkGit(repo: string, base: string): Promise<Finding> {
   return `Version ${version}. Campaigns start from the last commit of ${base}.`;
 }
 
-async function checkTracks(repo: string): Promise<Finding> {
-  const tracks = await listTracks(repo);
+async function checkTracks(repo: string, folder?: string): Promise<Finding> {
+  const tracks = await listTracks(repo, folder);
   const problem = tracks.find((track) => track.problem)?.problem;
   if (problem) return { state: 'warning', detail: problem };
   return tracks.length > 0

@@ -24,6 +24,7 @@ import { commandsAt } from '../project/setup.ts';
 
 export interface TrialRequest {
   repo: string;
+  folder?: string;
   spec: ResearchSpec;
   base?: string;
   signal: AbortSignal;
@@ -33,13 +34,14 @@ export interface TrialRequest {
 /** Measures the unchanged code just as a campaign would, so that a person knows what a night can show before spending one. */
 export async function tryMeasurement({
   repo,
+  folder,
   spec: written,
   base: branch,
   signal,
   onProgress,
 }: TrialRequest): Promise<Trial> {
   const spec = withDefaults(written);
-  const project = projectSettings(repo);
+  const project = projectSettings(repo, folder);
   const { hours, command_minutes = 60 } = project.settings.limits;
   const base = await resolveBase(repo, branch);
   await using workspace = await openWorkspace({

@@ -5,14 +5,15 @@ import { selectAgent } from '#main/runtime/agents/select.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { agentPolicy, noNeeds, type AgentNeeds } from '#main/runtime/workspace/policies.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
+import { enterFolder, servicesForAgent } from '#main/runtime/workspace/services.ts';
 import { resolveBase } from '#main/system/git/repository.ts';
 import type { ProjectSettings } from '#main/system/settings/load.ts';
 import { BelayError } from '#shared/errors.ts';
 import { projectSettings } from './open.ts';
 
 /** Runs a command on the user's terminal, in an idle workspace, inside the agent's sandbox. Returns its exit code. */
-export async function execInSandbox(repo: string, command: string[]): Promise<number> {
-  const project = projectSettings(repo);
+export async function execInSandbox(repo: string, command: string[], folder?: string): Promise<number> {
+  const project = projectSettings(repo, folder);
   const base = await resolveBase(repo);
   const needs = agentNeeds(repo, project);
   await using workspace = await openWorkspace({ repo, project, commit: base.commit, tools: command, needs });
@@ -23,7 +24,8 @@ export async function execInSandbox(repo: string, command: string[]): Promise<nu
   using _blocked = workspace.sandbox.onBlockedHost((host) =>
     process.stderr.write(`belay: the sandbox blocked ${host}\n`),
   );
-  const child = await workspace.sandbox.launch(policy, 'exec "$@"', {
+  const script = `${servicesForAgent(workspace, policy.hosts)}${enterFolder(workspace.folder)} && exec "$@"`;
+  const child = await workspace.sandbox.launch(policy, script, {
     args: command,
     env: { TERM: process.env.TERM ?? 'dumb' },
     stdio: 'inherit',

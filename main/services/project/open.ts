@@ -4,13 +4,13 @@ import { demoSettings, withDemoModel } from '../demo/settings.ts';
 
 // Services get a project's settings here, so that none of them has to know whether it is a demo.
 
-export function projectSettings(repo: string): ProjectSettings {
-  const project = loadSettings(repo);
+export function projectSettings(repo: string, folder?: string): ProjectSettings {
+  const project = loadSettings(repo, folder);
   return isDemoRepository(repo) ? demoSettings(project) : project;
 }
 
 /** The settings for work that needs a model. They hold until the result is disposed. */
-export async function openProject(repo: string): Promise<ProjectSettings & AsyncDisposable> {
-  const project = projectSettings(repo);
+export async function openProject(repo: string, folder?: string): Promise<ProjectSettings & AsyncDisposable> {
+  const project = projectSettings(repo, folder);
   return isDemoRepository(repo) ? withDemoModel(project) : { ...project, [Symbol.asyncDispose]: async () => {} };
 }

@@ -6,6 +6,7 @@ import { claim, claimant } from '#main/runtime/workspace/pool.ts';
 import { makePrivateFolder } from '#main/system/files/folders.ts';
 import { tryLease } from '#main/system/files/lease.ts';
 import { filesAt } from '#main/system/git/objects.ts';
+import { filesIn } from '#main/system/git/project-folder.ts';
 import { resolveBase, type Base } from '#main/system/git/repository.ts';
 import { installSandbox } from '#main/system/sandbox/install.ts';
 import { detectCommands } from '#main/system/settings/detect.ts';
@@ -17,17 +18,18 @@ import { projectSettings } from './open.ts';
 import { shortcutPaths, writeShortcuts } from './shortcut.ts';
 
 export async function commandsAt(repo: string, { settings }: ProjectSettings, { commit }: Base): Promise<Commands> {
-  return detectCommands(settings.commands, await filesAt(repo, commit));
+  return detectCommands(settings.commands, filesIn(await filesAt(repo, commit), settings.folder));
 }
 
 /** Makes the first workspace, or refreshes those that exist. It only reads the user's repository. */
-export async function setUpProject(repo: string, dryRun: boolean): Promise<SetupResult> {
-  const project = projectSettings(repo);
+export async function setUpProject(repo: string, dryRun: boolean, folder?: string): Promise<SetupResult> {
+  const project = projectSettings(repo, folder);
   const base = await resolveBase(repo);
   const first = numberedWorkspace(repo, 1);
   const result: SetupResult = {
     dry_run: dryRun,
     repo,
+    ...(folder && { folder }),
     base: base.branch,
     workspace: first.tree,
     created: !isCloned(first),

@@ -16,6 +16,7 @@ import { LocalExecutor } from '#main/runtime/jobs/local.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
 import { readText } from '#main/system/git/objects.ts';
+import { filesIn, fromTop } from '#main/system/git/project-folder.ts';
 import { fetchRefs, treeOf } from '#main/system/git/refs.ts';
 import { redactData } from '#main/system/secrets/redact.ts';
 import { detectCommands } from '#main/system/settings/detect.ts';
@@ -55,7 +56,7 @@ interface Judge {
 
 /** Judges commits by the commands and settings at the start of their range, so that their author cannot choose the judge. */
 export async function prove(
-  { repo, range, each, task }: ProveRequest,
+  { repo, folder, range, each, task }: ProveRequest,
   { signal, onProgress }: ProveObserver,
 ): Promise<ProvedChange[]> {
   const { from, commits } = await resolveRange(repo, range);
@@ -65,10 +66,14 @@ export async function prove(
       'usage',
       `--each takes ${limits.provedCommits} commits at most, and this range has ${changes.length}. Give a shorter one.`,
     );
-  const project = settingsFrom(repo, {
-    name: `belay.toml at ${shortHash(from)}`,
-    text: await readText(repo, `${from}:belay.toml`),
-  });
+  const project = settingsFrom(
+    repo,
+    {
+      name: `belay.toml at ${shortHash(from)}`,
+      text: await readText(repo, `${from}:${fromTop(folder, 'belay.toml')}`),
+    },
+    folder,
+  );
   const { settings } = project;
   const reviewer = task === undefined ? undefined : chooseReviewer(repo, project);
   const tip = commits.at(-1)?.commit ?? from;
@@ -89,7 +94,7 @@ export async function prove(
   });
 
   onProgress({ tone: 'plain', text: `Running setup and the tests at ${shortHash(from)}, where the range starts.` });
-  const commands = await detectCommands(settings.commands, await runner.git.files(tree));
+  const commands = await detectCommands(settings.commands, filesIn(await runner.git.files(tree), folder));
   const timeoutMs = (settings.limits.command_minutes ?? 60) * 60_000;
   const baseline = await runSuite(runner, {
     tree,
@@ -144,7 +149,7 @@ async function judgeChange(
   const { tree: before, results: reference } = previous;
   if (before === after)
     return { proof: 'claimed', reason: 'It changes nothing.', doubts: [], evidence: null, results: reference };
-  const detected = await detectCommands(settings.commands, await runner.git.files(after));
+  const detected = await detectCommands(settings.commands, filesIn(await runner.git.files(after), settings.folder));
   const commands = { ...detected, test: test ?? detected.test };
   const submission: Submission = { before, after, commands, gateCommands: [], settings, reference, timeoutMs };
   const mayBeEmpty = (): Promise<boolean> => holdsNoTests({ settings }, runner, after);

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
 import { cardMatcher } from '#main/runtime/memory/folder.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
@@ -6,6 +7,7 @@ import type { Attention, ChangedFile, MergePreview, Review } from '#shared/api/r
 import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { summarize } from '#shared/ledger/summary.ts';
+import { receiptsWithArtifacts } from '#shared/policy/artifacts.ts';
 import { needsAPerson } from '#shared/policy/attention.ts';
 import { hasPassed, movedYardsticks, reviewedTasks, tipThrough } from '#shared/policy/review.ts';
 import { withSecrets } from '#shared/policy/risks.ts';
@@ -37,6 +39,9 @@ export async function reviewCampaign(files: CampaignFiles, into?: string): Promi
     tasks: reviewedTasks(state),
     commits: state.commits.map(({ commit, subject, byHand = false }) => ({ commit, subject, by_hand: byHand })),
     gates: Object.values(state.verdicts).map(({ gate, verdict, reason }) => ({ gate, verdict, reason })),
+    artifacts: receiptsWithArtifacts(state).flatMap(({ subject, gate, artifacts }) =>
+      (artifacts?.kept ?? []).map(({ file, ...rest }) => ({ subject, gate, ...rest, path: join(files.output, file) })),
+    ),
     needs_a_person: [...secretsInHistory(secrets), ...attention],
     yardsticks: movedYardsticks(state),
     files: withSecrets(changed, pathsWithSecrets(secrets)),

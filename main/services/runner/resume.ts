@@ -46,8 +46,8 @@ export async function resume(
 /** Fetches the campaign into a workspace that does not have its files, from wherever a copy survives. */
 async function recover({ state, files }: Ledger, workspace: SandboxedWorkspace): Promise<string> {
   const { gitDir, repo } = workspace.folders;
-  const { base, base_commit, id } = state.start;
-  await fetchRefs(gitDir, repo, [`+${base_commit}:refs/remotes/origin/${base}`]);
+  const { base_commit, id } = state.start;
+  await fetchRefs(gitDir, repo, [`+${base_commit}:refs/belay/base`]);
   const former = workspaceAt(repo, state.lanes[0].workspace).gitDir;
   for (const source of [files.bundle, former].filter((path) => path !== gitDir && existsSync(path))) {
     await fetchRefs(gitDir, source, [`+refs/heads/*:refs/recovered/*`, `+refs/belay/${id}/*:refs/belay/${id}/*`]);

@@ -39,11 +39,15 @@ export async function admitAndWork(run: Run, slots: () => number): Promise<Pick<
   const { request, stopper } = run;
   const { repo } = request;
   const mode = modes[request.mode];
-  await using project = await openProject(repo);
   // Before the track is looked for, so that a repository with no commits is told so first.
   if (!request.id && !request.resume) await resolveBase(repo, request.base);
   using admission = await admit(mode, request);
   using campaign = await HeldCampaign.open(run, admission);
+  // A campaign stays with its project, from wherever it is resumed.
+  await using project = await openProject(
+    repo,
+    campaign.ledger ? campaign.ledger.state.settings.folder : request.folder,
+  );
   const choice = { repo, project, role: loadRole(mode.role), name: request.agent };
   const workers = selectAgents(choice, campaign.ledger?.state.agent);
   const agents = { workers, reviewer: selectReviewer(choice, workers[0]) };

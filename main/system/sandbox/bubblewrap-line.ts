@@ -4,7 +4,11 @@ import { BelayError } from '#shared/errors.ts';
 import type { LimitedPolicy } from './sandbox.ts';
 
 /** Checks the helper's command line for bubblewrap, and adds what the helper has no option for: devices and sizes. */
-export function completeLine(command: string, { devices = [], limits }: LimitedPolicy, program: string): string {
+export function completeLine(
+  command: string,
+  { devices = [], asNobody, limits }: LimitedPolicy,
+  program: string,
+): string {
   // Matched by whole shell words, since a quoted path could contain the same text as these options.
   const words: string[] = command.match(/(?:'[^']*'|"'"|[^ '"])+/g) ?? [];
   // The helper leaves this out, and says nothing, where bubblewrap would not take it.
@@ -18,6 +22,7 @@ export function completeLine(command: string, { devices = [], limits }: LimitedP
     '/dev/shm --remount-ro /dev',
     // Otherwise System V shared memory is the host's, and outlives the sandbox.
     '--unshare-ipc',
+    ...(asNobody ? ['--uid 65534 --gid 65534'] : []),
   ];
   const size = `--size ${Math.floor(limits.memoryBytes / 4)}`;
   return words

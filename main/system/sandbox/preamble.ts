@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { holdLifeline } from './lifeline.ts';
 import { kernelLimits } from './resources/kernel-limits.ts';
 import type { LaunchOptions, LimitedPolicy, Policy } from './sandbox.ts';
@@ -22,7 +23,7 @@ export function scriptVariables(policy: Policy, script: string, { args = [], env
 }
 
 /** What runs first inside the sandbox: it corrects the helper's environment, then becomes the script. */
-export function preamble({ hosts, env, limits }: LimitedPolicy, platform: NodeJS.Platform): string {
+export function preamble({ hosts, env, limits, links = {} }: LimitedPolicy, platform: NodeJS.Platform): string {
   const forwarded = new Map(
     hosts.flatMap((host) => {
       const port = loopbackPort.exec(host)?.[1];
@@ -42,12 +43,25 @@ export function preamble({ hosts, env, limits }: LimitedPolicy, platform: NodeJS
     // The helper exempts private addresses from its proxy, which leaves an allowed one with no route.
     ...(hosts.some((host) => privateAddress.test(host)) ? [narrowNoProxy(hosts)] : []),
     ...[...forwarded].map(([port, host]) => forward(port, host)),
+    ...(platform === 'linux' ? makeLinks(links) : []),
     'script=$BELAY_SCRIPT; args=()',
     'while name=BELAY_ARG_${#args[@]}; [ -n "${!name+set}" ]; do args+=("${!name}"); unset "$name"; done',
     '[ -z "$BELAY_LIBRARIES" ] || export LD_LIBRARY_PATH="$BELAY_LIBRARIES"',
     'unset BELAY_SCRIPT BELAY_TMPDIR BELAY_LIBRARIES',
     'exec bash --norc -c "$script" belay "${args[@]}"',
   ].join('\n');
+}
+
+/** One `ln` for each folder. A link has its target's name, and whatever is in its place already stays. */
+function makeLinks(links: Record<string, string>): string[] {
+  const word = (path: string): string => `'${path.replaceAll("'", String.raw`'\''`)}'`;
+  const byFolder = new Map<string, string[]>();
+  for (const [link, target] of Object.entries(links))
+    byFolder.set(dirname(link), [...(byFolder.get(dirname(link)) ?? []), word(target)]);
+  return [...byFolder].map(
+    ([folder, targets]) =>
+      `{ mkdir -p ${word(folder)} && ln -s ${targets.join(' ')} ${word(`${folder}/`)}; } 2>/dev/null`,
+  );
 }
 
 function narrowNoProxy(hosts: string[]): string {

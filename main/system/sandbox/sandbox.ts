@@ -10,6 +10,10 @@ export interface Policy {
   readOnly: string[];
   hidden: string[];
   hosts: string[];
+  /** Links to make in the sandbox's own memory, each to its target. Linux only. */
+  links?: Record<string, string>;
+  /** Its processes see themselves as `nobody`, which changes nothing that they may do. Linux only. */
+  asNobody?: boolean;
   /** Paths or globs under /dev. */
   devices?: string[];
   /** The whole environment. */

@@ -7,7 +7,7 @@ const mostScripts = 20;
 const wordsOf = (command: string): string[] => command.split(/[\s;&|()"'`=]+/);
 
 /** The word that each command in a script starts with. Its other words are too often a tool's name by chance. */
-function programsOf(script: string): string[] {
+export function programsOf(script: string): string[] {
   return script.split(/[\n;&|(`]+/).flatMap((command) => {
     const lead = /^[\s@+!-]*(?:(?:\w+=\S*|\w+\s*[:?]?=|if|then|else|do|while|exec|env|time|command -v)\s*)*/;
     const rest = command.replace(/^\s*#.*/, '').replace(/^\S+:(?!=).*/, '');

@@ -8,6 +8,7 @@ import { isInside } from '../platform/folders.ts';
 import { linkProgram } from '../platform/shell.ts';
 import { firstLine, isSystem, linkChain, mountsFor } from './mounts.ts';
 import { followIntoSystem } from './system-programs.ts';
+import { playwrightBrowsers, postgresFolders, postgresTools } from './test-tools.ts';
 import { askShim, nvmFolder, uvPythons } from './version-managers.ts';
 
 const commonTools =
@@ -36,9 +37,13 @@ export async function findToolchain(repo: string, mentioned: readonly string[]):
   const onPath = (process.env.PATH ?? '')
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !isInside(repo, folder) && !folder.includes(`node_modules${sep}`));
-  const folders = [...new Set([nvmFolder(repo, onPath) ?? [], onPath].flat().map(followIntoSystem))];
+  const usesPostgres = postgresTools.some((name) => name !== 'postgres' && mentioned.includes(name));
+  const searched = [nvmFolder(repo, onPath) ?? [], onPath, usesPostgres ? postgresFolders() : []].flat();
+  const folders = [...new Set(searched.map(followIntoSystem))];
   const toolchain: Toolchain = { read: [], path: [], env: {}, links: {}, standIns: {}, programs: {} };
-  const names = [...new Set([...commonTools, ...mentioned])];
+  const present = new Set(folders.flatMap(programsIn));
+  const wanted = [...mentioned, ...(usesPostgres ? postgresTools : [])].filter((name) => present.has(name));
+  const names = [...new Set([...commonTools, ...wanted])];
   const located = await Promise.all(names.map((name) => locate(name, folders, repo)));
   const ranked = folders.map((folder, rank) => ({ folder, rank })).filter(({ folder }) => isSystem(folder));
   names.forEach((name, index) => {
@@ -82,6 +87,11 @@ async function addCompanions(
   );
   if (needsUserSite) read.push(...userSites.map((name) => join(userBase, 'lib', name)));
   if (needsUserSite) env.PYTHONUSERBASE = userBase;
+  if (mentioned.includes('playwright')) {
+    const browsers = playwrightBrowsers();
+    read.push(...browsers.read);
+    Object.assign(env, browsers.env);
+  }
   for (const manager of programs.corepack ? ['pnpm', 'yarn'] : [])
     if (!programs[manager] && mentioned.includes(manager)) standIns[manager] = `exec corepack ${manager} "$@"`;
 }
@@ -93,6 +103,15 @@ export function layLinks({ links, standIns }: Toolchain, folder: string): void {
   for (const [name, program] of Object.entries(links)) linkProgram(program, join(folder, name));
   for (const [name, script] of Object.entries(standIns))
     writeFileSync(join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+}
+
+/** Tests mention thousands of words, and one listing is quicker than a search for each. */
+function programsIn(folder: string): string[] {
+  try {
+    return namesIn(folder).flatMap((name) => [name, name.replace(/\.(exe|cmd|bat|com)$/i, '')]);
+  } catch {
+    return [];
+  }
 }
 
 async function locate(name: string, folders: string[], repo: string): Promise<Located | null> {

@@ -1,22 +1,18 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { globSync } from 'tinyglobby';
 import { limits } from '#shared/limits.ts';
 import type { Grants } from '#shared/schemas/settings.ts';
 import { parseJson } from '#shared/text.ts';
-import { isFile } from '../files/folders.ts';
-import { isInside } from '../platform/folders.ts';
-import { loadSettings } from '../settings/load.ts';
+import { foldersWithSettings, loadSettings } from '../settings/load.ts';
+import { grantedPaths } from './granted-paths.ts';
 import { allSpellings, type Secret } from './redact.ts';
 import { linesOfPrivateKeys, secretsInSetting, secretsInUrl } from './values.ts';
 
-/** The files of the user's checkout that `copy` names. */
-export function grantedFiles(repo: string, { copy }: Pick<Grants, 'copy'>): string[] {
-  if (copy.length === 0) return [];
-  const patterns = copy.map((pattern) => pattern.replace(/\/$/, ''));
-  return globSync(patterns, { cwd: repo, dot: true, ignore: ['**/.git', '**/.git/**'] }).filter(
-    (path) => isInside(repo, join(repo, path)) && isFile(join(repo, path)),
-  );
+/** The files of the user's checkout that `copy` names, each once, however many links lead to it. */
+function grantedFiles(repo: string, { copy }: Pick<Grants, 'copy'>): string[] {
+  const followed = new Set<string>();
+  const wasFollowed = (target: string): boolean => followed.has(target) || !followed.add(target);
+  return grantedPaths(repo, copy, wasFollowed).flatMap(({ path, linkTo }) => (linkTo === undefined ? path : []));
 }
 
 /** The secrets among what the user has granted with `env` and `copy`. */
@@ -34,7 +30,9 @@ export function grantedSecrets(repo: string, grants: Pick<Grants, 'copy' | 'env'
 /** For work that opens no workspace. Settings that cannot be read must not keep a person from stopping or reviewing. */
 export function projectSecrets(repo: string): Secret[] {
   try {
-    return grantedSecrets(repo, loadSettings(repo).grants);
+    return ['', ...foldersWithSettings(repo)].flatMap((folder) =>
+      grantedSecrets(repo, loadSettings(repo, folder).grants),
+    );
   } catch {
     return [];
   }

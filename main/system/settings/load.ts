@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
 import {
   projectFileSchema,
@@ -11,8 +11,11 @@ import {
   type Settings,
   type UserConfig,
 } from '#shared/schemas/settings.ts';
+import { followLinks } from '../files/folders.ts';
+import { isInside } from '../platform/folders.ts';
 import { memoryLimit } from '../platform/memory.ts';
 import { belayHome } from '../store/home.ts';
+import { forAnyFolder, patternFromTop, researchFromTop, settingsFromTop } from './subfolder.ts';
 import { readToml, readTomlText, tomlFile, type TomlText } from './toml-file.ts';
 
 export interface ProjectSettings {
@@ -46,29 +49,46 @@ export function projectKey(user: UserConfig, repo: string): string | undefined {
   });
 }
 
-export function loadSettings(repo: string): ProjectSettings {
-  return settingsFrom(repo, tomlFile(join(repo, 'belay.toml'), 'bad_settings'));
+/** `folder` is where in the repository the project lies. */
+export function loadSettings(repo: string, folder = ''): ProjectSettings {
+  return settingsFrom(repo, tomlFile(join(repo, folder, 'belay.toml'), 'bad_settings'), folder);
 }
 
-/** The user's own settings, over this version of the repository's belay.toml. */
-export function settingsFrom(repo: string, projectFile: TomlText): ProjectSettings {
+/** The folders of the repository that have an entry of their own under `[projects]`. */
+export function foldersWithSettings(repo: string): string[] {
+  return Object.keys(loadUserConfig().projects ?? {})
+    .map((key) => followLinks(expandPath(key, belayHome())))
+    .filter((path) => path !== repo && isInside(repo, path))
+    .map((path) => relative(repo, path).replaceAll(sep, '/'));
+}
+
+/** The user's own settings, over this version of the project's belay.toml. What the repository is granted, a folder is too. */
+export function settingsFrom(repo: string, projectFile: TomlText, folder = ''): ProjectSettings {
   const user = loadUserConfig();
-  const own = user.projects?.[projectKey(user, repo) ?? repo] ?? {};
+  const place = join(repo, folder);
+  const own = user.projects?.[projectKey(user, place) ?? place] ?? {};
+  const above = (folder ? user.projects?.[projectKey(user, repo) ?? repo] : undefined) ?? {};
   const userOnly = [...Object.keys(userConfigSchema.shape), ...Object.keys(projectGrantsSchema.shape), 'knowledge'];
   const remedy = `A repository cannot set that. Move it to ${userConfigPath()}.`;
   const hints = Object.fromEntries(userOnly.map((key) => [key, remedy]));
   const shared = readTomlText(projectFile, projectFileSchema, 'bad_settings', hints);
+  const both = (key: 'hosts' | 'env' | 'devices'): string[] => [
+    ...new Set([...(above[key] ?? []), ...(own[key] ?? [])]),
+  ];
   return {
     user,
-    settings: resolveSettings(shared, own),
-    research: { ...shared.research, ...own.research },
-    memoryBytes: memoryLimit(shared.limits?.memory_gb, own.limits?.memory_gb),
+    settings: settingsFromTop(folder, resolveSettings(shared, forAnyFolder(above), own)),
+    research: researchFromTop(folder, { ...shared.research, ...own.research }),
+    memoryBytes: memoryLimit(shared.limits?.memory_gb, own.limits?.memory_gb ?? above.limits?.memory_gb),
     grants: {
-      read: (own.read ?? []).map((path) => expandPath(path, repo)),
-      copy: own.copy ?? [],
-      hosts: own.hosts ?? [],
-      env: own.env ?? [],
-      devices: own.devices ?? [],
+      read: [
+        ...(above.read ?? []).map((path) => expandPath(path, repo)),
+        ...(own.read ?? []).map((path) => expandPath(path, place)),
+      ],
+      copy: [...(above.copy ?? []), ...(own.copy ?? []).map((pattern) => patternFromTop(folder, pattern))],
+      hosts: both('hosts'),
+      env: both('env'),
+      devices: both('devices'),
     },
   };
 }

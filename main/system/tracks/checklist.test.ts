@@ -80,3 +80,10 @@ test('any text gives distinct ids, and is all done once ticked', () => {
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
+
+test.for(['>', '!', '?', '*', 'o', '✔️', '🚧'])('an item marked [%s] is open, and can be ticked', (mark) => {
+  const plan = `- [${mark}] First\n- [x] Second\n- [1](https://example.com) is a link\n`;
+  const [first, ...others] = readChecklist(plan);
+  expect([first?.title, first?.done, others.length]).toEqual(['First', false, 1]);
+  expect(plan.slice(first?.tick.start, first?.tick.end)).toBe(mark);
+});

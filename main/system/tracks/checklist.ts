@@ -4,10 +4,11 @@ import { stripVTControlCharacters } from 'node:util';
 import { oneLine } from '#shared/text.ts';
 import type { Task } from '#shared/schemas/track.ts';
 
-// Plans are read line by line, because people write boxes that Markdown does not know: `[~]`, `[]`, `-[ ]`, `• [ ]`.
+// Plans are read line by line, because people write boxes that Markdown does not know: `[>]`, `[]`, `-[ ]`, `• [ ]`.
 // A line that was pasted from a chat or a terminal may start with a zero-width character.
+// `[P]` is no box: it is Spec Kit's label for parallel tasks, and begins a line of the legend in each of its plans.
 const checkbox =
-  /^((?:[\s\p{Cf}]|\p{Cc}\[[\d;]*m)*)(?:[-*+•–—·◦▪]|\d+[.)])\s*\[(\s{0,3}[xX~/-]?\s{0,3})\](?!\()(?:\\?\*(?=\s))?(.*)$/dsu;
+  /^((?:[\s\p{Cf}]|\p{Cc}\[[\d;]*m)*)(?:[-*+•–—·◦▪]|\d+[.)])\s*\[(?!P\])(\s{0,3}(?:[^\s[\]]\p{M}{0,2})?\s{0,3})\](?!\()(?:\\?\*(?=\s))?(.*)$/dsu;
 const heading = /^\s{0,3}#{1,6}\s+(.*)$/s;
 const leadingId =
   /^(?:task\s+)?(T\d+[a-z]?(?=[\s:.])|US-\d+|[A-Z]+-\d+(?=:)|\d+(?:\.\d+)+|\d+(?=[.):]\s))[.):]?\s+(?:[-–—]\s+)?/i;

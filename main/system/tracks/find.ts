@@ -16,20 +16,21 @@ const conventions = [
   '{,*/,*/*/,*/*/*/}prd.json',
 ];
 
-async function findPlans(repo: string): Promise<string[]> {
+async function findPlans(folder: string): Promise<string[]> {
   const ignore = ['**/node_modules/**', '.git/**'];
   const paths = await glob(conventions, {
-    cwd: repo,
+    cwd: folder,
     ignore,
     dot: true,
     caseSensitiveMatch: false,
     followSymbolicLinks: false,
   });
-  return paths.toSorted().map((path) => join(repo, path));
+  return paths.toSorted().map((path) => join(folder, path));
 }
 
-export async function listTracks(repo: string): Promise<TrackListing[]> {
-  return (await findPlans(repo)).map((file) => {
+/** Those of the project in `folder`. */
+export async function listTracks(repo: string, folder = ''): Promise<TrackListing[]> {
+  return (await findPlans(join(repo, folder))).map((file) => {
     try {
       const { name, path, tasks } = readTrack(repo, file);
       return { name, path, tasks };
@@ -40,11 +41,12 @@ export async function listTracks(repo: string): Promise<TrackListing[]> {
 }
 
 /** `wanted` is a track's name, or the path of a plan or of its folder. */
-export async function findTrack(repo: string, wanted: string): Promise<Track> {
-  const places = [resolve(repo, wanted), fromLaunchDirectory(wanted)];
+export async function findTrack(repo: string, wanted: string, folder = ''): Promise<Track> {
+  const project = join(repo, folder);
+  const places = [resolve(project, wanted), resolve(repo, wanted), fromLaunchDirectory(wanted)];
   const file = places.find(isFile);
   if (file && /\.\w+$/.test(wanted)) return readTrack(repo, file);
-  const plans = await findPlans(repo);
+  const plans = await findPlans(project);
   const folders = places.filter(existsSync).map((place) => realpathSync(place));
   const named = plans.filter((plan) => trackName(plan) === wanted || folders.includes(resolve(plan, '..')));
   const shown = (paths: string[]): string =>
@@ -64,5 +66,5 @@ export async function findTrack(repo: string, wanted: string): Promise<Track> {
     plans.length > 0
       ? `Its tracks are: ${listSome(plans.map(trackName), 10)}.`
       : 'Write a checklist in conductor/tracks/<name>/plan.md, or give the path of any Markdown checklist.';
-  throw new BelayError('unknown_track', `There is no track "${wanted}" in ${repo}. ${remedy}`);
+  throw new BelayError('unknown_track', `There is no track "${wanted}" in ${project}. ${remedy}`);
 }

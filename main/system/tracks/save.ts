@@ -6,8 +6,8 @@ import { openTasks, type Track } from '#shared/schemas/track.ts';
 import { readTasks, readTrack } from './read.ts';
 
 /** Writes a new track into the checkout, as `specs/<name>/tasks.md`. It never replaces one. */
-export function saveTrack(repo: string, { name, plan }: { name: string; plan: string }): Track {
-  const folder = join(repo, 'specs', slug(name.toLowerCase()));
+export function saveTrack(repo: string, { name, plan }: { name: string; plan: string }, project = ''): Track {
+  const folder = join(repo, project, 'specs', slug(name.toLowerCase()));
   const path = join(folder, 'tasks.md');
   if (existsSync(folder)) throw new BelayError('usage', `${folder} exists already. Choose another name.`);
   if (openTasks(readTasks(plan, path)).length === 0)

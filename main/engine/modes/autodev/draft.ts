@@ -1,4 +1,5 @@
 import { withoutBlocks } from '#main/runtime/memory/blocks.ts';
+import { fromTop } from '#main/system/git/project-folder.ts';
 import { readChecklist } from '#main/system/tracks/checklist.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
@@ -26,8 +27,8 @@ export function draftPlan(state: LaneState): Action {
   };
 }
 
-function judgeDraft({ start, work, lane: { failcount, workedMs } }: LaneState, message: string): Entry {
-  const track = draftedTrack(start.name, work.goal ?? '', planIn(withoutBlocks(message)));
+function judgeDraft({ start, settings, work, lane: { failcount, workedMs } }: LaneState, message: string): Entry {
+  const track = draftedTrack(start.name, work.goal ?? '', planIn(withoutBlocks(message)), settings.folder);
   const count = openTasks(track.tasks).length;
   if (count > 0 && count <= limits.planTasks)
     return { type: 'track_set', track, failcount: { ...progressed(failcount, workedMs), red: 0 } };
@@ -52,6 +53,13 @@ export function planIn(message: string): string {
   return `${(block ?? message.slice(Math.max(0, message.search(/^(#|\s*[-*] \[)/m)))).trim()}\n`;
 }
 
-export function draftedTrack(name: string, goal: string, plan: string): Track {
-  return { name, path: `specs/${name}/tasks.md`, inRepository: true, plan, spec: goal, tasks: readChecklist(plan) };
+export function draftedTrack(name: string, goal: string, plan: string, folder?: string): Track {
+  return {
+    name,
+    path: fromTop(folder, `specs/${name}/tasks.md`),
+    inRepository: true,
+    plan,
+    spec: goal,
+    tasks: readChecklist(plan),
+  };
 }

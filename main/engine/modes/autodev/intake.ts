@@ -14,11 +14,16 @@ import { openTasks, type Track } from '#shared/schemas/track.ts';
 import type { TaskState } from '#shared/tasks/state.ts';
 import { draftedTrack } from './draft.ts';
 
-export async function intake({ repo, track: wanted, goal }: RunRequest): Promise<{ name: string; entries: Entry[] }> {
+export async function intake({
+  repo,
+  folder,
+  track: wanted,
+  goal,
+}: RunRequest): Promise<{ name: string; entries: Entry[] }> {
   if ((wanted === undefined) === (goal === undefined))
     throw new BelayError('usage', 'Give either a track or --goal. `belay tracks` lists the tracks.');
   if (goal) return { name: nameFromGoal(goal), entries: [{ type: 'goal_set', goal }] };
-  const track = await findTrack(repo, wanted ?? '');
+  const track = await findTrack(repo, wanted ?? '', folder);
   requireWork(track, track.path);
   return { name: track.name, entries: [{ type: 'track_set', track }] };
 }
@@ -47,7 +52,7 @@ export function refresh(state: CampaignState, files: CampaignFiles): Entry[] {
 
 /** A person may sharpen the plan or the spec between runs, as long as the finished tasks stay as they were. */
 function rereadPlan(
-  { start, work: { track, goal } }: CampaignState,
+  { start, settings, work: { track, goal } }: CampaignState,
   tasks: TaskState[],
   files: CampaignFiles,
 ): Entry[] {
@@ -58,7 +63,7 @@ function rereadPlan(
   const path = goal ? files.draft : resolve(start.repo, track.path);
   if (!isFile(path)) return [];
   const now = goal
-    ? draftedTrack(start.name, goal, readUserText(path, limits.planBytes, 'bad_track'))
+    ? draftedTrack(start.name, goal, readUserText(path, limits.planBytes, 'bad_track'), settings.folder)
     : readTrack(start.repo, path);
   if (now.plan === track.plan && now.spec === track.spec) return [];
   const finished = tasks.filter(

@@ -12,8 +12,8 @@ import type { Entry } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { nameFromGoal } from '#shared/schemas/handoff.ts';
 
-export function findResearch(repo: string, name: string): ResearchSpec {
-  const { research } = loadSettings(repo);
+export function findResearch(repo: string, name: string, folder?: string): ResearchSpec {
+  const { research } = loadSettings(repo, folder);
   const spec = Object.hasOwn(research, name) ? research[name] : undefined;
   if (spec) return spec;
   const known = Object.keys(research).join(', ');
@@ -23,14 +23,19 @@ export function findResearch(repo: string, name: string): ResearchSpec {
   );
 }
 
-export async function intake({ repo, track: name, goal }: RunRequest): Promise<{ name: string; entries: Entry[] }> {
+export async function intake({
+  repo,
+  folder,
+  track: name,
+  goal,
+}: RunRequest): Promise<{ name: string; entries: Entry[] }> {
   if (goal) {
-    const known = Object.values(loadSettings(repo).research);
+    const known = Object.values(loadSettings(repo, folder).research);
     return { name: name ?? nameFromGoal(goal), entries: [{ type: 'research_goal_set', goal, known }] };
   }
   if (name === undefined)
     throw new BelayError('usage', 'Give the name of a [research.<name>] table in belay.toml, or --goal.');
-  return { name, entries: [{ type: 'research_set', spec: findResearch(repo, name) }] };
+  return { name, entries: [{ type: 'research_set', spec: findResearch(repo, name, folder) }] };
 }
 
 export function draft({ research }: CampaignState): string | null {
@@ -38,12 +43,12 @@ export function draft({ research }: CampaignState): string | null {
 }
 
 /** Between runs a person may give a research more room, but not another yardstick. */
-export function refresh({ start, research, lanes: [lane] }: CampaignState, files: CampaignFiles): Entry[] {
+export function refresh({ start, settings, research, lanes: [lane] }: CampaignState, files: CampaignFiles): Entry[] {
   const before = research.spec;
   if (!before || lane.attempt.step === 'benchmark') return [];
   const drafted = (): ResearchSpec | undefined =>
     isFile(files.draft) ? readToml(files.draft, researchSpecSchema, 'bad_settings') : undefined;
-  const spec = research.draft ? drafted() : loadSettings(start.repo).research[start.name];
+  const spec = research.draft ? drafted() : loadSettings(start.repo, settings.folder).research[start.name];
   if (!spec || isDeepStrictEqual(withDefaults(spec), before)) return [];
   const moved = yardstickKeys.find((key) => spec[key] !== before[key]);
   if (moved && research.experiments.length > 0) {

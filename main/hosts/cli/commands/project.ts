@@ -3,21 +3,20 @@ import { printable } from '#main/system/platform/printable.ts';
 import type { SetupResult } from '#shared/api/terminal.ts';
 import { exitCodes } from '#shared/errors.ts';
 import type { TrackListing } from '#shared/schemas/track.ts';
-import { api, print, repositoryIfAny, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
+import { api, print, projectOf, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
 import { columns, paint } from '../terminal.ts';
 
 export function addProjectCommands(program: Command): void {
   subcommand(program, 'setup', 'make the workspace and show the detected commands')
     .option('--dry-run', 'show what it would do, and change nothing')
     .action(async (options: CommonOptions & { dryRun?: boolean }) => {
-      const repo = await repositoryOf(options);
-      print(options, await api.terminal.setUp({ repo, dryRun: options.dryRun }), setupText);
+      print(options, await api.terminal.setUp({ ...(await projectOf(options)), dryRun: options.dryRun }), setupText);
     });
 
   subcommand(program, 'doctor', 'rehearse everything that a night needs')
     .option('--agent <name>', 'the agent to try')
     .action(async (options: CommonOptions & { agent?: string }) => {
-      const checks = await api.projects.rehearse({ repo: await repositoryOf(options), agent: options.agent });
+      const checks = await api.projects.rehearse({ ...(await projectOf(options)), agent: options.agent });
       const ok = checks.every(({ state }) => state !== 'failed');
       print(options, { ok, checks }, () =>
         ok ? '\nReady for a night’s work.' : '\nNot ready: see the lines marked ✗.',
@@ -29,8 +28,13 @@ export function addProjectCommands(program: Command): void {
     async (plan: string | undefined, options: CommonOptions) => {
       const tracks =
         plan === undefined
-          ? await api.projects.tracks({ repo: await repositoryOf(options) })
-          : [await api.terminal.readPlan({ repo: await repositoryIfAny(options), plan })];
+          ? await api.projects.tracks(await projectOf(options))
+          : [
+              await api.terminal.readPlan({
+                ...((await repositoryIfAny(options)) && (await projectOf(options))),
+                plan,
+              }),
+            ];
       const listed = tracks.map(({ name, path, problem, tasks }) => ({
         name,
         path,
@@ -53,7 +57,7 @@ export function addProjectCommands(program: Command): void {
     .option('--repo <dir>', 'the repository (default: the one around the current folder)')
     .passThroughOptions()
     .action(async (command: string[], options: CommonOptions) => {
-      process.exitCode = await api.terminal.exec({ repo: await repositoryOf(options), command });
+      process.exitCode = await api.terminal.exec({ ...(await projectOf(options)), command });
     });
 }
 
@@ -66,10 +70,21 @@ function trackText({ name, path, tasks, problem }: TrackListing): string {
   return `${paint('bold', name)}  ${paint('dim', path)}\n${printable(problem ?? '') || columns(rows, '  ') || '  No tasks.'}`;
 }
 
-function setupText({ dry_run, workspace, created, state, hooks, shortcuts, commands, base }: SetupResult): string {
+function setupText({
+  dry_run,
+  workspace,
+  created,
+  state,
+  hooks,
+  shortcuts,
+  commands,
+  base,
+  folder,
+}: SetupResult): string {
   const verb = created ? (dry_run ? 'would be cloned' : 'cloned') : dry_run ? 'would be refreshed' : 'refreshed';
   const facts = [
     ['Workspace', `${workspace} (${verb})`],
+    ...(folder ? [['Project', folder]] : []),
     ['Base', base],
     ['Hooks', hooks.join(', ')],
     ['State', state],

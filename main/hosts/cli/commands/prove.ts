@@ -4,7 +4,7 @@ import type { ProvedChange } from '#shared/api/prove.ts';
 import { exitCodes } from '#shared/errors.ts';
 import type { Doubt } from '#shared/proof/doubts.ts';
 import { escapeMarkdown, listSome, shortHash } from '#shared/text.ts';
-import { api, print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
+import { api, print, projectOf, subcommand, type CommonOptions } from '../session.ts';
 import { marked } from '../terminal.ts';
 
 type ProveOptions = CommonOptions & { each?: boolean; task?: string; markdown?: boolean };
@@ -20,7 +20,7 @@ export function addProveCommand(program: Command): void {
     .option('--markdown', 'print Markdown, for a pull request or a job summary')
     .action(async (range: string | undefined, options: ProveOptions) => {
       const { each, task, markdown } = options;
-      const changes = await api.terminal.prove({ repo: await repositoryOf(options), range, each, task });
+      const changes = await api.terminal.prove({ ...(await projectOf(options)), range, each, task });
       print(options, changes, () => changes.map(markdown ? asMarkdown : asText).join('\n\n'));
       if (changes.some(({ proof }) => proof === 'failed')) process.exitCode = exitCodes.refused;
     });

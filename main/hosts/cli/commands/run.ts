@@ -5,7 +5,7 @@ import { BelayError } from '#shared/errors.ts';
 import { exitCodeOfRun, type Campaign } from '#shared/ledger/summary.ts';
 import { abortedBanner, campaignText } from '../campaign-text.ts';
 import { LiveProgress } from '../live-progress.ts';
-import { api, campaignId, connect, print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
+import { api, campaignId, connect, print, projectOf, subcommand, type CommonOptions } from '../session.ts';
 import { runSeveral } from '../several.ts';
 import { narrate } from '../terminal.ts';
 
@@ -30,7 +30,7 @@ export function addRunCommands(program: Command): void {
   withStartFlags(subcommand(program, 'run [tracks...]', 'carry out tracks, each given by name or by its plan’s path'))
     .option('--goal <text>', 'have the agent draft the plan, for you to approve')
     .action(async (tracks: string[], options: RunOptions) => {
-      const input = { ...options, repo: await repositoryOf(options) };
+      const input = { ...options, ...(await projectOf(options)) };
       if (tracks.length > 1) await runSeveral({ ...input, tracks }, options);
       else await run({ ...input, track: tracks[0] }, options);
     });
@@ -41,11 +41,11 @@ export function addRunCommands(program: Command): void {
     .option('--goal <text>', 'have the agent draft a benchmark, for you to approve')
     .option('--dry-run', 'only try the measurement, and show its noise and how many experiments fit')
     .action(async (track: string | undefined, options: RunOptions & { dryRun?: boolean }) => {
-      const repo = await repositoryOf(options);
-      if (!options.dryRun) return run({ ...options, mode: 'autoresearch', track, repo }, options);
+      const project = await projectOf(options);
+      if (!options.dryRun) return run({ ...options, mode: 'autoresearch', track, ...project }, options);
       if (track === undefined || options.goal !== undefined)
         throw new BelayError('usage', '--dry-run needs the name of a [research.<name>] table, and no --goal.');
-      const trial = await api.research.trial({ repo, research: track, base: options.base });
+      const trial = await api.research.trial({ ...project, research: track, base: options.base });
       print(options, trial, ({ summary, warnings }) => printable([summary, ...warnings].join('\n')));
     });
 

@@ -1,7 +1,8 @@
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import { stopSignals } from '#main/system/platform/stop-signals.ts';
 import { BelayError } from '#shared/errors.ts';
-import { print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
+import { print, projectOf, subcommand, type CommonOptions } from '../session.ts';
 import { narrate } from '../terminal.ts';
 
 const graceMs = 3000;
@@ -15,7 +16,7 @@ export function addServeCommand(program: Command): void {
 /** Bare `belay`: the window, or the panel where there can be no window. */
 export async function openWindowOrServe(options: CommonOptions): Promise<void> {
   const { openApp } = await import('../open-app.ts');
-  const result = await openApp(options.repo && (await repositoryOf(options)));
+  const result = await openApp(options.repo && (await projectPath(options)));
   if ('exitCode' in result) {
     process.exitCode = result.exitCode;
     return;
@@ -24,13 +25,18 @@ export async function openWindowOrServe(options: CommonOptions): Promise<void> {
   await serve(options);
 }
 
+async function projectPath(options: CommonOptions): Promise<string> {
+  const { repo, folder } = await projectOf(options);
+  return join(repo, folder);
+}
+
 function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) < 2 ** 16) return Number(text);
   throw new BelayError('usage', `--port takes a number up to 65535, or 0 for any free port, and not "${text}".`);
 }
 
 async function serve(options: CommonOptions & { port?: number }): Promise<void> {
-  const repo = options.repo && (await repositoryOf(options));
+  const repo = options.repo && (await projectPath(options));
   const [{ servePanel }, { announcement, keepLink }] = await Promise.all([
     import('../../panel/server.ts'),
     import('../../panel/announce.ts'),
