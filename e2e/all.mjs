@@ -7,18 +7,28 @@ import { delimiter, join } from 'node:path';
 const ltsMajor = 26;
 const run = execa({ cwd: join(import.meta.dirname, '..'), stdio: 'inherit', preferLocal: true });
 
+/** Installs a package unless an earlier run has, and gives the folder of its programs. */
+async function fromCondaForge(name, wanted, program) {
+  const prefix = join(envPaths('belay-tests', { suffix: '' }).cache, name);
+  if (!existsSync(join(prefix, 'bin', program)))
+    await run`micromamba create --yes --quiet --prefix ${prefix} --channel conda-forge ${wanted}`;
+  return join(prefix, 'bin');
+}
+
 const parts = {
   unit: () => run`npm run --silent test:unit`,
   fuzz: () => run`vitest run --project fuzz`,
-  scenarios: () => run`vitest run --project scenarios`,
+  async scenarios() {
+    // Without it, the tests that need Redis say so and are skipped.
+    const redis = await fromCondaForge('redis', 'redis-server', 'redis-server').catch(() => []);
+    await run({ env: { PATH: [process.env.PATH, redis].flat().join(delimiter) } })`vitest run --project scenarios`;
+  },
   specs: () => run({ env: { BELAY_THEMES: 'both' } })`node e2e/support/with-display.mjs playwright test`,
   install: () => run`tsx e2e/install/run.ts`,
   conformance: () => run`node e2e/conformance/run.mjs`,
   async lts() {
-    const prefix = join(envPaths('belay-tests', { suffix: '' }).cache, `node-${ltsMajor}`);
-    if (!existsSync(join(prefix, 'bin', 'node')))
-      await run`micromamba create --yes --quiet --prefix ${prefix} --channel conda-forge nodejs=${ltsMajor}`;
-    const onLts = run({ env: { PATH: [join(prefix, 'bin'), process.env.PATH].join(delimiter) } });
+    const node = await fromCondaForge(`node-${ltsMajor}`, `nodejs=${ltsMajor}`, 'node');
+    const onLts = run({ env: { PATH: [node, process.env.PATH].join(delimiter) } });
     await onLts`node --version`;
     await onLts`vitest run --tags-filter !slow`;
     await onLts`tsx e2e/install/run.ts tarball`;

@@ -1,4 +1,4 @@
-import { runInNewContext } from 'node:vm';
+import { createContext, Script } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { planIn } from '#main/engine/modes/autodev/draft.ts';
@@ -63,16 +63,19 @@ const parsers = [
   { name: 'metrics', read: readMetric, texts: samples.metrics, most: 1024 ** 2 },
 ];
 
-function survives(read: (text: string) => void, text: string) {
-  const attempt = () => {
-    try {
-      read(text);
-    } catch (error) {
-      if (!(error instanceof BelayError) || error.code === 'bug') throw error;
-    }
-  };
-  // Unlike a timer, this can interrupt a regular expression.
-  runInNewContext('attempt()', { attempt }, { timeout: hangMs });
+const context = createContext();
+const callAttempt = new Script('attempt()');
+
+/** What went wrong, unless it gave a result or a clear error. */
+function faultOf(read: (text: string) => void, text: string) {
+  context.attempt = () => read(text);
+  try {
+    // Unlike a timer, this can interrupt a regular expression.
+    callAttempt.runInContext(context, { timeout: hangMs });
+  } catch (error) {
+    if (!(error instanceof BelayError) || error.code === 'bug') return error;
+  }
+  return null;
 }
 
 const oddities = [
@@ -115,7 +118,9 @@ describe.for(parsers)('$name', { tags: 'slow' }, ({ read, texts, most }) => {
         .join('');
     });
     fc.assert(
-      fc.property(damaged, (text) => survives(read, text)),
+      fc.property(damaged, (text) => {
+        expect(faultOf(read, text)).toBeNull();
+      }),
       { seed, numRuns: 5000 },
     );
   });
@@ -123,7 +128,9 @@ describe.for(parsers)('$name', { tags: 'slow' }, ({ read, texts, most }) => {
   test('noise', () => {
     const noise = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: word, size: 'medium' }), fc.json());
     fc.assert(
-      fc.property(noise, (text) => survives(read, text)),
+      fc.property(noise, (text) => {
+        expect(faultOf(read, text)).toBeNull();
+      }),
       { seed, numRuns: 2000 },
     );
   });
@@ -138,14 +145,14 @@ describe.for(parsers)('$name', { tags: 'slow' }, ({ read, texts, most }) => {
         fc.constantFrom(' ', '\n', '[', '{"a":', '> ', '- ', '`', '*a', '1.', '<a>'),
       ),
     });
-    const check = ({ text, at, piece }) => {
-      const start = at % text.length;
-      const repeated = typeof piece === 'string' ? piece : text.slice(start, start + piece);
-      survives(
-        read,
-        text.slice(0, start) + repeated.repeat((most - text.length) / repeated.length) + text.slice(start),
-      );
-    };
-    fc.assert(fc.property(stretched, check), { seed, numRuns: 60, endOnFailure: true });
+    fc.assert(
+      fc.property(stretched, ({ text, at, piece }) => {
+        const start = at % text.length;
+        const repeated = typeof piece === 'string' ? piece : text.slice(start, start + piece);
+        const middle = repeated.repeat((most - text.length) / repeated.length);
+        expect(faultOf(read, text.slice(0, start) + middle + text.slice(start))).toBeNull();
+      }),
+      { seed, numRuns: 60, endOnFailure: true },
+    );
   });
 });

@@ -64,10 +64,7 @@ test(
     await expect(picture).toHaveJSProperty('naturalWidth', 1280);
     await picture.scrollIntoViewIfNeeded();
     await inspect('review-screenshots');
-    await page
-      .getByText(/Greet the visitor/)
-      .first()
-      .click();
+    await button(/Greet the visitor · proven/).click();
     await button(/^Before: .*It left 1 screenshot and 1 trace/).click();
     await expect(page.getByText(/^npx playwright show-trace /)).toBeVisible();
     await inspect('receipt-artifacts');

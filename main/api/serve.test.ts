@@ -21,7 +21,8 @@ test.each(Object.keys(contract.terminal))(
     // Valid for every call, so that only the host can be the reason.
     const input = {
       repo: folder,
-      folder,
+      // For packs, a place to write. For a project, the top.
+      folder: method === 'deployPacks' ? folder : '',
       mode: 'autodev',
       agent: 'none',
       plan: 'a',

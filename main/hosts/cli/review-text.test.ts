@@ -44,6 +44,7 @@ async function shown(finish, branchDoubts = []) {
     tasks: reviewedTasks(state),
     commits: state.commits,
     gates: [],
+    artifacts: [],
     needs_a_person: needsAPerson(state),
     yardsticks: movedYardsticks(state),
     files: [],

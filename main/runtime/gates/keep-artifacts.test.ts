@@ -18,11 +18,11 @@ function outputFolder() {
 
 test('a campaign that is full takes no new file, and still names one that it has', () => {
   const folder = outputFolder();
-  const [first] = keepArtifacts(run('a.png'), folder, [], [])!.kept;
-  const huge = { ...first!, file: 'huge', bytes: limits.artifactBytesInCampaign };
-  const receipts = [{ artifacts: { kept: [first!, huge], left_out: 0 } }];
-  expect(keepArtifacts(run('a.png', 'b.png'), folder, receipts, [])).toEqual({ kept: [first], left_out: 1 });
-  expect(readdirSync(folder)).toEqual([first!.file]);
+  const kept = keepArtifacts(run('a.png'), folder, [], [])?.kept ?? [];
+  const huge = { name: 'huge', kind: 'trace' as const, file: 'huge', bytes: limits.artifactBytesInCampaign };
+  const receipts = [{ artifacts: { kept: [...kept, huge], left_out: 0 } }];
+  expect(keepArtifacts(run('a.png', 'b.png'), folder, receipts, [])).toEqual({ kept, left_out: 1 });
+  expect(readdirSync(folder)).toEqual([kept[0]?.file]);
 });
 
 test('where secrets are granted, no trace is kept and names are redacted', () => {

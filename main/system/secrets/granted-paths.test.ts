@@ -50,8 +50,8 @@ test.for([
   [['.env*'], ['.env -> .env.local', '.env.local']],
   [['**/key', '!certs'], ['.private/key']],
   [['../outside', '.git'], []],
-])('copy = %j', ([copy, expected]) => {
-  const found = grantedPaths(repo, copy!, (path) => path.startsWith('packages'));
+])('copy = %j', ([copy = [], expected]) => {
+  const found = grantedPaths(repo, copy, (path) => path.startsWith('packages'));
   expect(found.map(({ path, linkTo }) => (linkTo === undefined ? path : `${path} -> ${linkTo}`)).toSorted()).toEqual(
     expected,
   );

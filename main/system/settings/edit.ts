@@ -10,7 +10,7 @@ import { followLinks, isFile, makePrivateFolder } from '../files/folders.ts';
 import { withoutBom } from '../files/user-text.ts';
 import { isInside } from '../platform/folders.ts';
 import { belayHome } from '../store/home.ts';
-import { expandPath, loadUserConfig, projectKey, userConfigPath } from './load.ts';
+import { expandPath, foldersWithSettings, loadUserConfig, projectKey, userConfigPath } from './load.ts';
 
 type ProjectEntry = NonNullable<UserConfig['projects']>[string];
 
@@ -46,8 +46,13 @@ export function formerProjectKey(config: UserConfig, former: string): string | u
   return Object.keys(config.projects ?? {}).find((key) => followLinks(expandPath(key, belayHome())) === former);
 }
 
-/** Moves a project's grants and settings to its new path, with any path in them that led into its old folder. */
+/** Moves a repository's grants and settings, and those of projects in its folders, to its new path. */
 export function renameProject(former: string, repo: string): void {
+  for (const folder of ['', ...foldersWithSettings(former)]) renameEntry(join(former, folder), join(repo, folder));
+}
+
+/** Any path in the entry that led into its old folder moves too. */
+function renameEntry(former: string, repo: string): void {
   const current = loadUserConfig();
   const old = formerProjectKey(current, former);
   if (old === undefined) return;

@@ -87,3 +87,11 @@ test.for(['>', '!', '?', '*', 'o', '✔️', '🚧'])('an item marked [%s] is op
   expect([first?.title, first?.done, others.length]).toEqual(['First', false, 1]);
   expect(plan.slice(first?.tick.start, first?.tick.end)).toBe(mark);
 });
+
+test('a fence or a comment ends at its closing line, or with the item that holds it', () => {
+  const lines = [
+    ['- [ ] One', '  ```', '  - [ ] Fenced', '- [ ] Two', '', '````', '```', '- [ ] Fenced', '````'],
+    ['``` not a fence ```', '<!-- a note -->', '- [ ] Three', '', '~~~', '```', '- [ ] Fenced'],
+  ].flat();
+  expect(outline(...lines)).toEqual(['1|One', '2|Two', '3|Three']);
+});

@@ -1,8 +1,7 @@
-import type { Nodes } from 'mdast';
-import { fromMarkdown } from 'mdast-util-from-markdown';
 import { stripVTControlCharacters } from 'node:util';
 import { oneLine } from '#shared/text.ts';
 import type { Task } from '#shared/schemas/track.ts';
+import { hiddenLines } from './hidden-lines.ts';
 
 // Plans are read line by line, because people write boxes that Markdown does not know: `[>]`, `[]`, `-[ ]`, `• [ ]`.
 // A line that was pasted from a chat or a terminal may start with a zero-width character.
@@ -21,13 +20,13 @@ interface Draft {
 }
 
 export function readChecklist(plan: string): Task[] {
-  const isHidden = hiddenRanges(plan);
+  const isHidden = hiddenLines();
   const drafts: Draft[] = [];
   let section: string | null = null;
   // The task that further lines belong to.
   let current: Draft | undefined;
   for (const { 0: line, index } of plan.matchAll(plan.includes('\n') ? /[^\n]+/g : /[^\r]+/g)) {
-    const hidden = isHidden(index + line.search(/\S|$/));
+    const hidden = isHidden(line);
     const box = hidden ? null : checkbox.exec(line);
     const title = hidden ? undefined : heading.exec(line)?.[1];
     if (title !== undefined) {
@@ -81,25 +80,4 @@ export function withUniqueIds(tasks: Task[]): Task[] {
   const named = tasks.map((task, index) => ({ ...task, id: task.id || String(index + 1) }));
   const unique = new Set(named.map((task) => task.id)).size === named.length;
   return unique ? named : tasks.map((task, index) => ({ ...task, id: String(index + 1) }));
-}
-
-/** Tells whether an offset lies in a code fence or a comment. Offsets must be asked for in order. */
-function hiddenRanges(plan: string): (offset: number) => boolean {
-  const ranges: [number, number][] = [];
-  // A space in place of the byte-order mark keeps the parser's offsets true.
-  const source = plan.replace(/^\uFEFF/, ' ');
-  const pending: Nodes[] = /```|~~~|<!--/.test(source) ? [fromMarkdown(source)] : [];
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    const { start, end } = node.position ?? {};
-    const opening = source.slice(start?.offset, (start?.offset ?? 0) + 8).trimStart();
-    const hides =
-      node.type === 'code' ? /^(```|~~~)/.test(opening) : node.type === 'html' && opening.startsWith('<!--');
-    if (hides) ranges.push([start?.offset ?? 0, end?.offset ?? 0]);
-    if ('children' in node) for (const child of node.children) pending.push(child);
-  }
-  ranges.sort((a, b) => b[0] - a[0]);
-  return (offset) => {
-    while ((ranges.at(-1)?.[1] ?? Infinity) <= offset) ranges.pop();
-    return (ranges.at(-1)?.[0] ?? Infinity) <= offset;
-  };
 }

@@ -24,6 +24,19 @@ const storySchema = z.object({
 
 /** Reads a `prd.json`. */
 export function readStories(plan: string, path: string): Task[] {
+  try {
+    return storiesIn(plan, path);
+  } catch (error) {
+    // The parser calls itself for each level.
+    if (!(error instanceof RangeError)) throw error;
+    throw new BelayError(
+      'bad_track',
+      `${path} nests lists or objects too deeply to be read. Look for a stray "[" or "{".`,
+    );
+  }
+}
+
+function storiesIn(plan: string, path: string): Task[] {
   const errors: ParseError[] = [];
   // A space in place of the byte-order mark keeps the parser's offsets true.
   const root = parseTree(plan.replace(/^\uFEFF/, ' '), errors, { allowTrailingComma: true });

@@ -49,8 +49,14 @@ function judgeDraft({ start, settings, work, lane: { failcount, workedMs } }: La
 
 /** The Markdown block of a message, or else the message from its first heading or box. */
 export function planIn(message: string): string {
-  const block = /^(`{3,})(?:markdown|md)[ \t\r]*\n([\s\S]*)^\1[ \t\r]*$/m.exec(message)?.[2];
-  return `${(block ?? message.slice(Math.max(0, message.search(/^(#|\s*[-*] \[)/m)))).trim()}\n`;
+  const opening = /^(`{3,})(?:markdown|md)[ \t\r]*\n/m.exec(message);
+  const rest = opening ? message.slice(opening.index + opening[0].length) : '';
+  const closing = [...rest.matchAll(/^`{3,}/gm)].findLast(
+    ({ 0: marks, index }) =>
+      marks === opening?.[1] && /^[ \t\r]*$/.test(rest.slice(index + marks.length).split('\n', 1)[0] ?? ''),
+  );
+  const block = closing && rest.slice(0, closing.index);
+  return `${(block ?? message.slice(Math.max(0, message.search(/^(#|[ \t]*[-*] \[)/m)))).trim()}\n`;
 }
 
 export function draftedTrack(name: string, goal: string, plan: string, folder?: string): Track {
