@@ -64,8 +64,11 @@ test(
     await expect(picture).toHaveJSProperty('naturalWidth', 1280);
     await picture.scrollIntoViewIfNeeded();
     await inspect('review-screenshots');
-    await button(/Greet the visitor · proven/).click();
-    await button(/^Before: .*It left 1 screenshot and 1 trace/).click();
+    await page
+      .getByRole('combobox')
+      .filter({ hasText: 'The whole branch' })
+      .selectOption({ label: 'Task 1: Greet the visitor' });
+    await button(/Before: .*It left 1 screenshot and 1 trace/).click();
     await expect(page.getByText(/^npx playwright show-trace /)).toBeVisible();
     await inspect('receipt-artifacts');
   },
