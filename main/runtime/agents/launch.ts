@@ -47,7 +47,14 @@ function watched(credential: Credential, secrets: string[]): Credential {
   };
 }
 
-export async function launchAgent({ sandbox, policy, before = '', profile, meter, listener }: AgentLaunch): Promise<AgentProcess> {
+export async function launchAgent({
+  sandbox,
+  policy,
+  before = '',
+  profile,
+  meter,
+  listener,
+}: AgentLaunch): Promise<AgentProcess> {
   const { upstream, configure } = profile.gateway ?? {};
   const credential = upstream?.credential ? watched(upstream.credential, profile.secrets) : null;
   const gateway =

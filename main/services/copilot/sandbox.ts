@@ -28,7 +28,13 @@ export interface CheckoutSandbox extends AsyncDisposable {
   resultsFolder: string;
 }
 
-const noGitFeatures: GitFeatures = { gitLfs: null, lfsStores: [], submoduleNames: null, unconverted: [] };
+const noGitFeatures: GitFeatures = {
+  gitLfs: null,
+  lfsStores: [],
+  submoduleNames: null,
+  promisor: null,
+  unconverted: [],
+};
 
 /** The same tools and registries as a campaign's agent has. Copilot also works where there is no commit yet. */
 async function findTools(
