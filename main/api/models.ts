@@ -1,17 +1,17 @@
 import { installAdapter, vendorNamed } from '#main/runtime/agents/adapters.ts';
-import { hostedModels, servedModels } from '#main/runtime/agents/catalogue.ts';
+import { hostedModels } from '#main/runtime/agents/catalogue.ts';
 import { listAgents } from '#main/runtime/agents/listing.ts';
 import { loginInBrowser } from '#main/runtime/agents/login.ts';
 import { UnusableModel } from '#main/runtime/agents/providers.ts';
 import { loadRole } from '#main/runtime/agents/role.ts';
 import { selectAgent } from '#main/runtime/agents/select.ts';
+import { savedServers, servedModels, withServedModel } from '#main/runtime/agents/servers.ts';
 import { closeIdleCopilots } from '#main/services/copilot/registry.ts';
 import { projectKind } from '#main/services/project/kind.ts';
 import { editUserConfig } from '#main/system/settings/edit.ts';
 import { loadSettings, loadUserConfig } from '#main/system/settings/load.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { messageOf } from '#shared/errors.ts';
-import type { ProviderSettings } from '#shared/schemas/settings.ts';
 import { dollarWarning } from '#shared/wording/agents.ts';
 import type { Host } from './host.ts';
 
@@ -20,20 +20,18 @@ function changeAgent(edit: Parameters<typeof editUserConfig>[0]): Promise<void> 
   return closeIdleCopilots();
 }
 
-/** What the user has written about a server holds for as long as its address does. */
-function settingsFor(own: ProviderSettings | undefined, baseUrl: string): ProviderSettings | undefined {
-  return own?.base_url === baseUrl ? own : undefined;
-}
-
 export const handlers: Handlers<'models', Host> = {
   current({ repo }, host) {
     const project = loadSettings(repo);
     const { agent = 'opencode', model = null } = project.user;
-    const choices = { agent, agents: listAgents(project.user) };
+    const [saved] = savedServers(project.user);
+    const inUse = saved && model?.startsWith(`${saved.name}/`) ? model.slice(saved.name.length + 1) : null;
+    const server = saved ? { baseUrl: saved.base_url, model: inUse } : null;
+    const choices = { agent, agents: listAgents(project.user), server };
     const { fixedAgent } = projectKind(repo);
     if (fixedAgent) {
       const agents = listAgents({}).filter(({ name }) => name === fixedAgent.agent);
-      return { ...fixedAgent, agents, warning: null, problem: null };
+      return { ...fixedAgent, agents, server: null, warning: null, problem: null };
     }
     try {
       const profile = selectAgent({
@@ -61,18 +59,9 @@ export const handlers: Handlers<'models', Host> = {
   chooseAgent: ({ agent }) => changeAgent((config) => ({ ...config, agent })),
 
   chooseModel: ({ model, baseUrl, agent = 'opencode' }) =>
-    changeAgent((config) => {
-      const provider = model.slice(0, model.indexOf('/'));
-      const providers = baseUrl
-        ? {
-            ...config.providers,
-            [provider]: { ...settingsFor(config.providers?.[provider], baseUrl), base_url: baseUrl },
-          }
-        : config.providers;
-      return { ...config, agent, model, providers };
-    }),
+    changeAgent((config) => ({ ...(baseUrl ? withServedModel(config, model, baseUrl) : { ...config, model }), agent })),
 
   hosted: ({ provider, on }) => hostedModels(provider, on),
-  served: ({ baseUrl }) => servedModels(baseUrl),
+  served: ({ baseUrl }) => servedModels(loadUserConfig(), baseUrl),
   signIn: ({ provider }, host) => loginInBrowser(provider, (url) => host.emit({ type: 'sign_in', url }), host.signal),
 };

@@ -72,7 +72,7 @@ export function AgentSection({ project: { repo, demo } }: { project: Project }):
         </div>
         {choosable && (problem || changing) && (
           <div className="p-3.5">
-            <ModelChooser key={agent} agent={agent} onChosen={onChosen} />
+            <ModelChooser key={agent} agent={agent} server={setup.server} onChosen={onChosen} />
           </div>
         )}
         {[note, warning].map(

@@ -2,6 +2,7 @@ import { useId, useState, type ReactNode } from 'react';
 import type { SWRResponse } from 'swr';
 import useSWRImmutable from 'swr/immutable';
 import { hostedProviders, isVendorAgent, vendorAgents } from '#shared/agents/providers.ts';
+import type { AgentSetup } from '#shared/api/models.ts';
 import { api } from '../api/client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Field } from '../ui/layout.tsx';
@@ -10,7 +11,7 @@ import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 
 /** `note` is something the user should know about how their choice was kept. */
-type Props = { agent: string; onChosen: (note?: string) => Promise<unknown> };
+type Props = { agent: string; server: AgentSetup['server']; onChosen: (note?: string) => Promise<unknown> };
 
 function Way({
   submit,
@@ -158,10 +159,10 @@ function SignInFromTerminal({ agent, onChosen }: Props): ReactNode {
   );
 }
 
-function LocalServer({ agent, onChosen }: Props): ReactNode {
-  const [baseUrl, setBaseUrl] = useState('http://127.0.0.1:11434/v1');
+function LocalServer({ agent, server, onChosen }: Props): ReactNode {
+  const [baseUrl, setBaseUrl] = useState(server?.baseUrl ?? 'http://127.0.0.1:11434/v1');
   const [models, setModels] = useState<string[]>();
-  const [model, setModel] = useState('');
+  const [model, setModel] = useState(server?.model ?? '');
   const lookup = useAction();
   const findModels = async (): Promise<void> => {
     const found = await api.models.served({ baseUrl });
@@ -229,8 +230,8 @@ function FreeModel({ onChosen }: Props): ReactNode {
 
 const ways = { key: PasteKey, signIn: SignIn, local: LocalServer, free: FreeModel };
 
-export function ModelChooser({ agent, onChosen }: Props): ReactNode {
-  const [way, setWay] = useState<keyof typeof ways>('key');
+export function ModelChooser({ agent, server, onChosen }: Props): ReactNode {
+  const [way, setWay] = useState<keyof typeof ways>(server?.model ? 'local' : 'key');
   const ofVendor = isVendorAgent(agent);
   const Chosen = ofVendor && way === 'signIn' ? SignInFromTerminal : ways[way];
   return (
@@ -246,7 +247,7 @@ export function ModelChooser({ agent, onChosen }: Props): ReactNode {
         }}
         onChange={setWay}
       />
-      <Chosen agent={agent} onChosen={onChosen} />
+      <Chosen agent={agent} server={server} onChosen={onChosen} />
     </div>
   );
 }

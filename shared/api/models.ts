@@ -15,6 +15,8 @@ export interface AgentSetup {
   agents: AgentListing[];
   model: string | null;
   payer: string | null;
+  /** The user's own server, if they have saved one, and the model of its that is in use. */
+  server: { baseUrl: string; model: string | null } | null;
   /** Why the agent cannot run yet. */
   problem: string | null;
   /** Says so when the project's limit in dollars cannot stop this agent, or why the chosen model is refused. */

@@ -1,6 +1,4 @@
-import { z } from 'zod';
 import { hostedProviders } from '#shared/agents/providers.ts';
-import { BelayError } from '#shared/errors.ts';
 import type { Price } from '../gateway/price.ts';
 import models from './models.json' with { type: 'json' };
 
@@ -31,19 +29,4 @@ export function hostedModels(provider: string, on: 'key' | 'chatgpt' = 'key'): s
     offered.find((id) => id === hostedProviders[provider]?.suggestedModel) ??
     offered.find((id) => !listedModel(provider, id)?.sentAs);
   return first ? [first, ...offered.filter((id) => id !== first)] : offered;
-}
-
-const listSchema = z.object({ data: z.array(z.object({ id: z.string() })) });
-
-export async function servedModels(baseUrl: string): Promise<string[]> {
-  const url = `${baseUrl.replace(/\/$/, '')}/models`;
-  try {
-    const response = await fetch(url, { signal: AbortSignal.timeout(5000) });
-    return listSchema.parse(await response.json()).data.map(({ id }) => id);
-  } catch {
-    throw new BelayError(
-      'missing_model',
-      `${url} did not answer with a list of models. Start the server, and check the address: it usually ends in /v1.`,
-    );
-  }
 }
