@@ -22,7 +22,7 @@ test(
   { tag: '@slow' },
   async () => {
     await using project = new Project({ 'belay.toml': 'checks = ["no-such-linter"]' });
-    await using model = await startScriptedModel(() => [{ say: 'ready' }]);
+    await using model = await startScriptedModel(() => [{ run: 'true' }, { say: 'ready' }]);
     project.write({ [join(project.belayHome, 'config.toml')]: null });
     await using belay = await launch(project, { open: false });
     const { app, page, button, inspect } = belay;

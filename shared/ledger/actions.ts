@@ -79,6 +79,7 @@ function endTurn(state: CampaignState, lane: Lane, row: Row<'turn_ended'>): void
   }
   lane.open = null;
   lane.lastTurn = row;
+  if (row.tools_used !== undefined) lane.toolsUsed = (lane.toolsUsed ?? 0) + row.tools_used;
   lane.tree = row.tree;
   lane.workedMs += row.worked_ms;
   state.spend = addSpend(state.spend, row.spend);

@@ -19,6 +19,8 @@ export interface Lane {
   /** The last action's result, until the mode has recorded what follows from it. */
   result: ActionResult | null;
   lastTurn: Row<'turn_ended'> | null;
+  /** The tool calls that have worked, over all the turns whose agent reports them. */
+  toolsUsed?: number;
   failcount: Failcount;
   /** The agent's working time, which is the failcount's clock. */
   workedMs: number;

@@ -69,6 +69,9 @@ const directorRows = {
     nested: z.array(z.string()),
     /** What else was kept out of the tree, in words for the agent. */
     withheld: z.string().optional(),
+    /** The tool calls that worked, and the time outside any call, where the agent reports them all. */
+    tools_used: z.number().optional(),
+    model_ms: z.number().optional(),
     worked_ms: z.number(),
     spend: spendSchema,
   }),

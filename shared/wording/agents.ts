@@ -29,3 +29,9 @@ export function spendReport({ spend, settings, unpricedAgents }: CampaignState):
   const missed = usd === undefined ? 'that sum' : `the limit of $${usd.toFixed(2)}`;
   return `${spendWords(spend)}. ${unpricedAgents.join(' and ')} reported no dollars, so ${missed} did not cover that work`;
 }
+
+export const toolCallAdvice =
+  'Choose a model that can call tools. On a local server, check that its chat template supports them.';
+
+export const contextAdvice =
+  'The model’s context is too small for this work. Give its server a larger one, 32,768 tokens or more, and set `context` under its [providers] table in config.toml to the same size. Or choose another model.';

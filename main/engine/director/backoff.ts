@@ -12,6 +12,9 @@ const waits: Record<Kind, number[]> = {
   runaway: [0.2, 1, 5],
   cut_short: [0.2, 1],
   repetition: [0.2],
+  // A fresh conversation is shorter, and may go differently.
+  context: [0.2],
+  malformed: [0.2, 1],
   provider: [2, 10, 30],
   outage: [2, 10, 30, 60, 120, 300],
   rate_limit: [5, 30, 120, 300, 900],

@@ -95,14 +95,15 @@ async function attempt(
 
   workspace.requireRoom();
   const work = await captureWork(context, before, action);
-  const { text, spend } = result;
+  const { text, spend, tools } = result;
+  const pace = tools && { tools_used: tools.used, model_ms: Math.max(0, worked_ms - tools.ms) };
   const cutOff = timer.expired.aborted || result.overspent;
   const failure = result.failure ?? (work.tree === before && !stopped && !cutOff ? cutShort(result) : null);
   // The retry gets a fresh conversation, since this one would probably fail in the same way.
   if (failure) await agent.stop();
   const outcome = stopped ? 'cancelled' : failure ? 'error' : cutOff ? 'stalled' : 'done';
   const error = failure?.message ?? (outcome === 'stalled' ? whyCutOff(result) : null);
-  ledger.append({ type: 'turn_ended', ...place, outcome, text, error, ...work, worked_ms, spend });
+  ledger.append({ type: 'turn_ended', ...place, outcome, text, error, ...work, ...pace, worked_ms, spend });
   stop.throwIfAborted();
   sleep.check();
   agents.report(failure, worked_ms);

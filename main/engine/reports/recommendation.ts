@@ -1,5 +1,6 @@
 import type { LaneState } from '#shared/ledger/state.ts';
 import { listSome } from '#shared/text.ts';
+import { blameModel } from './model-advice.ts';
 import type { Ending, Progress, Recommendation } from './progress.ts';
 
 // A missing module with a relative path is the task's own unwritten code, not a dependency.
@@ -19,6 +20,8 @@ export function recommend(state: LaneState, progress: Progress, ending: Ending):
       advice: 'The task itself has not failed. Put this right, then resume.',
     };
   }
+  const ofModel = blameModel(state, ending);
+  if (ofModel) return ofModel;
   if (missing) {
     const blocked = state.blockedHosts.length > 0 ? ` The sandbox blocked ${listSome(state.blockedHosts)}.` : '';
     return {

@@ -1,5 +1,6 @@
 import { userConfigPath } from '#main/system/settings/load.ts';
 import { isVendorAgent, vendorAgents } from '#shared/agents/providers.ts';
+import { contextAdvice, toolCallAdvice } from '#shared/wording/agents.ts';
 import type { AgentFailure } from './failure.ts';
 import type { AgentProfile } from './profile.ts';
 
@@ -26,6 +27,8 @@ export function remedyFor({ name, builtIn, signedIn, model }: AgentProfile, { ki
       'The agent’s sandbox keeps going past a limit. Give it a --hint, or more room: free disk, or a higher `memory_gb` in config.toml.',
     cut_short: 'The model keeps stopping before it does anything. Reword or split the task, or give a --hint.',
     repetition: 'The agent keeps going round in a circle. Give it a --hint.',
+    context: contextAdvice,
+    malformed: `The model keeps writing tool calls that cannot be read. ${toolCallAdvice}`,
     provider: 'The model’s provider answers with an error. Check the model’s name, and that its server is up.',
     outage: 'The model’s provider is down or out of reach. Check its address, or wait until it is back.',
     rate_limit: `The model’s usage limit ${lifts}. Wait for that, or set a \`fallback\` agent.`,

@@ -4,6 +4,7 @@ import { formatDuration } from '#shared/text.ts';
 import type { GatewayEvent } from '../gateway/gateway.ts';
 import type { Allowance } from '../gateway/meter.ts';
 import type { AgentFailure } from './failure.ts';
+import { ModelWatch } from './model-watch.ts';
 import type { AgentProfile } from './profile.ts';
 import { ToolCalls } from './repetition.ts';
 import { ReportedSpend } from './reported-spend.ts';
@@ -31,6 +32,7 @@ export class TurnWatch implements Disposable {
   readonly #allowance: Allowance;
   readonly #controller = new AbortController();
   readonly #calls = new ToolCalls();
+  readonly #model = new ModelWatch();
   readonly #timer = setInterval(() => this.#tick(), tickMs);
   readonly #reported: ReportedSpend;
   #retries = 0;
@@ -42,6 +44,7 @@ export class TurnWatch implements Disposable {
   #wasOverspent = false;
   #slept = false;
   #silentMs = 0;
+  #toolMs = 0;
 
   constructor(profile: Watched, allowance: Allowance, usdBefore: number) {
     this.#profile = profile;
@@ -65,6 +68,15 @@ export class TurnWatch implements Disposable {
 
   get waitingOn(): string | undefined {
     return this.#calls.waitingOn;
+  }
+
+  /** The time for which a tool call was open. */
+  get toolMs(): number {
+    return this.#toolMs;
+  }
+
+  get toolsUsed(): number {
+    return this.#model.toolsUsed;
   }
 
   get overspent(): boolean {
@@ -96,7 +108,9 @@ export class TurnWatch implements Disposable {
     } else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
       this.#showsLife();
       const repetition = this.#calls.add(update);
+      const broken = this.#model.see(update);
       if (update.sessionUpdate === 'tool_call' && this.overspent) this.#end(null);
+      else if (broken) this.#end(broken);
       else if (repetition) this.#end({ kind: 'repetition', message: repetition });
     } else if (update.sessionUpdate === 'agent_message_chunk' || update.sessionUpdate === 'agent_thought_chunk') {
       this.#silentMs = 0;
@@ -109,7 +123,10 @@ export class TurnWatch implements Disposable {
 
   hear(event: GatewayEvent): void {
     this.#silentMs = 0;
-    if (event.kind === 'exhausted') {
+    const hopeless = this.#model.hear(event);
+    if (hopeless) {
+      this.#end(hopeless);
+    } else if (event.kind === 'exhausted') {
       this.#refused = true;
       this.#end(null);
     } else if (event.kind === 'answered') {
@@ -119,7 +136,11 @@ export class TurnWatch implements Disposable {
       this.#end(event.failure);
     } else {
       this.#cause = event.failure;
-      if (event.metered && event.failure.kind !== 'provider' && ++this.#retries > mostOwnRetries)
+      if (
+        event.metered &&
+        !['provider', 'context', 'malformed'].includes(event.failure.kind) &&
+        ++this.#retries > mostOwnRetries
+      )
         this.#end(event.failure);
     }
   }
@@ -144,6 +165,7 @@ export class TurnWatch implements Disposable {
     if (this.#wasOverspent) this.#end(null);
     this.#wasOverspent = this.overspent;
     this.#silentMs = this.waitingOn === undefined ? this.#silentMs + tickMs : 0;
+    if (this.waitingOn !== undefined) this.#toolMs += tickMs;
     // Only the built-in agents are known to report every tool call, so another's silence may be work.
     const silenceLimitMs = this.#slept ? silenceAfterSleepMs : this.#profile.builtIn ? longestSilenceMs : Infinity;
     if (this.#silentMs < silenceLimitMs) return;

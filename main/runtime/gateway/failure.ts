@@ -12,6 +12,10 @@ export interface ProviderFailure {
     | 'outage'
     /** A limit in dollars is set, and the model has no price. */
     | 'unpriced'
+    /** The request does not fit in the model's context. */
+    | 'context'
+    /** The model wrote a tool call that cannot be parsed. */
+    | 'malformed'
     /** Any other error. */
     | 'provider';
   message: string;
@@ -36,6 +40,8 @@ const codes: [Kind, string][] = [
     'billing',
     'insufficient_quota billing_error billing_not_active billing_hard_limit_reached usage_not_included BILLING_DISABLED CreditsError',
   ],
+  ['context', 'context_length_exceeded exceed_context_size_error'],
+  ['malformed', 'tool_use_failed'],
   ['login', 'authentication_error invalid_api_key token_expired UNAUTHENTICATED API_KEY_INVALID'],
   [
     'outage',
@@ -44,11 +50,16 @@ const codes: [Kind, string][] = [
   ['rate_limit', 'rate_limit_error rate_limit_exceeded usage_limit_reached RESOURCE_EXHAUSTED'],
 ];
 
-/** Anthropic gives all three the code of any other bad request. */
+/** Anthropic gives the first four the code of any other bad request. Local servers give the last two that of an outage. */
 const uncoded: [Kind, RegExp][] = [
   ['billing', /credit balance is too low/i],
   ['rate_limit', /regain access on/i],
   ['login', /token has been revoked/i],
+  [
+    'context',
+    /prompt is too long|maximum context length|exceeds the (available )?context|context size has been exceeded/i,
+  ],
+  ['malformed', /^Failed to parse (input at pos|tool call)|error parsing tool call/i],
 ];
 
 const name = z.union([z.string(), z.number()]).optional().catch(undefined);
@@ -74,9 +85,9 @@ function judge(error: unknown, status: number): { kind: Kind; words: string | un
   const byStatus = kindOfStatus(status || Number(code));
   // Local servers put "server_error" or "api_error" on whatever they refuse.
   const isVague = coded === 'outage' && (type === 'server_error' || type === 'api_error') && status > 0;
-  const kind =
-    uncoded.find(([, words]) => words.test(message ?? ''))?.[0] ?? (isVague ? byStatus : (coded ?? byStatus));
-  return { kind: kind ?? 'provider', words: typeof error === 'string' ? error : message };
+  const said = typeof error === 'string' ? error : message;
+  const kind = uncoded.find(([, words]) => words.test(said ?? ''))?.[0] ?? (isVague ? byStatus : (coded ?? byStatus));
+  return { kind: kind ?? 'provider', words: said };
 }
 
 function resetTimeOf(headers: IncomingHttpHeaders, body: string, now: number): number | undefined {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type * as acp from '@agentclientprotocol/sdk';
-import { classify } from '#main/runtime/agents/failure.ts';
+import { classify, type AgentFailure } from '#main/runtime/agents/failure.ts';
 import { answer } from '#main/runtime/agents/permissions.ts';
 import { Recorder } from '#main/runtime/agents/recorder.ts';
 import { endsTurn } from '#main/runtime/agents/turn-watch.ts';
@@ -11,6 +11,7 @@ import { Transcript } from '#main/system/store/transcript.ts';
 import type { ApiEvent } from '#shared/api/contract.ts';
 import type { Conversation } from '#shared/api/copilot.ts';
 import { BelayError } from '#shared/errors.ts';
+import { contextAdvice, toolCallAdvice } from '#shared/wording/agents.ts';
 import { startCopilotAgent, type CopilotAgent } from './agent.ts';
 import { openSession, type OpenSession } from './session.ts';
 import { listRecords, readRecord, saveRecord, transcriptPath, type ConversationRecord } from './stored.ts';
@@ -23,6 +24,12 @@ export interface CopilotHost {
 
 const idleMs = 10 * 60_000;
 const cancelTimeoutMs = 3000;
+
+function withAdvice({ kind, message }: AgentFailure): string {
+  return [message, kind === 'context' && contextAdvice, kind === 'malformed' && toolCallAdvice]
+    .filter(Boolean)
+    .join('\n');
+}
 
 /** Empty when there is nothing to propose. */
 function proposeAgain(paths: string[]): string {
@@ -106,7 +113,7 @@ export class Copilot {
     }
     // The provider's own answer says more than the agent's error, and some agents end such a turn with none.
     if (turn.failure && !turn.cancelled && (this.#problems.has(id) || turn.halted))
-      this.#problems.set(id, turn.recorder.clean(turn.failure.message));
+      this.#problems.set(id, turn.recorder.clean(withAdvice(turn.failure)));
     turn.end();
     if (turn.cancelled) turn.recorder.note('notice', 'You cancelled this.');
     turn.recorder.flush();
@@ -171,9 +178,12 @@ export class Copilot {
   }
 
   #onUpdate({ sessionId, update }: acp.SessionNotification): void {
-    const turn = this.#turnOf(sessionId);
-    turn?.see(update);
-    if (turn && this.#live?.profile.endsInError?.(update)) turn.halted = true;
+    const [id, turn] = [...this.#turns].find(([, it]) => it.session === sessionId) ?? [];
+    if (!id || !turn) return;
+    turn.see(update);
+    const broken = turn.model.see(update);
+    if (broken && !turn.halted) this.#halt(id, turn, broken);
+    if (this.#live?.profile.endsInError?.(update)) turn.halted = true;
   }
 
   /** A request does not say which conversation it is for, but the failures that end a turn are the whole account's. */
@@ -181,10 +191,16 @@ export class Copilot {
     for (const [id, turn] of this.#turns) {
       if (turn.halted) continue;
       turn.failure = event.kind === 'failed' ? event.failure : null;
-      if (event.kind !== 'failed' || !endsTurn(event)) continue;
-      turn.halted = true;
-      void this.#stop(id, turn);
+      const hopeless = this.#turns.size === 1 ? turn.model.hear(event) : null;
+      if (hopeless) this.#halt(id, turn, hopeless);
+      else if (event.kind === 'failed' && endsTurn(event)) this.#halt(id, turn, event.failure);
     }
+  }
+
+  #halt(id: string, turn: Turn, failure: AgentFailure): void {
+    turn.failure = failure;
+    turn.halted = true;
+    void this.#stop(id, turn);
   }
 
   #brief(id: string, turn: Turn, message: string): string | undefined {

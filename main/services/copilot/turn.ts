@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import type { AgentFailure } from '#main/runtime/agents/failure.ts';
+import { ModelWatch } from '#main/runtime/agents/model-watch.ts';
 import type { Recorder } from '#main/runtime/agents/recorder.ts';
 import { isInside } from '#main/system/platform/folders.ts';
 import type { Policy } from '#main/system/sandbox/sandbox.ts';
@@ -23,6 +24,7 @@ export class Turn {
   failure: AgentFailure | null = null;
   /** The turn has failed, whatever the agent ends it with. */
   halted = false;
+  readonly model = new ModelWatch();
   readonly #onChange: () => void;
   readonly #over = new AbortController();
   readonly #requests = new Map<string, { tool: ToolEvent; settle(allow: boolean | null): void }>();

@@ -8,6 +8,7 @@ const offScript =
   'I am the demo’s scripted model, and I have no lines for this. Open a repository of your own to work with a real model.';
 
 function play({ opening, step, task, attempt }: Turn): Move[] {
+  if (step === 'rehearse') return [{ run: 'true' }, { say: 'ready' }];
   const campaigns: Record<string, Record<string, Move[]>> = Object.assign(
     {},
     ...Object.values(demos).map(({ sample }) =>

@@ -8,9 +8,12 @@ import { Transcript } from '#main/system/store/transcript.ts';
 import { isVendorAgent } from '#shared/agents/providers.ts';
 import type { RehearsalLine } from '#shared/api/projects.ts';
 import type { Settings, UserConfig } from '#shared/schemas/settings.ts';
-import { agentWords, dollarWarning } from '#shared/wording/agents.ts';
+import { agentWords, dollarWarning, toolCallAdvice } from '#shared/wording/agents.ts';
 
 export type Finding = string | Pick<RehearsalLine, 'state' | 'detail'>;
+
+// A local model may first have to be loaded, and then read some 8,000 tokens of instructions on a CPU.
+const patienceMinutes = 5;
 
 export function describeAgent(profile: AgentProfile, limits: Settings['limits'], { model }: UserConfig): Finding {
   const { name, builtIn } = profile;
@@ -43,9 +46,9 @@ export async function checkAnswer(
   using transcript = new Transcript(join(folder, 'transcript.jsonl'));
   await using worker = new AgentWorker(workspace, profile, transcript);
   const text =
-    'Step: rehearse | Task: 0 | Attempt: 1\n\nThis is a connection test. Use no tool, and answer with the one word "ready".';
-  const patience = AbortSignal.timeout(90_000);
-  const { failure, spend } = await worker.turn(
+    'Step: rehearse | Task: 0 | Attempt: 1\n\nThis is a connection test. Run `true` once with your shell tool, then answer with the one word "ready".';
+  const patience = AbortSignal.timeout(patienceMinutes * 60_000);
+  const { failure, spend, tools } = await worker.turn(
     { conversation: 'rehearsal', opening: text, followUp: text },
     AbortSignal.any([signal, patience]),
     // With the project's limit, so that a model with no price is found out now.
@@ -55,8 +58,13 @@ export async function checkAnswer(
     const reports = spend.usd ? 'dollars' : spend.tokens ? 'tokens, and no dollars' : 'no spend';
     const counted = spend.usd === null ? 'tokens, and knows no price' : 'tokens and dollars';
     const metering = profile.gateway ? `Belay’s gateway counted its ${counted}.` : `It reported ${reports}.`;
-    return `It started in the sandbox and finished a turn. ${metering}`;
+    const detail = `It started in the sandbox and finished a turn. ${metering}`;
+    if (tools?.used !== 0) return detail;
+    const doubt = 'It was asked to run a command, and made no tool call that worked, so it may be unable to do a task.';
+    return { state: 'warning', detail: `${detail}\n${doubt} ${toolCallAdvice}` };
   }
-  const remedy = failure ? remedyFor(profile, failure) : 'Check the model’s name, and that its server is up.';
-  return { state: 'failed', detail: `${failure?.message ?? 'There was no answer within 90 s.'}\n${remedy}` };
+  const detail = failure
+    ? `${failure.message}\n${remedyFor(profile, failure)}`
+    : `It had not finished within ${patienceMinutes} minutes.\nThe model is too slow for a night’s work, or its server hangs. Check the server, or choose a faster model.`;
+  return { state: 'failed', detail };
 }
