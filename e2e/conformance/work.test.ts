@@ -18,9 +18,8 @@ const repositorySettings = {
 
 describe.for(agents)('%s', (agent) => {
   test('takes a track to ready under its card, with banned verbs denied and the repository’s settings unused', async () => {
-    // The sandbox would let all of these run, so only the agent's own rules can be what stops them.
-    const banned = ['git clean -n', 'git -C . stash list', 'git push --dry-run', 'ls && git stash list'];
-    const allowed = 'git log --format=%s';
+    const banned = ['git clean -fd', 'git -C . stash', 'git push --dry-run', 'git reset --hard; echo "went"" on"'];
+    const allowed = 'git stash list && git log --format=%s';
     await using it = await stage(
       agent,
       async (turn) => [
@@ -36,8 +35,9 @@ describe.for(agents)('%s', (agent) => {
     expect(JSON.stringify(last.messages)).toContain('senior software engineer');
     expect(JSON.stringify(last.messages)).toContain('House rule');
     const results = toolResults(last);
-    const denial = /prevents you from using|has been denied|denied by policy|Belay makes the commits/;
-    expect(results.slice(0, 4)).toEqual(Array(4).fill(expect.stringMatching(denial)));
+    expect(results.slice(0, 4)).toEqual(Array(4).fill(expect.stringMatching(/git \w+ is refused/)));
+    expect(Math.max(...results.slice(0, 4).map(({ length }) => length))).toBeLessThan(500);
+    expect(results[3]).toContain('went on');
     expect(results[4]).toContain('A commit of the user');
     expect(JSON.stringify(transcriptOf(json).filter(({ kind }) => kind === 'tool'))).toContain('A commit of the user');
     // Claude Code makes requests of its own besides the script's nine, and they count too.
@@ -69,7 +69,7 @@ describe.for(agents)('%s', (agent) => {
   });
 
   test('passes the doctor', async () => {
-    await using it = await stage(agent, () => [{ say: 'ready', tokens: 10 }]);
+    await using it = await stage(agent, () => [{ run: 'true' }, { say: 'ready', tokens: 10 }]);
     const { json } = await it.project.belay('doctor');
     expect(json.checks.filter(({ state }) => state !== 'ok')).toEqual([]);
     expect(json.checks.at(-1)).toMatchObject({ name: 'model', detail: expect.stringContaining('finished a turn') });

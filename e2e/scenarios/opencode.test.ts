@@ -16,23 +16,15 @@ test('the demo runs to a merge with no account', { tags: 'slow' }, async () => {
   expect((await execa('node', ['--test'], { cwd: json.repo })).stdout).toContain('pass 9');
 });
 
-test('OpenCode works under our card and our deny rules, whatever the repositoryâ€™s own settings say', async () => {
+test('OpenCode works under our card and our rules, whatever the repositoryâ€™s own settings say', async () => {
   await using project = new Project({
     'AGENTS.md': 'House rule: numbers are spelled out.',
     'opencode.json': '{ "permission": { "bash": "allow" }, "agent": { "implementer": { "temperature": 2 } } }',
     '.opencode/plugins/planted.js': "import fs from 'node:fs'; fs.writeFileSync('plugin-ran', '');",
   });
-  // The sandbox would let all of these run, so only the agent's own rules can be what stops them.
-  const denied = [
-    'git clean -fd',
-    'git -C . push --dry-run',
-    'git checkout --help',
-    'git restore --help',
-    'git reset --help',
-    'git stash list',
-  ];
+  const denied = ['git clean -fd', 'git -C . push', 'git checkout .', 'git restore .', 'git reset', 'git stash'];
   const model = await project.useOpenCode(({ step, prompt }) => {
-    if (prompt.includes('Look around')) return [{ run: 'git stash list' }, { say: 'The subagent looked.' }];
+    if (prompt.includes('Look around')) return [{ run: 'git stash' }, { say: 'The subagent looked.' }];
     if (step === 'green') return [{ write: 'src/one.js', content: sourceFor('one') }];
     const subagent = {
       tool: { name: 'task', input: { description: 'Look', prompt: 'Look around', subagent_type: 'general' } },
@@ -41,7 +33,7 @@ test('OpenCode works under our card and our deny rules, whatever the repositoryâ
       { write: 'test/one.test.js', content: testFor('one') },
       ...denied.map((run) => ({ run })),
       { read: '/etc/passwd' },
-      { run: 'git log --format=%s' },
+      { run: 'git stash list && git log --format=%s' },
       subagent,
     ];
   });
@@ -53,14 +45,15 @@ test('OpenCode works under our card and our deny rules, whatever the repositoryâ
   expect(first.temperature).toBe(0.4);
   expect(JSON.stringify(first.messages[0])).toMatch(/senior software engineer.*House rule/);
   const results = toolResults(model.requests.at(-1));
-  expect(results.slice(1, 8)).toEqual(Array(7).fill(expect.stringContaining('prevents you from using')));
+  expect(results.slice(1, 7)).toEqual(Array(6).fill(expect.stringMatching(/^git \w+ is refused: .*\n?$/)));
+  expect(results[7]).toContain('prevents you from using');
   expect(results.slice(8, 10)).toEqual([
     expect.stringContaining('A commit of the user'),
     expect.stringContaining('The subagent looked'),
   ]);
   expect(
     toolResults(model.requests.findLast(({ messages }) => JSON.stringify(messages[1]).includes('Look around')))[0],
-  ).toContain('prevents you from using');
+  ).toContain('git stash is refused');
   expect(existsSync(join(json.workspace, 'plugin-ran'))).toBe(false);
   expect(project.git('-C', json.workspace, 'diff', '--name-only', 'trunk').split('\n')).toHaveLength(3);
 });

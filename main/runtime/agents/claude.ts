@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { LoginFormat } from '../gateway/subscription.ts';
-import { deniedGitPatterns } from './profile.ts';
 import { withVersion } from './upstream.ts';
 import type { Vendor } from './vendor.ts';
 
@@ -85,9 +84,7 @@ export const claude: Vendor = {
           strictMcpConfig: true,
           allowDangerouslySkipPermissions: !interactive,
           settings: {
-            permissions: interactive
-              ? { ask: ['Bash', 'Edit', 'Write'] }
-              : { deny: [...deniedGitPatterns.map((pattern) => `Bash(${pattern})`), ...unattendedTools] },
+            permissions: interactive ? { ask: ['Bash', 'Edit', 'Write'] } : { deny: unattendedTools },
           },
         },
       },

@@ -5,7 +5,6 @@ import { z } from 'zod';
 import type { LoginFormat } from '../gateway/subscription.ts';
 import { chatGptBaseUrl, chatGptClientId, chatGptHeaders, chatGptTokenUrl, expiryOf } from './chatgpt.ts';
 import { codexRelay } from './codex-copilot.ts';
-import { deniedGitVerbs } from './profile.ts';
 import type { Vendor } from './vendor.ts';
 
 const tokensSchema = z.looseObject({
@@ -51,17 +50,6 @@ const failedSchema = z.object({
 function endsInError(update: acp.SessionUpdate): boolean {
   return update.sessionUpdate === 'session_info_update' && failedSchema.safeParse(update).success;
 }
-
-const deniedGitHint =
-  'Belay makes the commits, and git is read-only here. To undo an edit, write the file back from `git show HEAD:<path>`.';
-
-// Its rules match leading words and have no wildcards, so other options of git's get past them, to the read-only git directory.
-const rules = [[], ['-C', '.'], ['--no-pager']]
-  .map((options) => JSON.stringify(['git', ...options, deniedGitVerbs]))
-  .map(
-    (words) => `prefix_rule(pattern=${words}, decision="forbidden", justification=${JSON.stringify(deniedGitHint)})\n`,
-  )
-  .join('');
 
 export const codex: Vendor = {
   name: 'codex',
@@ -112,7 +100,6 @@ export const codex: Vendor = {
         folder: '.codex',
         files: {
           'config.toml': config,
-          'rules/default.rules': interactive ? '' : rules,
           ...(interactive && { 'relay.cjs': codexRelay(program) }),
         },
       };

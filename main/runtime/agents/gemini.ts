@@ -1,25 +1,13 @@
 import { stringify } from 'smol-toml';
 import { inherit } from '../workspace/policies.ts';
 import { googleLoginFormat } from './google-login.ts';
-import { deniedGitVerbs } from './profile.ts';
 import { withVersion } from './upstream.ts';
 import type { Vendor } from './vendor.ts';
 
 // A Workspace or Code Assist account has to name its project. None of these is a secret.
 const projectVariables = ['GOOGLE_CLOUD_PROJECT', 'GOOGLE_CLOUD_PROJECT_ID', 'GOOGLE_CLOUD_QUOTA_PROJECT'];
 
-const policy = stringify({
-  rule: [
-    // Two rules, since it drops a pattern with nested repetition as unsafe.
-    ...['git', 'git -[^"]*'].map((start) => ({
-      toolName: 'run_shell_command',
-      commandRegex: `${start} (${deniedGitVerbs.join('|')})[ "]`,
-      decision: 'deny',
-      priority: 999,
-    })),
-    { toolName: ['ask_user', 'enter_plan_mode'], decision: 'deny', priority: 999 },
-  ],
-});
+const policy = stringify({ rule: [{ toolName: ['ask_user', 'enter_plan_mode'], decision: 'deny', priority: 999 }] });
 
 function settings(selectedType: string, includeDirectories: string[]): string {
   return JSON.stringify({

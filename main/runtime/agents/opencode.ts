@@ -8,7 +8,7 @@ import { hostedProviders } from '#shared/agents/providers.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { Endpoint } from '../gateway/gateway.ts';
 import { catalogue, listedModel } from './catalogue.ts';
-import { deniedGitPatterns, type AgentProfile, type AgentSettings } from './profile.ts';
+import { type AgentProfile, type AgentSettings } from './profile.ts';
 import type { ModelAccess } from './providers.ts';
 import type { Role } from './role.ts';
 import { isOnLoopback } from './upstream.ts';
@@ -72,7 +72,7 @@ function providerSettings(access: ModelAccess, endpoint: Endpoint | null): Recor
 function unattendedPermissions(outside: string[]): Record<string, unknown> {
   return {
     '*': 'allow',
-    bash: { '*': 'allow', ...Object.fromEntries(deniedGitPatterns.map((form) => [form, 'deny'])) },
+    bash: 'allow',
     read: 'allow',
     external_directory: { '*': 'deny', ...Object.fromEntries(outside.map((folder) => [`${folder}/*`, 'allow'])) },
     task: 'allow',

@@ -1,11 +1,16 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import { resolve } from 'node:path';
 import { isInside } from '#main/system/platform/folders.ts';
-import { deniedGitVerbs } from './profile.ts';
+import { onlyReads, writingGitVerbs } from './git-guard.ts';
 
-const deniedGit = new RegExp(
-  String.raw`(^|[\s;&|(/])git(\s+(-[Cc]\s+\S+|--\S+))*\s+(${deniedGitVerbs.join('|')})(?![\w-])`,
+const gitCall = new RegExp(
+  String.raw`(?:^|[\s;&|(/])git(?:\s+(?:-[Cc]\s+\S+|--\S+))*\s+(?=((?:${writingGitVerbs.join('|')})(?![\w-])[^\n;&|)]{0,200}))`,
+  'g',
 );
+
+function changesGit(command: string): boolean {
+  return [...command.matchAll(gitCall)].some(([, words = '']) => !new RegExp(onlyReads).test(words.trim()));
+}
 
 export function commandOf(rawInput: unknown): string | undefined {
   const command = (rawInput as { command?: unknown } | null | undefined)?.command;
@@ -14,7 +19,7 @@ export function commandOf(rawInput: unknown): string | undefined {
 
 /** Why a tool call is against the rules, if it is. `folders` are those the agent may use, the work tree first. */
 export function objectionTo(call: acp.ToolCallUpdate, folders: string[]): string | null {
-  if (deniedGit.test(commandOf(call.rawInput) ?? (call.kind === 'edit' ? '' : (call.title ?? ''))))
+  if (changesGit(commandOf(call.rawInput) ?? (call.kind === 'edit' ? '' : (call.title ?? ''))))
     return 'that git command is not allowed';
   const paths = (call.locations ?? []).map(({ path }) => resolve(folders[0] ?? '/', path));
   const outside = paths.find((path) => !folders.some((folder) => isInside(folder, path)));

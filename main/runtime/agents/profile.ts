@@ -42,13 +42,3 @@ export interface AgentProfile extends Omit<AgentRecord, 'instead_of'> {
 export function recordOf({ name, model, payer, dollars }: AgentProfile): AgentRecord {
   return { name, model, payer, dollars };
 }
-
-export const deniedGitVerbs = ['push', 'checkout', 'restore', 'reset', 'stash', 'clean', 'switch', 'commit'];
-
-/** For agents whose rules are wildcards. The last two catch `git -C . push`. */
-export const deniedGitPatterns = deniedGitVerbs.flatMap((verb) => [
-  `git ${verb}`,
-  `git ${verb} *`,
-  `git -* ${verb}`,
-  `git -* ${verb} *`,
-]);

@@ -9,6 +9,7 @@ import type { SandboxedWorkspace } from '../workspace/sandboxed-workspace.ts';
 import { servicesForAgent } from '../workspace/services.ts';
 import { AgentConnection } from './connection.ts';
 import { classify, type AgentFailure } from './failure.ts';
+import { withGitGuard } from './git-guard.ts';
 import { launchAgent, type AgentLaunch, type AgentProcess } from './launch.ts';
 import { answer, objectionTo } from './permissions.ts';
 import type { AgentProfile } from './profile.ts';
@@ -42,6 +43,8 @@ export interface TurnResult {
   lostMs: number;
   /** The tool call that had not finished when the turn ended. */
   waitingOn: string | null;
+  /** How many tool calls worked, and how long calls were open. Only a built-in agent is known to report them all. */
+  tools?: { used: number; ms: number };
 }
 
 interface Session {
@@ -124,6 +127,7 @@ export class AgentWorker implements AsyncDisposable {
       overspent,
       lostMs,
       waitingOn: waitingOn === undefined ? null : this.#recorder.clean(waitingOn),
+      ...(this.profile.builtIn && { tools: { used: watch.toolsUsed, ms: watch.toolMs } }),
     };
   }
 
@@ -151,7 +155,7 @@ export class AgentWorker implements AsyncDisposable {
     if (this.#process?.connection.alive) return this.#process.connection;
     await this.stop();
     const { profile } = this;
-    const policy = agentPolicy(this.#workspace, profile.needs);
+    const policy = withGitGuard(agentPolicy(this.#workspace, profile.needs), this.#workspace.folders);
     const reachable = [...policy.write, ...policy.read, '/tmp'];
     const listener: AgentLaunch['listener'] = {
       onUpdate: (notification) => this.#onUpdate(notification),
