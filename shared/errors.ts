@@ -17,6 +17,7 @@ const exitCodeOf = {
   missing_model: exitCodes.badInput,
   missing_wall: exitCodes.refused,
   red_baseline: exitCodes.refused,
+  no_test_command: exitCodes.refused,
   unfinished_campaign: exitCodes.refused,
   wrong_state: exitCodes.refused,
   conflict: exitCodes.refused,

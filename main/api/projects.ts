@@ -60,7 +60,7 @@ export const handlers: Handlers<'projects', Host> = {
     (await import('#main/system/tracks/save.ts')).saveTrack(await findRepository(repo), track, folder),
 
   async setup({ repo, folder = openedFolder(repo) }) {
-    const [{ loadSettings }, { commandsAt }] = await Promise.all([
+    const [{ loadSettings }, { commandsAt, lacksTestCommand }] = await Promise.all([
       import('#main/system/settings/load.ts'),
       import('#main/services/project/setup.ts'),
     ]);
@@ -71,6 +71,7 @@ export const handlers: Handlers<'projects', Host> = {
       base: base.branch,
       settings: project.settings,
       commands: await commandsAt(repo, project, base),
+      lacksTestCommand: await lacksTestCommand(repo, project, base),
       hosts,
       read,
     };
@@ -79,6 +80,17 @@ export const handlers: Handlers<'projects', Host> = {
   async save({ repo, folder = openedFolder(repo), values }) {
     const { editProject } = await import('#main/system/settings/edit.ts');
     editProject(join(repo, folder), (entry) => ({ ...entry, ...values }));
+  },
+
+  async proposeCommands({ repo, folder = openedFolder(repo) }, host) {
+    const { proposeCommands } = await import('#main/services/project/propose-commands.ts');
+    return proposeCommands({
+      repo: await findRepository(repo),
+      folder,
+      env: { ...process.env, ...host.storedKeys() },
+      signal: host.signal,
+      onProgress: (text) => host.emit({ type: 'progress', id: `commands ${repo}`, line: { tone: 'plain', text } }),
+    });
   },
 
   async allowHost({ repo, host }) {

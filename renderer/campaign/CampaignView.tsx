@@ -3,6 +3,7 @@ import { useEffect, type ReactNode } from 'react';
 import { addedGateAwaited } from '#shared/policy/project-gates.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
 import { api } from '../api/client.ts';
+import { CommandOffer } from '../setup/CommandOffer.tsx';
 import { useCampaign, type LiveCampaign } from '../state/live-campaign.ts';
 import { selectCampaign, startCampaign, type CampaignTab } from '../state/selection.ts';
 import { goTo, reportFailure } from '../state/shell.ts';
@@ -41,6 +42,7 @@ function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode
       <Alert problem={action.problem ?? { message: cause }} />
       {output.length > 0 && <Output label="The command’s output" text={output.join('\n')} />}
       <BlockedHosts state={state} />
+      <CommandOffer repo={start.repo} needed={false} onSaved={() => action.run(again)} />
       <div className="flex gap-2">
         <Button look="primary" busy={action.busy} onClick={() => action.run(again)}>
           Try again

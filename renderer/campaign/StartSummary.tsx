@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { plural } from '#shared/text.ts';
+import { CommandOffer } from '../setup/CommandOffer.tsx';
 import { useAgentSetup, useProjectSetup } from '../state/setup.ts';
 import { goTo } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
@@ -13,6 +14,7 @@ export function StartSummary({ repo }: { repo: string }): ReactNode {
   const settings = <Button onClick={() => goTo('settings')}>Settings</Button>;
   if (error || agent?.problem)
     return <Alert problem={error ?? { message: 'No model is set up for the agent yet.' }}>{settings}</Alert>;
+  if (setup?.lacksTestCommand) return <CommandOffer repo={repo} needed />;
   const pending = '…';
   const { hours, usd } = setup?.settings.limits ?? {};
   const test = setup?.commands.test;

@@ -10,6 +10,7 @@ import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Segments } from '../ui/Segments.tsx';
 import { Alert } from '../ui/states.tsx';
 import { AgentSection } from './AgentSection.tsx';
+import { CommandOffer } from './CommandOffer.tsx';
 import { DiskUse } from './DiskUse.tsx';
 import { NightSection } from './NightSection.tsx';
 import { ProjectForm } from './ProjectForm.tsx';
@@ -47,6 +48,7 @@ export default function SetupView({ project }: { project: Project }): ReactNode 
         </Alert>
         <AgentSection project={project} />
         {setup && <ProjectForm setup={setup} onSave={(values) => saveProjectSetup(repo, values)} />}
+        {setup && !project.demo && <CommandOffer key={repo} repo={repo} needed={setup.lacksTestCommand} />}
         {tracks && (
           <Section title="Tracks">
             <div className="card flex items-center justify-between gap-3 p-3.5">

@@ -37,8 +37,18 @@ export interface ProjectSetup {
   settings: Settings;
   /** The settings' commands, with the detected ones filled in. */
   commands: Commands;
+  /** There are test files, and no command to run them. */
+  lacksTestCommand: boolean;
   hosts: string[];
   read: string[];
+}
+
+/** Commands that an agent worked out, and that passed Belay's check. */
+export interface CommandProposal {
+  /** As `save` takes them. With no `checks`, the project's stay as they are. */
+  commands: { setup: string; test: string; checks?: string[] };
+  /** What Belay saw when it ran them. */
+  evidence: string;
 }
 
 const text = z.string().max(limits.planBytes);
@@ -64,6 +74,8 @@ export const projectMethods = {
       values: projectFileSchema.extend({ hosts: z.array(hostSchema).optional(), read: z.array(z.string()).optional() }),
     }),
   ).gives<void>(),
+  /** Saves nothing. Sends `progress` under the id `commands <repo>`. */
+  proposeCommands: takes(byRepo).gives<CommandProposal>(),
   allowHost: takes(byRepo.extend({ host: hostSchema })).gives<void>(),
   rehearse: takes(byProject.extend({ agent: z.string().optional() })).gives<RehearsalLine[]>(),
   tracks: takes(byProject).gives<TrackListing[]>(),

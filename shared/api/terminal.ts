@@ -23,6 +23,8 @@ export interface SetupResult {
   hooks: string[];
   shortcuts: string[];
   commands: Commands;
+  /** There are test files, and no command to run them. */
+  lacks_test_command: boolean;
 }
 
 export interface PacksReport {

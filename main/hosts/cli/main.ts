@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { printable } from '#main/system/platform/printable.ts';
 import { BelayError, exitCodeFor, toProblem } from '#shared/errors.ts';
 import manifest from '../../../package.json' with { type: 'json' };
+import { askAgentHint } from './ask-for-commands.ts';
 import { groups } from './commands/index.ts';
 import { openWindowOrServe } from './commands/serve.ts';
 import type { CommonOptions } from './session.ts';
@@ -53,5 +54,6 @@ function report(error: unknown): void {
   const text =
     problem.code === 'bug' && error instanceof Error ? `This is a bug in Belay.\n${error.stack}` : problem.message;
   process.stderr.write(`${paint('red', 'belay:', process.stderr)} ${printable(text)}\n`);
+  if (problem.code === 'no_test_command' && !ownArgs.includes('setup')) process.stderr.write(`${askAgentHint}\n`);
   process.exitCode = exitCodeFor(problem);
 }

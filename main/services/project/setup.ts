@@ -1,3 +1,4 @@
+import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
 import { ensureClone, isCloned } from '#main/runtime/workspace/clone.ts';
 import { hooks } from '#main/runtime/workspace/hooks.ts';
 import { knownWorkspaces, numberedWorkspace, workspacesFolder } from '#main/runtime/workspace/layout.ts';
@@ -21,6 +22,12 @@ export async function commandsAt(repo: string, { settings }: ProjectSettings, { 
   return detectCommands(settings.commands, filesIn(await filesAt(repo, commit), settings.folder));
 }
 
+/** `test = ""` is the user's choice to work without their tests. */
+export async function lacksTestCommand(repo: string, project: ProjectSettings, base: Base): Promise<boolean> {
+  if (project.settings.commands.test !== null || (await commandsAt(repo, project, base)).test) return false;
+  return (await filesAt(repo, base.commit)).paths.some(testFileMatcher(project));
+}
+
 /** Makes the first workspace, or refreshes those that exist. It only reads the user's repository. */
 export async function setUpProject(repo: string, dryRun: boolean, folder?: string): Promise<SetupResult> {
   const project = projectSettings(repo, folder);
@@ -37,6 +44,7 @@ export async function setUpProject(repo: string, dryRun: boolean, folder?: strin
     hooks: Object.keys(hooks),
     shortcuts: shortcutPaths(),
     commands: await commandsAt(repo, project, base),
+    lacks_test_command: await lacksTestCommand(repo, project, base),
   };
   if (dryRun) return result;
   await installSandbox();

@@ -1,16 +1,24 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { printable } from '#main/system/platform/printable.ts';
 import type { SetupResult } from '#shared/api/terminal.ts';
 import { exitCodes } from '#shared/errors.ts';
 import type { TrackListing } from '#shared/schemas/track.ts';
+import { askAgentHint, askForCommands, confirm } from '../ask-for-commands.ts';
 import { api, print, projectOf, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
 import { columns, paint } from '../terminal.ts';
 
 export function addProjectCommands(program: Command): void {
   subcommand(program, 'setup', 'make the workspace and show the detected commands')
     .option('--dry-run', 'show what it would do, and change nothing')
-    .action(async (options: CommonOptions & { dryRun?: boolean }) => {
-      print(options, await api.terminal.setUp({ ...(await projectOf(options)), dryRun: options.dryRun }), setupText);
+    .addOption(new Option('--ask-agent', 'let the agent work out the commands, for you to approve').conflicts('dryRun'))
+    .action(async (options: CommonOptions & { dryRun?: boolean; askAgent?: boolean }) => {
+      const project = await projectOf(options);
+      const result = await api.terminal.setUp({ ...project, dryRun: options.dryRun });
+      const proposal = options.json && options.askAgent ? await api.projects.proposeCommands(project) : undefined;
+      print(options, { ...result, proposal }, setupText);
+      if (options.json || options.dryRun) return;
+      const offer = result.lacks_test_command && process.stdin.isTTY && process.stdout.isTTY;
+      if (options.askAgent || (offer && (await confirm('Ask the agent now?')))) await askForCommands(project);
     });
 
   subcommand(program, 'doctor', 'rehearse everything that a night needs')
@@ -70,17 +78,8 @@ function trackText({ name, path, tasks, problem }: TrackListing): string {
   return `${paint('bold', name)}  ${paint('dim', path)}\n${printable(problem ?? '') || columns(rows, '  ') || '  No tasks.'}`;
 }
 
-function setupText({
-  dry_run,
-  workspace,
-  created,
-  state,
-  hooks,
-  shortcuts,
-  commands,
-  base,
-  folder,
-}: SetupResult): string {
+function setupText(result: SetupResult): string {
+  const { dry_run, workspace, created, state, hooks, shortcuts, commands, base, folder } = result;
   const verb = created ? (dry_run ? 'would be cloned' : 'cloned') : dry_run ? 'would be refreshed' : 'refreshed';
   const facts = [
     ['Workspace', `${workspace} (${verb})`],
@@ -93,5 +92,8 @@ function setupText({
     ['Tests', commands.test ?? 'none found; set `test` in belay.toml'],
     ...commands.checks.map((check) => ['Check', check]),
   ];
-  return `${columns(facts)}\n\n${dry_run ? 'Nothing was changed.' : 'Next: `belay doctor` rehearses a night, and `belay run TRACK` starts one.'}`;
+  const next = result.lacks_test_command
+    ? `There are test files, and no command that runs them. ${askAgentHint}`
+    : !dry_run && 'Next: `belay doctor` rehearses a night, and `belay run TRACK` starts one.';
+  return [columns(facts), next, dry_run && 'Nothing was changed.'].filter(Boolean).join('\n\n');
 }
