@@ -26,6 +26,7 @@ const parts = {
   specs: () => run({ env: { BELAY_THEMES: 'both' } })`node e2e/support/with-display.mjs playwright test`,
   install: () => run`tsx e2e/install/run.ts`,
   conformance: () => run`node e2e/conformance/run.mjs`,
+  model: () => run`node e2e/model/run.mjs`,
   async lts() {
     const node = await fromCondaForge(`node-${ltsMajor}`, `nodejs=${ltsMajor}`, 'node');
     const onLts = run({ env: { PATH: [node, process.env.PATH].join(delimiter) } });
