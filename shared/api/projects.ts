@@ -75,7 +75,7 @@ export const projectMethods = {
     }),
   ).gives<void>(),
   /** Saves nothing. Sends `progress` under the id `commands <repo>`. */
-  proposeCommands: takes(byRepo).gives<CommandProposal>(),
+  proposeCommands: takes(byProject).gives<CommandProposal>(),
   allowHost: takes(byRepo.extend({ host: hostSchema })).gives<void>(),
   rehearse: takes(byProject.extend({ agent: z.string().optional() })).gives<RehearsalLine[]>(),
   tracks: takes(byProject).gives<TrackListing[]>(),

@@ -19,11 +19,11 @@ function commandRows({ setup, test, checks = [] }: CommandProposal['commands']):
   return [['Setup', setup || 'none needed'], ['Tests', test], ...checks.map((check) => ['Check', check])];
 }
 
-export async function askForCommands(repo: string): Promise<void> {
-  const { commands, evidence } = await api.projects.proposeCommands({ repo });
+export async function askForCommands(project: { repo: string; folder?: string }): Promise<void> {
+  const { commands, evidence } = await api.projects.proposeCommands(project);
   process.stdout.write(`\nThe agent proposes:\n${columns(commandRows(commands), '  ')}\n\n`);
   narrate({ tone: 'good', text: `Belay ran them. ${evidence}` });
   const approved = await confirm('Judge all work in this project by these commands?');
-  if (approved) await api.projects.save({ repo, values: commands });
+  if (approved) await api.projects.save({ ...project, values: commands });
   process.stdout.write(approved ? 'Saved in your config.toml. Next: `belay doctor`.\n' : 'Nothing was saved.\n');
 }

@@ -2,6 +2,7 @@ import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { runSuite, type SuiteRequest } from '#main/runtime/gates/suite.ts';
 import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
 import { encodePath } from '#main/system/git/objects.ts';
+import { isInFolder } from '#main/system/git/project-folder.ts';
 import type { Settings } from '#shared/schemas/settings.ts';
 import { lastLines, plural } from '#shared/text.ts';
 
@@ -25,7 +26,9 @@ export async function checkCommands(
   const counted = results ? reason : `${reason} There is no report, so only the exit code will judge a task.`;
 
   const { git, workspace } = runner;
-  const files = (await git.files(suite.tree)).paths.filter(testFileMatcher({ settings }));
+  const files = (await git.files(suite.tree)).paths
+    .filter((path) => isInFolder(settings.folder, path))
+    .filter(testFileMatcher({ settings }));
   if (files.length === 0)
     return {
       passed: true,

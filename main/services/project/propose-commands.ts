@@ -15,6 +15,7 @@ import { LocalExecutor } from '#main/runtime/jobs/local.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
 import { filesAt } from '#main/system/git/objects.ts';
+import { fromFolder } from '#main/system/git/project-folder.ts';
 import { resolveBase, type Base } from '#main/system/git/repository.ts';
 import { renderPrompt } from '#main/system/protocol/prompts.ts';
 import { redact } from '#main/system/secrets/redact.ts';
@@ -29,6 +30,7 @@ import { commandsAt } from './setup.ts';
 
 export interface ProposalRequest {
   repo: string;
+  folder?: string;
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
   onProgress: (text: string) => void;
@@ -63,7 +65,7 @@ const answerSchema = z.object({
 /** Has the agent work out a project's commands in the sandbox, and checks them. It saves nothing. */
 export async function proposeCommands(request: ProposalRequest): Promise<CommandProposal> {
   const { repo, env, onProgress } = request;
-  await using project = await openProject(repo);
+  await using project = await openProject(repo, request.folder);
   const profile = selectAgent({ repo, project, role: loadRole('implementer'), env });
   const base = await resolveBase(repo);
   const outputFolder = mkdtempSync(join(tmpdir(), 'belay-commands-'));
@@ -103,7 +105,7 @@ function notFound(why: string): BelayError {
 async function askAgent(job: Job, attempt: number, earlier: string): Promise<string> {
   const { repo, project, base, profile, signal, allowance } = job;
   const files = await filesAt(repo, base.commit);
-  const sources = files.paths.filter((path) => sourcePath.test(path));
+  const sources = files.paths.filter((path) => [path, fromFolder(job.folder, path)].some((it) => sourcePath.test(it)));
   await using workspace = await openWorkspace({ repo, project, commit: base.commit, needs: profile.needs });
   claim(workspace.folders, null);
   const tree = await workspace.startFrom(base, null);
@@ -112,6 +114,7 @@ async function askAgent(job: Job, attempt: number, earlier: string): Promise<str
   await using agent = new AgentWorker(workspace, profile, transcript);
   const instruction = renderPrompt('find-commands', {
     sources: listSome(sources, 20),
+    folder: job.folder,
     earlier,
     reportVariable: '$BELAY_REPORT',
   });

@@ -7,7 +7,7 @@ import { claim, claimant } from '#main/runtime/workspace/pool.ts';
 import { makePrivateFolder } from '#main/system/files/folders.ts';
 import { tryLease } from '#main/system/files/lease.ts';
 import { filesAt } from '#main/system/git/objects.ts';
-import { filesIn } from '#main/system/git/project-folder.ts';
+import { filesIn, isInFolder } from '#main/system/git/project-folder.ts';
 import { resolveBase, type Base } from '#main/system/git/repository.ts';
 import { installSandbox } from '#main/system/sandbox/install.ts';
 import { detectCommands } from '#main/system/settings/detect.ts';
@@ -25,7 +25,9 @@ export async function commandsAt(repo: string, { settings }: ProjectSettings, { 
 /** `test = ""` is the user's choice to work without their tests. */
 export async function lacksTestCommand(repo: string, project: ProjectSettings, base: Base): Promise<boolean> {
   if (project.settings.commands.test !== null || (await commandsAt(repo, project, base)).test) return false;
-  return (await filesAt(repo, base.commit)).paths.some(testFileMatcher(project));
+  return (await filesAt(repo, base.commit)).paths
+    .filter((path) => isInFolder(project.settings.folder, path))
+    .some(testFileMatcher(project));
 }
 
 /** Makes the first workspace, or refreshes those that exist. It only reads the user's repository. */
