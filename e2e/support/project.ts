@@ -26,6 +26,8 @@ export class Project {
     // Nothing listens there, so no test can reach a real registry.
     npm_config_registry: 'http://127.0.0.1:9/',
     PIP_INDEX_URL: 'http://127.0.0.1:9/',
+    UV_OFFLINE: '1',
+    CARGO_NET_OFFLINE: 'true',
     // Nor the machine's own system bus, to keep it awake.
     DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${join(this.folder, 'no-bus')}`,
   };

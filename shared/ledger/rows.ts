@@ -99,6 +99,8 @@ const directorRows = {
         yardstick: z.array(z.string()),
         /** `quick_test` gave the verdict, or it failed where `test` passed. */
         quick: z.enum(['decided', 'overruled']),
+        /** The baseline failed because no command runs the project's tests. */
+        no_test_command: z.boolean(),
         /** How long the test command took. */
         tests_ms: z.number(),
         trees: treeComparisonSchema,

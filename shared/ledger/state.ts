@@ -100,6 +100,7 @@ export function needsAttention(status: Status): boolean {
 
 /** Results from one test command say nothing about another. */
 export function changesCommands({ settings }: CampaignState, resumed: Row<'resumed'>): boolean {
+  if (settings.detect_checks && !resumed.settings.detect_checks) return true;
   return JSON.stringify(resumed.settings.commands) !== JSON.stringify(settings.commands);
 }
 

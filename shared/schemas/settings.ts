@@ -131,6 +131,8 @@ export const settingsSchema = z.object({
   folder: z.string().optional(),
   commands: commandsSchema,
   services: servicesSchema.optional(),
+  /** The user named neither `test` nor `checks`, so the baseline looks for linters and type checkers. */
+  detect_checks: z.boolean().optional(),
   quick_test: z.string().optional(),
   test_files: z.array(z.string()),
   failcount: z.object({
@@ -170,6 +172,7 @@ export function resolveSettings(...files: ProjectFile[]): Settings {
   return {
     commands: { setup: flat.setup ?? null, test: flat.test ?? null, checks: flat.checks ?? [] },
     ...(Object.keys(services).length > 0 && { services }),
+    ...(flat.test === undefined && !flat.checks && { detect_checks: true }),
     ...(flat.quick_test && { quick_test: flat.quick_test }),
     test_files: flat.test_files ?? defaultTestFiles,
     failcount: Object.assign(

@@ -24,7 +24,8 @@ export function passPhase(
 }
 
 /** For a gate that fails before the work. Refusing forgets a campaign, which is right only while it holds nothing. */
-export function refuseOrGiveUp({ lane: { lastTurn } }: LaneState, { reason, tail }: Row<'receipt'>): Action {
+export function refuseOrGiveUp({ lane: { lastTurn } }: LaneState, { reason, tail, facts }: Row<'receipt'>): Action {
   const message = `${reason}\n${lastLines(tail, 30)}`.trim();
-  return lastTurn ? giveUp('environment', message) : { kind: 'refuse', problem: { code: 'red_baseline', message } };
+  const code = facts.no_test_command ? 'no_test_command' : 'red_baseline';
+  return lastTurn ? giveUp('environment', message) : { kind: 'refuse', problem: { code, message } };
 }

@@ -1,4 +1,4 @@
-import { isManifest } from '#main/runtime/gates/manifests.ts';
+import { isManifest } from '#main/runtime/toolchains/index.ts';
 import { findMutants } from '#main/runtime/syntax/mutants.ts';
 import type { WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
 import type { Change } from '#main/system/git/objects.ts';

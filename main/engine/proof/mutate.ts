@@ -1,5 +1,5 @@
 import type { CommandRun, CommandRunner } from '#main/runtime/gates/command-runner.ts';
-import { looksLikeCrash } from '#main/runtime/gates/test-report-crashes.ts';
+import { looksLikeCrash } from '#main/runtime/toolchains/reports/crashes.ts';
 import { without } from '#main/runtime/gates/test-report.ts';
 import { leaveOutTests } from '#main/runtime/syntax/leave-out.ts';
 import type { Mutation, TriedMutant } from '#shared/proof/evidence.ts';

@@ -1,7 +1,7 @@
 import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { sample } from '#main/runtime/gates/sample.ts';
 import { foundNoTests } from '#main/runtime/gates/suite.ts';
-import { looksLikeCrash } from '#main/runtime/gates/test-report-crashes.ts';
+import { looksLikeCrash } from '#main/runtime/toolchains/reports/crashes.ts';
 import { without, type TestResults } from '#main/runtime/gates/test-report.ts';
 import type { WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';
 import type { TreeEdit } from '#main/system/git/objects.ts';

@@ -1,5 +1,5 @@
 import { withoutTests } from '#main/runtime/gates/known-failures.ts';
-import { narrowTo } from '#main/runtime/gates/narrowed.ts';
+import { narrowTo } from '#main/runtime/toolchains/narrow.ts';
 import { quickScript, quickTestFor } from '#main/runtime/gates/quick.ts';
 import { without } from '#main/runtime/gates/test-report.ts';
 import type { WorkspaceGit } from '#main/runtime/workspace/workspace-git.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isManifest } from '#main/runtime/gates/manifests.ts';
+import { isManifest } from '#main/runtime/toolchains/index.ts';
 import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
 import { calledScripts } from '#main/runtime/syntax/called-scripts.ts';
 import { mayBeMixed, testSideOf, withTestsOf } from '#main/runtime/syntax/mixed-files.ts';
@@ -71,7 +71,7 @@ const isProjectFile = (path: string): boolean =>
   !path.includes('/') && (isManifest(path) || /^[Mm]akefile$/.test(path));
 
 async function scriptsOf(git: WorkspaceGit, tree: string, commands: string): Promise<string[]> {
-  const usesManifest = /\b(npm|pnpm|yarn|bun)\b/.test(commands);
+  const usesManifest = /\b(npm|pnpm|yarn|bun|node_modules)\b/.test(commands);
   const manifest = usesManifest ? await git.read(`${tree}:${fromTop(git.folder, 'package.json')}`) : '';
   return calledScripts(commands, manifest).map((path) => fromTop(git.folder, path));
 }

@@ -1,5 +1,5 @@
 import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
-import { isManifest } from '#main/runtime/gates/manifests.ts';
+import { isManifest } from '#main/runtime/toolchains/index.ts';
 import { quickTestFor, type QuickTest } from '#main/runtime/gates/quick.ts';
 import { foundNoTests, runWithFlakeRetry, type SuiteRequest } from '#main/runtime/gates/suite.ts';
 import { testFileMatcher } from '#main/runtime/gates/test-files.ts';

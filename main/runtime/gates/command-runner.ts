@@ -10,11 +10,12 @@ import { systemClock, type Clock } from '#main/system/platform/clock.ts';
 import { redact, redactData, RedactingStream, redactTail } from '#main/system/secrets/redact.ts';
 import { limits } from '#shared/limits.ts';
 import type { Executor, Job, JobOutcome, JobResult, OutputListener } from '../jobs/job.ts';
+import { isManifest } from '../toolchains/index.ts';
 import type { WorkspaceGit } from '../workspace/workspace-git.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { isManifest } from './manifests.ts';
 import type { SuiteResults } from './suite-results.ts';
-import { readTestReport, type TestResults } from './test-report.ts';
+import { readTestReports, withCurrentNames, type TestResults } from './test-report.ts';
+
 export interface CommandRun extends JobOutcome {
   command: string;
   results: TestResults | null;
@@ -142,7 +143,12 @@ export class CommandRunner {
     const job: Job = { id: randomUUID(), tree: this.#tree, command, env, policy, limits: { timeoutMs, priority } };
     log?.writePastCap(`$ ${redact(command, spellings)}\n`);
     const began = this.clock.monotonic();
-    const { report, root, ...run } = await this.#execute(job, (text, stream) => {
+    const {
+      report,
+      moreReports = [],
+      root,
+      ...run
+    } = await this.#execute(job, (text, stream) => {
       if (onOutput || log?.full === false) streams[stream].write(stripVTControlCharacters(text));
     });
     for (const stream of Object.values(streams)) stream.end();
@@ -158,7 +164,7 @@ export class CommandRunner {
           : `exit code ${run.exitCode}`;
     log?.writePastCap(`${log.full ? tail : ''}[${ending}]\n\n`);
     if (log?.error) throw log.error;
-    const results = report === null ? null : redactData(readTestReport(report, root), spellings);
+    const results = redactData(readTestReports([report ?? '', ...moreReports], root), spellings);
     return { ...run, tail, command, durationMs, results };
   }
 
@@ -167,7 +173,9 @@ export class CommandRunner {
   }
 
   loadResults(name: string | null | undefined): SuiteResults | null {
-    return name ? (JSON.parse(readFileSync(join(this.#options.outputFolder, name), 'utf8')) as TestResults) : null;
+    return name
+      ? withCurrentNames(JSON.parse(readFileSync(join(this.#options.outputFolder, name), 'utf8')) as TestResults)
+      : null;
   }
 
   get #spellings(): string[] {

@@ -1,22 +1,28 @@
 import { filesIn } from '#main/system/git/project-folder.ts';
-import { detectCommands } from '#main/system/settings/detect.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import type { Commands } from '#shared/schemas/settings.ts';
+import { detectCommands, runsAllOf } from '../toolchains/detect.ts';
+import { isManifest } from '../toolchains/index.ts';
 import type { CommandRunner } from './command-runner.ts';
-import { isManifest } from './manifests.ts';
 import type { SuiteRequest } from './suite.ts';
 import { testFileMatcher } from './test-files.ts';
 import { commandLimitMs } from './verdict.ts';
 
-/** Once a test command exists it stays as it is. Setup follows the manifests, since a task may add the first dependency. */
+/**
+ * Once a test command exists, it changes only to take in a project that a task adds, or to drop one that is gone. Setup
+ * follows the manifests, since a task may add the first dependency.
+ */
 export async function commandsFor(state: LaneState, runner: CommandRunner, tree: string): Promise<Commands> {
   const known = state.reference?.commands;
   if (known?.test && !(await runner.git.diff(state.head.tree, tree)).some(({ path }) => isManifest(path))) return known;
-  const detected = await detectCommands(
-    state.settings.commands,
-    filesIn(await runner.git.files(tree), state.settings.folder),
-  );
-  return { ...detected, test: known?.test ?? detected.test };
+  const filesOf = async (it: string): Promise<ProjectFiles> => filesIn(await runner.git.files(it), state.settings.folder);
+  const files = await filesOf(tree);
+  const detected = await detectCommands(state.settings.commands, files);
+  const checks = known?.checks ?? detected.checks;
+  if (!known?.test || known.test === detected.test) return { ...detected, checks };
+  const before = await detectCommands(state.settings.commands, await filesOf(state.head.tree));
+  const grows = before.test === known.test && detected.test && runsAllOf(detected.test, known.test, files.paths);
+  return { ...detected, checks, test: grows ? detected.test : known.test };
 }
 
 /** The project's whole suite on `tree`, with the failures that the last commit had excused. */

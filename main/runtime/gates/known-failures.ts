@@ -1,6 +1,7 @@
 import { encodePath, type TreeEdit } from '#main/system/git/objects.ts';
 import { filesIn, fromTop } from '#main/system/git/project-folder.ts';
 import { leafOf, leaveOutTests } from '../syntax/leave-out.ts';
+import { ecosystems } from '../toolchains/index.ts';
 import type { WorkspaceGit } from '../workspace/workspace-git.ts';
 import type { CommandRun, CommandRunner } from './command-runner.ts';
 import type { SuiteResults } from './suite-results.ts';
@@ -24,7 +25,11 @@ export async function withoutTests(git: WorkspaceGit, tree: string, names: reado
   }
   // A file that does not load is reported under its own name, or as a Python module.
   const leaves = new Set(names.map((name) => name.split(' > ').at(-1)));
-  for (const path of filesIn(await git.files(tree), git.folder).paths)
+  const files = filesIn(await git.files(tree), git.folder);
+  for (const ecosystem of ecosystems)
+    for (const [path, text] of Object.entries((await ecosystem.leaveOut?.(files, names)) ?? {}))
+      edits.push({ mode: '100644', hash: await git.write(text), rawPath: encodePath(fromTop(git.folder, path)) });
+  for (const path of files.paths)
     if (leaves.has(path) || leaves.has(path.replace(/\.py$/, '').replaceAll('/', '.')))
       edits.push({ mode: '000000', hash: '0'.repeat(tree.length), rawPath: encodePath(fromTop(git.folder, path)) });
   return git.editTree(tree, edits);

@@ -1,17 +1,15 @@
 import type { LaneState } from '#shared/ledger/state.ts';
+import { runBaseline } from './baseline.ts';
 import type { CommandRunner } from './command-runner.ts';
 import { suiteFor } from './commands.ts';
-import { runSuite, runWithFlakeRetry } from './suite.ts';
+import { runWithFlakeRetry } from './suite.ts';
 import type { Verdict } from './verdict.ts';
 
 // The checks that every mode puts a project through: before any work, after all of it, and on a merge.
 
 export async function baseline(state: LaneState, runner: CommandRunner): Promise<Verdict> {
-  const verdict = await runSuite(runner, {
-    ...(await suiteFor(state, runner, state.head.tree)),
-    reference: 'baseline',
-  });
-  if (verdict.verdict === 'pass') return verdict;
+  const verdict = await runBaseline(runner, state, await suiteFor(state, runner, state.head.tree));
+  if (verdict.verdict === 'pass' || verdict.advised) return verdict;
   const blocked = networkNote(state.blockedHosts, verdict.run?.tail ?? '');
   const remedy =
     'Mend that and commit, or set `setup` and `test` in belay.toml. Failing tests are excused only when a report in $BELAY_REPORT names them and others pass.';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { looksLikeCrash } from './test-report-crashes.ts';
+import { looksLikeCrash } from '../toolchains/reports/crashes.ts';
 import { readTestReport } from './test-report.ts';
 
 const junit = (a: string, b: string) =>

@@ -26,6 +26,8 @@ export interface JobOutcome extends RunResult {
 export interface JobResult extends JobOutcome {
   /** What it wrote to `$BELAY_REPORT`. */
   report: string | null;
+  /** What it wrote to files named `$BELAY_REPORT.<anything>`. */
+  moreReports?: string[];
   /** Where the project's files were, since a report may name them by their whole paths. */
   root: string;
 }

@@ -14,6 +14,7 @@ import { enterFolder, serviceFailure, withServices } from '../workspace/services
 import { findArtifacts } from './artifacts.ts';
 import { quoteReportPath } from './bare-variables.ts';
 import type { Executor, Job, JobResult, OutputListener } from './job.ts';
+import { takeMoreReports } from './more-reports.ts';
 import { withFreshBytecode } from './python-bytecode.ts';
 
 interface Running {
@@ -86,7 +87,7 @@ export class LocalExecutor implements Executor {
       if (unready) return { ...run, exitCode: null, unready, report: null, root };
       const artifacts =
         job.policy === 'command' ? await findArtifacts(folders.tree, workspace.folder, began) : undefined;
-      return { ...run, report: readReport(report), root, artifacts };
+      return { ...run, report: readReport(report), moreReports: takeMoreReports(report), root, artifacts };
     } finally {
       rmSync(report, { recursive: true, force: true });
     }

@@ -1,4 +1,4 @@
-import { parseNodeManifest } from '#main/system/settings/detect.ts';
+import { parseNodeManifest } from '#main/system/files/project-files.ts';
 
 const scriptCall =
   /(?:(?:^|[\s;&|])(?:(?:ba)?sh(?:\s+-[eux]+)*|node|python3?|ruby|perl)\s+|(?:^|[;&|])\s*(?=[\w.-]+\/))(?:\.\/)?(\w[\w./-]*|\.\w[\w./-]*)/gm;
@@ -30,7 +30,7 @@ export function reachedScripts(commands: string, scripts: Record<string, string>
       }
   };
   // A monorepo's tools run each package's `test` without naming it in a way that can be followed.
-  if (/\b(npm|pnpm|yarn|bun|turbo|lerna|nx)\b/.test(commands)) add('test');
+  if (/\b(npm|pnpm|yarn|bun|turbo|lerna|nx|node_modules)\b/.test(commands)) add('test');
   follow(commands);
   for (const name of reached) follow(scripts[name] ?? '');
   return [...reached].sort();

@@ -1,6 +1,6 @@
 import { applyEdits, indentAt, inserting, lineEndOf, replacing, type Edit } from './edits.ts';
 import { pythonPath, rustItems, rustTestAttribute } from './inline-tests.ts';
-import { codeIn, descendants, field, isScript, withTree, type SyntaxNode } from './parse.ts';
+import { codeIn, descendants, enclosing, field, isScript, withTree, type SyntaxNode } from './parse.ts';
 
 const lastPart = (name: string): string => name.split(/ [>›] /).at(-1) ?? name;
 const withoutCase = (name: string): string => name.replace(/\[.*\]$/, '');
@@ -14,7 +14,7 @@ export function leafOf(name: string): string {
   const go = /^(Test|Example|Fuzz)\w*(?=\/|$)/.exec(name)?.[0];
   if (go) return go;
   const words = lastPart(name)
-    .replace(/(?<=^\w+)\[.*\]$| - should panic$/, '')
+    .replace(/(?<=^\w+)(\[.*\]|\(.*\)(\[\d+\])?)$| - should panic$/, '')
     .split(/[^\p{L}\p{N}_]+/u);
   return words.findLast((word) => /\p{L}/u.test(word)) ?? lastPart(name);
 }
@@ -24,6 +24,7 @@ export async function leaveOutTests(path: string, text: string, names: readonly 
   const edits = await withTree(path, text, (root, grammar) => {
     if (grammar === 'python') return pythonEdits(root, text, names);
     if (grammar === 'go') return goEdits(root, names);
+    if (grammar === 'java') return javaEdits(root, names);
     if (grammar === 'rust') return rustEdits(root, names);
     return isScript(grammar) ? scriptEdits(root, names) : [];
   });
@@ -50,6 +51,21 @@ function goEdits(root: SyntaxNode, names: readonly string[]): Edit[] {
   return descendants(root, 'function_declaration').flatMap((node) => {
     const name = field(node, 'name');
     return name && functions.has(name.text) ? inserting(name.startIndex, '_') : [];
+  });
+}
+
+function javaEdits(root: SyntaxNode, names: readonly string[]): Edit[] {
+  const ends = names.map((name) => `.${name.replace(/[([].*$/, '').replace(/ > |\$/g, '.')}`);
+  return descendants(root, 'method_declaration').flatMap((method) => {
+    const owner = field(enclosing(method, ['class_declaration']), 'name')?.text;
+    if (!ends.some((name) => name.endsWith(`.${owner}.${field(method, 'name')?.text}`))) return [];
+    // The runner's own annotation for skipping keeps the imports in use, and a class from having no test.
+    const skip = root.text.includes('org.junit.jupiter')
+      ? 'org.junit.jupiter.api.Disabled'
+      : root.text.includes('org.junit')
+        ? 'org.junit.Ignore'
+        : null;
+    return skip ? inserting(method.startIndex, `@${skip} `) : [];
   });
 }
 

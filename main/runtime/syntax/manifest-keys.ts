@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { withoutBom } from '#main/system/files/user-text.ts';
-import { parseNodeManifest } from '#main/system/settings/detect.ts';
+import { parseNodeManifest } from '#main/system/files/project-files.ts';
 import { reachedScripts } from './called-scripts.ts';
 
 type Table = Record<string, unknown>;

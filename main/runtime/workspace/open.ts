@@ -2,14 +2,14 @@ import { filesAt } from '#main/system/git/objects.ts';
 import { completeCommit, promisorOf } from '#main/system/git/partial-clone.ts';
 import { filesIn } from '#main/system/git/project-folder.ts';
 import { lendNode } from '#main/system/sandbox/own-node.ts';
-import { findRegistries } from '#main/system/sandbox/registries.ts';
 import { toolsMentioned } from '#main/system/sandbox/tool-mentions.ts';
 import { findToolchain, layLinks } from '#main/system/sandbox/toolchain.ts';
-import { detectCommands } from '#main/system/settings/detect.ts';
 import type { ProjectSettings } from '#main/system/settings/load.ts';
 import { findCampaign } from '#main/system/store/campaigns.ts';
 import { BelayError } from '#shared/errors.ts';
 import { defaultFileMb } from '#shared/schemas/settings.ts';
+import { detectChecks, detectCommands } from '../toolchains/detect.ts';
+import { findRegistries, pinTools } from '../toolchains/registries.ts';
 import { findGitFeatures, keepLineEndings, keptLargeFiles } from './external-files.ts';
 import { writeGitDefaults } from './git-defaults.ts';
 import { workspaceAt } from './layout.ts';
@@ -57,12 +57,14 @@ export async function openWorkspace({
     );
   const { setup, test, checks } = await detectCommands(project.settings.commands, files);
   const measuring = Object.values(project.research).flatMap(({ measure, holdout = '' }) => [measure, holdout]);
+  const linters = settings.detect_checks ? await detectChecks(files) : [];
   const serving = Object.values(settings.services ?? {}).flatMap(({ command, ready }) => [command, ready]);
   const mentioned = await toolsMentioned(
-    [setup ?? '', test ?? '', ...checks, ...measuring, ...serving, ...tools],
+    [setup ?? '', test ?? '', ...checks, ...linters, ...measuring, ...serving, ...tools],
     files,
   );
   const toolchain = await findToolchain(repo, [...mentioned, ...startedByTests]);
+  await pinTools(toolchain, files);
   const [registries, gitFeatures, { openSandbox }] = await Promise.all([
     findRegistries(toolchain, files.paths),
     findGitFeatures(repo, commit, allFiles.paths, promisor),

@@ -180,6 +180,8 @@ export function agentPolicy(inputs: PolicyInputs, needs: AgentNeeds): Policy {
       ...policy.env,
       ...gitVariables(inputs, agentScratch),
       HOME: agentHome,
+      // So that the agent can run the test command as it stands.
+      BELAY_REPORT: join(agentScratch, 'report'),
       ...temporaryFolder(agentScratch),
       ...needs.env,
     },

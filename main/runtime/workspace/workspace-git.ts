@@ -16,7 +16,7 @@ import {
 } from '#main/system/git/objects.ts';
 import { addLooseRef, setRef } from '#main/system/git/refs.ts';
 import { commitIdentity } from '#main/system/git/repository.ts';
-import type { ProjectFiles } from '#main/system/settings/detect.ts';
+import type { ProjectFiles } from '#main/system/files/project-files.ts';
 import type { WorkspaceFolders } from './layout.ts';
 
 export interface Line {

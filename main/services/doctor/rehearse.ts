@@ -1,12 +1,12 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { loadRole } from '#main/runtime/agents/role.ts';
 import type { AgentProfile } from '#main/runtime/agents/profile.ts';
+import { loadRole } from '#main/runtime/agents/role.ts';
 import { selectAgent, selectFallbacks } from '#main/runtime/agents/select.ts';
+import { runBaseline } from '#main/runtime/gates/baseline.ts';
 import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { holdsNoTests } from '#main/runtime/gates/commands.ts';
-import { runSuite } from '#main/runtime/gates/suite.ts';
 import { LocalExecutor } from '#main/runtime/jobs/local.ts';
 import { MissingWallError, requiredWalls, wallWords, type Walls } from '#main/runtime/workspace/canary.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
@@ -111,11 +111,10 @@ export async function rehearse({
       const commands = await commandsAt(repo, project, base);
       const timeoutMs = (project.settings.limits.command_minutes ?? 60) * 60_000;
       const mayBeEmpty = (): Promise<boolean> => holdsNoTests(project, runner, tree);
-      const { verdict, reason, run } = await runSuite(runner, {
+      const { verdict, reason, run, advised } = await runBaseline(runner, project, {
         tree,
         commands,
         timeoutMs,
-        reference: 'baseline',
         mayBeEmpty,
       });
       if (verdict === 'pass')
@@ -123,7 +122,7 @@ export async function rehearse({
       const hosts = blocked.size > 0 ? ` The sandbox blocked ${listSome([...blocked])}.` : '';
       return {
         state: 'failed',
-        detail: `${reason}${hosts} Mend that and commit, or change the command.\n${lastLines(run?.tail ?? '', 15)}`,
+        detail: `${reason}${hosts}${advised ? '' : ' Mend that and commit, or change the command.'}\n${lastLines(run?.tail ?? '', 15)}`,
       };
     });
     const turn = { folder, signal, usd: limits.usd };

@@ -10,7 +10,7 @@ import { filesAt } from '#main/system/git/objects.ts';
 import { filesIn, isInFolder } from '#main/system/git/project-folder.ts';
 import { resolveBase, type Base } from '#main/system/git/repository.ts';
 import { installSandbox } from '#main/system/sandbox/install.ts';
-import { detectCommands } from '#main/system/settings/detect.ts';
+import { detectCommands } from '#main/runtime/toolchains/detect.ts';
 import type { ProjectSettings } from '#main/system/settings/load.ts';
 import { projectFolder } from '#main/system/store/home.ts';
 import type { SetupResult } from '#shared/api/terminal.ts';

@@ -7,19 +7,20 @@ import { tryMutants } from '#main/engine/proof/mutate.ts';
 import { splitChange } from '#main/engine/proof/sides.ts';
 import type { Submission } from '#main/engine/proof/submission.ts';
 import { weigh } from '#main/engine/proof/verdict.ts';
+import { runBaseline } from '#main/runtime/gates/baseline.ts';
 import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { holdsNoTests } from '#main/runtime/gates/commands.ts';
 import type { SuiteResults } from '#main/runtime/gates/suite-results.ts';
-import { runSuite, runWithFlakeRetry } from '#main/runtime/gates/suite.ts';
+import { runWithFlakeRetry } from '#main/runtime/gates/suite.ts';
 import type { Verdict } from '#main/runtime/gates/verdict.ts';
 import { LocalExecutor } from '#main/runtime/jobs/local.ts';
+import { detectCommands } from '#main/runtime/toolchains/detect.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
 import { readText } from '#main/system/git/objects.ts';
 import { filesIn, fromTop } from '#main/system/git/project-folder.ts';
 import { fetchRefs, treeOf } from '#main/system/git/refs.ts';
 import { redactData } from '#main/system/secrets/redact.ts';
-import { detectCommands } from '#main/system/settings/detect.ts';
 import { settingsFrom } from '#main/system/settings/load.ts';
 import type { ProvedChange, ProveRequest } from '#shared/api/prove.ts';
 import { BelayError } from '#shared/errors.ts';
@@ -50,6 +51,7 @@ interface Judge {
   settings: Settings;
   /** The start of the range's. Null if it has none, and each change's own is used. */
   test: string | null;
+  checks: string[];
   timeoutMs: number;
   askOpinion?: AskOpinion;
 }
@@ -96,16 +98,17 @@ export async function prove(
   onProgress({ tone: 'plain', text: `Running setup and the tests at ${shortHash(from)}, where the range starts.` });
   const commands = await detectCommands(settings.commands, filesIn(await runner.git.files(tree), folder));
   const timeoutMs = (settings.limits.command_minutes ?? 60) * 60_000;
-  const baseline = await runSuite(runner, {
+  const baseline = await runBaseline(runner, project, {
     tree,
     commands,
     timeoutMs,
-    reference: 'baseline',
     mayBeEmpty: () => holdsNoTests(project, runner, tree),
   });
+  if (baseline.facts?.no_test_command) throw new BelayError('no_test_command', baseline.reason);
+  const { checks } = baseline.facts?.commands ?? commands;
   const askOpinion =
     reviewer && task ? opinionAsker(workspace, reviewer, { task, folder: outputFolder, signal }) : undefined;
-  const judge = { runner, settings, test: commands.test, timeoutMs, askOpinion };
+  const judge = { runner, settings, test: commands.test, checks, timeoutMs, askOpinion };
 
   const proved: ProvedChange[] = [];
   let previous: Previous = { commit: from, tree, results: baseline.results ?? null };
@@ -142,7 +145,7 @@ function redAtStart(from: string, { reason, run }: Verdict): BelayError {
 type Judgement = Pick<ProvedChange, 'proof' | 'reason' | 'doubts' | 'evidence'> & Pick<Previous, 'results'>;
 
 async function judgeChange(
-  { runner, settings, test, timeoutMs, askOpinion }: Judge,
+  { runner, settings, test, checks, timeoutMs, askOpinion }: Judge,
   previous: Previous,
   after: string,
 ): Promise<Judgement> {
@@ -150,7 +153,7 @@ async function judgeChange(
   if (before === after)
     return { proof: 'claimed', reason: 'It changes nothing.', doubts: [], evidence: null, results: reference };
   const detected = await detectCommands(settings.commands, filesIn(await runner.git.files(after), settings.folder));
-  const commands = { ...detected, test: test ?? detected.test };
+  const commands = { ...detected, test: test ?? detected.test, checks };
   const submission: Submission = { before, after, commands, gateCommands: [], settings, reference, timeoutMs };
   const mayBeEmpty = (): Promise<boolean> => holdsNoTests({ settings }, runner, after);
   const {

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { ProjectFiles } from '../settings/detect.ts';
+import type { ProjectFiles } from '../files/project-files.ts';
 import { git, nulSeparated } from './git.ts';
 
 /** Paths are Latin-1 in `rawPath`, which carries any bytes back to git unharmed. */

@@ -9,6 +9,14 @@ const loopbackPort = /^(?:127\.0\.0\.1|localhost):(\d+)$/;
 // certificates in the keychain.
 const macVariables = 'export CLAUDE_CODE_TMPDIR="$TMPDIR" SSL_CERT_FILE="${SSL_CERT_FILE:-/etc/ssl/cert.pem}"';
 
+// The helper sets the variables that these build on only as the sandbox starts.
+const stubbornTools = [
+  // Java takes its home from the password file.
+  'export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS -Duser.home=\\"$HOME\\""',
+  // Yarn 2 and later ignore the usual names.
+  '[ -z "$HTTPS_PROXY" ] || export YARN_HTTPS_PROXY="$HTTPS_PROXY" YARN_HTTP_PROXY="$HTTPS_PROXY"',
+];
+
 /** The environment that a wrapped command is started with. The preamble unpacks it inside the sandbox. */
 export function scriptVariables(policy: Policy, script: string, { args = [], env }: LaunchOptions): Policy['env'] {
   // The shell that builds the sandbox starts outside it, in the work tree, and must load no library from there.
@@ -35,6 +43,7 @@ export function preamble({ hosts, env, limits, links = {} }: LimitedPolicy, plat
   return [
     holdLifeline,
     'export TMPDIR="$BELAY_TMPDIR"',
+    ...stubbornTools,
     platform === 'linux' ? kernelLimits(limits) : macVariables,
     // A socket's whole path must fit in 107 bytes, and tools make theirs there. This /tmp is the sandbox's own.
     ...(process.platform === 'linux' && Buffer.byteLength(env.TMPDIR ?? '') > 64

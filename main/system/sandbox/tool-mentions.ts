@@ -1,4 +1,4 @@
-import { parseNodeManifest, type ProjectFiles } from '../settings/detect.ts';
+import { parseNodeManifest, type ProjectFiles } from '../files/project-files.ts';
 
 const toolName = /^\w[\w.+-]*$/;
 const buildFiles = ['GNUmakefile', 'makefile', 'Makefile', 'justfile'];

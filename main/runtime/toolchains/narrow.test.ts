@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { detectCommands } from '#main/system/settings/detect.ts';
-import { narrowTo } from './narrowed.ts';
+import { detectCommands } from './detect.ts';
+import { narrowTo } from './narrow.ts';
 
 const files = ['test/helper.js', 'tests/helper.js', 'src/a.test.js', 'notes.md'];
 

@@ -8,7 +8,15 @@ const rustCrash =
 const fatal =
   /^(panic: |fatal error: |error: could not compile|Traceback \(most|Segmentation fault)|\[(build|setup) failed\]|\berror (TS|CS)\d+|:\d+: (fatal )?error: |core dumped/m;
 
+const lacking =
+  /\bECONNREFUSED\b|[Cc]onnection refused|\bspawn(Sync)? [\w.-]{1,80} ENOENT|\b[\w.-]{1,80}: command not found|\bsh: \d+: \S{1,80}: not found|executable file not found in \S{0,10}|Executable doesn't exist|Cannot run program|No such file or directory: '[\w-]{1,80}'|could not connect to server/m;
+
 const mostChars = 8000;
+
+/** The words with which a failure says that a program or a server is not there. */
+export function lackIn(detail: string): string | undefined {
+  return lacking.exec(detail.slice(0, mostChars))?.[0];
+}
 
 /** Whether what a report says of one failure shows something other than a failed assertion. */
 export function isCrash(detail: string): boolean {

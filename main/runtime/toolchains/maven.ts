@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import type { Ecosystem } from './ecosystem.ts';
+import { inThrowawayProject, urlsIn } from './host.ts';
+import { gatheringReports, hasJvmTests, jvmCode, testClasses, useWrappersCopy } from './java.ts';
+
+const test = 'mvn --batch-mode --offline --fail-at-end test';
+const wrapperSettings = '.mvn/wrapper/maven-wrapper.properties';
+
+export const maven: Ecosystem = {
+  code: jvmCode,
+  marker: /^pom\.xml$/,
+  manifests: /(^|\/)pom\.xml$/,
+  runs: /\bmvn\b/,
+
+  async detect({ paths }) {
+    if (!paths.includes('pom.xml')) return null;
+    return {
+      // Maven fetches what runs the tests only once it has a test to run. Whether they pass is not setup's business.
+      setup: 'mvn --batch-mode --quiet --fail-never -Dmaven.test.failure.ignore test',
+      tests: [gatheringReports(test, '*/surefire-reports/TEST-*.xml')],
+      hasTests: hasJvmTests(paths),
+    };
+  },
+
+  narrow(command, { files }) {
+    const classes = testClasses(files)?.join(',');
+    const only = `-Dtest=${classes} -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false`;
+    return classes && command.includes(`; ${test};`) ? command.replace(test, `${test} ${only}`) : null;
+  },
+
+  async pinTools(toolchain, { paths, read }) {
+    if (paths.includes(wrapperSettings)) useWrappersCopy(toolchain, 'mvn', await read(wrapperSettings), '.m2');
+  },
+
+  // Offline and with nothing downloaded, Maven names the repository that it would have asked. The user's own
+  // settings are left out, as they are in the sandbox.
+  async registry(host, _, inUse) {
+    if (!inUse) return { urls: [] };
+    return inThrowawayProject({ 'settings.xml': '<settings/>' }, async (cwd) => {
+      const args = [
+        '--batch-mode',
+        '--offline',
+        '--settings=settings.xml',
+        `-Dmaven.repo.local=${join(cwd, 'none')}`,
+        'a:b:1:c',
+      ];
+      const answer = await host.ask('mvn', args, { cwd, timeout: 60_000 });
+      return { urls: urlsIn(answer.match(/Cannot access \S+ \(\S+\)/g)?.join(' ') ?? '') };
+    });
+  },
+};
