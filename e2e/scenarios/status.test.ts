@@ -31,7 +31,7 @@ async function watchedStatus(project: Project) {
 async function mergedProject(merged: string[], ready: string[]) {
   const names = [...merged, ...ready];
   const plans = Object.fromEntries(names.map((name) => [`${name}.md`, planOf('Add it')]));
-  const project = new Project({ ...plans, 'package.json': null });
+  const project = new Project({ ...plans, 'package.json': null, 'test/zero.test.js': null });
   for (const name of names) {
     project.script({ red: { ...honest(1, name)['green 1'], reply: { no_red: 'There are no tests.' } } });
     await project.belay('run', `${name}.md`);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { limits } from '#shared/limits.ts';
-import { readTestReport, without } from './test-report.ts';
+import { readTestReport, readTestReports, withCurrentNames, without } from './test-report.ts';
 
 const read = (...lines: string[]) => {
   const results = readTestReport(`${lines.join('\n')}\n`, '/project');
@@ -150,5 +150,31 @@ describe('limits', () => {
   test('a small report whose names would spell out gigabytes is refused', () => {
     const suite = `<testsuite name="${'a'.repeat(1e6)}">${'<testcase name="b"/>'.repeat(5000)}</testsuite>`;
     expect(() => read(suite)).toThrow('64,000,000 characters of names');
+  });
+});
+
+test('Maven’s reports may follow one another', () => {
+  const report = (name: string, body: string) =>
+    `<?xml version="1.0"?><testsuite name="a.${name}"><testcase classname="a.${name}" name="t">${body}</testcase></testsuite>`;
+  expect(read(report('A', '<system-out><![CDATA[<?xml ?>]]></system-out>') + report('B', '<failure/>'))).toEqual({
+    passed: ['a.A > t'],
+    failed: ['a.B > t'],
+    skipped: [],
+  });
+});
+
+test('ctest’s tests go by their own names, also where an earlier release stored them', () => {
+  const results = read('<testsuite name="(empty)"><testcase name="a" classname="a" status="run"/></testsuite>');
+  expect(results?.passed).toEqual(['a']);
+  expect(withCurrentNames({ passed: ['(empty) > a'], failed: [], skipped: [] })).toEqual(results);
+});
+
+test('the reports of several runners are read as one', () => {
+  const reports = ['', 'ok 1 a\n1..1\n', '=== RUN   B\n dial tcp: connection refused\n--- FAIL: B (0s)\n'];
+  expect(readTestReports(reports, '/p')).toEqual({
+    passed: ['a'],
+    failed: ['B'],
+    skipped: [],
+    lacking: 'connection refused',
   });
 });

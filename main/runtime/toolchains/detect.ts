@@ -71,14 +71,13 @@ async function findProjects(files: ProjectFiles, platform: NodeJS.Platform): Pro
     }
   }
   const tested = found.filter(({ hasTests }) => hasTests);
-  const wrapper = found.find(({ ecosystem }) => ecosystem.wraps);
-  // A wrapper at the root knows better than a guess about what lies below it, which it most likely calls.
   const chosen =
-    wrapper && tested.every(({ folder }) => folder !== '') && !tested.some(({ ecosystem }) => ecosystem.manifests)
-      ? [wrapper]
-      : tested.length > 0
-        ? tested
-        : found.filter(({ tests }) => tests.length > 0).slice(0, 1);
+    tested.length > 0
+      ? tested
+      : found
+          .filter(({ tests }) => tests.length > 0)
+          .toSorted((a, b) => Number(!!a.isGuess) - Number(!!b.isGuess))
+          .slice(0, 1);
   // A project with no test command at all may still build something that the others need.
   return found.filter((project) => chosen.includes(project) || project.tests.length === 0);
 }

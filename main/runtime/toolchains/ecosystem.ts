@@ -12,6 +12,8 @@ export interface Detected {
   checks?: string[];
   /** False if the commands are only what the first test would be run with. */
   hasTests: boolean;
+  /** Its files may be there only for some tool, as a `requirements.txt` for the docs is. */
+  isGuess?: boolean;
 }
 
 /** The test files that matter, and the tests in them if those are known. */

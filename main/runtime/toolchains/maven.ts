@@ -2,9 +2,19 @@ import { join } from 'node:path';
 import type { Ecosystem } from './ecosystem.ts';
 import { inThrowawayProject, urlsIn } from './host.ts';
 import { gatheringReports, hasJvmTests, jvmCode, testClasses, useWrappersCopy } from './java.ts';
+import { quoted } from './shell.ts';
 
 const test = 'mvn --batch-mode --offline --fail-at-end test';
 const wrapperSettings = '.mvn/wrapper/maven-wrapper.properties';
+
+/** Maven takes the password of the sandbox's proxy only from a settings file. */
+const withProxy = (program: string): string => `
+case "$HTTPS_PROXY" in *@*) ;; *) exec ${program} "$@" ;; esac
+address=\${HTTPS_PROXY##*@} login=\${HTTPS_PROXY%@*}
+login=$(bash -c 'printf %b "\${1//%/\\\\x}"' - "\${login#*//}")
+settings="\${TMPDIR:-/tmp}/maven-proxy.xml"
+echo "<settings><proxies><proxy><id>sandbox</id><protocol>https</protocol><host>\${address%:*}</host><port>\${address##*:}</port><username>\${login%:*}</username><password>\${login##*:}</password></proxy></proxies></settings>" >"$settings"
+exec ${program} --global-settings "$settings" "$@"`;
 
 export const maven: Ecosystem = {
   code: jvmCode,
@@ -16,7 +26,7 @@ export const maven: Ecosystem = {
     if (!paths.includes('pom.xml')) return null;
     return {
       // Maven fetches what runs the tests only once it has a test to run. Whether they pass is not setup's business.
-      setup: 'mvn --batch-mode --quiet --fail-never -Dmaven.test.failure.ignore test',
+      setup: 'mvn --batch-mode --quiet -Dmaven.compiler.failOnError=false -Dmaven.test.failure.ignore test',
       tests: [gatheringReports(test, '*/surefire-reports/TEST-*.xml')],
       hasTests: hasJvmTests(paths),
     };
@@ -30,6 +40,10 @@ export const maven: Ecosystem = {
 
   async pinTools(toolchain, { paths, read }) {
     if (paths.includes(wrapperSettings)) useWrappersCopy(toolchain, 'mvn', await read(wrapperSettings), '.m2');
+    const program = toolchain.links.mvn ?? toolchain.programs.mvn;
+    if (!program) return;
+    delete toolchain.links.mvn;
+    toolchain.standIns.mvn = withProxy(quoted(program));
   },
 
   // Offline and with nothing downloaded, Maven names the repository that it would have asked. The user's own

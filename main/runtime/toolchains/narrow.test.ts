@@ -19,7 +19,8 @@ test.each([
   ['vitest run', ' test/helper.js tests/helper.js src/a.test.js'],
   ['jest --ci', ' test/helper.js tests/helper.js src/a.test.js'],
   ['node --test dist/', undefined],
-  ['node --test && eslint', undefined],
+  ['node --test && eslint', ' test/helper.js src/a.test.js'],
+  ['node --test; eslint', undefined],
   ['vitest run src', undefined],
   ['jest --selectProjects unit', undefined],
   ['mocha', undefined],
@@ -60,4 +61,22 @@ test('a Go package is narrowed to the test functions that matter', async () => {
   expect(await narrowTo('go test -v ./...', ['a_test.go'], async () => '', ['TestA/x', 'TestA', 'TestB'])).toBe(
     "go test -v -run '^(TestA|TestB)$' .",
   );
+});
+
+test('of several projects, only those that own the files are run', async () => {
+  const project = {
+    'package.json': JSON.stringify({ scripts: { test: 'eslint . && tsc && vitest run' } }),
+    'api/go.mod': '',
+    'api/a_test.go': '',
+    'pom.xml': '',
+    'src/test/ATest.java': '',
+  };
+  const read = async (path) => project[path] ?? '';
+  const { test } = await detectCommands({ setup: null, test: null, checks: [] }, { paths: Object.keys(project), read });
+  expect(await narrowTo(test, ['api/x/b_test.go'], read)).toBe(
+    'cd ./api || exit; set -o pipefail; go test -v ./x | tee "$BELAY_REPORT"',
+  );
+  expect(await narrowTo(test, ['a.test.ts'], read)).toMatch(/^PATH=\S+; tsc && vitest run .* a\.test\.ts$/);
+  expect(await narrowTo(test, ['src/test/BTest.java'], read)).toMatch(/^find .* test -Dtest=BTest /);
+  expect(await narrowTo(test, ['src/test/Helper.java'], read)).toMatch(/^find .* test; status/);
 });

@@ -55,6 +55,7 @@ export const python: Ecosystem = {
           ? `${run} manage.py test`
           : `${run} -m pytest --continue-on-collection-errors${patterns} --junitxml=${report}`,
       ],
+      isGuess: !project.isPackage && !paths.some((path) => path.endsWith('.py')),
       checks: project.checks.map((check) => `${run} -m ${check}`),
       hasTests: isUsual || isUnittest || (isMarked && /python_files|--doctest-modules/.test(project.settings)),
     };
