@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import which from 'which';
-import { Project } from '../support/project.ts';
+import { Project, root } from '../support/project.ts';
 import { honest, testFor } from '../support/starter-files.ts';
 
 const slow = { tags: 'slow' };
@@ -88,4 +88,21 @@ test.skipIf(lacks('javac'))('what Java saves in its home during setup is there f
   });
   project.script({ red: { reply: { no_change: 'It is there' } } });
   expect((await run(project)).baseline.passed).toEqual(['saved']);
+});
+
+test('each package of a workspace is reported, Playwright’s among them', slow, async () => {
+  const playwright = join(root, 'node_modules', '@playwright', 'test');
+  const member = (name: string, script: string) => JSON.stringify({ name, scripts: { test: script } });
+  await using project = new Project({
+    ...bare,
+    'package.json': '{ "workspaces": ["packages/*"] }',
+    'packages/a/package.json': member('a', 'node --test'),
+    'packages/a/a.test.js': "require('node:test')('in a', () => {});\n",
+    'packages/b/package.json': member('b', 'node cli/playwright.js test'),
+    'packages/b/cli/playwright.js': `require(${JSON.stringify(join(playwright, 'cli.js'))});\n`,
+    'packages/b/b.spec.js': `require(${JSON.stringify(playwright)}).test('in b', () => {});\n`,
+  });
+  project.configure({}, { read: [join(root, 'node_modules')] });
+  project.script({ red: { reply: { no_change: 'It is there' } } });
+  expect((await run(project)).baseline.passed).toEqual(['in a', 'b.spec.js > in b']);
 });

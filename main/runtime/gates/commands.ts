@@ -1,3 +1,4 @@
+import type { ProjectFiles } from '#main/system/files/project-files.ts';
 import { filesIn } from '#main/system/git/project-folder.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import type { Commands } from '#shared/schemas/settings.ts';
@@ -15,7 +16,8 @@ import { commandLimitMs } from './verdict.ts';
 export async function commandsFor(state: LaneState, runner: CommandRunner, tree: string): Promise<Commands> {
   const known = state.reference?.commands;
   if (known?.test && !(await runner.git.diff(state.head.tree, tree)).some(({ path }) => isManifest(path))) return known;
-  const filesOf = async (it: string): Promise<ProjectFiles> => filesIn(await runner.git.files(it), state.settings.folder);
+  const filesOf = async (it: string): Promise<ProjectFiles> =>
+    filesIn(await runner.git.files(it), state.settings.folder);
   const files = await filesOf(tree);
   const detected = await detectCommands(state.settings.commands, files);
   const checks = known?.checks ?? detected.checks;

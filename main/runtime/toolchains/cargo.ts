@@ -35,7 +35,7 @@ export const cargo: Ecosystem = {
 
   async registry(host, _, inUse) {
     const known = indexesIn(process.env.CARGO_HOME ?? join(homedir(), '.cargo'));
-    return { urls: known.length === 0 && inUse ? await fetchIndex(host) : known };
+    return { urls: known.length === 0 && inUse ? await host.remembered('cargo', () => fetchIndex(host)) : known };
   },
 };
 

@@ -94,7 +94,9 @@ test.for<[Record<string, string>, string[]]>([
 ])('each package of the workspace %j is tested, with a report', async ([files, folders]) => {
   const member = manifest('jest')['package.json'];
   const found = await parts({ ...files, 'packages/a/package.json': member, 'packages/b/package.json': member });
-  expect(found.map(folderOf)).toEqual(folders.map((folder) => ({ folder, command: expect.stringContaining('--json') })));
+  expect(found.map(folderOf)).toEqual(
+    folders.map((folder) => ({ folder, command: expect.stringContaining('--json') })),
+  );
 });
 
 test('on Windows, a venv keeps its Python under Scripts', async () => {
@@ -120,7 +122,9 @@ test('hooks that lint or audit are left out of the tests, and one that builds is
     test: 'npm run unit',
     posttest: 'npx npm@">= 10.2" audit --production',
   });
-  expect(await parts(files)).toEqual([`set -o pipefail; ${withPath}tsc && nyc tape 'test/**/*.js' | tee "$BELAY_REPORT"`]);
+  expect(await parts(files)).toEqual([
+    `set -o pipefail; ${withPath}tsc && nyc tape 'test/**/*.js' | tee "$BELAY_REPORT"`,
+  ]);
   expect(await detectChecks(tree(files))).toEqual(['npm run lint']);
 });
 
@@ -157,7 +161,12 @@ test.for<[string, Record<string, string>, RegExp[]]>([
   ['C beside a package', { ...manifest('jest'), Makefile: 'test:', 'tests/a.c': '' }, [/npm test/, /^make test$/]],
   [
     'projects in folders, but no example',
-    { 'api/go.mod': '', 'api/a_test.go': '', 'web/package.json': manifest('jest')['package.json'], 'examples/Cargo.toml': '' },
+    {
+      'api/go.mod': '',
+      'api/a_test.go': '',
+      'web/package.json': manifest('jest')['package.json'],
+      'examples/Cargo.toml': '',
+    },
     [/^cd \.\/web .* npm test/, /^cd \.\/api .* go test/],
   ],
 ])('%s', async ([, files, expected]) => {
@@ -168,7 +177,10 @@ test.for<[Record<string, string>, RegExp]>([
   [{ 'tests/requirements.txt': '' }, /-r tests\/requirements\.txt pytest$/],
   [{ 'pytest.ini': '[pytest]\naddopts = --cov=a' }, / pytest pytest-cov$/],
   [
-    { 'pyproject.toml': '\uFEFF[dependency-groups]\r\ntest = ["a>1", {include-group = "b"}]\r\nb = ["c", {include-group = "test"}]' },
+    {
+      'pyproject.toml':
+        '\uFEFF[dependency-groups]\r\ntest = ["a>1", {include-group = "b"}]\r\nb = ["c", {include-group = "test"}]',
+    },
     /-q 'a>1' c pytest$/,
   ],
   [{ 'pyproject.toml': '[dependency-groups]\ntests = []', 'uv.lock': 'name = "pytest"' }, /--group tests$/],
@@ -193,5 +205,10 @@ test('a command may take in a new project, but not drop one that is still there'
 });
 
 test('each ecosystem names its manifests', () => {
-  expect(['a/pom.xml', 'bun.lock', 'tests/requirements.txt', 'a.go'].map(isManifest)).toEqual([true, true, true, false]);
+  expect(['a/pom.xml', 'bun.lock', 'tests/requirements.txt', 'a.go'].map(isManifest)).toEqual([
+    true,
+    true,
+    true,
+    false,
+  ]);
 });

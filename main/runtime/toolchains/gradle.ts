@@ -1,5 +1,5 @@
 import type { Ecosystem } from './ecosystem.ts';
-import { inThrowawayProject, urlsIn } from './host.ts';
+import { inThrowawayProject, urlsIn, type Host } from './host.ts';
 import { gatheringReports, hasJvmTests, jvmCode, testClasses, useWrappersCopy } from './java.ts';
 
 const test = 'gradle --no-daemon --offline --continue --no-build-cache test';
@@ -39,14 +39,15 @@ export const gradle: Ecosystem = {
     if (paths.includes(wrapperSettings)) useWrappersCopy(toolchain, 'gradle', await read(wrapperSettings), '.gradle');
   },
 
-  async registry(host, _, inUse) {
-    if (!inUse) return { urls: [] };
-    return inThrowawayProject({ 'settings.gradle': printRepositories }, async (cwd) => {
-      const answer = await host.ask('gradle', ['--no-daemon', '--offline', '--quiet', 'help'], {
-        cwd,
-        timeout: 120_000,
-      });
-      return { urls: urlsIn(answer.match(/^repository .*/gm)?.join(' ') ?? '') };
-    });
-  },
+  registry: async (host, _, inUse) => ({ urls: inUse ? await host.remembered('gradle', () => askDefaults(host)) : [] }),
 };
+
+function askDefaults(host: Host): Promise<string[]> {
+  return inThrowawayProject({ 'settings.gradle': printRepositories }, async (cwd) => {
+    const answer = await host.ask('gradle', ['--no-daemon', '--offline', '--quiet', 'help'], {
+      cwd,
+      timeout: 120_000,
+    });
+    return urlsIn(answer.match(/^repository .*/gm)?.join(' ') ?? '');
+  });
+}

@@ -1,10 +1,17 @@
 import { execa } from 'execa';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { mkdtempSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { z } from 'zod';
+import { makePrivateFolder } from '#main/system/files/folders.ts';
+import { readJson } from '#main/system/files/json.ts';
+import { belayHome } from '#main/system/store/home.ts';
+import { homedir } from 'node:os';
 import { join, parse } from 'node:path';
 import type { Toolchain } from '#main/system/sandbox/toolchain.ts';
 
 export const urlsIn = (text: string): string[] => text.match(/https?:\/\/[^\s'",|()<>]+/g) ?? [];
+
+const registriesFolder = (): string => makePrivateFolder(join(belayHome(), 'registries'));
+const answerSchema = z.object({ installation: z.string(), urls: z.array(z.string()) });
 
 /** Asks the user's tools about their settings: always outside the repository, which must not be able to add a host. */
 export class Host {
@@ -16,6 +23,19 @@ export class Host {
 
   path(tool: string): string | undefined {
     return this.#programs[tool];
+  }
+
+  /** For a tool that is slow to ask, and whose answer changes only with its installation. */
+  async remembered(tool: string, find: () => Promise<string[]>): Promise<string[]> {
+    const program = this.#programs[tool];
+    if (!program) return [];
+    const installation = `${realpathSync(program)} ${statSync(program).mtimeMs}`;
+    const file = join(registriesFolder(), `${tool}.json`);
+    const known = readJson(file, answerSchema);
+    if (known?.installation === installation) return known.urls;
+    const urls = await find();
+    if (urls.length > 0) writeFileSync(file, JSON.stringify({ installation, urls }));
+    return urls;
   }
 
   /** What the tool prints. Nothing, if it is not installed. */
@@ -35,7 +55,8 @@ export async function inThrowawayProject<T>(
   files: Record<string, string>,
   work: (folder: string) => Promise<T>,
 ): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), 'belay-registry-'));
+  // Tools read settings from the folders above, and anyone can write in the temporary one.
+  const folder = mkdtempSync(join(registriesFolder(), 'probe-'));
   try {
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
     return await work(folder);

@@ -39,7 +39,7 @@ const runners: Runner[] = [
   { pattern: program('_?mocha'), flags: '--reporter tap', tee: true },
   { pattern: program('bun test'), flags: `--reporter=junit --reporter-outfile=${report}` },
   {
-    pattern: program('playwright test'),
+    pattern: program('playwright(\\.js)? test'),
     flags: '--reporter=list,junit',
     variables: `PLAYWRIGHT_JUNIT_OUTPUT_NAME=${report} `,
   },

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Ecosystem } from './ecosystem.ts';
-import { inThrowawayProject, urlsIn } from './host.ts';
+import { inThrowawayProject, urlsIn, type Host } from './host.ts';
 import { gatheringReports, hasJvmTests, jvmCode, testClasses, useWrappersCopy } from './java.ts';
 import { quoted } from './shell.ts';
 
@@ -46,20 +46,20 @@ export const maven: Ecosystem = {
     toolchain.standIns.mvn = withProxy(quoted(program));
   },
 
-  // Offline and with nothing downloaded, Maven names the repository that it would have asked. The user's own
-  // settings are left out, as they are in the sandbox.
-  async registry(host, _, inUse) {
-    if (!inUse) return { urls: [] };
-    return inThrowawayProject({ 'settings.xml': '<settings/>' }, async (cwd) => {
-      const args = [
-        '--batch-mode',
-        '--offline',
-        '--settings=settings.xml',
-        `-Dmaven.repo.local=${join(cwd, 'none')}`,
-        'a:b:1:c',
-      ];
-      const answer = await host.ask('mvn', args, { cwd, timeout: 60_000 });
-      return { urls: urlsIn(answer.match(/Cannot access \S+ \(\S+\)/g)?.join(' ') ?? '') };
-    });
-  },
+  registry: async (host, _, inUse) => ({ urls: inUse ? await host.remembered('mvn', () => askDefaults(host)) : [] }),
 };
+
+/** Offline and with nothing downloaded, Maven names the repository that it would have asked. */
+function askDefaults(host: Host): Promise<string[]> {
+  return inThrowawayProject({ 'settings.xml': '<settings/>' }, async (cwd) => {
+    const args = [
+      '--batch-mode',
+      '--offline',
+      '--settings=settings.xml',
+      `-Dmaven.repo.local=${join(cwd, 'none')}`,
+      'a:b:1:c',
+    ];
+    const answer = await host.ask('mvn', args, { cwd, timeout: 60_000 });
+    return urlsIn(answer.match(/Cannot access \S+ \(\S+\)/g)?.join(' ') ?? '');
+  });
+}

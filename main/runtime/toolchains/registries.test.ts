@@ -8,7 +8,7 @@ import { findRegistries, pinTools } from './registries.ts';
 function machine(scripts: Record<string, string>) {
   const folder = mkdtempSync(join(tmpdir(), 'belay-tools-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  vi.stubEnv('CARGO_HOME', folder);
+  for (const name of ['CARGO_HOME', 'BELAY_HOME']) vi.stubEnv(name, folder);
   const programs: Record<string, string> = {};
   for (const [name, script] of Object.entries(scripts)) {
     writeFileSync((programs[name] = join(folder, name)), `#!/bin/sh\n${script}\n`);

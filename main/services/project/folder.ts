@@ -1,13 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import { isManifest } from '#main/runtime/gates/manifests.ts';
+import { detectCommands } from '#main/runtime/toolchains/detect.ts';
+import { isManifest } from '#main/runtime/toolchains/index.ts';
 import { isFile } from '#main/system/files/folders.ts';
 import { filesAt } from '#main/system/git/objects.ts';
 import { filesIn } from '#main/system/git/project-folder.ts';
 import { resolveRef } from '#main/system/git/refs.ts';
 import { isInside } from '#main/system/platform/folders.ts';
 import { fromLaunchDirectory } from '#main/system/platform/launch-directory.ts';
-import { detectCommands } from '#main/system/settings/detect.ts';
 
 /**
  * The folder of the project that `start` is in, or '' for the repository's top. That is the nearest with a belay.toml.

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { ProjectFiles } from '../settings/detect.ts';
+import type { ProjectFiles } from '../files/project-files.ts';
 
 // A project may be one folder of its repository. Git's paths start at the top, and those of its commands at that folder.
 

@@ -6,7 +6,7 @@ const thrown = /(Error|Exception)\b|\btimed out\b|\bTimeout\b|cancelledByParent|
 const rustCrash =
   /^(called `(Option|Result)::unwrap\(\)`|index out of bounds|attempt to |not (yet )?implemented|internal error: entered|(range \w+|byte|slice) index |mutant$|error(\[E\d+\])?: |Couldn't compile)|has overflowed its stack/m;
 const fatal =
-  /^(panic: |fatal error: |error: could not compile|Traceback \(most|Segmentation fault)|\[(build|setup) failed\]|\berror (TS|CS)\d+|:\d+: (fatal )?error: |core dumped/m;
+  /^(panic: |fatal error: |error: could not compile|Traceback \(most|Segmentation fault)|\[(build|setup) failed\]|\berror (TS|CS)\d+|:\d+: (fatal )?error: |core dumped|\] Segmentation fault|: undefined reference to /m;
 
 const lacking =
   /\bECONNREFUSED\b|[Cc]onnection refused|\bspawn(Sync)? [\w.-]{1,80} ENOENT|\b[\w.-]{1,80}: command not found|\bsh: \d+: \S{1,80}: not found|executable file not found in \S{0,10}|Executable doesn't exist|Cannot run program|No such file or directory: '[\w-]{1,80}'|could not connect to server/m;
@@ -33,7 +33,10 @@ export const isRustCrash = (output: string): boolean => !/^assertion /m.test(out
 export function looksLikeCrash(output: string): boolean {
   const text = stripVTControlCharacters(output.slice(-1_000_000));
   // Runners quote the code around an error, and that may hold an assertion which was never reached.
-  const said = text.replace(/^[ >]{0,20}\d+ ?\|.*/gm, '');
+  const said = text
+    .replace(/^[ >]{0,20}\d+ ?\|.*/gm, '')
+    // make says "Error" of any exit code but 0.
+    .replace(/^g?make(\[\d+\])?: \*\*\* .* Error [1-9]\d?$/gm, '');
   if (assertion.test(said) || /^assertion |[Aa]ssertion .{0,300}failed/m.test(said)) return false;
   if (/^running \d+ tests?\r?$/m.test(said))
     return rustCrash.test(said.replace(/^error: (\d+ targets?|(doc)?test) failed.*/gm, ''));

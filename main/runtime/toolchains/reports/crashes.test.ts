@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { looksLikeCrash } from '../toolchains/reports/crashes.ts';
-import { readTestReport } from './test-report.ts';
+import { looksLikeCrash } from './crashes.ts';
+import { readTestReport } from '../../gates/test-report.ts';
 
 const junit = (a: string, b: string) =>
   `<testsuites><testcase name="a"><failure ${a}</failure></testcase><testcase name="b"><failure ${b}</failure></testcase></testsuites>`;
@@ -39,6 +39,9 @@ test.each([
   ['', false],
   ['AssertionError: 1 == 2', false],
   ['TypeError: f is not a function\n > 3 | expect(f()).toBe(1)', true],
+  ['FAILED: 1\nmake: *** [Makefile:7: test] Error 1', false],
+  ['make: *** [Makefile:7: test] Segmentation fault', true],
+  ['a.c:1:2: error: no x\nmake: *** [Makefile:7: test] Error 1', true],
   ['error[E0425]: cannot find function', true],
 ])('without a report: %j', (output, crashed) => {
   expect(looksLikeCrash(output)).toBe(crashed);
