@@ -1,6 +1,6 @@
 import type { Ecosystem } from './ecosystem.ts';
 import { inThrowawayProject, urlsIn, type Host } from './host.ts';
-import { gatheringReports, hasJvmTests, jvmCode, testClasses, useWrappersCopy } from './java.ts';
+import { gatheringReports, hasJvmTests, jvmCode, testClasses, lendWrappersCopy } from './java.ts';
 
 const test = 'gradle --no-daemon --offline --continue --no-build-cache test';
 const wrapperSettings = 'gradle/wrapper/gradle-wrapper.properties';
@@ -36,7 +36,7 @@ export const gradle: Ecosystem = {
   },
 
   async pinTools(toolchain, { paths, read }) {
-    if (paths.includes(wrapperSettings)) useWrappersCopy(toolchain, 'gradle', await read(wrapperSettings), '.gradle');
+    if (paths.includes(wrapperSettings)) lendWrappersCopy(toolchain, 'gradle', await read(wrapperSettings), '.gradle');
   },
 
   registry: async (host, _, inUse) => ({ urls: inUse ? await host.remembered('gradle', () => askDefaults(host)) : [] }),

@@ -24,7 +24,12 @@ export function testClasses(files: readonly string[]): string[] | null {
 }
 
 /** A wrapper script would download its tool. If it has done so for the user, the sandbox gets that copy. */
-export function useWrappersCopy(toolchain: Toolchain, tool: string, wrapperSettings: string, userFolder: string): void {
+export function lendWrappersCopy(
+  toolchain: Toolchain,
+  tool: string,
+  wrapperSettings: string,
+  userFolder: string,
+): void {
   const version = /^distributionUrl\s*=.*\/(\w[\w.-]*?)(-bin|-all)?\.zip\s*$/m.exec(wrapperSettings)?.[1];
   const cwd = join(homedir(), userFolder, 'wrapper', 'dists');
   const [program] = version ? globSync(`${version}{,-bin,-all}/*/{,*/}bin/${tool}`, { cwd, absolute: true }) : [];

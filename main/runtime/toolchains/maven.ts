@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Ecosystem } from './ecosystem.ts';
 import { inThrowawayProject, urlsIn, type Host } from './host.ts';
-import { gatheringReports, hasJvmTests, jvmCode, testClasses, useWrappersCopy } from './java.ts';
+import { gatheringReports, hasJvmTests, jvmCode, testClasses, lendWrappersCopy } from './java.ts';
 import { quoted } from './shell.ts';
 
 const test = 'mvn --batch-mode --offline --fail-at-end test';
@@ -39,7 +39,7 @@ export const maven: Ecosystem = {
   },
 
   async pinTools(toolchain, { paths, read }) {
-    if (paths.includes(wrapperSettings)) useWrappersCopy(toolchain, 'mvn', await read(wrapperSettings), '.m2');
+    if (paths.includes(wrapperSettings)) lendWrappersCopy(toolchain, 'mvn', await read(wrapperSettings), '.m2');
     const program = toolchain.links.mvn ?? toolchain.programs.mvn;
     if (!program) return;
     delete toolchain.links.mvn;

@@ -17,9 +17,7 @@ function machine(scripts: Record<string, string>) {
   return { read: [], path: [], env: {}, links: { ...programs }, standIns: {}, programs };
 }
 
-const onUnix = test.skipIf(process.platform === 'win32');
-
-onUnix.for([
+test.skipIf(process.platform === 'win32').for([
   [
     'uv.lock',
     'pyproject.toml',
@@ -37,8 +35,11 @@ onUnix.for([
   expect(hosts).toEqual(expect.arrayContaining(['index.example:443', 'files.example:443']));
 });
 
-onUnix('a project that pins Yarn 4 gets it from corepack, in place of the link to Yarn 1', async () => {
-  const toolchain = machine({ yarn: '', corepack: '' });
-  await pinTools(toolchain, { paths: ['package.json'], read: async () => '{"packageManager": "yarn@4.4.1"}' });
-  expect([toolchain.links.yarn, toolchain.standIns]).toEqual([undefined, { yarn: 'exec corepack yarn "$@"' }]);
-});
+test.skipIf(process.platform === 'win32')(
+  'a project that pins Yarn 4 gets it from corepack, in place of the link to Yarn 1',
+  async () => {
+    const toolchain = machine({ yarn: '', corepack: '' });
+    await pinTools(toolchain, { paths: ['package.json'], read: async () => '{"packageManager": "yarn@4.4.1"}' });
+    expect([toolchain.links.yarn, toolchain.standIns]).toEqual([undefined, { yarn: 'exec corepack yarn "$@"' }]);
+  },
+);
