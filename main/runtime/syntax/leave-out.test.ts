@@ -28,3 +28,10 @@ test.each([
   expect(text).toContain(leafOf(name));
   expect(await leaveOutTests(path, text, ['other'])).toBe(text);
 });
+
+test('a JUnit test is skipped in its own class alone', async () => {
+  const text = 'import org.junit.jupiter.api.Test;\nclass A { @Test void t() {} class B { @Test void t() {} } }';
+  expect(await leaveOutTests('A.java', text, ['a.A$B > t()'])).toBe(
+    text.replace('class B { ', 'class B { @org.junit.jupiter.api.Disabled '),
+  );
+});
