@@ -19,6 +19,7 @@ test('a review puts doubts first, and shows them and the mutants on their lines'
     [planPath]: planOf('Charge by weight', 'Call zero nil, and add a currency'),
     'test/zero.test.js': oldTest('zero'),
   });
+  project.proveFully();
   const opinion = (text, test, findings) => ({ reply: { criteria: [{ text, met: true, test }], findings } });
   project.script({
     'red 1': { write: { 'test/fee.test.js': feeTest('a light parcel', 'fees.fee(3), 7') } },
