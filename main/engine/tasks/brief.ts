@@ -86,6 +86,7 @@ export function reviewTurn(state: LaneState, cursor: Cursor): TurnAction {
         judgeTask(state, cursor)?.evidence,
       ),
       spec: keepStart(track?.spec ?? '', limits.specCharsInPrompt),
+      track: state.start.name,
       upcoming: later.slice(0, limits.sliceTasks),
     },
   };

@@ -33,6 +33,6 @@ export function seekSecondOpinion(
     optional: true,
     forReviewer: true,
     diff: { from: state.head.tree, to: judged.tree },
-    view: { goal, measure, metric, direction, hypothesis, measured: judged.reason },
+    view: { name: state.start.name, goal, measure, metric, direction, hypothesis, measured: judged.reason },
   };
 }
