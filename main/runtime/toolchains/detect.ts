@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { ProjectFiles } from '#main/system/files/project-files.ts';
 import { withoutBom } from '#main/system/files/user-text.ts';
+import { filesIn } from '#main/system/git/project-folder.ts';
 import type { Commands } from '#shared/schemas/settings.ts';
 import type { Detected, Ecosystem } from './ecosystem.ts';
 import { ecosystems } from './index.ts';
@@ -55,6 +56,11 @@ export function runsAllOf(next: string, known: string, paths: readonly string[])
   });
 }
 
+/** Whether the top folder is itself a project with a test command, and does not merely hold one. */
+export async function hasOwnTests(files: ProjectFiles): Promise<boolean> {
+  return (await findProjects(files, process.platform)).some(({ folder, tests }) => !folder && tests.length > 0);
+}
+
 async function findProjects(files: ProjectFiles, platform: NodeJS.Platform): Promise<Project[]> {
   const found: Project[] = [];
   for (const ecosystem of ecosystems) {
@@ -66,7 +72,7 @@ async function findProjects(files: ProjectFiles, platform: NodeJS.Platform): Pro
           (other.folder === folder ||
             (!ecosystem.nests && (other.folder === '' || folder.startsWith(`${other.folder}/`)))),
       );
-      const detected = isCovered ? null : await ecosystem.detect(filesIn(folder, files), platform);
+      const detected = isCovered ? null : await ecosystem.detect(asText(filesIn(files, folder)), platform);
       if (detected && (folder === '' || detected.hasTests)) found.push({ ...detected, ecosystem, folder });
     }
   }
@@ -93,8 +99,6 @@ function foldersOf({ marker, wraps }: Ecosystem, paths: readonly string[]): stri
   return [...new Set(folders)].sort();
 }
 
-function filesIn(folder: string, { paths, read }: ProjectFiles): ProjectFiles {
-  const prefix = folder && `${folder}/`;
-  const own = paths.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
-  return { paths: own, read: async (path) => (own.includes(path) ? withoutBom(await read(prefix + path)) : '') };
+function asText({ paths, read }: ProjectFiles): ProjectFiles {
+  return { paths, read: async (path) => (paths.includes(path) ? withoutBom(await read(path)) : '') };
 }

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import { detectCommands } from '#main/runtime/toolchains/detect.ts';
+import { hasOwnTests } from '#main/runtime/toolchains/detect.ts';
 import { isManifest } from '#main/runtime/toolchains/index.ts';
 import { isFile } from '#main/system/files/folders.ts';
 import { filesAt } from '#main/system/git/objects.ts';
@@ -26,9 +26,6 @@ export async function findProjectFolder(repo: string, start: string): Promise<st
   const isOwnManifest = (path: string): boolean =>
     !path.includes('/') && (isManifest(path) || /^(GNUm|[Mm])akefile$/.test(path));
   const projects = onTheWay.filter((folder) => filesIn(files, folder).paths.some(isOwnManifest));
-  for (const folder of projects) {
-    const { test } = await detectCommands({ setup: null, test: null, checks: [] }, filesIn(files, folder));
-    if (test) return folder;
-  }
+  for (const folder of projects) if (await hasOwnTests(filesIn(files, folder))) return folder;
   return projects[0] ?? '';
 }
