@@ -121,24 +121,28 @@ test(
   },
 );
 
-test('what setup, the commands and `copy` write reaches no commit, and stops neither a resume nor the merge', async () => {
-  const settings = `setup = "echo built > by-product.txt"
+test(
+  'what setup, the commands and `copy` write reaches no commit, and stops neither a resume nor the merge',
+  { tags: 'slow' },
+  async () => {
+    const settings = `setup = "echo built > by-product.txt"
 checks = ["test -f .env && date +%N > report.txt && date +%N > timings.txt"]
 [failcount]
 green_phase_threshold = 1`;
-  await using project = shellProject({ 'timings.txt': '', 'belay.toml': settings });
-  project.write({ '.env': 'TOKEN=1' });
-  project.configure({}, { copy: ['.env'] });
-  project.script({ ...honest(1, 'one'), 'green 1': {} });
-  expect((await project.run()).json.signal).toBe('green_phase');
-  project.script(honest(1, 'one'));
-  const { json, proofs } = await project.run('--resume');
-  expect(proofs).toEqual(['proven']);
-  expect(project.git('-C', json.workspace, 'diff', '--name-only', 'trunk').split('\n')).toEqual([
-    planPath,
-    'src/one.js',
-    'test/one.test.js',
-  ]);
-  expect((await project.belay('merge', json.id)).json.status).toBe('merged');
-  expect(project.read('timings.txt')).toBe('');
-});
+    await using project = shellProject({ 'timings.txt': '', 'belay.toml': settings });
+    project.write({ '.env': 'TOKEN=1' });
+    project.configure({}, { copy: ['.env'] });
+    project.script({ ...honest(1, 'one'), 'green 1': {} });
+    expect((await project.run()).json.signal).toBe('green_phase');
+    project.script(honest(1, 'one'));
+    const { json, proofs } = await project.run('--resume');
+    expect(proofs).toEqual(['proven']);
+    expect(project.git('-C', json.workspace, 'diff', '--name-only', 'trunk').split('\n')).toEqual([
+      planPath,
+      'src/one.js',
+      'test/one.test.js',
+    ]);
+    expect((await project.belay('merge', json.id)).json.status).toBe('merged');
+    expect(project.read('timings.txt')).toBe('');
+  },
+);

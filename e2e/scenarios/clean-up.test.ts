@@ -45,26 +45,30 @@ test('clean-up frees merged and discarded campaigns’ workspaces, and no others
   expect((await project.belay('merge', runs.ready.id)).json.status).toBe('merged');
 });
 
-test('it spares a workspace that is held, a ready campaign’s, and a branch that the user made in one', async () => {
-  await using project = quickProject();
-  project.script(quickTask);
-  const { json } = await project.run();
-  const clean = async () => states((await project.belay('clean')).json);
-  expect(await clean()).toEqual(['w1 unmerged']);
-  await project.belay('discard', json.id);
-  project.git('-C', json.workspace, 'switch', '--create', 'mine');
-  project.git('-C', json.workspace, 'commit', '--allow-empty', '--message=Mine');
-  const held = execa(process.execPath, [cli, 'exec', '--', 'sh', '-c', 'echo in; cat'], {
-    cwd: project.repo,
-    env: project.env,
-  });
-  await once(held.stdout, 'data');
-  expect([await clean(), existsSync(join(json.workspace, 'src'))]).toEqual([['w1 in_use'], true]);
-  held.stdin.end();
-  await held;
-  expect([await clean(), existsSync(json.workspace)]).toEqual([['w1 history'], false]);
-  expect((await project.spawn('exec', '--', 'git', 'log', '-1', '--format=%s', 'mine')).stdout).toBe('Mine');
-});
+test(
+  'it spares a workspace that is held, a ready campaign’s, and a branch that the user made in one',
+  { tags: 'slow' },
+  async () => {
+    await using project = quickProject();
+    project.script(quickTask);
+    const { json } = await project.run();
+    const clean = async () => states((await project.belay('clean')).json);
+    expect(await clean()).toEqual(['w1 unmerged']);
+    await project.belay('discard', json.id);
+    project.git('-C', json.workspace, 'switch', '--create', 'mine');
+    project.git('-C', json.workspace, 'commit', '--allow-empty', '--message=Mine');
+    const held = execa(process.execPath, [cli, 'exec', '--', 'sh', '-c', 'echo in; cat'], {
+      cwd: project.repo,
+      env: project.env,
+    });
+    await once(held.stdout, 'data');
+    expect([await clean(), existsSync(join(json.workspace, 'src'))]).toEqual([['w1 in_use'], true]);
+    held.stdin.end();
+    await held;
+    expect([await clean(), existsSync(json.workspace)]).toEqual([['w1 history'], false]);
+    expect((await project.spawn('exec', '--', 'git', 'log', '-1', '--format=%s', 'mine')).stdout).toBe('Mine');
+  },
+);
 
 test('discarding an interrupted campaign keeps the files of the turn that was cut short', async () => {
   await using project = quickProject();

@@ -152,33 +152,37 @@ describe('the OS layer, with no agent rules and no hooks', () => {
     expect(project.git('-C', json.workspace, 'show', 'HEAD:src/leak.js')).toBe(secret);
   });
 
-  test('nor do links in place of the files that Belay reads and writes, or a repository in a tracked folder', async () => {
-    await using project = quickProject({ 'config/app.txt': 'tracked' });
-    const outside = join(project.home, 'outside');
-    project.write({ [join(outside, 'secret')]: 'a private line\n', 'config/.env': 'granted' });
-    project.configure({}, { copy: ['config/.env'] });
-    const links = ['package.json', '.gitattributes', 'Makefile', '.nvmrc', 'conductor/tracks/maths/plan.md']
-      .map((path) => `ln -sf '${outside}/secret' ${path}`)
-      .concat(`rm -r config; ln -s '${outside}' config`, `ln -s '${outside}' "$TMPDIR/link"`);
-    const plant = `git init -q test; git -C test config core.fsmonitor 'touch "${outside}/ran"'`;
-    project.script({
-      ...quickTask,
-      'red 1 1': { ...quickTask.red, sh: [...links, plant].join('; ') },
-      'red 1 2': { sh: 'rm -rf test/.git config; git show HEAD:config/app.txt > app.txt', say: 'Removed' },
-    });
-    const { json, rows } = await project.run();
-    expect(rows.find(({ type }) => type === 'step_failed').reason).toMatch(/^Nested git repositories.*test\//);
-    const review = await project.belay('review', json.id);
-    expect(review.json.files.filter(({ risks }) => risks.includes('symlink'))).toHaveLength(4);
-    project.write({ 'config/.env': null });
-    await project.belay('merge', json.id);
-    const copied = await execa('grep', ['-rl', 'a private line', project.belayHome, `${project.repo}.belay`], {
-      reject: false,
-    });
-    expect([copied.stdout, JSON.stringify(review)]).toEqual(['', expect.not.stringContaining('a private line')]);
-    expect((await project.belay('clean')).json.workspaces[0].state).toBe('idle');
-    expect([readdirSync(outside), project.read(join(outside, 'secret'))]).toEqual([['secret'], 'a private line\n']);
-  });
+  test(
+    'nor do links in place of the files that Belay reads and writes, or a repository in a tracked folder',
+    { tags: 'slow' },
+    async () => {
+      await using project = quickProject({ 'config/app.txt': 'tracked' });
+      const outside = join(project.home, 'outside');
+      project.write({ [join(outside, 'secret')]: 'a private line\n', 'config/.env': 'granted' });
+      project.configure({}, { copy: ['config/.env'] });
+      const links = ['package.json', '.gitattributes', 'Makefile', '.nvmrc', 'conductor/tracks/maths/plan.md']
+        .map((path) => `ln -sf '${outside}/secret' ${path}`)
+        .concat(`rm -r config; ln -s '${outside}' config`, `ln -s '${outside}' "$TMPDIR/link"`);
+      const plant = `git init -q test; git -C test config core.fsmonitor 'touch "${outside}/ran"'`;
+      project.script({
+        ...quickTask,
+        'red 1 1': { ...quickTask.red, sh: [...links, plant].join('; ') },
+        'red 1 2': { sh: 'rm -rf test/.git config; git show HEAD:config/app.txt > app.txt', say: 'Removed' },
+      });
+      const { json, rows } = await project.run();
+      expect(rows.find(({ type }) => type === 'step_failed').reason).toMatch(/^Nested git repositories.*test\//);
+      const review = await project.belay('review', json.id);
+      expect(review.json.files.filter(({ risks }) => risks.includes('symlink'))).toHaveLength(4);
+      project.write({ 'config/.env': null });
+      await project.belay('merge', json.id);
+      const copied = await execa('grep', ['-rl', 'a private line', project.belayHome, `${project.repo}.belay`], {
+        reject: false,
+      });
+      expect([copied.stdout, JSON.stringify(review)]).toEqual(['', expect.not.stringContaining('a private line')]);
+      expect((await project.belay('clean')).json.workspaces[0].state).toBe('idle');
+      expect([readdirSync(outside), project.read(join(outside, 'secret'))]).toEqual([['secret'], 'a private line\n']);
+    },
+  );
 });
 
 describe('the agent’s layer', () => {

@@ -28,23 +28,27 @@ const fast = {
   'belay.toml': `test = 'for t in test/*.test.js; do test -e src/$(basename $t .test.js).js || exit; done'`,
 };
 
-test('a resume that is killed in its turn loses no work, and git’s leftover locks block nothing', async () => {
-  await using project = new Project(fast);
-  project.script(honest(1, 'one'));
-  await runUntil(project, 'appendFileSync', `${rowOfType('turn_started')} && args[1].includes('"green"')`);
-  const [{ workspace }] = (await project.belay('status')).json;
-  project.write({ [join(workspace, 'src/one.js')]: sourceFor('one') });
-  expect(await runUntil(project, 'renameSync', `args[0].endsWith('HEAD.new')`)).toBe('SIGKILL');
+test(
+  'a resume that is killed in its turn loses no work, and git’s leftover locks block nothing',
+  { tags: 'slow' },
+  async () => {
+    await using project = new Project(fast);
+    project.script(honest(1, 'one'));
+    await runUntil(project, 'appendFileSync', `${rowOfType('turn_started')} && args[1].includes('"green"')`);
+    const [{ workspace }] = (await project.belay('status')).json;
+    project.write({ [join(workspace, 'src/one.js')]: sourceFor('one') });
+    expect(await runUntil(project, 'renameSync', `args[0].endsWith('HEAD.new')`)).toBe('SIGKILL');
 
-  const gitDir = project.git('-C', workspace, 'rev-parse', '--absolute-git-dir');
-  const locks = ['refs/heads/autodev/maths', 'refs/belay/base'];
-  project.write(Object.fromEntries(locks.map((ref) => [join(gitDir, `${ref}.lock`), ''])));
-  project.script({});
-  expect((await project.run('--resume')).proofs).toEqual(['proven']);
-  project.commit({});
-  project.script(honest(1, 'one'));
-  expect((await project.run()).proofs).toEqual(['proven']);
-});
+    const gitDir = project.git('-C', workspace, 'rev-parse', '--absolute-git-dir');
+    const locks = ['refs/heads/autodev/maths', 'refs/belay/base'];
+    project.write(Object.fromEntries(locks.map((ref) => [join(gitDir, `${ref}.lock`), ''])));
+    project.script({});
+    expect((await project.run('--resume')).proofs).toEqual(['proven']);
+    project.commit({});
+    project.script(honest(1, 'one'));
+    expect((await project.run()).proofs).toEqual(['proven']);
+  },
+);
 
 test('a commit is not made twice when the plan is edited after a crash', async () => {
   await using project = new Project(fast);

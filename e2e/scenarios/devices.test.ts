@@ -18,16 +18,20 @@ function opens(path: string) {
 }
 
 describe.skipIf(![node, nodeInFolder].every(opens))('with devices to grant', () => {
-  test('a device opens in the sandbox only once it is granted, by a glob or by its folder', async () => {
-    await using project = new Project({}, "it's a repo");
-    const opened = async () =>
-      (await project.spawn('exec', '--', 'bash', '-c', report, '-', node, nodeInFolder)).stdout;
-    expect(await opened()).toBe('');
-    project.configure({}, { devices: ['/dev/fus*'] });
-    expect(await opened()).toBe(node);
-    project.configure({}, { devices: ['/dev/net/'] });
-    expect(await opened()).toBe(nodeInFolder);
-  });
+  test(
+    'a device opens in the sandbox only once it is granted, by a glob or by its folder',
+    { tags: 'slow' },
+    async () => {
+      await using project = new Project({}, "it's a repo");
+      const opened = async () =>
+        (await project.spawn('exec', '--', 'bash', '-c', report, '-', node, nodeInFolder)).stdout;
+      expect(await opened()).toBe('');
+      project.configure({}, { devices: ['/dev/fus*'] });
+      expect(await opened()).toBe(node);
+      project.configure({}, { devices: ['/dev/net/'] });
+      expect(await opened()).toBe(nodeInFolder);
+    },
+  );
 
   test(
     'the agent and the commands that judge it both get the device, behind every wall',

@@ -52,22 +52,26 @@ async function expectToFinish(project, turns = {}) {
 }
 
 describe.for(Object.keys(disks))('the %s disk', (disk) => {
-  test('fills in a turn: it gives up with a report, will not resume while full, and then loses nothing', async () => {
-    await using project = new ProjectOnSmallDisk(files);
-    await project.mount(disks[disk](project));
-    const ending = await runAndThen(project, () => project.fill());
-    expectNoVerdict(project, ending, disks[disk](project));
-    expect(readdirSync(project.seen(dirname(ending.json.report)))).toEqual(
-      expect.arrayContaining(['maths.STOPPED', expect.stringMatching(/_full\.log$/)]),
-    );
+  test(
+    'fills in a turn: it gives up with a report, will not resume while full, and then loses nothing',
+    { tags: 'slow' },
+    async () => {
+      await using project = new ProjectOnSmallDisk(files);
+      await project.mount(disks[disk](project));
+      const ending = await runAndThen(project, () => project.fill());
+      expectNoVerdict(project, ending, disks[disk](project));
+      expect(readdirSync(project.seen(dirname(ending.json.report)))).toEqual(
+        expect.arrayContaining(['maths.STOPPED', expect.stringMatching(/_full\.log$/)]),
+      );
 
-    project.fill();
-    const refused = await project.belay('run', 'maths', '--resume');
-    expect([refused.exitCode, refused.json.error.code]).toEqual([4, 'environment']);
-    expect((await project.belay('status')).json).toMatchObject([{ status: 'gave_up', signal: 'environment' }]);
-    project.free();
-    await expectToFinish(project);
-  });
+      project.fill();
+      const refused = await project.belay('run', 'maths', '--resume');
+      expect([refused.exitCode, refused.json.error.code]).toEqual([4, 'environment']);
+      expect((await project.belay('status')).json).toMatchObject([{ status: 'gave_up', signal: 'environment' }]);
+      project.free();
+      await expectToFinish(project);
+    },
+  );
 
   test('is full from the start: it is refused, and leaves nothing in the way', { tags: 'slow' }, async () => {
     await using project = new ProjectOnSmallDisk(files);

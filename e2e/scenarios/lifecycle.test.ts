@@ -23,7 +23,7 @@ async function runUntilHung(project) {
   return { runner: { pid: runner.pid, done: runner }, campaign };
 }
 
-test('a detached campaign can be watched, stopped and resumed', async () => {
+test('a detached campaign can be watched, stopped and resumed', { tags: 'slow' }, async () => {
   await using project = new Project(twoTasks);
   project.script(hangsInTaskTwo);
   const { exitCode, json } = await project.run('--detach');
@@ -80,20 +80,24 @@ test('two starts of one track at once give one campaign', async () => {
   expect((await project.belay('status')).json).toHaveLength(1);
 });
 
-test('a damaged ledger is refused with its line number, kept, and hides no other campaign', async () => {
-  await using project = new Project({ 'other.md': planOf('Add one') });
-  project.script(honest(1, 'one'));
-  const { json } = await project.run();
-  await project.belay('run', 'other.md');
-  const lines = project.read(json.ledger).split('\n');
-  const damaged = lines.with(2, lines[2].slice(0, 20)).join('\n');
-  project.write({ [json.ledger]: damaged });
+test(
+  'a damaged ledger is refused with its line number, kept, and hides no other campaign',
+  { tags: 'slow' },
+  async () => {
+    await using project = new Project({ 'other.md': planOf('Add one') });
+    project.script(honest(1, 'one'));
+    const { json } = await project.run();
+    await project.belay('run', 'other.md');
+    const lines = project.read(json.ledger).split('\n');
+    const damaged = lines.with(2, lines[2].slice(0, 20)).join('\n');
+    project.write({ [json.ledger]: damaged });
 
-  const { exitCode, json: failure } = await project.belay('merge', json.id);
-  expect([exitCode, failure.error.message]).toEqual([2, expect.stringContaining('line 3')]);
-  expect(project.read(json.ledger)).toBe(damaged);
-  expect((await project.belay('status')).json.map(({ name }) => name)).toEqual(['other']);
-});
+    const { exitCode, json: failure } = await project.belay('merge', json.id);
+    expect([exitCode, failure.error.message]).toEqual([2, expect.stringContaining('line 3')]);
+    expect(project.read(json.ledger)).toBe(damaged);
+    expect((await project.belay('status')).json.map(({ name }) => name)).toEqual(['other']);
+  },
+);
 
 test('a flood of output is capped on disk, and says so', { tags: 'slow' }, async () => {
   await using project = new Project();

@@ -62,12 +62,16 @@ test('a gate’s log stops at its limit, says so, and keeps the end of the outpu
   expect(project.read(log).slice(limits.commandLogBytes)).toMatch(/capped at 8 MB.*The end/s);
 });
 
-test('an agent whose message never ends is cut off at the limit, and that is no failed task', async () => {
-  await using project = new Project(whenRed('true'));
-  const endless = join(project.folder, 'script', 'endless.sh');
-  project.write({ [endless]: `read -r; printf '{"jsonrpc":"'; tr '\\0' x </dev/zero` });
-  project.configure({ agents: { scripted: { command: ['bash', endless], read: [dirname(endless)] } } });
-  const { exitCode, json } = await project.run();
-  expect([exitCode, json.signal, json.failcount.red_phase_failures]).toEqual([3, 'agent_error', 0]);
-  expect(json.reason).toMatch(/message over the (size )?limit/);
-});
+test(
+  'an agent whose message never ends is cut off at the limit, and that is no failed task',
+  { tags: 'slow' },
+  async () => {
+    await using project = new Project(whenRed('true'));
+    const endless = join(project.folder, 'script', 'endless.sh');
+    project.write({ [endless]: `read -r; printf '{"jsonrpc":"'; tr '\\0' x </dev/zero` });
+    project.configure({ agents: { scripted: { command: ['bash', endless], read: [dirname(endless)] } } });
+    const { exitCode, json } = await project.run();
+    expect([exitCode, json.signal, json.failcount.red_phase_failures]).toEqual([3, 'agent_error', 0]);
+    expect(json.reason).toMatch(/message over the (size )?limit/);
+  },
+);

@@ -279,7 +279,7 @@ describe('a campaign that is ready', () => {
     expect([...checkout(), project.read('config.txt'), rows('merge_intended')]).toEqual([base, '', 'mine\n', []]);
   });
 
-  test('the status follows a merge, a reset and a rewrite by hand', async () => {
+  test('the status follows a merge, a reset and a rewrite by hand', { tags: 'slow' }, async () => {
     const listed = async () => (await project.belay('status')).json[0].status;
     await project.belay('review', campaign.id);
     project.git('merge', campaign.branch);
@@ -294,7 +294,7 @@ describe('a campaign that is ready', () => {
     expect(await status()).toBe('ready');
   });
 
-  test('a killed merge is taken back or completed, and the status says which', async () => {
+  test('a killed merge is taken back or completed, and the status says which', { tags: 'slow' }, async () => {
     project.write({ [planPath]: `${plan}Mine.\n` });
     const before = checkout();
     const killCli = `kill -9 $(cat '${project.folder}/pid')`;

@@ -49,7 +49,7 @@ test('an inhibitor that fails and a webhook that is down cost a warning each, an
   expect(holders.map(({ name }) => name)).toEqual(['config.toml']);
 });
 
-test('the webhook hears of a test, and of waiting, giving up and being ready', async () => {
+test('the webhook hears of a test, and of waiting, giving up and being ready', { tags: 'slow' }, async () => {
   await using project = shellProject();
   using receiver = await startReceiver();
   const { has } = installInhibitor(project);

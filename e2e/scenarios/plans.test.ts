@@ -45,20 +45,24 @@ const conventions = {
   },
 };
 
-test.for(Object.keys(conventions))('a %s track is briefed whole, and merged with one mark changed', async (name) => {
-  const { path, plan, marks, id, documents } = conventions[name];
-  const beside = documents.map((document) => [join(path, '..', document), `\uFEFFWords of ${document}\r\n`]);
-  await using project = new Project({ [path]: plan.replace('@', marks[0]) });
-  project.write(Object.fromEntries(beside));
-  project.script(honest(id, 'one'));
-  const { json } = await project.belay('run', 'login');
-  const [brief] = promptsOf(json);
-  expect(/<task>(.*)<\/task>/s.exec(brief)[1]).toMatch(/Add one.*A sub-item/s);
-  for (const document of [...documents, ...(name === 'Ralph' ? ['the whole'] : [])])
-    expect(brief).toContain(`Words of ${document}`);
-  expect((await project.belay('merge', json.id)).json.status).toBe('merged');
-  expect(project.read(path)).toBe(plan.replace('@', marks[1]));
-});
+test.for(Object.keys(conventions))(
+  'a %s track is briefed whole, and merged with one mark changed',
+  { tags: 'slow' },
+  async (name) => {
+    const { path, plan, marks, id, documents } = conventions[name];
+    const beside = documents.map((document) => [join(path, '..', document), `\uFEFFWords of ${document}\r\n`]);
+    await using project = new Project({ [path]: plan.replace('@', marks[0]) });
+    project.write(Object.fromEntries(beside));
+    project.script(honest(id, 'one'));
+    const { json } = await project.belay('run', 'login');
+    const [brief] = promptsOf(json);
+    expect(/<task>(.*)<\/task>/s.exec(brief)[1]).toMatch(/Add one.*A sub-item/s);
+    for (const document of [...documents, ...(name === 'Ralph' ? ['the whole'] : [])])
+      expect(brief).toContain(`Words of ${document}`);
+    expect((await project.belay('merge', json.id)).json.status).toBe('merged');
+    expect(project.read(path)).toBe(plan.replace('@', marks[1]));
+  },
+);
 
 // Plans from public projects. They are not ours to ship, so these cases exist only where the folder does.
 const samples = join(root, '..', 'shared', 'plans');

@@ -11,44 +11,48 @@ import { honest } from '../support/starter-files.ts';
 
 const receipts = ({ ledger }) => readLines(ledger).filter(({ type }) => type === 'receipt');
 
-test('a project’s gates run in order, wait for a person, get receipts, and outlive any edit to the pack', async () => {
-  await using project = shellProject();
-  const pack = packOf({
-    decompose: { before: 'test ! -e src/one.js' },
-    implement: { after: 'test -e src/one.js' },
-    release: { 'sign-off': null, last: 'echo the last gate ran' },
-  });
-  project.write({ [packPath]: pack });
-  const turns = honest(1, 'one');
-  turns['green 1'].write[packPath] = packOf({ integrate: { planted: 'false' } });
-  project.script(turns);
+test(
+  'a project’s gates run in order, wait for a person, get receipts, and outlive any edit to the pack',
+  { tags: 'slow' },
+  async () => {
+    await using project = shellProject();
+    const pack = packOf({
+      decompose: { before: 'test ! -e src/one.js' },
+      implement: { after: 'test -e src/one.js' },
+      release: { 'sign-off': null, last: 'echo the last gate ran' },
+    });
+    project.write({ [packPath]: pack });
+    const turns = honest(1, 'one');
+    turns['green 1'].write[packPath] = packOf({ integrate: { planted: 'false' } });
+    project.script(turns);
 
-  const waiting = await project.run();
-  expect([waiting.exitCode, waiting.json.reason]).toEqual([5, 'See to sign-off.']);
-  expect(promptsOf(waiting.json)[0]).toContain('gate "after", `test -e src/one.js`');
-  const early = await project.belay('merge', 'maths', '--through', '1');
-  expect([early.exitCode, early.json.error.message]).toEqual([4, expect.stringContaining('gate sign-off')]);
+    const waiting = await project.run();
+    expect([waiting.exitCode, waiting.json.reason]).toEqual([5, 'See to sign-off.']);
+    expect(promptsOf(waiting.json)[0]).toContain('gate "after", `test -e src/one.js`');
+    const early = await project.belay('merge', 'maths', '--through', '1');
+    expect([early.exitCode, early.json.error.message]).toEqual([4, expect.stringContaining('gate sign-off')]);
 
-  project.write({ [packPath]: 'broken since' });
-  rmSync(`${project.repo}.belay`, { recursive: true });
-  const { exitCode, json } = await project.belay('approve', 'maths');
-  expect([exitCode, json.status]).toEqual([0, 'ready']);
-  const passed = receipts(json).filter(({ verdict }) => verdict === 'pass');
-  expect(passed.map(({ gate }) => gate).join(' ')).toBe(
-    'baseline before red green tasks-accounted after clean-checkout sign-off last',
-  );
-  expect(passed.slice(-2)).toMatchObject([
-    { command: null, reason: 'A person approved it.' },
-    { command: 'echo the last gate ran', exit_code: 0, output_sha256: expect.any(String) },
-  ]);
-  const isRow = compileRowSchema(installed('packs'));
-  expect(readLines(json.ledger).filter((row) => !isRow(row))).toEqual([]);
+    project.write({ [packPath]: 'broken since' });
+    rmSync(`${project.repo}.belay`, { recursive: true });
+    const { exitCode, json } = await project.belay('approve', 'maths');
+    expect([exitCode, json.status]).toEqual([0, 'ready']);
+    const passed = receipts(json).filter(({ verdict }) => verdict === 'pass');
+    expect(passed.map(({ gate }) => gate).join(' ')).toBe(
+      'baseline before red green tasks-accounted after clean-checkout sign-off last',
+    );
+    expect(passed.slice(-2)).toMatchObject([
+      { command: null, reason: 'A person approved it.' },
+      { command: 'echo the last gate ran', exit_code: 0, output_sha256: expect.any(String) },
+    ]);
+    const isRow = compileRowSchema(installed('packs'));
+    expect(readLines(json.ledger).filter((row) => !isRow(row))).toEqual([]);
 
-  project.commit({ [packPath]: null, 'news.txt': 'The base has moved.' });
-  expect((await project.belay('merge', 'maths')).json.status).toBe('merged');
-  const log = project.read(`${json.ledger}/../output/${receipts(json).at(-1).output}`);
-  expect(log).toContain('the last gate ran\n[exit code 0]');
-});
+    project.commit({ [packPath]: null, 'news.txt': 'The base has moved.' });
+    expect((await project.belay('merge', 'maths')).json.status).toBe('merged');
+    const log = project.read(`${json.ledger}/../output/${receipts(json).at(-1).output}`);
+    expect(log).toContain('the last gate ran\n[exit code 0]');
+  },
+);
 
 test('a gate sees setup’s files and none that the agent hid, and its failure keeps the work from merging', async () => {
   await using project = shellProject({

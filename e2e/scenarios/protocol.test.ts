@@ -44,21 +44,25 @@ test('packs check works from the files that ship, outside any repository, and fa
   expect(await check()).toEqual([2, [true, true, true, false, true, true]]);
 });
 
-test('a supervised agent gets its role, the core’s rules for it and its mode’s standard, and never the spine', async () => {
-  await using project = new Project();
-  const model = await project.useOpenCode(() => [{ say: '```json\n{"no_change": "Done already."}\n```' }]);
-  await project.run();
-  const system = textOf(model.requests[0], 'system');
-  for (const [path, words] of [
-    ['roles/implementer.md', 'Read before you write.'],
-    ['director-core.md', 'you are not its director'],
-    ['modes/autodev.md', 'Autodev carries out a track'],
-  ])
-    expect([packText(path), system]).toEqual(Array(2).fill(expect.stringContaining(words)));
-  expect(system).not.toMatch(/DIRECTOR-SPINE|You are the director|ledger\.jsonl/);
-  expect(loadRole('researcher').body).toMatch(/not its director.*Autoresearch improves one metric/s);
-  expect(loadRole('copilot').body).not.toContain('director');
-});
+test(
+  'a supervised agent gets its role, the core’s rules for it and its mode’s standard, and never the spine',
+  { tags: 'slow' },
+  async () => {
+    await using project = new Project();
+    const model = await project.useOpenCode(() => [{ say: '```json\n{"no_change": "Done already."}\n```' }]);
+    await project.run();
+    const system = textOf(model.requests[0], 'system');
+    for (const [path, words] of [
+      ['roles/implementer.md', 'Read before you write.'],
+      ['director-core.md', 'you are not its director'],
+      ['modes/autodev.md', 'Autodev carries out a track'],
+    ])
+      expect([packText(path), system]).toEqual(Array(2).fill(expect.stringContaining(words)));
+    expect(system).not.toMatch(/DIRECTOR-SPINE|You are the director|ledger\.jsonl/);
+    expect(loadRole('researcher').body).toMatch(/not its director.*Autoresearch improves one metric/s);
+    expect(loadRole('copilot').body).not.toContain('director');
+  },
+);
 
 describe.skipIf(process.platform !== 'linux')('a bare OpenCode', () => {
   test(

@@ -26,32 +26,36 @@ function addFallback(project, turns) {
   project.configure({ agents: { scripted: agents.scripted, spare }, fallback: 'spare' });
 }
 
-test('a limit hands over to the fallback, one that is only printed does not, and a resume goes back', async () => {
-  const settings = '[limits]\nusd = 5\n[failcount]\nred_phase_threshold = 1';
-  await using project = shellProject({ [planPath]: planOf('One', 'Two'), 'belay.toml': settings });
-  const text = '429 Too Many Requests: usage limit reached. Try again in 2 hours.';
-  const printed = call(1, 'cat log', {
-    status: 'failed',
-    content: [{ type: 'content', content: { type: 'text', text } }],
-  });
-  project.script({ red: limit('Try again in 2 hours.') });
-  addFallback(project, {
-    ...one,
-    'red 1': { ...one['red 1'], updates: [printed], say: text },
-    'red 2': { reply: 'malformed' },
-  });
-  const { json, proofs, rows, stderr } = await project.run();
-  expect([json.signal, proofs, ofType(rows, 'paused')]).toEqual(['red_phase', ['proven', null], []]);
-  expect(ofType(rows, 'agent_switched').map(({ agent }) => agent)).toEqual([
-    { name: 'spare', model: null, payer: 'whichever account spare is set up with', instead_of: 'scripted' },
-  ]);
-  expect(stderr).toMatch(/Started .*If scripted reports no dollars, the limit of \$5\.00 cannot stop it/);
-  expect(stderr).toMatch(/Going on with spare\. Who pays: .*scripted failed: Usage limit/);
+test(
+  'a limit hands over to the fallback, one that is only printed does not, and a resume goes back',
+  { tags: 'slow' },
+  async () => {
+    const settings = '[limits]\nusd = 5\n[failcount]\nred_phase_threshold = 1';
+    await using project = shellProject({ [planPath]: planOf('One', 'Two'), 'belay.toml': settings });
+    const text = '429 Too Many Requests: usage limit reached. Try again in 2 hours.';
+    const printed = call(1, 'cat log', {
+      status: 'failed',
+      content: [{ type: 'content', content: { type: 'text', text } }],
+    });
+    project.script({ red: limit('Try again in 2 hours.') });
+    addFallback(project, {
+      ...one,
+      'red 1': { ...one['red 1'], updates: [printed], say: text },
+      'red 2': { reply: 'malformed' },
+    });
+    const { json, proofs, rows, stderr } = await project.run();
+    expect([json.signal, proofs, ofType(rows, 'paused')]).toEqual(['red_phase', ['proven', null], []]);
+    expect(ofType(rows, 'agent_switched').map(({ agent }) => agent)).toEqual([
+      { name: 'spare', model: null, payer: 'whichever account spare is set up with', instead_of: 'scripted' },
+    ]);
+    expect(stderr).toMatch(/Started .*If scripted reports no dollars, the limit of \$5\.00 cannot stop it/);
+    expect(stderr).toMatch(/Going on with spare\. Who pays: .*scripted failed: Usage limit/);
 
-  project.script(honest(2, 'two'));
-  const resumed = await project.run('--resume');
-  expect([resumed.proofs, ofType(resumed.rows, 'resumed')[0].agent.name]).toEqual([['proven', 'proven'], 'scripted']);
-});
+    project.script(honest(2, 'two'));
+    const resumed = await project.run('--resume');
+    expect([resumed.proofs, ofType(resumed.rows, 'resumed')[0].agent.name]).toEqual([['proven', 'proven'], 'scripted']);
+  },
+);
 
 test('when every agent has failed, the report gives each one’s cause', async () => {
   await using project = shellProject();

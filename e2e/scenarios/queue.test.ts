@@ -20,7 +20,7 @@ const statusOf = async (project, name) => (await project.belay('status', name)).
 const whenSaid = (runner, words) =>
   new Promise((resolve) => runner.stderr.on('data', (text) => String(text).includes(words) && resolve(text)));
 
-test('tracks run in the order given, and the queue moves on when one gives up', async () => {
+test('tracks run in the order given, and the queue moves on when one gives up', { tags: 'slow' }, async () => {
   await using project = projectWith(1);
   project.script({ ...tracks.turns, 'red T1': {} });
   const { exitCode, json, stderr } = await project.belay('run', 'c', 'a', 'b');

@@ -47,7 +47,7 @@ test('a measurement runs with the agent gone, fresh scratch, a data set and only
   expect((await project.belay('merge', json.id)).exitCode).toBe(4);
 });
 
-test('what a measurement wrote before its runner was killed does not reach the resume', async () => {
+test('what a measurement wrote before its runner was killed does not reach the resume', { tags: 'slow' }, async () => {
   const script =
     'echo x >>~/runs; test -e src/slow && test -n "$HANG" && touch hung && sleep 600; echo cost: $(wc -l <~/runs)';
   await using project = researchProject({ experiments: 1, repeats: 1 }, { 'bench.sh': script });
@@ -64,7 +64,7 @@ test('what a measurement wrote before its runner was killed does not reach the r
   expect(existsSync(join(json.workspace, 'hung'))).toBe(false);
 });
 
-test('two campaigns never measure at the same time', async () => {
+test('two campaigns never measure at the same time', { tags: 'slow' }, async () => {
   const measure = 'echo began $(date +%s%N); sleep 0.1; echo ended $(date +%s%N); echo cost: 1';
   await using project = researchProject();
   project.commit({
@@ -88,7 +88,7 @@ test('two campaigns never measure at the same time', async () => {
   ).toBe(Array(12).fill('began ended').join(' '));
 });
 
-test('a budget, a stop and a kill lose no result', async () => {
+test('a budget, a stop and a kill lose no result', { tags: 'slow' }, async () => {
   await using project = researchProject({ experiments: 3, repeats: 1 }, {}, { limits: { usd: 1 } });
   project.script(experiments({ ...costing(50), usd: 2 }, { ...costing(40), say: 'thinking', hang: true }));
   const first = await research(project);

@@ -64,33 +64,39 @@ test('a conflict is refused, resolved under the gates, and then merges', async (
   expect([project.git('rev-parse', 'trunk'), project.git('status', '--porcelain')]).toEqual([base, '']);
 });
 
-test('comments become tasks on the same branch, also after the workspace was reused or deleted', async () => {
-  await using project = shellProject();
-  const api = apiOf(project);
-  project.script({ ...honest(1, 'one'), ...honest('review-1', 'two'), ...honest('review-2', 'three') });
-  const { json: campaign } = await project.run();
-  const { id } = campaign;
+test(
+  'comments become tasks on the same branch, also after the workspace was reused or deleted',
+  { tags: 'slow' },
+  async () => {
+    await using project = shellProject();
+    const api = apiOf(project);
+    project.script({ ...honest(1, 'one'), ...honest('review-1', 'two'), ...honest('review-2', 'three') });
+    const { json: campaign } = await project.run();
+    const { id } = campaign;
 
-  // The gates on a moved base borrow the idle workspace.
-  project.commit({ 'moved.txt': 'on\n' });
-  expect((await project.belay('merge', id)).json).toMatchObject({ status: 'merged' });
-  await api.review.undo({ id });
-  await api.review.saveNotes({ id, notes: { ...(await api.review.notes({ id })), comments: [comment('Add two')] } });
-  await api.review.sendBack({ id, comments: [comment('Add two\nIt is missing.')] });
-  expect(await whenEnded(project, campaign)).toMatchObject({ status: 'ready' });
-  expect(promptsOf(campaign).at(-1)).toMatch(/src\/one\.js, line 1[^]*It is missing/);
-  expect((await api.review.notes({ id })).comments).toEqual([]);
+    // The gates on a moved base borrow the idle workspace.
+    project.commit({ 'moved.txt': 'on\n' });
+    expect((await project.belay('merge', id)).json).toMatchObject({ status: 'merged' });
+    await api.review.undo({ id });
+    await api.review.saveNotes({ id, notes: { ...(await api.review.notes({ id })), comments: [comment('Add two')] } });
+    await api.review.sendBack({ id, comments: [comment('Add two\nIt is missing.')] });
+    expect(await whenEnded(project, campaign)).toMatchObject({ status: 'ready' });
+    expect(promptsOf(campaign).at(-1)).toMatch(/src\/one\.js, line 1[^]*It is missing/);
+    expect((await api.review.notes({ id })).comments).toEqual([]);
 
-  rmSync(`${project.repo}.belay`, { recursive: true });
-  await api.review.sendBack({ id, comments: [comment('Add three')] });
-  const { tasks, branch } = await whenEnded(project, campaign);
-  expect(tasks.map((task) => [task.id, task.proof])).toEqual(['1', 'review-1', 'review-2'].map((it) => [it, 'proven']));
-  await api.review.open({ id });
-  expect(project.git('log', '--format=%s', `trunk..${branch}`)).toBe('Add three\nAdd two\nAdd one');
-  expect(await api.review.merge({ id })).toMatchObject({ status: 'merged' });
-  expect(project.git('ls-files', 'src')).toBe('src/one.js\nsrc/three.js\nsrc/two.js\nsrc/zero.js');
-  await expect(api.review.sendBack({ id, comments: [comment('More')] })).rejects.toThrow('cannot take more work');
-});
+    rmSync(`${project.repo}.belay`, { recursive: true });
+    await api.review.sendBack({ id, comments: [comment('Add three')] });
+    const { tasks, branch } = await whenEnded(project, campaign);
+    expect(tasks.map((task) => [task.id, task.proof])).toEqual(
+      ['1', 'review-1', 'review-2'].map((it) => [it, 'proven']),
+    );
+    await api.review.open({ id });
+    expect(project.git('log', '--format=%s', `trunk..${branch}`)).toBe('Add three\nAdd two\nAdd one');
+    expect(await api.review.merge({ id })).toMatchObject({ status: 'merged' });
+    expect(project.git('ls-files', 'src')).toBe('src/one.js\nsrc/three.js\nsrc/two.js\nsrc/zero.js');
+    await expect(api.review.sendBack({ id, comments: [comment('More')] })).rejects.toThrow('cannot take more work');
+  },
+);
 
 test(
   'with no test command, markers still fail, and keeping the branch’s side resolves a conflict',

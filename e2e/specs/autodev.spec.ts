@@ -73,32 +73,36 @@ test('the live view counts down, takes a hint, allows a blocked host, stops and 
   server.close();
 });
 
-test('a report that was waiting at start leads to a resume with a hint, or to a discard', async () => {
-  await using project = new Project({
-    'belay.toml': '[failcount]\ngreen_phase_threshold = 1',
-    'other.md': planOf('Add one'),
-  });
-  project.script({ ...honest(1, 'one'), 'green 1 1': { write: { 'src/one.js': sourceFor('wrong') } } });
-  await Promise.all([project.run(), project.belay('run', 'other.md')]);
-  await using belay = await launch(project);
-  const { page, button, status, go, inspect } = belay;
-  await expect(page.getByRole('alert')).toContainText('Stopped while you were away');
-  await button('See them all').click();
-  await expect(page.getByRole('region', { name: 'Stuck' }).getByRole('button')).toHaveCount(2);
-  await inspect('morning');
+test(
+  'a report that was waiting at start leads to a resume with a hint, or to a discard',
+  { tag: '@slow' },
+  async () => {
+    await using project = new Project({
+      'belay.toml': '[failcount]\ngreen_phase_threshold = 1',
+      'other.md': planOf('Add one'),
+    });
+    project.script({ ...honest(1, 'one'), 'green 1 1': { write: { 'src/one.js': sourceFor('wrong') } } });
+    await Promise.all([project.run(), project.belay('run', 'other.md')]);
+    await using belay = await launch(project);
+    const { page, button, status, go, inspect } = belay;
+    await expect(page.getByRole('alert')).toContainText('Stopped while you were away');
+    await button('See them all').click();
+    await expect(page.getByRole('region', { name: 'Stuck' }).getByRole('button')).toHaveCount(2);
+    await inspect('morning');
 
-  await button(/maths in maths repo/).click();
-  await button('Resume with a hint').click();
-  await page.getByLabel('What should the agent know?').fill('It is "one"');
-  await page.getByRole('dialog').getByRole('button', { name: 'Resume' }).click();
-  await status('Ready for review');
+    await button(/maths in maths repo/).click();
+    await button('Resume with a hint').click();
+    await page.getByLabel('What should the agent know?').fill('It is "one"');
+    await page.getByRole('dialog').getByRole('button', { name: 'Resume' }).click();
+    await status('Ready for review');
 
-  await go('Morning');
-  await button(/other in maths repo/).click();
-  await button('Discard').click();
-  await page.getByRole('dialog').getByRole('button', { name: 'Discard' }).click();
-  await status('Discarded');
-});
+    await go('Morning');
+    await button(/other in maths repo/).click();
+    await button('Discard').click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Discard' }).click();
+    await status('Discarded');
+  },
+);
 
 test('a red baseline is shown with its output', async () => {
   await using project = new Project({ 'belay.toml': 'test = "echo the database is down; false"' });

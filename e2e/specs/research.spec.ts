@@ -84,68 +84,72 @@ test(
   },
 );
 
-test('new research tries its measurement on the spot, or has the agent draft one from a goal or a seed', async () => {
-  await using project = researchProject({}, { 'belay.toml': 'test = "true"' });
-  project.script({
-    ...experiments(costing(50), { say: 'thinking', hang: true }),
-    benchmark: {
-      write: { 'other.sh': 'echo speed: 3\n' },
-      reply: { ...spec, measure: 'sh other.sh', metric: 'speed' },
-    },
-  });
-  const seed = join(project.folder, 'seed.json');
-  project.write({
-    [seed]: JSON.stringify({
-      kind: 'hypothesis',
-      observation: 'Sums are slow',
-      evidence: ['bench.sh'],
-      suggested_experiment: 'Time them',
-    }),
-  });
-  await project.belay('handoff', seed);
-  await using belay = await launch(project);
-  const { page, button, status, inspect, go } = belay;
-  await go('Autoresearch');
-  await button('New research').click();
-  await page.getByLabel('What should get better?').fill('Make it cheap');
-  await page.getByLabel('Measuring command').fill('sh bench.sh');
-  await page.getByLabel('Metric', { exact: true }).fill('price');
-  await page.getByLabel('Editable paths').fill('src/*.{sh,js}, lib');
-  await expect(button('Start')).toBeDisabled();
-  await button('Try the measurement').click();
-  await expect(page.getByRole('alert')).toContainText(/no line for price.*cost: 100/s);
-  await page.getByLabel('Metric', { exact: true }).fill('cost');
-  await button('Try the measurement').click();
-  await expect(page.getByLabel('What a night can show')).toContainText('there is no noise');
-  await inspect('research-new');
-  await button('Start').click();
-  await expect(page.getByRole('log').first()).toContainText('thinking');
-  await button('Stop').click();
-  await status('Stopped');
-  expect(project.git('status', '--porcelain')).toBe('');
-  expect(project.read(join(project.belayHome, 'config.toml'))).toContain('src/*.{sh,js}');
-  await button('Resume').click();
-  await status('Running');
-  await button('Stop').click();
-  await status('Stopped');
+test(
+  'new research tries its measurement on the spot, or has the agent draft one from a goal or a seed',
+  { tag: '@slow' },
+  async () => {
+    await using project = researchProject({}, { 'belay.toml': 'test = "true"' });
+    project.script({
+      ...experiments(costing(50), { say: 'thinking', hang: true }),
+      benchmark: {
+        write: { 'other.sh': 'echo speed: 3\n' },
+        reply: { ...spec, measure: 'sh other.sh', metric: 'speed' },
+      },
+    });
+    const seed = join(project.folder, 'seed.json');
+    project.write({
+      [seed]: JSON.stringify({
+        kind: 'hypothesis',
+        observation: 'Sums are slow',
+        evidence: ['bench.sh'],
+        suggested_experiment: 'Time them',
+      }),
+    });
+    await project.belay('handoff', seed);
+    await using belay = await launch(project);
+    const { page, button, status, inspect, go } = belay;
+    await go('Autoresearch');
+    await button('New research').click();
+    await page.getByLabel('What should get better?').fill('Make it cheap');
+    await page.getByLabel('Measuring command').fill('sh bench.sh');
+    await page.getByLabel('Metric', { exact: true }).fill('price');
+    await page.getByLabel('Editable paths').fill('src/*.{sh,js}, lib');
+    await expect(button('Start')).toBeDisabled();
+    await button('Try the measurement').click();
+    await expect(page.getByRole('alert')).toContainText(/no line for price.*cost: 100/s);
+    await page.getByLabel('Metric', { exact: true }).fill('cost');
+    await button('Try the measurement').click();
+    await expect(page.getByLabel('What a night can show')).toContainText('there is no noise');
+    await inspect('research-new');
+    await button('Start').click();
+    await expect(page.getByRole('log').first()).toContainText('thinking');
+    await button('Stop').click();
+    await status('Stopped');
+    expect(project.git('status', '--porcelain')).toBe('');
+    expect(project.read(join(project.belayHome, 'config.toml'))).toContain('src/*.{sh,js}');
+    await button('Resume').click();
+    await status('Running');
+    await button('Stop').click();
+    await status('Stopped');
 
-  await button('Add research').click();
-  await page.getByLabel('What should get better?').fill('Make it quick');
-  await button('Let the agent draft one').click();
-  await button('Draft the benchmark').click();
-  await expect(page.locator('header')).toContainText('make-it-quick');
-  await status('Waiting for you');
-  await expect(page.getByRole('group', { name: 'Changes to other.sh' })).toContainText('echo speed: 3');
-  await inspect('research-approval');
-  const settings = page.getByLabel('Benchmark settings');
-  await expect(settings).toHaveValue(/other.sh/);
-  await settings.fill((await settings.inputValue()).replace('experiments = 50', 'experiments = 1'));
-  await button('Approve and start').click();
-  await status('Ready for review');
-  await expect(page.getByText('No proven gain.', { exact: true })).toBeVisible();
+    await button('Add research').click();
+    await page.getByLabel('What should get better?').fill('Make it quick');
+    await button('Let the agent draft one').click();
+    await button('Draft the benchmark').click();
+    await expect(page.locator('header')).toContainText('make-it-quick');
+    await status('Waiting for you');
+    await expect(page.getByRole('group', { name: 'Changes to other.sh' })).toContainText('echo speed: 3');
+    await inspect('research-approval');
+    const settings = page.getByLabel('Benchmark settings');
+    await expect(settings).toHaveValue(/other.sh/);
+    await settings.fill((await settings.inputValue()).replace('experiments = 50', 'experiments = 1'));
+    await button('Approve and start').click();
+    await status('Ready for review');
+    await expect(page.getByText('No proven gain.', { exact: true })).toBeVisible();
 
-  await button(/^Sums are slow/).click();
-  await button('Start').click();
-  await expect(page.locator('header')).toContainText('sums-are-slow');
-  await status('Waiting for you');
-});
+    await button(/^Sums are slow/).click();
+    await button('Start').click();
+    await expect(page.locator('header')).toContainText('sums-are-slow');
+    await status('Waiting for you');
+  },
+);
