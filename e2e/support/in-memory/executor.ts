@@ -79,7 +79,9 @@ export const nodeTest: Program = (files, { command }) => {
     try {
       return work();
     } catch (error) {
-      points.push(`not ok - ${name}\n  ---\n  name: ${error.name}\n  error: ${JSON.stringify(error.message)}\n${name in files ? '  exitCode: 1\n' : ''}  ...`);
+      points.push(
+        `not ok - ${name}\n  ---\n  name: ${error.name}\n  error: ${JSON.stringify(error.message)}\n${name in files ? '  exitCode: 1\n' : ''}  ...`,
+      );
       return false;
     }
   };
