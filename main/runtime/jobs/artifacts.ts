@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { glob } from 'tinyglobby';
+import { escapePath, glob } from 'tinyglobby';
 import { lstatSync, realpathSync } from 'node:fs';
 import { readSandboxedFile } from '#main/system/files/sandboxed-file.ts';
 import { limits } from '#shared/limits.ts';
@@ -17,10 +17,8 @@ export interface FoundArtifacts {
 }
 
 // Where Playwright, Cypress, Vitest and jest-image-snapshot put theirs, in the project or in one of its packages.
-const folders = '{test-results,screenshots,__screenshots__,.vitest-attachments,__diff_output__}';
-const patterns = ['', '*/', '*/*/', '*/*/*/'].map(
-  (above) => `${above}${folders}/**/{*.png,*.jpg,*.jpeg,*.webp,*trace*.zip}`,
-);
+const folders = '**/{test-results,screenshots,__screenshots__,.vitest-attachments,__diff_output__}';
+const files = '**/{*.png,*.jpg,*.jpeg,*.webp,*trace*.zip}';
 const ignore = ['**/node_modules/**', '**/.playwright-artifacts-*/**', 'target/**'];
 
 // A file is told by its first bytes, so that nothing else is ever shown as a picture.
@@ -30,12 +28,7 @@ const formats = Object.keys(signatures) as FoundArtifact['format'][];
 /** The screenshots and traces that were written in the project's `folder` since `began`. No link is followed. */
 export async function findArtifacts(tree: string, folder: string, began: number): Promise<FoundArtifacts> {
   const found: FoundArtifacts = { files: [], leftOut: 0 };
-  const names = await glob(patterns, {
-    cwd: join(tree, folder),
-    ignore,
-    followSymbolicLinks: false,
-    expandDirectories: false,
-  });
+  const names = await listCandidates(join(tree, folder));
   let room: number = limits.artifactBytesInRun;
   // Pictures first, since one trace can take all the room.
   for (const name of names.toSorted(
@@ -52,6 +45,16 @@ export async function findArtifacts(tree: string, folder: string, began: number)
     room -= content.length;
   }
   return found;
+}
+
+/** Folders are found first, because matching every file of a large project would cost more than a quick test run. */
+async function listCandidates(cwd: string): Promise<string[]> {
+  const options = { cwd, ignore, followSymbolicLinks: false, expandDirectories: false };
+  const found = await glob(folders, { ...options, onlyDirectories: true, deep: 3 });
+  return glob(
+    found.map((folder) => `${escapePath(folder)}${files}`),
+    options,
+  );
 }
 
 function isWrittenSince(tree: string, path: string, began: number): boolean {
