@@ -8,6 +8,7 @@ const fee = `export function fee(weight) {
   const base = weight * 2;
   return base + 1;
 }
+export const untested = (total) => total * 3;
 `;
 const feeTest = (name, check) =>
   `import assert from 'node:assert';\nimport { test } from 'node:test';\nimport * as fees from '../src/fee.js';\ntest('${name}', () => assert.equal(${check}));\n`;
@@ -26,7 +27,7 @@ test('a review puts doubts first, and shows them and the mutants on their lines'
     'green 1': { write: { 'src/fee.js': fee }, say: 'Added the fee.\nWARNING: I could not run the generator.' },
     'review 1': opinion('The fee grows with the weight', 'a light parcel', [
       { path: 'src/fee.js', line: 2, text: 'Heavy parcels cost less than light ones.' },
-      { path: 'src/fee.js', line: 5, text: 'Nothing follows the function.' },
+      { path: 'src/fee.js', line: 5, text: 'Nothing ends the function.' },
     ]),
     'red 2': {
       write: { 'test/zero.test.js': oldTest('nil'), 'test/currency.test.js': feeTest('euros', "fees.currency, 'EUR'") },
@@ -69,7 +70,7 @@ test('a review puts doubts first, and shows them and the mutants on their lines'
     .press('Enter');
   await expect(changes.getByRole('note').filter({ hasText: 'Mutant caught' })).toBeVisible();
   await expect(changes.getByRole('note').filter({ hasText: 'Mutant survived' }).first()).toBeVisible();
-  await expect(changes.getByRole('note').filter({ hasText: 'Nothing follows' })).toHaveCount(0);
+  await expect(changes.getByRole('note').filter({ hasText: 'Nothing ends' })).toHaveCount(0);
   await inspect('evidence-lines');
 
   // This one is among the unchanged lines that the diff folds away.
@@ -79,6 +80,6 @@ test('a review puts doubts first, and shows them and the mutants on their lines'
   // The second task changed this one, so only the first task's diff has it.
   await follow(/^src\/fee\.js:5 at/);
   await expect(page.getByLabel('What to review')).toHaveValue(json.tasks[0].commit);
-  await expect(changes.getByRole('note').filter({ hasText: 'Nothing follows' })).toBeInViewport();
+  await expect(changes.getByRole('note').filter({ hasText: 'Nothing ends' })).toBeInViewport();
   await inspect('evidence-task');
 });
