@@ -17,7 +17,7 @@ export const withoutCommitBlock = (message: string): string => message.replace(c
 export function withAgentWords(cursor: Cursor, { text, step }: Row<'turn_ended'>): Cursor {
   const message = [...text.matchAll(commitBlock)].at(-1)?.[1]?.trim();
   const prose = withoutBlocks(withoutCommitBlock(text))
-    .replace(/```json\b[^]*?(```|$)|^\{.*\}\s*$/gim, '')
+    .replace(/```json\b[^]*?(```|(?![^]))|^\{.*\}\s*$/gim, '')
     .trim();
   // At red it is normal for something not to work yet, so only an outright warning counts.
   const warnings = prose
