@@ -5,9 +5,9 @@ import { gatheringReports, hasJvmTests, jvmCode, testClasses, lendWrappersCopy }
 const test = 'gradle --no-daemon --offline --continue --no-build-cache test';
 const wrapperSettings = 'gradle/wrapper/gradle-wrapper.properties';
 
-// Gradle has no task that only downloads.
+// Gradle has no task that only downloads. What the tests need must arrive, or they would later blame being offline.
 const download =
-  'allprojects { p -> p.tasks.register("belayDownload") { doLast { p.configurations.findAll { it.canBeResolved }.each { it.incoming.artifactView { lenient(true) }.files.files } } } }';
+  'allprojects { p -> p.tasks.register("belayDownload") { doLast { p.configurations.findAll { it.canBeResolved }.each { c -> c.incoming.artifactView { lenient(!(c.name in ["testCompileClasspath", "testRuntimeClasspath"])) }.files.files } } } }';
 
 const printRepositories =
   'pluginManagement { repositories { [mavenCentral(), gradlePluginPortal(), google()].each { println "repository " + it.url } } }\n';
