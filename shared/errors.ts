@@ -1,3 +1,5 @@
+import type { Advice } from './advice.ts';
+
 export const exitCodes = { done: 0, bug: 1, badInput: 2, gaveUp: 3, refused: 4, waiting: 5 } as const;
 
 const exitCodeOf = {
@@ -31,19 +33,23 @@ const exitCodeOf = {
 
 export type ErrorCode = keyof typeof exitCodeOf;
 
-/** An error as it crosses a process boundary, and as `--json` prints it. */
-export interface Problem {
+/** An error as it crosses a process boundary. */
+export interface Problem extends Advice {
   code: ErrorCode;
-  message: string;
 }
 
 /** Something the user can put right. The message names the cause and the remedy. */
 export class BelayError extends Error implements Problem {
   readonly code: ErrorCode;
+  readonly panel: Advice['panel'];
+  readonly button: Advice['button'];
 
-  constructor(code: ErrorCode, message: string) {
+  constructor(code: ErrorCode, words: string | Advice) {
+    const { message, panel, button }: Advice = typeof words === 'string' ? { message: words } : words;
     super(message);
     this.code = code;
+    this.panel = panel;
+    this.button = button;
   }
 }
 
@@ -60,7 +66,10 @@ export function messageOf(error: unknown): string {
 const machineFaults = /\b(ENOSPC|EDQUOT|EROFS|EACCES|EMFILE)\b|No space left on device/;
 
 export function toProblem(error: unknown): Problem {
-  if (error instanceof BelayError) return { code: error.code, message: error.message };
+  if (error instanceof BelayError) {
+    const { code, message, panel, button } = error;
+    return { code, message, ...(panel !== undefined && { panel }), ...(button && { button }) };
+  }
   const message = messageOf(error);
   return machineFaults.test(message)
     ? { code: 'environment', message: `${message}. Check free disk space and permissions, then try again.` }

@@ -37,7 +37,7 @@ const cases: Record<string, [(project: Project) => string[], string, RegExp]> = 
   'a wrong value': [
     (it) => (it.write({ 'belay.toml': 'checks = "lint"' }), run),
     'bad_settings',
-    /checks: expected array/,
+    /checks: expected a list/,
   ],
   'a grant in the repository': [
     (it) => (it.write({ 'belay.toml': 'read = ["~"]' }), run),

@@ -14,12 +14,16 @@ import { readTranscript } from '#main/system/store/transcript.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { BelayError } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
+import { forDoor } from './door.ts';
 import type { Host } from './host.ts';
 
 const pageBytes = 256 * 1024;
 
 export const handlers: Handlers<'campaigns', Host> = {
-  list: ({ repo }) => listCampaigns(repo),
+  list({ repo }, host) {
+    const { campaigns, damaged } = listCampaigns(repo);
+    return { campaigns, damaged: damaged.map((it) => ({ ...it, ...forDoor(host, it) })) };
+  },
 
   listCurrent: ({ repo }) => currentCampaigns(repo),
 

@@ -11,8 +11,9 @@ import { projectKind } from '#main/services/project/kind.ts';
 import { editUserConfig } from '#main/system/settings/edit.ts';
 import { loadSettings, loadUserConfig } from '#main/system/settings/load.ts';
 import type { Handlers } from '#shared/api/contract.ts';
-import { messageOf } from '#shared/errors.ts';
+import { toProblem } from '#shared/errors.ts';
 import { dollarWarning } from '#shared/wording/agents.ts';
+import { forDoor } from './door.ts';
 import type { Host } from './host.ts';
 
 function changeAgent(edit: Parameters<typeof editUserConfig>[0]): Promise<void> {
@@ -43,12 +44,13 @@ export const handlers: Handlers<'models', Host> = {
       const warning = dollarWarning(profile, project.settings.limits);
       return { ...choices, model: profile.model, payer: profile.payer, problem: null, warning };
     } catch (error) {
+      const { message } = forDoor(host, toProblem(error));
       return {
         ...choices,
         model,
         payer: null,
-        problem: messageOf(error),
-        warning: error instanceof UnusableModel ? error.message : null,
+        problem: message,
+        warning: error instanceof UnusableModel ? message : null,
       };
     }
   },

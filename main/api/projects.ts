@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { createDemo } from '#main/services/demo/project.ts';
+import type { RehearsedLine } from '#main/services/doctor/rehearse.ts';
 import { markRepository, storedIdentity } from '#main/services/project/identity.ts';
 import { projectKind } from '#main/services/project/kind.ts';
 import { locateRepository, relocateByHand, repositoryIfAny } from '#main/services/project/locate.ts';
@@ -15,7 +16,9 @@ import {
   type RecentProject,
 } from '#main/system/store/projects.ts';
 import type { Handlers } from '#shared/api/contract.ts';
-import type { Project } from '#shared/api/projects.ts';
+import type { Project, RehearsalLine } from '#shared/api/projects.ts';
+import { withChanges } from '#shared/schemas/project-settings.ts';
+import { forDoor } from './door.ts';
 import type { Host } from './host.ts';
 
 function describe({ repo, confirmed, folder = '' }: RecentProject): Project {
@@ -34,6 +37,11 @@ function describe({ repo, confirmed, folder = '' }: RecentProject): Project {
 async function locateProject(path: string): Promise<{ repo: string; folder: string }> {
   const repo = await locateRepository(path);
   return { repo, folder: await (await import('#main/services/project/folder.ts')).findProjectFolder(repo, path) };
+}
+
+function lineFor(host: Host, { name, title, state, ...advice }: RehearsedLine): RehearsalLine {
+  const { message, ...button } = forDoor(host, advice);
+  return { name, title, state, detail: message, ...button };
 }
 
 export const handlers: Handlers<'projects', Host> = {
@@ -60,26 +68,26 @@ export const handlers: Handlers<'projects', Host> = {
     (await import('#main/system/tracks/save.ts')).saveTrack(await findRepository(repo), track, folder),
 
   async setup({ repo, folder = openedFolder(repo) }) {
-    const [{ loadSettings }, { commandsAt, lacksTestCommand }] = await Promise.all([
+    const [{ loadSettings }, { commandsAt, lacksTestCommand }, { settingSources }] = await Promise.all([
       import('#main/system/settings/load.ts'),
-      import('#main/services/project/setup.ts'),
+      import('#main/services/project/commands.ts'),
+      import('#main/services/project/sources.ts'),
     ]);
     const project = loadSettings(await findRepository(repo), folder);
     const base = await resolveBase(repo);
-    const { hosts, read } = project.grants;
     return {
       base: base.branch,
       settings: project.settings,
       commands: await commandsAt(repo, project, base),
       lacksTestCommand: await lacksTestCommand(repo, project, base),
-      hosts,
-      read,
+      hosts: project.grants.hosts,
+      sources: await settingSources(repo, project, base),
     };
   },
 
   async save({ repo, folder = openedFolder(repo), values }) {
     const { editProject } = await import('#main/system/settings/edit.ts');
-    editProject(join(repo, folder), (entry) => ({ ...entry, ...values }));
+    editProject(join(repo, folder), (entry) => withChanges(entry, values));
   },
 
   async proposeCommands({ repo, folder = openedFolder(repo) }, host) {
@@ -98,16 +106,23 @@ export const handlers: Handlers<'projects', Host> = {
     editProject(repo, (entry) => ({ ...entry, hosts: [...new Set([...(entry.hosts ?? []), host])] }));
   },
 
-  async rehearse({ repo, folder = openedFolder(repo), agent }, host) {
-    const { rehearse } = await import('#main/services/doctor/rehearse.ts');
-    const env = { ...process.env, ...host.storedKeys() };
-    return rehearse({
+  async rehearse({ repo, folder = openedFolder(repo), agent, changes }, host) {
+    const { rehearseAndKeep } = await import('#main/services/doctor/last-rehearsal.ts');
+    const lines = await rehearseAndKeep({
       repo,
       folder,
       agent,
-      env,
+      changes,
+      env: { ...process.env, ...host.storedKeys() },
       signal: host.signal,
-      onLine: (line) => host.emit({ type: 'rehearsal', repo, line }),
-    });
+      onLine: (line) => host.emit({ type: 'rehearsal', repo, line: lineFor(host, line) }),
+    }).finally(() => host.emit({ type: 'rehearsed', repo }));
+    return lines.map((line) => lineFor(host, line));
+  },
+
+  async lastRehearsal({ repo, folder = openedFolder(repo) }, host) {
+    const { lastRehearsal } = await import('#main/services/doctor/last-rehearsal.ts');
+    const last = await lastRehearsal({ repo, folder, env: { ...process.env, ...host.storedKeys() } });
+    return last && { ...last, lines: last.lines.map((line) => lineFor(host, line)) };
   },
 };

@@ -2,6 +2,8 @@ import type { z } from 'zod';
 import type { Transport } from '#shared/api/client.ts';
 import { contract, type Area, type Handlers } from '#shared/api/contract.ts';
 import { BelayError, toProblem } from '#shared/errors.ts';
+import { describeInput, plainIssues } from '#shared/wording/validation.ts';
+import { forDoor } from './door.ts';
 import type { Host } from './host.ts';
 
 // Loaded on first use, so that a quick command does not pay for the others.
@@ -36,16 +38,13 @@ export function serveApi(host: Host): Transport {
     } catch (error) {
       const problem = toProblem(error);
       if (problem.code === 'bug') console.error(error);
-      return { problem };
+      return { problem: { code: problem.code, ...forDoor(host, problem) } };
     }
   };
 }
 
 function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
-  const result = schema.safeParse(input);
+  const result = schema.safeParse(input, { error: plainIssues });
   if (result.success) return result.data;
-  throw new BelayError(
-    'usage',
-    result.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'),
-  );
+  throw new BelayError('usage', [...new Set(result.error.issues.map(describeInput))].join('\n'));
 }

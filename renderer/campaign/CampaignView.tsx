@@ -24,9 +24,9 @@ import { ReportView } from './ReportView.tsx';
 const ReviewView = onDemand(() => import('../review/ReviewView.tsx'), <Loading text="Opening the review…" />);
 
 function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode {
-  const { start, work, research, reason } = state;
+  const { start, work, research, advice } = state;
   const goal = work.goal ?? research.draft?.goal;
-  const [cause = '', ...output] = reason.split('\n');
+  const [cause = '', ...output] = advice.message.split('\n');
   const action = useAction();
   const again = (): Promise<void> =>
     startCampaign({
@@ -39,7 +39,7 @@ function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode
       <h2 className="flex items-center gap-2 text-[15px] font-semibold">
         <CircleX aria-hidden size={16} className="text-bad" /> No agent was started
       </h2>
-      <Alert problem={action.problem ?? { message: cause }} />
+      <Alert problem={action.problem ?? { ...advice, message: cause }} />
       {output.length > 0 && <Output label="The command’s output" text={output.join('\n')} />}
       <BlockedHosts state={state} />
       <CommandOffer repo={start.repo} needed={false} onSaved={() => action.run(again)} />

@@ -20,13 +20,15 @@ import { TaskList } from './TaskList.tsx';
 import { ProgressGauges } from './ProgressGauges.tsx';
 
 function NextMove({ campaign: { summary, state } }: { campaign: LiveCampaign }): ReactNode {
-  const { id, repo, mode, status, tasks, reason } = summary;
+  const { id, repo, mode, status, tasks } = summary;
   const hasWork = state.commits.length > 0;
   const action = useAction();
   if (status === 'queued') return <QueueNotice campaign={summary} />;
   if (status !== 'ready' && !isResumable(status)) return null;
   const cause =
-    status === 'interrupted' ? 'Its runner ended without a word, perhaps in a restart.' : reason.split('\n')[0];
+    status === 'interrupted'
+      ? 'Its runner ended without a word, perhaps in a restart.'
+      : state.advice.message.split('\n')[0];
   return (
     <div className="space-y-2 border-b bg-side px-5 py-2">
       <div className="flex items-center justify-between gap-3">

@@ -2,6 +2,7 @@ import { GitPullRequestArrow, Lightbulb, MessagesSquare, Trash2 } from 'lucide-r
 import { useState, type ReactNode } from 'react';
 import useSWR from 'swr';
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { escapeMarkdown } from '#shared/text.ts';
 import { signalWords } from '#shared/wording/campaign.ts';
 import { api } from '../api/client.ts';
 import { selectCampaign, startCampaign } from '../state/selection.ts';
@@ -9,6 +10,7 @@ import { ClosingChart } from '../experiments/ClosingChart.tsx';
 import { startConversation } from '../state/conversations.ts';
 import { Button } from '../ui/Button.tsx';
 import { Disclosure } from '../ui/Disclosure.tsx';
+import { RemedyButton } from '../ui/RemedyButton.tsx';
 import { Field, Page, Section } from '../ui/layout.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
 import { Modal } from '../ui/Modal.tsx';
@@ -62,6 +64,7 @@ function NextMoves({ campaign: { summary, state } }: { campaign: LiveCampaign })
     <div className="space-y-2">
       <div className="flex flex-wrap gap-2">
         <ResumeButton campaign={summary} action={action} />
+        <RemedyButton remedy={state.advice.button} />
         <Button icon={Lightbulb} onClick={() => setDialog('hint')}>
           Resume with a hint
         </Button>
@@ -126,7 +129,9 @@ export function ReportView({ campaign }: { campaign: LiveCampaign }): ReactNode 
     api.campaigns.report({ id }),
   );
   if (report === undefined && !error) return <Loading text="Reading the report…" />;
-  const sections = sectionsOf(report ?? '');
+  const { reason, advice } = campaign.state;
+  // The file is written for a terminal, and the ledger has its reason in the panel's words too.
+  const sections = sectionsOf((report ?? '').replaceAll(escapeMarkdown(reason), () => escapeMarkdown(advice.message)));
   const details = [...sections].filter(([title]) => title !== 'Recommendation');
   return (
     <Page>
@@ -135,7 +140,7 @@ export function ReportView({ campaign }: { campaign: LiveCampaign }): ReactNode 
           <h2 className="text-base font-semibold">{signalWords[signal]}</h2>
           <section aria-label="Recommendation" className="card flex items-center gap-6 p-3.5">
             <div className="min-w-0 flex-1">
-              <Markdown text={sections.get('Recommendation') ?? campaign.summary.reason} />
+              <Markdown text={sections.get('Recommendation') ?? advice.message} />
             </div>
             <Trend state={campaign.state} />
           </section>

@@ -8,10 +8,10 @@ import { ToneMark } from '../ui/marks.tsx';
 import { Alert, Loading, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { ModelChooser } from './ModelChooser.tsx';
-import { useAgentSetup } from '../state/setup.ts';
+import { refreshSetup, useAgentSetup } from '../state/setup.ts';
 
 export function AgentSection({ project: { repo, demo } }: { project: Project }): ReactNode {
-  const { data: setup, error, mutate } = useAgentSetup(repo);
+  const { data: setup, error } = useAgentSetup(repo);
   const [changing, setChanging] = useState(false);
   const [note, setNote] = useState<string>();
   const action = useAction();
@@ -23,20 +23,20 @@ export function AgentSection({ project: { repo, demo } }: { project: Project }):
   // The model in the settings may be another agent's.
   const shown = payer || agent === 'opencode' ? model : null;
   const onChosen = async (kept?: string): Promise<void> => {
-    await mutate();
+    await refreshSetup(repo);
     setNote(kept);
     setChanging(false);
   };
   return (
     <Section title="Agent and model">
       <div className="card divide-y">
-        <div className="flex items-center gap-3 p-3.5">
+        <div className="flex flex-wrap items-center gap-3 p-3.5">
           <select
             aria-label="Agent"
             value={agent}
             className="control w-36"
             onChange={({ target }) =>
-              action.run(() => api.models.chooseAgent({ agent: target.value }).then(() => mutate()))
+              action.run(() => api.models.chooseAgent({ agent: target.value }).then(() => refreshSetup(repo)))
             }
           >
             {agents.map(({ name, source }) => (
@@ -45,7 +45,7 @@ export function AgentSection({ project: { repo, demo } }: { project: Project }):
               </option>
             ))}
           </select>
-          <div className="min-w-0 flex-1">
+          <div className="min-w-0 flex-1 basis-40">
             <p className="truncate font-medium">
               {missing ? 'Not installed' : (shown ?? (choosable && !payer ? 'No model yet' : 'The agent’s own model'))}
             </p>
@@ -61,7 +61,7 @@ export function AgentSection({ project: { repo, demo } }: { project: Project }):
             <Button
               look="primary"
               busy={action.busy}
-              onClick={() => action.run(() => api.models.install({ agent }).then(() => mutate()))}
+              onClick={() => action.run(() => api.models.install({ agent }).then(() => refreshSetup(repo)))}
             >
               Install {builtInAgentLabel(agent)}
             </Button>

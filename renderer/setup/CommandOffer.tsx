@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { CommandProposal } from '#shared/api/projects.ts';
 import { api, useApiEvent } from '../api/client.ts';
+import { useDraft } from '../state/drafts.ts';
 import { saveProjectSetup } from '../state/setup.ts';
 import { Button } from '../ui/Button.tsx';
 import { Facts } from '../ui/Facts.tsx';
@@ -12,12 +13,14 @@ interface Props {
   repo: string;
   /** Belay has no command that runs the project's tests. */
   needed: boolean;
+  /** Gets the keys of the commands that were saved. */
+  onApproved?: (keys: string[]) => void;
   onSaved?: () => void;
 }
 
 /** Lets the agent work out the commands, and saves them only once the user has approved. */
-export function CommandOffer({ repo, needed, onSaved }: Props): ReactNode {
-  const [proposal, setProposal] = useState<CommandProposal>();
+export function CommandOffer({ repo, needed, onApproved, onSaved }: Props): ReactNode {
+  const { value: proposal, set: setProposal } = useDraft<CommandProposal | null>(`proposed commands ${repo}`, null);
   const [progress, setProgress] = useState('');
   const action = useAction();
   useApiEvent('progress', ({ id, line }) => {
@@ -29,7 +32,8 @@ export function CommandOffer({ repo, needed, onSaved }: Props): ReactNode {
   };
   const approve = async ({ commands }: CommandProposal): Promise<void> => {
     await saveProjectSetup(repo, commands);
-    setProposal(undefined);
+    setProposal(null);
+    onApproved?.(Object.keys(commands));
     onSaved?.();
   };
   const resting = needed ? 'Belay has no command that runs this project’s tests.' : 'Are these the wrong commands?';
@@ -74,7 +78,7 @@ export function CommandOffer({ repo, needed, onSaved }: Props): ReactNode {
             <Button look="primary" busy={action.busy} onClick={() => action.run(() => approve(proposal))}>
               {onSaved ? 'Use these commands, and start' : 'Use these commands'}
             </Button>
-            <Button onClick={() => setProposal(undefined)}>Discard</Button>
+            <Button onClick={() => setProposal(null)}>Discard</Button>
           </div>
         </>
       )}

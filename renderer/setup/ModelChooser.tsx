@@ -4,6 +4,7 @@ import useSWRImmutable from 'swr/immutable';
 import { hostedProviders, isVendorAgent, vendorAgents } from '#shared/agents/providers.ts';
 import type { AgentSetup } from '#shared/api/models.ts';
 import { api } from '../api/client.ts';
+import { useDraft } from '../state/drafts.ts';
 import { Button } from '../ui/Button.tsx';
 import { Field } from '../ui/layout.tsx';
 import { Segments } from '../ui/Segments.tsx';
@@ -160,21 +161,24 @@ function SignInFromTerminal({ agent, onChosen }: Props): ReactNode {
 }
 
 function LocalServer({ agent, server, onChosen }: Props): ReactNode {
-  const [baseUrl, setBaseUrl] = useState(server?.baseUrl ?? 'http://127.0.0.1:11434/v1');
+  const address = useDraft('local server', server?.baseUrl ?? 'http://127.0.0.1:11434/v1');
+  const name = useDraft('local model', server?.model ?? '');
+  const [baseUrl, model] = [address.value, name.value];
   const [models, setModels] = useState<string[]>();
-  const [model, setModel] = useState(server?.model ?? '');
   const lookup = useAction();
   const findModels = async (): Promise<void> => {
     const found = await api.models.served({ baseUrl });
     setModels(found);
-    setModel(found[0] ?? '');
+    name.set(found[0] ?? '');
+  };
+  const choose = async (): Promise<void> => {
+    await api.models.chooseModel({ agent, model: `local/${model}`, baseUrl });
+    await onChosen();
+    address.discard();
+    name.discard();
   };
   return (
-    <Way
-      submit="Use this model"
-      ready={!!model}
-      onSubmit={() => api.models.chooseModel({ agent, model: `local/${model}`, baseUrl }).then(() => onChosen())}
-    >
+    <Way submit="Use this model" ready={!!model} onSubmit={choose}>
       <p className="text-soft">
         {isVendorAgent(agent)
           ? `Any server that speaks ${hostedProviders[vendorAgents[agent].provider]?.label}’s own API.`
@@ -185,14 +189,14 @@ function LocalServer({ agent, server, onChosen }: Props): ReactNode {
         <Field label="Address">
           <input
             value={baseUrl}
-            onChange={({ target }) => setBaseUrl(target.value)}
+            onChange={({ target }) => address.set(target.value)}
             className="control font-mono text-xs"
           />
         </Field>
         <Button busy={lookup.busy} onClick={() => lookup.run(findModels)}>
           Find models
         </Button>
-        <ModelField value={model} options={models} onChange={setModel} />
+        <ModelField value={model} options={models} onChange={name.set} />
       </div>
       <Alert problem={lookup.problem} />
     </Way>

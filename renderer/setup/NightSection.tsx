@@ -9,14 +9,15 @@ import { Segments } from '../ui/Segments.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { useNightSetup } from '../state/setup.ts';
+import { useNightForm } from './use-night-form.ts';
 
 type Values = Parameters<Api['night']['save']>[0];
 
-const formats: Record<WebhookFormat, string> = { json: 'Plain JSON', slack: 'Slack', ntfy: 'ntfy' };
+const formats: Record<WebhookFormat, string> = { json: 'Plain JSON', slack: 'Slack', discord: 'Discord', ntfy: 'ntfy' };
 
 export function NightSection(): ReactNode {
   const { data: night, mutate } = useNightSetup();
-  const [edits, setEdits] = useState<{ parallel?: string; webhook?: string }>({});
+  const form = useNightForm();
   const [delivered, setDelivered] = useState(false);
   const action = useAction();
   // A settings file that cannot be read is reported at the top of the page.
@@ -27,47 +28,42 @@ export function NightSection(): ReactNode {
     action.run(work);
   };
   const save = (values: Values): Promise<unknown> => mutate(api.night.save(values), { revalidate: false });
-  const saveEdits = async (): Promise<void> => {
-    await save({
-      ...(edits.parallel && { parallel: Number(edits.parallel) }),
-      ...(edits.webhook && { webhook: edits.webhook, webhook_format: null }),
-    });
-    setEdits({});
-  };
   return (
     <Section title="Overnight, in every project">
       <div className="card space-y-3 p-3.5">
-        <div className="grid grid-cols-[10rem_1fr] gap-3">
+        <div className="grid gap-3 md:grid-cols-[10rem_1fr]">
           <Field label="Campaigns at once" hint="Any more are queued.">
             <input
               type="number"
               min={1}
               className="control"
-              value={edits.parallel ?? night.parallel}
-              onChange={({ target }) => setEdits({ ...edits, parallel: target.value })}
+              value={form.parallel}
+              onChange={({ target }) => form.setParallel(target.value)}
             />
           </Field>
-          <Field label="Webhook" hint="Told when a campaign is ready, gives up or waits for you.">
+          <Field label="Webhook" hint="Told when a campaign is ready, gives up, waits for you or loses its runner.">
             <input
               type="url"
               className="control"
               placeholder={
-                webhook ? `Saved, at ${webhook.host}` : 'The URL of a Slack webhook, an ntfy topic or your own'
+                webhook
+                  ? `Saved, at ${webhook.host}`
+                  : 'The URL of a Slack or Discord webhook, an ntfy topic or your own'
               }
-              value={edits.webhook ?? ''}
-              onChange={({ target }) => setEdits({ ...edits, webhook: target.value })}
+              value={form.webhook}
+              onChange={({ target }) => form.setWebhook(target.value)}
             />
           </Field>
         </div>
-        {(edits.parallel || edits.webhook) && (
+        {form.changed && (
           <div className="flex gap-2">
-            <Button look="primary" busy={action.busy} onClick={() => act(saveEdits)}>
+            <Button look="primary" busy={action.busy} onClick={() => act(form.save)}>
               Save
             </Button>
-            <Button onClick={() => setEdits({})}>Revert</Button>
+            <Button onClick={form.revert}>Revert</Button>
           </div>
         )}
-        {webhook && !edits.webhook && (
+        {webhook && !form.webhook && (
           <div className="flex flex-wrap items-center gap-2">
             <Segments
               label="Webhook format"
@@ -94,7 +90,7 @@ export function NightSection(): ReactNode {
           </div>
         )}
         <Alert problem={action.problem} />
-        <div className="flex items-center justify-between gap-3">
+        <div className="flex flex-wrap items-center justify-between gap-3">
           <p className="font-medium">While a campaign runs or is queued, this machine</p>
           <Segments
             label="Sleep"

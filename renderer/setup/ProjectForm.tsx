@@ -1,129 +1,128 @@
-import { useState, type ReactNode } from 'react';
+import { useId, type ReactNode } from 'react';
 import type { ProjectSetup } from '#shared/api/projects.ts';
+import type { Setting, SettingKey } from '#shared/schemas/project-settings.ts';
+import { capitalize } from '#shared/text.ts';
+import { describeSource, settingLabels } from '#shared/wording/settings.ts';
 import { Button } from '../ui/Button.tsx';
 import { Disclosure } from '../ui/Disclosure.tsx';
-import { Field, Section } from '../ui/layout.tsx';
+import { Section } from '../ui/layout.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-import type { ProjectValues } from '../state/setup.ts';
+import { isNumber, ownAfter, textOf } from './setting-text.ts';
+import type { ProjectFormState } from './use-project-form.ts';
 
-function asText({
-  commands,
-  settings: { limits, failcount, test_files, quick_test },
-  hosts,
-  read,
-}: ProjectSetup): Record<keyof typeof fields, string> {
-  return {
-    setup: commands.setup ?? '',
-    test: commands.test ?? '',
-    quick_test: quick_test ?? '',
-    checks: commands.checks.join('\n'),
-    test_files: test_files.join('\n'),
-    hosts: hosts.join('\n'),
-    read: read.join('\n'),
-    hours: String(limits.hours),
-    usd: String(limits.usd ?? ''),
-    red: String(failcount.red_phase_threshold),
-    green: String(failcount.green_phase_threshold),
-    minutes: String(failcount.no_progress_minutes),
-  };
-}
+const commands: SettingKey[] = ['setup', 'test', 'quick_test', 'checks'];
+const numbers: SettingKey[] = ['hours', 'usd', 'red_phase_threshold', 'green_phase_threshold', 'no_progress_minutes'];
+const lists: SettingKey[] = ['hosts', 'read', 'test_files'];
 
-const fields = {
-  setup: ['Setup', 'Installs what the tests need. It may reach your package registries.'],
-  test: ['Tests', 'A JUnit or TAP report written to $BELAY_REPORT lets Belay follow each test.'],
-  quick_test: [
-    'Quick run',
+const hints: Partial<Record<SettingKey, string>> = {
+  setup: 'Installs what the tests need. It may reach your package registries.',
+  test: 'A JUnit or TAP report written to $BELAY_REPORT lets Belay follow each test.',
+  quick_test:
     'For a slow suite: judges each task, given its files in $BELAY_CHANGED. The whole suite runs at both ends.',
-  ],
-  checks: ['Checks', 'Lint, types and the like, one a line. They must pass with the tests.'],
-  test_files: ['Test files', 'Patterns, one a line.'],
-  hosts: ['Allowed hosts', 'One a line. The agent and the tests can reach these.'],
-  read: ['Readable folders', 'One a line. The sandbox can read these, and not write them.'],
-  hours: ['Hours'],
-  usd: ['Dollars'],
-  red: ['Red failures'],
-  green: ['Green failures'],
-  minutes: ['Idle minutes'],
-} as const;
+  checks: 'Lint, types and the like, one a line. They must pass with the tests.',
+  test_files: 'Patterns, one a line.',
+  hosts: 'One a line. The agent and the tests can reach these.',
+  read: 'One a line. The sandbox can read these, and not write them.',
+};
 
-type Name = keyof typeof fields;
-
-/** Only what the user changed is saved, so the rest goes on being detected, or read from belay.toml. */
-function valuesOf(
-  text: Record<Name, string>,
-  changed: (name: Name) => boolean,
-  { settings }: ProjectSetup,
-): ProjectValues {
-  const lines = (name: Name): string[] => text[name].split('\n').filter((line) => line.trim());
-  const number = (name: Name): number | undefined => (text[name] ? Number(text[name]) : undefined);
-  const limits = { ...settings.limits, hours: number('hours'), usd: number('usd') };
-  const failcount = {
-    red_phase_threshold: number('red'),
-    green_phase_threshold: number('green'),
-    no_progress_minutes: number('minutes'),
-  };
-  return {
-    ...Object.fromEntries((['setup', 'test', 'quick_test'] as const).filter(changed).map((name) => [name, text[name]])),
-    ...Object.fromEntries(
-      (['checks', 'test_files', 'hosts', 'read'] as const).filter(changed).map((name) => [name, lines(name)]),
-    ),
-    ...((['hours', 'usd'] as const).some(changed) && { limits }),
-    ...((['red', 'green', 'minutes'] as const).some(changed) && { failcount }),
-  };
-}
-
-export function ProjectForm({
-  setup,
-  onSave,
+function SettingField({
+  name,
+  setting,
+  form,
 }: {
-  setup: ProjectSetup;
-  onSave: (values: ProjectValues) => Promise<unknown>;
+  name: SettingKey;
+  setting: Setting;
+  form: ProjectFormState;
 }): ReactNode {
-  const saved = asText(setup);
-  const [edits, setEdits] = useState<Partial<typeof saved>>({});
-  const action = useAction();
-  const text = { ...saved, ...edits };
-  const changed = (name: Name): boolean => text[name] !== saved[name];
-  const field = (name: Name): ReactNode => {
-    const [label, hint] = fields[name];
-    const common = {
-      value: text[name],
-      placeholder: 'None',
-      onChange: ({ target }: { target: { value: string } }) => setEdits({ ...edits, [name]: target.value }),
-    };
-    return (
-      <Field key={name} label={label} hint={hint}>
-        {hint ? (
-          <textarea {...common} className="control field-sizing-content resize-none font-mono text-xs leading-5" />
-        ) : (
-          <input {...common} type="number" min={0} step="any" className="control" />
-        )}
-      </Field>
-    );
+  const id = useId();
+  const edit = form.edits[name];
+  const own = ownAfter(name, setting, edit);
+  const inherited = textOf(setting.inherited);
+  const label = settingLabels[name];
+  const input = {
+    id,
+    'aria-describedby': `${id}-source`,
+    value: edit ?? (own === null ? inherited : textOf(own)),
+    // An empty number is the inherited one, where an empty command is turned off.
+    placeholder:
+      (isNumber(name) && inherited) ||
+      (name === 'checks' && own === null && setting.source === 'detected'
+        ? 'Any that are found, and pass before the work'
+        : 'None'),
+    onChange: ({ target }: { target: { value: string } }) => form.edit(name, target.value),
+  };
+  const reset = (): void => {
+    form.edit(name, null);
+    // The button is about to go, and would take the focus with it.
+    document.getElementById(id)?.focus();
   };
   return (
+    <div className="min-w-0 space-y-1">
+      <label htmlFor={id} className="block font-medium">
+        {label}
+      </label>
+      {isNumber(name) ? (
+        <input {...input} inputMode="decimal" className="control" />
+      ) : (
+        <textarea {...input} className="control block field-sizing-content resize-none font-mono text-xs leading-5" />
+      )}
+      <p className="text-xs text-soft">
+        <span id={`${id}-source`} className={own === null ? '' : 'text-ink'}>
+          {capitalize(describeSource({ ...setting, own }))}
+          {name in form.changes && ', not saved yet'}.
+        </span>{' '}
+        {own !== null && (
+          <button
+            type="button"
+            aria-label={`Reset ${label}`}
+            title={`Back to: ${inherited || 'none'}`}
+            onClick={reset}
+            className="text-ink underline underline-offset-2"
+          >
+            Reset
+          </button>
+        )}{' '}
+        {hints[name]}
+      </p>
+    </div>
+  );
+}
+
+export function ProjectForm({ setup, form }: { setup: ProjectSetup; form: ProjectFormState }): ReactNode {
+  const action = useAction();
+  const field = (name: SettingKey): ReactNode => (
+    <SettingField key={name} name={name} setting={setup.sources[name]} form={form} />
+  );
+  return (
     <Section title="How the work is judged">
-      <div className="card space-y-3 p-3.5">
-        {(['setup', 'test', 'quick_test', 'checks'] as const).map(field)}
-        <Disclosure summary={<span className="font-medium">Limits, and what the sandbox lets in</span>}>
-          <div className="flex gap-3">{(['hours', 'usd', 'red', 'green', 'minutes'] as const).map(field)}</div>
-          {(['hosts', 'read', 'test_files'] as const).map(field)}
+      <form
+        className="card space-y-3 p-3.5"
+        onSubmit={(event) => {
+          event.preventDefault();
+          action.run(form.save);
+        }}
+      >
+        {commands.map(field)}
+        <Disclosure
+          summary={<span className="font-medium">Limits, and what the sandbox lets in</span>}
+          startOpen={[...numbers, ...lists].some((name) => name in form.edits)}
+        >
+          <div className="grid grid-cols-[repeat(auto-fit,minmax(7rem,1fr))] gap-3">{numbers.map(field)}</div>
+          {lists.map(field)}
         </Disclosure>
-        <Alert problem={action.problem} />
-        {(Object.keys(fields) as Name[]).some(changed) && (
-          <div className="flex gap-2">
-            <Button
-              look="primary"
-              busy={action.busy}
-              onClick={() => action.run(() => onSave(valuesOf(text, changed, setup)).then(() => setEdits({})))}
-            >
-              Save
-            </Button>
-            <Button onClick={() => setEdits({})}>Revert</Button>
-          </div>
+        {form.changed && (
+          <>
+            <Alert problem={action.problem} />
+            <div className="flex gap-2">
+              <Button type="submit" look="primary" busy={action.busy}>
+                Save
+              </Button>
+              <Button onClick={() => form.revert()}>Revert</Button>
+            </div>
+          </>
         )}
-      </div>
+      </form>
     </Section>
   );
 }

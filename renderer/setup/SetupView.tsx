@@ -9,20 +9,28 @@ import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Segments } from '../ui/Segments.tsx';
 import { Alert } from '../ui/states.tsx';
+import { useAction } from '../ui/use-action.ts';
 import { AgentSection } from './AgentSection.tsx';
 import { CommandOffer } from './CommandOffer.tsx';
 import { DiskUse } from './DiskUse.tsx';
 import { NightSection } from './NightSection.tsx';
 import { ProjectForm } from './ProjectForm.tsx';
 import { Rehearsal } from './Rehearsal.tsx';
-import { saveProjectSetup, useProjectSetup } from '../state/setup.ts';
+import { useProjectSetup } from '../state/setup.ts';
+import { useNightForm } from './use-night-form.ts';
+import { useProjectForm } from './use-project-form.ts';
 
 export default function SetupView({ project }: { project: Project }): ReactNode {
   const { repo, name, confirmed } = project;
   const { data: setup, error, mutate } = useProjectSetup(repo);
   const { data: tracks } = useTracks(repo);
   const theme = useShell((shell) => shell.theme);
+  const form = useProjectForm(project);
+  const night = useNightForm();
+  const finishing = useAction();
   const finish = async (): Promise<void> => {
+    await form.save();
+    await night.save();
     adoptProject(await api.projects.confirm({ repo }));
     goTo('copilot');
   };
@@ -32,10 +40,15 @@ export default function SetupView({ project }: { project: Project }): ReactNode 
         title={confirmed ? `Settings for ${name}` : `Set up ${name}`}
         detail={<code className="truncate">{repo}</code>}
       >
-        <Button look={confirmed ? 'plain' : 'primary'} onClick={() => reportFailure(finish())}>
+        <Button look={confirmed ? 'plain' : 'primary'} busy={finishing.busy} onClick={() => finishing.run(finish)}>
           Done
         </Button>
       </PaneHeader>
+      {finishing.problem && (
+        <div className="border-b px-5 py-2">
+          <Alert problem={finishing.problem} />
+        </div>
+      )}
       <Page>
         {!confirmed && (
           <p className="text-soft">
@@ -47,8 +60,10 @@ export default function SetupView({ project }: { project: Project }): ReactNode 
           <Button onClick={() => void mutate()}>Try again</Button>
         </Alert>
         <AgentSection project={project} />
-        {setup && <ProjectForm setup={setup} onSave={(values) => saveProjectSetup(repo, values)} />}
-        {setup && !project.demo && <CommandOffer key={repo} repo={repo} needed={setup.lacksTestCommand} />}
+        {setup && <ProjectForm setup={setup} form={form} />}
+        {setup && !project.demo && (
+          <CommandOffer key={repo} repo={repo} needed={setup.lacksTestCommand} onApproved={form.revert} />
+        )}
         {tracks && (
           <Section title="Tracks">
             <div className="card flex items-center justify-between gap-3 p-3.5">
@@ -63,10 +78,10 @@ export default function SetupView({ project }: { project: Project }): ReactNode 
           </Section>
         )}
         <NightSection />
-        <Rehearsal repo={repo} />
+        <Rehearsal repo={repo} setup={setup} changes={form.changes} />
         {confirmed && <DiskUse repo={repo} />}
         <Section title="This window">
-          <div className="flex justify-between">
+          <div className="flex flex-wrap justify-between gap-2">
             <Segments
               label="Theme"
               value={theme}

@@ -1,8 +1,8 @@
 import useSWR, { mutate, type SWRResponse } from 'swr';
-import type { Api } from '#shared/api/contract.ts';
 import type { AgentSetup } from '#shared/api/models.ts';
 import type { NightSetup } from '#shared/api/night.ts';
-import type { ProjectSetup } from '#shared/api/projects.ts';
+import type { LastRehearsal, ProjectSetup } from '#shared/api/projects.ts';
+import type { SettingChanges } from '#shared/schemas/project-settings.ts';
 import { api } from '../api/client.ts';
 
 export function useAgentSetup(repo: string): SWRResponse<AgentSetup, Error> {
@@ -13,12 +13,18 @@ export function useProjectSetup(repo: string | null): SWRResponse<ProjectSetup, 
   return useSWR(repo && ['setup', repo], () => api.projects.setup({ repo: repo ?? '' }));
 }
 
-export type ProjectValues = Parameters<Api['projects']['save']>[0]['values'];
+export function useLastRehearsal(repo: string): SWRResponse<LastRehearsal | null, Error> {
+  return useSWR(['rehearsal', repo], () => api.projects.lastRehearsal({ repo }));
+}
 
-/** The agent is read again too, since its warning depends on the limit in dollars. */
-export async function saveProjectSetup(repo: string, values: ProjectValues): Promise<void> {
+/** They depend on each other: the agent's warning on the limit in dollars, and the rehearsal on both. */
+export async function refreshSetup(repo: string): Promise<void> {
+  await Promise.all(['setup', 'agent', 'rehearsal'].map((name) => mutate([name, repo])));
+}
+
+export async function saveProjectSetup(repo: string, values: SettingChanges): Promise<void> {
   await api.projects.save({ repo, values });
-  await Promise.all([mutate(['setup', repo]), mutate(['agent', repo])]);
+  await refreshSetup(repo);
 }
 
 export function useNightSetup(): SWRResponse<NightSetup, Error> {

@@ -1,7 +1,9 @@
 import { CircleAlert, LoaderCircle, type LucideIcon } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
-import { messageOf } from '#shared/errors.ts';
+import type { Advice } from '#shared/advice.ts';
+import { messageOf, toProblem } from '#shared/errors.ts';
 import { Button } from './Button.tsx';
+import { RemedyButton } from './RemedyButton.tsx';
 
 /** A message from the back end, with the commands in it set as code. */
 export function Sentence({ text }: { text: string }): ReactNode {
@@ -40,7 +42,7 @@ interface FailedProps {
 export function Failed({ title, error, onRetry, children }: FailedProps): ReactNode {
   return (
     <Empty icon={CircleAlert} title={title} text={messageOf(error)}>
-      {children}
+      {children ?? <RemedyButton remedy={toProblem(error).button} />}
       {onRetry && <Button onClick={() => void onRetry()}>Try again</Button>}
     </Empty>
   );
@@ -54,20 +56,15 @@ export function Loading({ text }: { text: string }): ReactNode {
   );
 }
 
-export function Alert({
-  problem,
-  children,
-}: {
-  problem: { message: string } | null | undefined;
-  children?: ReactNode;
-}): ReactNode {
+export function Alert({ problem, children }: { problem: Advice | null | undefined; children?: ReactNode }): ReactNode {
   if (!problem) return null;
   return (
-    <div role="alert" className="flex items-start gap-2 rounded-lg border border-bad/30 bg-bad/5 px-3 py-2">
+    <div role="alert" className="flex flex-wrap items-start gap-2 rounded-lg border border-bad/30 bg-bad/5 px-3 py-2">
       <CircleAlert aria-hidden size={14} className="mt-[3px] shrink-0 text-bad" />
-      <p tabIndex={0} className="max-h-44 min-w-0 flex-1 overflow-y-auto wrap-anywhere whitespace-pre-wrap">
+      <p tabIndex={0} className="max-h-44 min-w-0 flex-1 basis-32 overflow-y-auto wrap-anywhere whitespace-pre-wrap">
         <Sentence text={problem.message} />
       </p>
+      <RemedyButton remedy={problem.button} />
       {children}
     </div>
   );

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Advice } from '../advice.ts';
 import type { Problem } from '../errors.ts';
 import type { Row } from '../ledger/rows.ts';
 import type { Campaign } from '../ledger/summary.ts';
@@ -11,7 +12,7 @@ import { hintSchema, runRequestSchema } from './run-request.ts';
 export interface CampaignList {
   /** Newest first. */
   campaigns: Campaign[];
-  damaged: { id: string; ledger: string; message: string }[];
+  damaged: ({ id: string; ledger: string } & Advice)[];
 }
 
 export interface TranscriptPage {

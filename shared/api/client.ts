@@ -7,7 +7,7 @@ export type Transport = (area: string, method: string, input: unknown) => Promis
 export function createClient(send: Transport): Api {
   const call = async (area: string, method: string, input: unknown): Promise<unknown> => {
     const answer = await send(area, method, input);
-    if ('problem' in answer) throw new BelayError(answer.problem.code, answer.problem.message);
+    if ('problem' in answer) throw new BelayError(answer.problem.code, answer.problem);
     return answer.value;
   };
   const areaOf = (area: string): object =>

@@ -61,6 +61,8 @@ export type ApiEvent =
   | { type: 'activity'; id: string }
   | { type: 'conversation'; repo: string; conversation: Conversation }
   | { type: 'rehearsal'; repo: string; line: RehearsalLine }
+  /** A rehearsal has ended, in whatever way. */
+  | { type: 'rehearsed'; repo: string }
   | { type: 'progress'; id: string; line: Narration }
   /** A campaign that runs in the caller's own process has written a row. */
   | { type: 'row'; row: Row }

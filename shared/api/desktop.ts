@@ -22,6 +22,8 @@ export const desktopMethods = {
   /** The user is shown the whole address, and asked first. */
   openLink: takes(z.object({ url: z.url({ protocol: /^https?$/ }) })).gives<void>(),
   reveal: takes(z.object({ id: z.string(), what: z.enum(['workspace', 'report', 'ledger']) })).gives<void>(),
+  /** Only a file in Belay's home. */
+  showFile: takes(z.object({ path: z.string() })).gives<void>(),
   /** `session`: this computer has no secret store, so the key is kept in memory only. */
   saveKey: takes(
     z.object({

@@ -19,6 +19,7 @@ export const nightMethods = {
   /** Changes the keys that are given. Null removes one. */
   save: takes(
     nightSchema.extend({
+      parallel: nightSchema.shape.parallel.nullable(),
       webhook: nightSchema.shape.webhook.nullable(),
       webhook_format: webhookFormatSchema.nullish(),
     }),

@@ -1,7 +1,14 @@
 import { z } from 'zod';
+import type { Advice } from '../advice.ts';
 import { modeSchema } from '../ledger/rows.ts';
 import { limits } from '../limits.ts';
-import { hostSchema, projectFileSchema, type Commands, type Settings } from '../schemas/settings.ts';
+import {
+  settingChangesSchema,
+  type Setting,
+  type SettingChanges,
+  type SettingKey,
+} from '../schemas/project-settings.ts';
+import { hostSchema, type Commands, type Settings } from '../schemas/settings.ts';
 import type { TrackListing } from '../schemas/track.ts';
 import { byProject, byRepo, takes } from './method.ts';
 
@@ -12,6 +19,17 @@ export interface RehearsalLine {
   state: 'running' | 'ok' | 'warning' | 'failed';
   /** What was found, or the remedy. */
   detail: string;
+  button?: Advice['button'];
+}
+
+export interface LastRehearsal {
+  running: boolean;
+  at: string;
+  /** The user's own settings, as they were tried. They need not have been saved. */
+  tried: SettingChanges;
+  /** Something else has changed since: a settings file, the agent or its key, the tracks or the last commit. */
+  outdated: boolean;
+  lines: RehearsalLine[];
 }
 
 export interface Project {
@@ -40,7 +58,7 @@ export interface ProjectSetup {
   /** There are test files, and no command to run them. */
   lacksTestCommand: boolean;
   hosts: string[];
-  read: string[];
+  sources: Record<SettingKey, Setting>;
 }
 
 /** Commands that an agent worked out, and that passed Belay's check. */
@@ -69,15 +87,15 @@ export const projectMethods = {
   createDemo: takes(z.object({ mode: modeSchema.default('autodev') })).gives<Project & Demo>(),
   setup: takes(byProject).gives<ProjectSetup>(),
   /** Saved in the user's `config.toml`, so the repository is not modified. */
-  save: takes(
-    byProject.extend({
-      values: projectFileSchema.extend({ hosts: z.array(hostSchema).optional(), read: z.array(z.string()).optional() }),
-    }),
-  ).gives<void>(),
+  save: takes(byProject.extend({ values: settingChangesSchema })).gives<void>(),
   /** Saves nothing. Sends `progress` under the id `commands <repo>`. */
   proposeCommands: takes(byProject).gives<CommandProposal>(),
   allowHost: takes(byRepo.extend({ host: hostSchema })).gives<void>(),
-  rehearse: takes(byProject.extend({ agent: z.string().optional() })).gives<RehearsalLine[]>(),
+  /** Tries `changes` without saving them. */
+  rehearse: takes(byProject.extend({ agent: z.string().optional(), changes: settingChangesSchema.optional() })).gives<
+    RehearsalLine[]
+  >(),
+  lastRehearsal: takes(byProject).gives<LastRehearsal | null>(),
   tracks: takes(byProject).gives<TrackListing[]>(),
   saveTrack: takes(byProject.extend({ name: z.string().trim().min(1), plan: text })).gives<TrackListing>(),
 };

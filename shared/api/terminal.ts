@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Problem } from '../errors.ts';
 import { modeSchema } from '../ledger/rows.ts';
 import type { Campaign } from '../ledger/summary.ts';
+import type { Setting, SettingKey } from '../schemas/project-settings.ts';
 import type { Commands } from '../schemas/settings.ts';
 import type { TrackListing } from '../schemas/track.ts';
 import type { FiledSeed } from './memory.ts';
@@ -23,6 +24,7 @@ export interface SetupResult {
   hooks: string[];
   shortcuts: string[];
   commands: Commands;
+  sources: Record<SettingKey, Setting>;
   /** There are test files, and no command to run them. */
   lacks_test_command: boolean;
 }

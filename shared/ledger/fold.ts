@@ -20,6 +20,7 @@ export function initialState(start: Row<'started'>): CampaignState {
     status: 'running',
     signal: null,
     reason: '',
+    advice: { message: '' },
     report: null,
     refusal: null,
     waitingAt: null,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { panelFields } from '../advice.ts';
 import { agentRows, agentSchema } from '../agents/rows.ts';
 import { researchFacts, researchRows } from '../autoresearch/rows.ts';
 import { errorCodes } from '../errors.ts';
@@ -122,11 +123,12 @@ const directorRows = {
   host_blocked: z.object({ host: z.string() }),
   paused: z.object({ reason: z.string(), until: z.string() }),
   waiting: z.object({ gate: z.string(), question: z.string() }),
-  refused: z.object({ code: z.enum(errorCodes), message: z.string() }),
+  refused: z.object({ code: z.enum(errorCodes), message: z.string(), ...panelFields }),
   ended: z.object({
     status: z.enum(['ready', 'gave_up', 'stopped']),
     signal: signalSchema.nullable(),
     reason: z.string(),
+    ...panelFields,
     report: z.string().nullable(),
     /** The work tree was left holding the work in progress, so whatever differs from that later is a person's edit. */
     settled: z.boolean(),

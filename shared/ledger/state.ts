@@ -1,3 +1,4 @@
+import type { Advice } from '../advice.ts';
 import type { ResearchState } from '../autoresearch/state.ts';
 import type { Problem } from '../errors.ts';
 import type { Commands } from '../schemas/settings.ts';
@@ -26,6 +27,8 @@ export interface CampaignState extends Pick<RunSetup, 'agent' | 'settings'> {
   signal: Signal | null;
   /** Why the campaign ended, or what it is waiting for. */
   reason: string;
+  /** `reason` as the panel puts it, with its button. */
+  advice: Advice;
   report: string | null;
   refusal: Problem | null;
   /** When it last joined the queue, and how it stood before that, until it is resumed. */

@@ -1,14 +1,15 @@
+import { inPanel, type Advice } from '../advice.ts';
 import type { Row } from './rows.ts';
 import type { CampaignState, Status } from './state.ts';
 
-function setStatus(
-  state: CampaignState,
-  status: Status,
-  { signal = null, reason = '', report = null }: Partial<Pick<CampaignState, 'signal' | 'reason' | 'report'>> = {},
-): void {
+type Details = Partial<Pick<CampaignState, 'signal' | 'reason' | 'report'> & Omit<Advice, 'message'>>;
+
+function setStatus(state: CampaignState, status: Status, details: Details = {}): void {
+  const { signal = null, reason = '', report = null, panel, button } = details;
   state.status = status;
   state.signal = signal;
   state.reason = reason;
+  state.advice = inPanel({ message: reason, panel, button });
   state.report = report;
 }
 
@@ -48,8 +49,8 @@ export function foldStatus(state: CampaignState, row: Row): void {
       state.waitingAt = row.gate;
       break;
     case 'refused':
-      setStatus(state, 'refused', { reason: row.message });
-      state.refusal = { code: row.code, message: row.message };
+      setStatus(state, 'refused', { ...row, reason: row.message });
+      state.refusal = { code: row.code, message: row.message, panel: row.panel, button: row.button };
       break;
     case 'ended':
       setStatus(state, row.status, row);

@@ -133,6 +133,8 @@ export const settingsSchema = z.object({
   services: servicesSchema.optional(),
   /** The user named neither `test` nor `checks`, so the baseline looks for linters and type checkers. */
   detect_checks: z.boolean().optional(),
+  /** The user's own settings name one of the commands, so belay.toml cannot change it. */
+  own_commands: z.boolean().optional(),
   quick_test: z.string().optional(),
   test_files: z.array(z.string()),
   failcount: z.object({

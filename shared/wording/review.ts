@@ -15,7 +15,7 @@ export function defaultMergeMessage(state: CampaignState, tip: string, squash: b
 }
 
 export function secretsInHistoryWords([first, ...more]: readonly Attention[]): string {
-  return `Likely secret. ${first?.text}${more.length > 0 ? ` \`belay review\` lists ${more.length} more.` : ''}`;
+  return `Likely secret. ${first?.text}${more.length > 0 ? ` There ${more.length === 1 ? 'is' : 'are'} ${more.length} more.` : ''}`;
 }
 
 export function leftOutWords({ into, left_out }: Pick<MergePreview, 'into' | 'left_out'>): string {

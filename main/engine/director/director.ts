@@ -68,9 +68,9 @@ async function runLane(context: Context): Promise<Ending | undefined> {
     return undefined;
   } catch (error) {
     if (stop.aborted) return { status: 'stopped', signal: null, reason: 'You stopped it.' };
-    const { code, message } = toProblem(error);
+    const { code, message, ...inPanel } = toProblem(error);
     if (code === 'bug') throw error;
-    return { status: 'gave_up', signal: 'environment', reason: message };
+    return { status: 'gave_up', signal: 'environment', reason: message, ...inPanel };
   }
 }
 

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fullDisk } from '#main/system/files/disk-space.ts';
 import { printable } from '#main/system/platform/printable.ts';
+import { withShortPaths } from '#main/system/store/home-paths.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
 import { toProblem } from '#shared/errors.ts';
 import { inLane } from '#shared/ledger/state.ts';
@@ -20,8 +21,9 @@ interface Recording {
 export function recordEnding(context: Recording, found: Ending, settled: boolean): void {
   const { ledger } = context;
   const ending = namingFullDisk(ledger, found);
+  const { panel, button } = withShortPaths({ ...ending, message: ending.reason });
   try {
-    ledger.append({ type: 'ended', ...ending, report: writeReport(context, ending), settled });
+    ledger.append({ type: 'ended', ...ending, panel, button, report: writeReport(context, ending), settled });
   } catch (error) {
     const { code, message } = toProblem(error);
     if (code !== 'environment') throw error;
@@ -32,7 +34,7 @@ export function recordEnding(context: Recording, found: Ending, settled: boolean
 /** The system's own error does not say which disk it means. */
 function namingFullDisk({ files }: Ledger, ending: Ending): Ending {
   const problem = ending.signal === 'environment' && /\bENOSPC\b/.test(ending.reason) && fullDisk(files.folder);
-  return problem ? { ...ending, reason: problem } : ending;
+  return problem ? { status: ending.status, signal: ending.signal, reason: problem } : ending;
 }
 
 function writeReport({ mode, ledger }: Recording, ending: Ending): string | null {

@@ -1,6 +1,8 @@
+import type { Advice } from '#shared/advice.ts';
 import type { Signal } from '#shared/ledger/rows.ts';
 
-export interface Ending {
+/** `panel` and `button` go with `reason`. */
+export interface Ending extends Omit<Advice, 'message'> {
   status: 'ready' | 'gave_up' | 'stopped';
   signal: Signal | null;
   reason: string;

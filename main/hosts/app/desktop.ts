@@ -1,7 +1,9 @@
 import { dialog, nativeTheme, shell, type BrowserWindow } from 'electron';
 import type { Host } from '#main/api/host.ts';
 import { closeIdleCopilots } from '#main/services/copilot/registry.ts';
+import { isInside } from '#main/system/platform/folders.ts';
 import { findCampaign, readSummary } from '#main/system/store/campaigns.ts';
+import { belayHome } from '#main/system/store/home.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { listFolders } from '../panel/folders.ts';
 import { saveKey } from './keys.ts';
@@ -34,6 +36,10 @@ export function desktopHandlers(window: BrowserWindow): Handlers<'desktop', Host
     reveal({ id, what }) {
       const path = readSummary(findCampaign(id))[what];
       if (path) shell.showItemInFolder(path);
+    },
+
+    showFile({ path }) {
+      if (isInside(belayHome(), path)) shell.showItemInFolder(path);
     },
 
     async saveKey({ provider, key }) {

@@ -50,7 +50,8 @@ function report(error: unknown): void {
     new BelayError('usage', `${error.message.replace(/^error: /, '')}. Add --help to see the usage.`);
   const problem = toProblem(usage || error);
   const ownArgs = process.argv.slice(0, process.argv.includes('--') ? process.argv.indexOf('--') : undefined);
-  if (ownArgs.includes('--json')) process.stdout.write(`${JSON.stringify({ error: problem }, null, 2)}\n`);
+  const { code, message } = problem;
+  if (ownArgs.includes('--json')) process.stdout.write(`${JSON.stringify({ error: { code, message } }, null, 2)}\n`);
   const text =
     problem.code === 'bug' && error instanceof Error ? `This is a bug in Belay.\n${error.stack}` : problem.message;
   process.stderr.write(`${paint('red', 'belay:', process.stderr)} ${printable(text)}\n`);

@@ -33,6 +33,7 @@ export function hostPages(repo: string | null, signal: AbortSignal): Pages {
       pickFolder: leftToThePage,
       openLink: leftToThePage,
       reveal: leftToThePage,
+      showFile: leftToThePage,
       setTheme: leftToThePage,
     },
   };

@@ -6,9 +6,11 @@ import { makePrivateFolder } from '#main/system/files/folders.ts';
 import { takeLease } from '#main/system/files/lease.ts';
 import { userConfigPath } from '#main/system/settings/load.ts';
 import { belayHome } from '#main/system/store/home.ts';
+import { advise } from '#shared/advice.ts';
 import { isVendorAgent, type VendorName } from '#shared/agents/providers.ts';
 import { BelayError } from '#shared/errors.ts';
 import { lastLines } from '#shared/text.ts';
+import { inSettings } from '#shared/wording/remedies.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
 import { gemini } from './gemini.ts';
@@ -55,7 +57,7 @@ export function requireAdapter(vendor: Vendor): string {
   if (found) return found.program;
   throw new BelayError(
     'missing_agent',
-    `${name} needs \`${adapter.program}\`, which is not on your PATH. \`belay install ${name}\` puts ${adapter.package} ${adapter.version} in Belay’s own folder.`,
+    advise`${name} needs \`${adapter.program}\`, which is not on your PATH. ${inSettings(`\`belay install ${name}\``, 'Install, in Settings,')} puts ${adapter.package} ${adapter.version} in Belay’s own folder.`,
   );
 }
 

@@ -29,7 +29,7 @@ function clientOf(program: string | undefined): Record<string, string> {
   }
   throw new GatewayError(
     'provider',
-    'Belay cannot renew a login for this version of Gemini CLI. Run `belay install gemini`.',
+    'Belay cannot renew a login for this version of Gemini CLI. Have Belay install the version that it is tested with.',
   );
 }
 

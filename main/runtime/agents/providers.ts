@@ -5,9 +5,11 @@ import { readJson } from '#main/system/files/json.ts';
 import { userConfigPath } from '#main/system/settings/load.ts';
 import { belayHome } from '#main/system/store/home.ts';
 import { storedKeyProviders } from '#main/system/store/keys.ts';
+import { advise, byDoor, type Advice } from '#shared/advice.ts';
 import { hostedProviders } from '#shared/agents/providers.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { UserConfig } from '#shared/schemas/settings.ts';
+import { inSettings } from '#shared/wording/remedies.ts';
 import { Subscription, type LoginFormat } from '../gateway/subscription.ts';
 import { keyCredential, type Upstream } from '../gateway/upstream.ts';
 import { hostedModels, listedModel } from './catalogue.ts';
@@ -43,7 +45,7 @@ export function readLogins(): z.infer<typeof loginsSchema> {
   if (!logins)
     throw new BelayError(
       'missing_model',
-      `${loginsPath()} is damaged. Run \`belay logout opencode\`, then sign in again.`,
+      advise`${loginsPath()} is damaged. ${byDoor('Run `belay logout opencode`', 'Delete it')}, then sign in again.`,
     );
   return logins;
 }
@@ -96,7 +98,7 @@ function findAccess(provider: Provider, env: NodeJS.ProcessEnv): Access | null {
 
 /** There is a model and a credential, and Belay refuses to use them as they are. */
 export class UnusableModel extends BelayError {
-  constructor(message: string) {
+  constructor(message: string | Advice) {
     super('missing_model', message);
   }
 }
@@ -114,9 +116,13 @@ function defaultModel(user: UserConfig, env: NodeJS.ProcessEnv): string {
     const access = findAccess({ name, ...user.providers?.[name] }, env);
     if (access) return `${name}/${hostedModels(name, access.login === 'chatgpt' ? 'chatgpt' : 'key')[0]}`;
   }
+  const remedy = inSettings(
+    `Export a key such as ANTHROPIC_API_KEY, or run \`belay login opencode\`, and choose model = "provider/name" in ${userConfigPath()}. \`belay demo\` needs neither.`,
+    'Choose one in Settings.',
+  );
   throw new BelayError(
     'missing_model',
-    `No model is set up. Export a key such as ANTHROPIC_API_KEY, or run \`belay login opencode\`, and choose model = "provider/name" in ${userConfigPath()}. \`belay demo\` needs neither.${lockedKeyHint(storedKeyProviders()[0] ?? '')}`,
+    advise`No model is set up. ${remedy}${lockedKeyHint(storedKeyProviders()[0] ?? '')}`,
   );
 }
 
@@ -134,9 +140,13 @@ function withoutKey(provider: Provider, modelId: string): Access {
       login: null,
       payer: 'nobody, since OpenCode hosts this model for free',
     };
+  const remedy = inSettings(
+    `Export ${variable}, or run \`belay login opencode\`.`,
+    'Paste one in Settings, or choose another model there.',
+  );
   throw new BelayError(
     'missing_model',
-    `There is no key for ${provider.name}/${modelId}. Export ${variable}, or run \`belay login opencode\`.${lockedKeyHint(provider.name)}`,
+    advise`There is no key for ${provider.name}/${modelId}. ${remedy}${lockedKeyHint(provider.name)}`,
   );
 }
 
@@ -144,7 +154,7 @@ function requireUsable(provider: Provider, modelId: string, login: ModelAccess['
   const { name } = provider;
   if (login && login !== 'chatgpt' && !provider.share_login) {
     throw new UnusableModel(
-      `OpenCode’s login for ${name} is of a kind that Belay cannot keep from the agent. Run \`belay logout opencode\` and use a key, or let the agent read that login with share_login = true under [providers.${name}] in ${userConfigPath()}.`,
+      advise`OpenCode’s login for ${name} is of a kind that Belay cannot keep from the agent. ${byDoor('Run `belay logout opencode`', `Delete ${loginsPath()}`)} and use a key, or let the agent read that login with share_login = true under [providers.${name}] in ${userConfigPath()}.`,
     );
   }
   const offered = hostedModels(name, 'chatgpt');

@@ -5,6 +5,7 @@ import { isFile } from '#main/system/files/folders.ts';
 import { mountsFor } from '#main/system/sandbox/mounts.ts';
 import { expandPath, userConfigPath, type ProjectSettings } from '#main/system/settings/load.ts';
 import { belayHome } from '#main/system/store/home.ts';
+import { advise } from '#shared/advice.ts';
 import { builtInAgents, isVendorAgent } from '#shared/agents/providers.ts';
 import type { AgentRecord } from '#shared/agents/rows.ts';
 import { BelayError } from '#shared/errors.ts';
@@ -97,7 +98,7 @@ export function selectNamed(
     return selectAgent({ ...choice, project, name: agent });
   } catch (error) {
     if (!(error instanceof BelayError)) throw error;
-    throw new BelayError(error.code, `${userConfigPath()}: ${key}: ${agent} ${failure}. ${error.message}`);
+    throw new BelayError(error.code, advise`${userConfigPath()}: ${key}: ${agent} ${failure}. ${error}`);
   }
 }
 

@@ -2,9 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readJson } from '#main/system/files/json.ts';
 import { mountsFor } from '#main/system/sandbox/mounts.ts';
+import { advise } from '#shared/advice.ts';
 import { hostedProviders, vendorAgents } from '#shared/agents/providers.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { UserConfig } from '#shared/schemas/settings.ts';
+import { inSettings, signInAgain } from '#shared/wording/remedies.ts';
 import { loginFileSchema, Subscription } from '../gateway/subscription.ts';
 import { keyCredential, type Credential } from '../gateway/upstream.ts';
 import { agentFolder, requireAdapter } from './adapters.ts';
@@ -40,7 +42,7 @@ export function storedLogin(vendor: Vendor, program?: string): Access | null {
     return { credential: new Subscription(loginPath(vendor), format), subscribed: true, signedIn: true, payer };
   }
   const secret = login.keyIn?.(file);
-  const payer = `your ${vendorAgents[name].provider} key, as given to \`belay login ${name}\``;
+  const payer = `your ${vendorAgents[name].provider} key, as given when you signed ${name} in`;
   return secret ? { credential: keyCredential({ secret }), subscribed: false, payer } : null;
 }
 
@@ -61,7 +63,7 @@ function findAccess(vendor: Vendor, program: string, provider: Provider, env: No
   if (native && existsSync(loginPath(vendor))) {
     const stored = storedLogin(vendor, program);
     if (stored) return stored;
-    throw new BelayError('missing_model', `${loginPath(vendor)} holds no login. Run \`belay login ${name}\` again.`);
+    throw new BelayError('missing_model', advise`${loginPath(vendor)} holds no login. ${signInAgain(name)}`);
   }
   const keyVariable = keyVariableOf(provider);
   const tokenVariable = native ? login.tokenVariable : undefined;
@@ -78,10 +80,12 @@ function findAccess(vendor: Vendor, program: string, provider: Provider, env: No
       subscribed: false,
       payer: `nobody, since ${new URL(provider.base_url).host} is used without a key`,
     };
-  const remedy = native ? `Run \`belay login ${name}\`, or export ${keyVariable}.` : `Export ${keyVariable}.`;
+  const remedy = native
+    ? inSettings(`Run \`belay login ${name}\`, or export ${keyVariable}.`, 'Paste a key or sign in, in Settings.')
+    : `Export ${keyVariable}.`;
   throw new BelayError(
     'missing_model',
-    `There is no login or key for ${name}. ${remedy}${lockedKeyHint(provider.name)}`,
+    advise`There is no login or key for ${name}. ${remedy}${lockedKeyHint(provider.name)}`,
   );
 }
 

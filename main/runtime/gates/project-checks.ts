@@ -1,4 +1,5 @@
 import type { LaneState } from '#shared/ledger/state.ts';
+import { placeOfCommands } from '#shared/wording/settings.ts';
 import { runBaseline } from './baseline.ts';
 import type { CommandRunner } from './command-runner.ts';
 import { suiteFor } from './commands.ts';
@@ -11,8 +12,7 @@ export async function baseline(state: LaneState, runner: CommandRunner): Promise
   const verdict = await runBaseline(runner, state, await suiteFor(state, runner, state.head.tree));
   if (verdict.verdict === 'pass' || verdict.advised) return verdict;
   const blocked = networkNote(state.blockedHosts, verdict.run?.tail ?? '');
-  const remedy =
-    'Mend that and commit, or set `setup` and `test` in belay.toml. Failing tests are excused only when a report in $BELAY_REPORT names them and others pass.';
+  const remedy = `Mend that and commit, or set \`setup\` and \`test\` in ${placeOfCommands(state.settings)}. Failing tests are excused only when a report in $BELAY_REPORT names them and others pass.`;
   return { ...verdict, reason: `The project is red before any work. ${verdict.reason}${blocked} ${remedy}` };
 }
 

@@ -2,6 +2,7 @@ import type { ProjectFiles } from '#main/system/files/project-files.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import type { Commands } from '#shared/schemas/settings.ts';
 import { listSome, plural } from '#shared/text.ts';
+import { placeOfCommands } from '#shared/wording/settings.ts';
 import { coveredByDetection } from '../toolchains/detect.ts';
 import { lackIn } from '../toolchains/reports/crashes.ts';
 import type { CommandRun } from './command-runner.ts';
@@ -24,8 +25,6 @@ const readsLikeTest =
 const saysNoneRan = /\[no test files\]|^(\[INFO\] )?No tests to run|^Ran 0 tests|^\s*0 passing|:test NO-SOURCE/m;
 const mostRead = 20;
 
-const nameIt = 'Set `test` in belay.toml to the command that runs them, with `setup` if they need anything installed.';
-
 /** Why the baseline's result says nothing about the project, if that is so. */
 export async function findWrongTests(
   project: Pick<LaneState, 'settings'>,
@@ -34,6 +33,7 @@ export async function findWrongTests(
   { verdict, run, results }: Verdict,
 ): Promise<WrongTests | null> {
   const configured = project.settings.commands;
+  const nameIt = `Set \`test\` in ${placeOfCommands(project.settings)} to the command that runs them, with \`setup\` if they need anything installed.`;
   const isDetected = configured.test === null;
   const isTest = testFileMatcher(project);
   const candidates = files.paths.filter((path) => isTest(path) && code.test(path) && !notOwn.test(path));

@@ -8,7 +8,9 @@ import { launchRemedy, wallRemedy } from '#main/system/sandbox/remedies.ts';
 import { runInSandbox } from '#main/system/sandbox/run.ts';
 import type { Policy, Sandbox } from '#main/system/sandbox/sandbox.ts';
 import { belayHome } from '#main/system/store/home.ts';
+import { advise, byDoor, type Advice } from '#shared/advice.ts';
 import { BelayError } from '#shared/errors.ts';
+import { rehearseAgain } from '#shared/wording/remedies.ts';
 import type { WorkspaceFolders } from './layout.ts';
 
 export const wallWords = {
@@ -74,7 +76,7 @@ export async function rehearseWalls(sandbox: Sandbox, policy: Policy, workspace:
     if (!existsSync(alive)) {
       throw new BelayError(
         'missing_wall',
-        `The sandbox did not run a command: ${tail.trim() || 'no output'}\n${launchRemedy(tail)}`,
+        advise`The sandbox did not run a command: ${tail.trim() || 'no output'}\n${launchRemedy(tail)}`,
       );
     }
     return {
@@ -97,7 +99,7 @@ export async function rehearseWalls(sandbox: Sandbox, policy: Policy, workspace:
 export class MissingWallError extends BelayError {
   readonly walls: Walls;
 
-  constructor(walls: Walls, message: string) {
+  constructor(walls: Walls, message: Advice) {
     super('missing_wall', message);
     this.walls = walls;
   }
@@ -109,6 +111,6 @@ export function requireWalls(walls: Walls): void {
   const list = missing.map((wall) => `  ${wall}: expected "${wallWords[wall]}"`).join('\n');
   throw new MissingWallError(
     walls,
-    `The sandbox failed its rehearsal, so no agent was started.\n${list}\nRemove any \`read\` grant in config.toml that covers ${belayHome()}, and ${wallRemedy()}. \`belay doctor\` rehearses again.`,
+    advise`The sandbox failed its rehearsal, so no agent was started.\n${list}\nRemove any \`read\` grant in config.toml that covers ${byDoor(belayHome(), 'Belay’s own folder')}, and ${wallRemedy()}. ${rehearseAgain}`,
   );
 }

@@ -5,6 +5,7 @@ import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { launchRemedy } from '#main/system/sandbox/remedies.ts';
 import type { Sandbox } from '#main/system/sandbox/sandbox.ts';
+import { advise } from '#shared/advice.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { WorkspaceFolders } from './layout.ts';
 import { gitPolicy } from './policies.ts';
@@ -86,7 +87,10 @@ export class GitShell implements AsyncDisposable {
     if (status.startsWith('0 ')) return output;
     const complaints = status.replace(/^\d+ /, '').trim().slice(-4000);
     if (/^bwrap: /m.test(complaints))
-      throw new BelayError('missing_wall', `The sandbox did not start: ${complaints}\n${launchRemedy(complaints)}`);
+      throw new BelayError(
+        'missing_wall',
+        advise`The sandbox did not start: ${complaints}\n${launchRemedy(complaints)}`,
+      );
     const cause = complaints || 'it was cut short.';
     throw new BelayError('environment', `git failed in the workspace ${this.#workspace.tree}: ${cause}`);
   }

@@ -47,7 +47,12 @@ export async function runBatch(requests: RunRequest[], options: BatchOptions): P
     // One by one, so that they join the queue in the order given.
     const started = launchRunner(request, { until: 'started', onProgress });
     const ended = started.then((id) => follow(id, track, options, stopper.signal));
-    results.push(ended.catch((error: unknown) => ({ name, error: toProblem(error) })));
+    results.push(
+      ended.catch((error: unknown) => {
+        const { code, message } = toProblem(error);
+        return { name, error: { code, message } };
+      }),
+    );
     await started.catch(({ message }: Error) => options.onProgress(name, { tone: 'bad', text: message }));
   }
   return await Promise.all(results);

@@ -9,6 +9,7 @@ import { copyLargeFiles, holdsLargeFiles, largeFilesIn, lfsStoreOf } from '#main
 import { fetchRefs, resolveRef, setRef } from '#main/system/git/refs.ts';
 import { findRepository } from '#main/system/git/repository.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
+import { advise, byDoor } from '#shared/advice.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 
@@ -91,10 +92,12 @@ export async function namedBranch(state: CampaignState): Promise<Record<'local' 
 
 export async function requireRepository({ start: { repo } }: CampaignState): Promise<string> {
   if (existsSync(repo)) return findRepository(repo);
-  throw new BelayError(
-    'not_a_repository',
-    `${repo} is gone. If you have moved it, run Belay in its new place. If its campaigns are not found there, run \`belay relocate ${quote([repo])}\` in it.`,
+  const remedy = byDoor(
+    `run Belay in its new place. If its campaigns are not found there, run \`belay relocate ${quote([repo])}\` in it.`,
+    'open it from its new place.',
+    { to: 'folder' },
   );
+  throw new BelayError('not_a_repository', advise`${repo} is gone. If you have moved it, ${remedy}`);
 }
 
 /** A place to read the campaign's commits from. Its workspace serves until the fetch, which can be slow, is done. */

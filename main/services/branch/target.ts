@@ -2,6 +2,7 @@ import { quote } from 'shell-quote';
 import { readReflog } from '#main/system/git/log.ts';
 import { listBranches, resolveRef } from '#main/system/git/refs.ts';
 import type { Base } from '#main/system/git/repository.ts';
+import { advise, byDoor } from '#shared/advice.ts';
 import type { MergeTargets } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
 import { baseOf, type CampaignState } from '#shared/ledger/state.ts';
@@ -47,13 +48,14 @@ export async function resolveTarget(state: CampaignState, into?: string): Promis
   if (into !== undefined)
     throw new BelayError(
       'unknown_base',
-      `${repo} has no branch "${into}". \`git branch\` lists the ones that --into takes.`,
+      advise`${repo} has no branch "${into}". ${byDoor('`git branch` lists the ones that --into takes.', 'Choose another under Into.')}`,
     );
   const renamed = (await findBase(state))?.branch;
+  const command = `\`belay merge ${id} --into ${renamed ? quote([renamed]) : 'BRANCH'}\``;
   throw new BelayError(
     'unknown_base',
     renamed
-      ? `${base}, which this campaign started from, is now called ${renamed}. Merge with \`belay merge ${id} --into ${quote([renamed])}\`.`
-      : `${base}, which this campaign started from, no longer exists. Name another branch with \`belay merge ${id} --into BRANCH\`.`,
+      ? advise`${base}, which this campaign started from, is now called ${renamed}. ${byDoor(`Merge with ${command}.`, 'Choose that under Into.')}`
+      : advise`${base}, which this campaign started from, no longer exists. Name another branch ${byDoor(`with ${command}`, 'under Into')}.`,
   );
 }

@@ -4,6 +4,7 @@ import { diskBehind, fullDiskWords, mentionsFullDisk } from '#main/system/files/
 import { gitPaths } from '#main/system/git/checkout.ts';
 import { resolveRef } from '#main/system/git/refs.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
+import { advise, byDoor } from '#shared/advice.ts';
 import { BelayError, toProblem } from '#shared/errors.ts';
 import { baseOf } from '#shared/ledger/state.ts';
 import { hasJournal } from './journal.ts';
@@ -23,12 +24,13 @@ export async function namingFullDisk({ state, files }: Ledger, work: () => Promi
     if (!disk) throw error;
     const { commit, base_commit } = state.merge?.intent ?? {};
     const tip = await resolveRef(repo, `refs/heads/${baseOf(state)}`);
+    const nextLook = byDoor('`belay status`', 'opening the review again');
     const outcome =
       tip === (state.status === 'merged' ? base_commit : commit)
-        ? `${baseOf(state)} has been updated, but that could not be recorded. Free some space, and \`belay status\` will record it.`
+        ? advise`${baseOf(state)} has been updated, but that could not be recorded. Free some space, and ${nextLook} will record it.`
         : hasJournal(repo)
-          ? 'Your checkout is half updated. Free some space, and `belay status` will put it back.'
+          ? advise`Your checkout is half updated. Free some space, and ${nextLook} will put it back.`
           : 'Nothing has been changed. Free some space, then try again.';
-    throw new BelayError('environment', `${fullDiskWords(disk)} ${outcome}`);
+    throw new BelayError('environment', advise`${fullDiskWords(disk)} ${outcome}`);
   }
 }

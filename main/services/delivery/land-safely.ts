@@ -25,7 +25,7 @@ export function landSafely(landing: Landing): Promise<boolean> {
     child.once('message', (message: LanderMessage) => {
       child.off('disconnect', onDeath);
       if ('landed' in message) resolve(message.landed);
-      else reject(new BelayError(message.problem.code, message.problem.message));
+      else reject(new BelayError(message.problem.code, message.problem));
     });
     child.once('error', reject);
     child.once('disconnect', onDeath);

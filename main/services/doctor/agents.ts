@@ -5,12 +5,13 @@ import { remedyFor } from '#main/runtime/agents/remedies.ts';
 import { AgentWorker } from '#main/runtime/agents/worker.ts';
 import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { Transcript } from '#main/system/store/transcript.ts';
+import { advise, byDoor, joinAdvice, type Advice } from '#shared/advice.ts';
 import { isVendorAgent } from '#shared/agents/providers.ts';
 import type { RehearsalLine } from '#shared/api/projects.ts';
 import type { Settings, UserConfig } from '#shared/schemas/settings.ts';
 import { agentWords, dollarWarning, toolCallAdvice } from '#shared/wording/agents.ts';
 
-export type Finding = string | Pick<RehearsalLine, 'state' | 'detail'>;
+export type Finding = string | { state: RehearsalLine['state']; detail: string | Advice };
 
 // A local model may first have to be loaded, and then read some 8,000 tokens of instructions on a CPU.
 const patienceMinutes = 5;
@@ -23,10 +24,13 @@ export function describeAgent(profile: AgentProfile, limits: Settings['limits'],
   const unpinned =
     vendor &&
     !findAdapter(vendor)?.pinned &&
-    `It is the one on your PATH. Belay is tested with ${vendor.adapter.version}, which \`belay install ${name}\` adds.`;
+    advise`It is the one on your PATH. Belay is tested with ${vendor.adapter.version}${byDoor(`, which \`belay install ${name}\` adds`, '')}.`;
   return {
     state: unusedModel || dollarWarning(profile, limits) ? 'warning' : 'ok',
-    detail: [agentWords(profile, limits), unusedModel, unpinned].filter(Boolean).join(' '),
+    detail: joinAdvice(
+      [agentWords(profile, limits), unusedModel, unpinned].flatMap((it) => it || []),
+      ' ',
+    ),
   };
 }
 
@@ -64,7 +68,7 @@ export async function checkAnswer(
     return { state: 'warning', detail: `${detail}\n${doubt} ${toolCallAdvice}` };
   }
   const detail = failure
-    ? `${failure.message}\n${remedyFor(profile, failure)}`
+    ? advise`${failure.message}\n${remedyFor(profile, failure)}`
     : `It had not finished within ${patienceMinutes} minutes.\nThe model is too slow for a night’s work, or its server hangs. Check the server, or choose a faster model.`;
   return { state: 'failed', detail };
 }

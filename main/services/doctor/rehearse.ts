@@ -17,20 +17,28 @@ import { resolveBase } from '#main/system/git/repository.ts';
 import { sandboxSupport } from '#main/system/platform/support.ts';
 import { describeProjectGates } from '#main/system/protocol/gate-packs.ts';
 import { listTracks } from '#main/system/tracks/find.ts';
+import { advise, type Advice } from '#shared/advice.ts';
 import type { RehearsalLine } from '#shared/api/projects.ts';
-import { BelayError, messageOf } from '#shared/errors.ts';
+import { BelayError, toProblem } from '#shared/errors.ts';
+import type { Setting, SettingChanges, SettingKey } from '#shared/schemas/project-settings.ts';
+import type { Commands } from '#shared/schemas/settings.ts';
 import { lastLines, listSome, plural } from '#shared/text.ts';
+import { describeSource, settingLabels } from '#shared/wording/settings.ts';
+import { commandsAt } from '../project/commands.ts';
 import { openProject } from '../project/open.ts';
-import { commandsAt } from '../project/setup.ts';
+import { settingSources } from '../project/sources.ts';
 import { checkAnswer, describeAgent, describeFallbacks, type Finding } from './agents.ts';
+
+export type RehearsedLine = Pick<RehearsalLine, 'name' | 'title' | 'state'> & Advice;
 
 export interface Rehearsal {
   repo: string;
   folder?: string;
   agent?: string;
+  changes?: SettingChanges;
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
-  onLine: (line: RehearsalLine) => void;
+  onLine: (line: RehearsedLine) => void;
 }
 
 /** Tries everything that a night needs, in the real sandbox. A line that fails carries its remedy. */
@@ -38,27 +46,25 @@ export async function rehearse({
   repo,
   folder: subfolder,
   agent,
+  changes,
   env,
   signal,
   onLine,
-}: Rehearsal): Promise<RehearsalLine[]> {
-  const lines: RehearsalLine[] = [];
+}: Rehearsal): Promise<RehearsedLine[]> {
+  const lines: RehearsedLine[] = [];
   const step = async (name: string, title: string, work: () => Promise<Finding> | Finding): Promise<boolean> => {
-    onLine({ name, title, state: 'running', detail: '' });
+    onLine({ name, title, state: 'running', message: '' });
     const finding = await Promise.resolve()
       .then(work)
-      .catch((error: unknown): Finding => ({ state: 'failed', detail: messageOf(error) }));
-    const line: RehearsalLine = {
-      name,
-      title,
-      ...(typeof finding === 'string' ? { state: 'ok', detail: finding } : finding),
-    };
+      .catch((error: unknown): Finding => ({ state: 'failed', detail: toProblem(error) }));
+    const { state, detail } = typeof finding === 'string' ? ({ state: 'ok', detail: finding } as const) : finding;
+    const line = { name, title, state, ...advise`${detail}` };
     lines.push(line);
     onLine(line);
     return line.state !== 'failed';
   };
 
-  await using project = await openProject(repo, subfolder);
+  await using project = await openProject(repo, subfolder, changes);
   const base = await resolveBase(repo);
   await step('git', 'Git', () => checkGit(repo, base.branch));
   await step('tracks', 'Tracks', () => checkTracks(repo, subfolder));
@@ -109,6 +115,7 @@ export async function rehearse({
         signal,
       });
       const commands = await commandsAt(repo, project, base);
+      const tried = describeCommands(commands, await settingSources(repo, project, base));
       const timeoutMs = (project.settings.limits.command_minutes ?? 60) * 60_000;
       const mayBeEmpty = (): Promise<boolean> => holdsNoTests(project, runner, tree);
       const { verdict, reason, run, advised } = await runBaseline(runner, project, {
@@ -118,11 +125,13 @@ export async function rehearse({
         mayBeEmpty,
       });
       if (verdict === 'pass')
-        return run ? reason : { state: 'warning', detail: `${reason} Until there are, no task can be proven.` };
+        return run
+          ? `${tried}${reason}`
+          : { state: 'warning', detail: `${tried}${reason} Until there are, no task can be proven.` };
       const hosts = blocked.size > 0 ? ` The sandbox blocked ${listSome([...blocked])}.` : '';
       return {
         state: 'failed',
-        detail: `${reason}${hosts}${advised ? '' : ' Mend that and commit, or change the command.'}\n${lastLines(run?.tail ?? '', 15)}`,
+        detail: `${tried}${reason}${hosts}${advised ? '' : ' Mend that and commit, or change the command.'}\n${lastLines(run?.tail ?? '', 15)}`,
       };
     });
     const turn = { folder, signal, usd: limits.usd };
@@ -135,6 +144,17 @@ export async function rehearse({
     rmSync(folder, { recursive: true, force: true });
   }
   return lines;
+}
+
+/** A line for each command, so that the result cannot be taken for another's. */
+function describeCommands(commands: Commands, sources: Record<SettingKey, Setting>): string {
+  return (['setup', 'test', 'checks'] as const)
+    .flatMap((key) =>
+      [commands[key] ?? []]
+        .flat()
+        .map((command) => `${settingLabels[key]} (${describeSource(sources[key])}): \`${command}\`\n`),
+    )
+    .join('');
 }
 
 async function checkGit(repo: string, base: string): Promise<Finding> {

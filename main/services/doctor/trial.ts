@@ -20,7 +20,7 @@ import { BelayError } from '#shared/errors.ts';
 import { lastLines, listSome } from '#shared/text.ts';
 import { formatScore, outlookWords } from '#shared/wording/research.ts';
 import { projectSettings } from '../project/open.ts';
-import { commandsAt } from '../project/setup.ts';
+import { commandsAt } from '../project/commands.ts';
 
 export interface TrialRequest {
   repo: string;

@@ -21,12 +21,13 @@ import { renderPrompt } from '#main/system/protocol/prompts.ts';
 import { redact } from '#main/system/secrets/redact.ts';
 import type { ProjectSettings } from '#main/system/settings/load.ts';
 import { Transcript } from '#main/system/store/transcript.ts';
+import { advise } from '#shared/advice.ts';
 import type { CommandProposal } from '#shared/api/projects.ts';
 import { BelayError } from '#shared/errors.ts';
 import { fenced, keepEnd, listSome, plural } from '#shared/text.ts';
 import { checkCommands, type Finding } from './check-commands.ts';
 import { openProject } from './open.ts';
-import { commandsAt } from './setup.ts';
+import { commandsAt } from './commands.ts';
 
 export interface ProposalRequest {
   repo: string;
@@ -130,7 +131,7 @@ async function askAgent(job: Job, attempt: number, earlier: string): Promise<str
 
   const { failure, spend, overspent } = result;
   job.allowance = { usd: allowance.usd - (spend.usd ?? 0), tokens: allowance.tokens - (spend.tokens ?? 0) };
-  if (failure) throw new BelayError('environment', `${failure.message}\n${remedyFor(profile, failure)}`);
+  if (failure) throw new BelayError('environment', advise`${failure.message}\n${remedyFor(profile, failure)}`);
   if (overspent) throw notFound('The agent spent the project’s budget before it had an answer.');
   if (timeLimit.aborted) throw notFound(`The agent had no answer after ${plural(minutes, 'minute')}.`);
   return result.text;

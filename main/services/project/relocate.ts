@@ -8,6 +8,8 @@ import { isInside } from '#main/system/platform/folders.ts';
 import { renameProject } from '#main/system/settings/edit.ts';
 import { campaignsIn } from '#main/system/store/campaigns.ts';
 import { belayHome, projectFolder } from '#main/system/store/home.ts';
+import { advise } from '#shared/advice.ts';
+import { onCampaign } from '#shared/wording/remedies.ts';
 import { identityFile, markRepository, ownIdentity, storeIdentity } from './identity.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
 import { moveRecentProject } from '#main/system/store/projects.ts';
@@ -53,7 +55,7 @@ export async function relocate(former: string, repo: string): Promise<void> {
 const stillRunning = (id: string, former: string): BelayError =>
   new BelayError(
     'wrong_state',
-    `This repository has moved from ${former}, where ${id} is still at work. Stop it with \`belay stop ${id}\`, then try again.`,
+    advise`This repository has moved from ${former}, where ${id} is still at work. ${onCampaign(id, `Stop it with \`belay stop ${id}\``, 'Stop it')}, then try again.`,
   );
 
 /** A ledger that cannot be opened moves as it is, and must not hold the others back. */

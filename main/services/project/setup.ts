@@ -1,4 +1,3 @@
-import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
 import { ensureClone, isCloned } from '#main/runtime/workspace/clone.ts';
 import { hooks } from '#main/runtime/workspace/hooks.ts';
 import { knownWorkspaces, numberedWorkspace, workspacesFolder } from '#main/runtime/workspace/layout.ts';
@@ -6,29 +5,14 @@ import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim, claimant } from '#main/runtime/workspace/pool.ts';
 import { makePrivateFolder } from '#main/system/files/folders.ts';
 import { tryLease } from '#main/system/files/lease.ts';
-import { filesAt } from '#main/system/git/objects.ts';
-import { filesIn, isInFolder } from '#main/system/git/project-folder.ts';
-import { resolveBase, type Base } from '#main/system/git/repository.ts';
+import { resolveBase } from '#main/system/git/repository.ts';
 import { installSandbox } from '#main/system/sandbox/install.ts';
-import { detectCommands } from '#main/runtime/toolchains/detect.ts';
-import type { ProjectSettings } from '#main/system/settings/load.ts';
 import { projectFolder } from '#main/system/store/home.ts';
 import type { SetupResult } from '#shared/api/terminal.ts';
-import type { Commands } from '#shared/schemas/settings.ts';
+import { commandsAt, lacksTestCommand } from './commands.ts';
 import { projectSettings } from './open.ts';
 import { shortcutPaths, writeShortcuts } from './shortcut.ts';
-
-export async function commandsAt(repo: string, { settings }: ProjectSettings, { commit }: Base): Promise<Commands> {
-  return detectCommands(settings.commands, filesIn(await filesAt(repo, commit), settings.folder));
-}
-
-/** `test = ""` is the user's choice to work without their tests. */
-export async function lacksTestCommand(repo: string, project: ProjectSettings, base: Base): Promise<boolean> {
-  if (project.settings.commands.test !== null || (await commandsAt(repo, project, base)).test) return false;
-  return (await filesAt(repo, base.commit)).paths
-    .filter((path) => isInFolder(project.settings.folder, path))
-    .some(testFileMatcher(project));
-}
+import { settingSources } from './sources.ts';
 
 /** Makes the first workspace, or refreshes those that exist. It only reads the user's repository. */
 export async function setUpProject(repo: string, dryRun: boolean, folder?: string): Promise<SetupResult> {
@@ -46,6 +30,7 @@ export async function setUpProject(repo: string, dryRun: boolean, folder?: strin
     hooks: Object.keys(hooks),
     shortcuts: shortcutPaths(),
     commands: await commandsAt(repo, project, base),
+    sources: await settingSources(repo, project, base),
     lacks_test_command: await lacksTestCommand(repo, project, base),
   };
   if (dryRun) return result;

@@ -5,6 +5,7 @@ import { takeLease, type Lease } from '#main/system/files/lease.ts';
 import { listBranches } from '#main/system/git/refs.ts';
 import { findCampaign, listCampaigns, readSummary } from '#main/system/store/campaigns.ts';
 import { projectFolder } from '#main/system/store/home.ts';
+import { advise, byDoor } from '#shared/advice.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
@@ -12,6 +13,7 @@ import { isUnfinished } from '#shared/ledger/state.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { slug } from '#shared/text.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
+import { onCampaign } from '#shared/wording/remedies.ts';
 
 export interface NewCampaign {
   id: string;
@@ -34,17 +36,25 @@ export async function admit(mode: Mode, request: RunRequest): Promise<Admission>
   const named = id ? readSummary(findCampaign(id)) : resume && request.track ? unfinished(request.track) : undefined;
   const { name, entries } = named ? { name: named.name, entries: [] } : await mode.intake(request);
   const lease = await takeLease(join(projectFolder(repo), 'leases', `${mode.name}-${slug(name)}`));
-  if (!lease)
-    throw new BelayError(
-      'unfinished_campaign',
-      `${name} is already running or queued. \`belay status\` shows it, and \`belay stop\` stops it.`,
-    );
+  if (!lease) {
+    const terminal = '`belay status` shows it, and `belay stop` stops it.';
+    const other = unfinished(name);
+    const remedy = other
+      ? onCampaign(other.id, terminal, 'Wait for it, or stop it.')
+      : byDoor(terminal, 'It will be listed in a moment.');
+    throw new BelayError('unfinished_campaign', advise`${name} is already running or queued. ${remedy}`);
+  }
   try {
     const earlier = id ? named : unfinished(name);
     if (earlier && !resume && !id) {
+      const remedy = onCampaign(
+        earlier.id,
+        `Go on with it by adding --resume, or drop it with \`belay discard ${earlier.id}\`.`,
+        'Resume or discard that one first.',
+      );
       throw new BelayError(
         'unfinished_campaign',
-        `${name} has an unfinished campaign, ${earlier.id} (${statusWords[earlier.status].toLowerCase()}). Go on with it by adding --resume, or drop it with \`belay discard ${earlier.id}\`.`,
+        advise`${name} has an unfinished campaign, ${earlier.id} (${statusWords[earlier.status].toLowerCase()}). ${remedy}`,
       );
     }
     if (earlier) return { ...lease, earlier };

@@ -43,7 +43,7 @@ export function launchRunner(request: RunRequest, { until, env, onProgress }: La
   return new Promise<string>((resolve, reject) => {
     child.on('message', (message: RunnerMessage) => {
       if ('progress' in message) onProgress?.(message.progress);
-      else if ('problem' in message) reject(new BelayError(message.problem.code, message.problem.message));
+      else if ('problem' in message) reject(new BelayError(message.problem.code, message.problem));
       else if ('admitted' in message) resolve(message.admitted);
       else if (until === 'started') resolve(message.started);
     });

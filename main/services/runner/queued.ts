@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Mode } from '#main/engine/director/mode.ts';
 import { recordEnding } from '#main/engine/director/record-ending.ts';
+import { withShortPaths } from '#main/system/store/home-paths.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
 import { toProblem } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
@@ -20,8 +21,10 @@ export function recordFailedStart(ledger: Ledger, mode: Mode, error: unknown): v
   const problem = toProblem(error);
   if (problem.code === 'bug') console.error(error);
   // The machine's trouble passes, and then the campaign can be resumed.
-  if (holdsNothing(state) && problem.code !== 'environment') return ledger.append({ type: 'refused', ...problem });
-  const ending = { status: 'gave_up', signal: 'environment', reason: problem.message } as const;
+  if (holdsNothing(state) && problem.code !== 'environment')
+    return ledger.append({ type: 'refused', code: problem.code, ...withShortPaths(problem) });
+  const { message: reason, panel, button } = problem;
+  const ending = { status: 'gave_up', signal: 'environment', reason, panel, button } as const;
   recordEnding({ mode, ledger }, ending, state.lanes[0].settled);
 }
 

@@ -8,10 +8,12 @@ import { requireRoom } from '#main/system/files/disk-space.ts';
 import { namesIn } from '#main/system/files/folders.ts';
 import { fetchRefs, resolveRef } from '#main/system/git/refs.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
+import { advise } from '#shared/advice.ts';
 import { BelayError } from '#shared/errors.ts';
 import { filesAreWork } from '#shared/ledger/lane.ts';
 import type { Entry, RunSetup } from '#shared/ledger/rows.ts';
 import { inLane } from '#shared/ledger/state.ts';
+import { startAfresh } from '#shared/wording/remedies.ts';
 import { catchUp, fetchHandCommits } from '../branch/catch-up.ts';
 import { tryHandCommits } from '../branch/hand-commits.ts';
 
@@ -55,7 +57,7 @@ async function recover({ state, files }: Ledger, workspace: SandboxedWorkspace):
   if (!(await resolveRef(gitDir, state.head.commit))) {
     throw new BelayError(
       'wrong_state',
-      `The workspace ${state.lanes[0].workspace} was deleted while the campaign ran, and its commits with it. Start afresh after \`belay discard ${id}\`.`,
+      advise`The workspace ${state.lanes[0].workspace} was deleted while the campaign ran, and its commits with it. Start afresh ${startAfresh(id)}.`,
     );
   }
   workspace.workTree.resetExcludes();

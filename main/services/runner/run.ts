@@ -28,7 +28,7 @@ export async function runCampaign(request: RunRequest, observer: RunObserver): P
   const message = messageFor(webhook ? redactData(campaign, projectSpellings(request.repo)) : campaign);
   const failure = webhook && message && (await deliver(webhook, message, { signal: stopper.signal }));
   if (failure) warn(failure);
-  if (state.refusal) throw new BelayError(state.refusal.code, state.refusal.message);
+  if (state.refusal) throw new BelayError(state.refusal.code, state.refusal);
   return campaign;
 }
 

@@ -1,4 +1,5 @@
 import { realpathSync, statSync } from 'node:fs';
+import { advise, byDoor } from '#shared/advice.ts';
 import { BelayError } from '#shared/errors.ts';
 import { fromLaunchDirectory } from '../platform/launch-directory.ts';
 import { git } from './git.ts';
@@ -13,7 +14,7 @@ export async function findRepository(folder: string): Promise<string> {
   const top = await git(path, ['rev-parse', '--show-toplevel'], { expect: [128], unknownFolder: true });
   if (top.exitCode === 0) return realpathSync(top.text);
   const message = /not a git repository/.test(top.stderr)
-    ? `${path} is not in a git repository. Run \`git init\` and commit there, or choose another folder with --repo.`
+    ? advise`${path} is not in a git repository. Run \`git init\` and commit there, or choose another folder${byDoor(' with --repo', '', { to: 'folder' })}.`
     : `${path} cannot be used as a git checkout. ${top.stderr}`;
   throw new BelayError('not_a_repository', message);
 }
@@ -32,7 +33,10 @@ export interface Base {
 export async function resolveBase(repo: string, wanted?: string): Promise<Base> {
   const branch = wanted ?? (await currentBranch(repo));
   if (branch === null) {
-    throw new BelayError('unknown_base', `${repo} has a detached HEAD. Check out a branch, or name one with --base.`);
+    throw new BelayError(
+      'unknown_base',
+      advise`${repo} has a detached HEAD. Check out a branch${byDoor(', or name one with --base', '')}.`,
+    );
   }
   const commit = await resolveRef(repo, `refs/heads/${branch}`);
   if (commit) return { branch, commit };

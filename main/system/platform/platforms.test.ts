@@ -122,8 +122,8 @@ test('doctor warns that macOS and Windows have not been run', () => {
 
 test('each platform is given its own remedy', () => {
   const denied = 'Operation not permitted';
-  expect(launchRemedy(`bwrap: loopback: Failed RTM_NEWADDR: ${denied}`, 'linux')).toContain('AppArmor');
-  expect(launchRemedy(`sandbox-exec: sandbox_apply: ${denied}`, 'darwin')).toContain('inside another sandbox');
-  expect(launchRemedy(denied, 'win32')).toContain('belay setup');
+  expect(launchRemedy(`bwrap: loopback: Failed RTM_NEWADDR: ${denied}`, 'linux').message).toContain('AppArmor');
+  expect(launchRemedy(`sandbox-exec: sandbox_apply: ${denied}`, 'darwin').message).toContain('inside another sandbox');
+  expect(launchRemedy(denied, 'win32').message).toContain('belay setup');
   expect(installRemedy('freebsd')).toContain('Linux, macOS and Windows only');
 });

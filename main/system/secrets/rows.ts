@@ -3,7 +3,7 @@ import { redactData } from './redact.ts';
 
 /** Where rows hold what people, agents and commands have written. Hashes, commands and the like have to stay exact. */
 const proseKeys = new Set([
-  ...'text reason error message note tail output question hypothesis prediction description'.split(' '),
+  ...'text reason error message panel note tail output question hypothesis prediction description'.split(' '),
   ...'reply declared closing warnings withheld changed nested host names failing'.split(' '),
   ...'yardstick failedBefore excused obstacle opinion doubts mutation'.split(' '),
 ]);

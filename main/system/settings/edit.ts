@@ -5,14 +5,13 @@ import { patch } from '@decimalturn/toml-patch';
 import { writeFileSync as writeAtomically } from 'atomically';
 import { parse, stringify } from 'smol-toml';
 import { BelayError, messageOf } from '#shared/errors.ts';
+import type { ProjectEntry } from '#shared/schemas/project-settings.ts';
 import { userConfigSchema, type UserConfig } from '#shared/schemas/settings.ts';
 import { followLinks, isFile, makePrivateFolder } from '../files/folders.ts';
 import { withoutBom } from '../files/user-text.ts';
 import { isInside } from '../platform/folders.ts';
 import { belayHome } from '../store/home.ts';
 import { expandPath, foldersWithSettings, loadUserConfig, projectKey, userConfigPath } from './load.ts';
-
-type ProjectEntry = NonNullable<UserConfig['projects']>[string];
 
 const plain = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, resolve, sep } from 'node:path';
 import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
+import { withChanges, type ProjectEntry, type SettingChanges } from '#shared/schemas/project-settings.ts';
 import {
   projectFileSchema,
   projectGrantsSchema,
@@ -22,6 +23,8 @@ export interface ProjectSettings {
   user: UserConfig;
   settings: Settings;
   grants: Grants;
+  /** What they were made from, each overriding those before it. */
+  layers: { shared: ProjectEntry; above: ProjectEntry; own: ProjectEntry };
   research: Record<string, ResearchSpec>;
   /** What each sandbox may use on this machine. */
   memoryBytes: number;
@@ -49,9 +52,9 @@ export function projectKey(user: UserConfig, repo: string): string | undefined {
   });
 }
 
-/** `folder` is where in the repository the project lies. */
-export function loadSettings(repo: string, folder = ''): ProjectSettings {
-  return settingsFrom(repo, tomlFile(join(repo, folder, 'belay.toml'), 'bad_settings'), folder);
+/** `folder` is where in the repository the project lies. `changes` are taken as if they had been saved. */
+export function loadSettings(repo: string, folder = '', changes?: SettingChanges): ProjectSettings {
+  return settingsFrom(repo, tomlFile(join(repo, folder, 'belay.toml'), 'bad_settings'), folder, changes);
 }
 
 /** The folders of the repository that have an entry of their own under `[projects]`. */
@@ -63,10 +66,15 @@ export function foldersWithSettings(repo: string): string[] {
 }
 
 /** The user's own settings, over this version of the project's belay.toml. What the repository is granted, a folder is too. */
-export function settingsFrom(repo: string, projectFile: TomlText, folder = ''): ProjectSettings {
+export function settingsFrom(
+  repo: string,
+  projectFile: TomlText,
+  folder = '',
+  changes: SettingChanges = {},
+): ProjectSettings {
   const user = loadUserConfig();
   const place = join(repo, folder);
-  const own = user.projects?.[projectKey(user, place) ?? place] ?? {};
+  const own = withChanges(user.projects?.[projectKey(user, place) ?? place] ?? {}, changes);
   const above = (folder ? user.projects?.[projectKey(user, repo) ?? repo] : undefined) ?? {};
   const userOnly = [...Object.keys(userConfigSchema.shape), ...Object.keys(projectGrantsSchema.shape), 'knowledge'];
   const remedy = `A repository cannot set that. Move it to ${userConfigPath()}.`;
@@ -77,7 +85,11 @@ export function settingsFrom(repo: string, projectFile: TomlText, folder = ''): 
   ];
   return {
     user,
-    settings: settingsFromTop(folder, resolveSettings(shared, forAnyFolder(above), own)),
+    settings: settingsFromTop(folder, {
+      ...resolveSettings(shared, forAnyFolder(above), own),
+      ...((own.setup ?? own.test ?? own.checks) !== undefined && { own_commands: true }),
+    }),
+    layers: { shared, above: { ...forAnyFolder(above), hosts: above.hosts, read: above.read }, own },
     research: researchFromTop(folder, { ...shared.research, ...own.research }),
     memoryBytes: memoryLimit(shared.limits?.memory_gb, own.limits?.memory_gb ?? above.limits?.memory_gb),
     grants: {

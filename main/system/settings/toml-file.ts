@@ -2,6 +2,7 @@ import { parse, TomlError } from 'smol-toml';
 import type { z } from 'zod';
 import { BelayError, type ErrorCode } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
+import { plainIssues } from '#shared/wording/validation.ts';
 import { isFile } from '../files/folders.ts';
 import { readUserText, withoutBom } from '../files/user-text.ts';
 
@@ -28,7 +29,7 @@ export function readTomlText<T>(
   code: ErrorCode,
   hints: KeyHints,
 ): T {
-  const result = schema.safeParse(parseToml(path, withoutBom(text), code));
+  const result = schema.safeParse(parseToml(path, withoutBom(text), code), { error: plainIssues });
   if (result.success) return result.data;
   const problems = result.error.issues.flatMap((issue) => describeIssue(issue, schema, hints));
   throw new BelayError(code, problems.map((problem) => `${path}: ${problem}`).join('\n'));
@@ -58,7 +59,7 @@ function keyPath(path: readonly PropertyKey[]): string {
 
 function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType, hints: KeyHints): string[] {
   if (issue.code !== 'unrecognized_keys') {
-    return [`${keyPath(issue.path)}: ${issue.message.replace(/^Invalid (input|option): /, '')}. Correct the value.`];
+    return [`${keyPath(issue.path)}: ${issue.message}. Correct the value.`];
   }
   const known = keysAt(schema, issue.path).join(', ');
   return issue.keys.map((key) => {

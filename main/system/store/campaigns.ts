@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { advise, byDoor } from '#shared/advice.ts';
 import type { CampaignList } from '#shared/api/campaigns.ts';
 import { BelayError, messageOf } from '#shared/errors.ts';
 import { isActive, type CampaignState, type Status } from '#shared/ledger/state.ts';
@@ -40,7 +41,11 @@ export function campaignExists(id: string): boolean {
 
 export function findCampaign(id: string): CampaignFiles {
   const files = locate(id);
-  if (!files) throw new BelayError('unknown_campaign', `There is no campaign "${id}". \`belay status\` lists them.`);
+  if (!files)
+    throw new BelayError(
+      'unknown_campaign',
+      advise`There is no campaign "${id}". ${byDoor('`belay status`', 'Morning')} lists them.`,
+    );
   return files;
 }
 

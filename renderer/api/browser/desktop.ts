@@ -32,6 +32,8 @@ export function pageDesktop(server: Api): Partial<Api['desktop']> {
       if (path) await ask({ about: 'path', path });
     },
 
+    showFile: async ({ path }) => void (await ask({ about: 'path', path })),
+
     async setTheme({ theme }) {
       localStorage.setItem(themeKey, theme);
       applyTheme(theme);

@@ -4,6 +4,7 @@ import { readUserText } from '#main/system/files/user-text.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { findTrack } from '#main/system/tracks/find.ts';
 import { readTrack } from '#main/system/tracks/read.ts';
+import { advise } from '#shared/advice.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
@@ -12,6 +13,7 @@ import { limits } from '#shared/limits.ts';
 import { nameFromGoal } from '#shared/schemas/handoff.ts';
 import { openTasks, type Track } from '#shared/schemas/track.ts';
 import type { TaskState } from '#shared/tasks/state.ts';
+import { startAfresh } from '#shared/wording/remedies.ts';
 import { draftedTrack } from './draft.ts';
 
 export async function intake({
@@ -74,7 +76,7 @@ function rereadPlan(
   if (lost) {
     throw new BelayError(
       'bad_track',
-      `${path} no longer has task ${lost.id}, "${lost.title}", which this campaign finished. Put it back in its place, or start afresh after \`belay discard ${start.id}\`.`,
+      advise`${path} no longer has task ${lost.id}, "${lost.title}", which this campaign finished. Put it back in its place, or start afresh ${startAfresh(start.id)}.`,
     );
   }
   return [{ type: 'track_set', track: now }];

@@ -4,6 +4,7 @@ import { isFile } from '#main/system/files/folders.ts';
 import { loadSettings } from '#main/system/settings/load.ts';
 import { readToml } from '#main/system/settings/toml-file.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
+import { advise, byDoor } from '#shared/advice.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import { withDefaults, yardstickKeys } from '#shared/autoresearch/defaults.ts';
 import { researchSpecSchema, type ResearchSpec } from '#shared/autoresearch/spec.ts';
@@ -11,6 +12,7 @@ import { BelayError } from '#shared/errors.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { nameFromGoal } from '#shared/schemas/handoff.ts';
+import { startAfresh } from '#shared/wording/remedies.ts';
 
 export function findResearch(repo: string, name: string, folder?: string): ResearchSpec {
   const { research } = loadSettings(repo, folder);
@@ -19,7 +21,7 @@ export function findResearch(repo: string, name: string, folder?: string): Resea
   const known = Object.keys(research).join(', ');
   throw new BelayError(
     'unknown_track',
-    `There is no [research.${name}] in belay.toml, or in your own settings for this project. ${known ? `Use one of: ${known}; add` : 'Add'} that table with goal, measure, metric, direction and editable; or give --goal, and the agent will draft a benchmark.`,
+    advise`There is no [research.${name}] in belay.toml, or in your own settings for this project. ${known ? `Use one of: ${known}; add` : 'Add'} that table with goal, measure, metric, direction and editable; or give ${byDoor('--goal', 'a goal under New research')}, and the agent will draft a benchmark.`,
   );
 }
 
@@ -54,7 +56,7 @@ export function refresh({ start, settings, research, lanes: [lane] }: CampaignSt
   if (moved && research.experiments.length > 0) {
     throw new BelayError(
       'bad_settings',
-      `research.${start.name}.${moved} has changed since this campaign's experiments, so their scores could not be compared with new ones. Put it back, or start afresh after \`belay discard ${start.id}\`.`,
+      advise`research.${start.name}.${moved} has changed since this campaign's experiments, so their scores could not be compared with new ones. Put it back, or start afresh ${startAfresh(start.id)}.`,
     );
   }
   return [{ type: 'research_set', spec }];

@@ -3,6 +3,7 @@ import { printable } from '#main/system/platform/printable.ts';
 import type { SetupResult } from '#shared/api/terminal.ts';
 import { exitCodes } from '#shared/errors.ts';
 import type { TrackListing } from '#shared/schemas/track.ts';
+import { describeSource } from '#shared/wording/settings.ts';
 import { askAgentHint, askForCommands, confirm } from '../ask-for-commands.ts';
 import { api, print, projectOf, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
 import { columns, paint } from '../terminal.ts';
@@ -79,7 +80,9 @@ function trackText({ name, path, tasks, problem }: TrackListing): string {
 }
 
 function setupText(result: SetupResult): string {
-  const { dry_run, workspace, created, state, hooks, shortcuts, commands, base, folder } = result;
+  const { dry_run, workspace, created, state, hooks, shortcuts, commands, sources, base, folder } = result;
+  const withSource = (key: 'setup' | 'test' | 'checks', text: string): string =>
+    `${text} (${describeSource(sources[key])})`;
   const verb = created ? (dry_run ? 'would be cloned' : 'cloned') : dry_run ? 'would be refreshed' : 'refreshed';
   const facts = [
     ['Workspace', `${workspace} (${verb})`],
@@ -88,9 +91,14 @@ function setupText(result: SetupResult): string {
     ['Hooks', hooks.join(', ')],
     ['State', state],
     ...shortcuts.map((path) => ['Shortcut', path]),
-    ['Setup', commands.setup ?? 'none needed'],
-    ['Tests', commands.test ?? 'none found; set `test` in belay.toml'],
-    ...commands.checks.map((check) => ['Check', check]),
+    ['Setup', withSource('setup', commands.setup ?? 'none needed')],
+    [
+      'Tests',
+      !commands.test && sources.test.own === null
+        ? 'none found; set `test` in belay.toml'
+        : withSource('test', commands.test ?? 'none'),
+    ],
+    ...commands.checks.map((check) => ['Check', withSource('checks', check)]),
   ];
   const next = result.lacks_test_command
     ? `There are test files, and no command that runs them. ${askAgentHint}`
