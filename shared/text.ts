@@ -60,6 +60,11 @@ export function slug(text: string): string {
   return words.slice(0, 60).replace(/^-+|-+$/g, '') || 'track';
 }
 
+/** The name of the `number`th thing that wants this one. It stays short enough for `slug` to keep the number. */
+export function numbered(name: string, number: number): string {
+  return number === 1 ? name : `${slug(name).slice(0, 54).replace(/-+$/, '')}-${number}`;
+}
+
 export function formatBytes(bytes: number): string {
   if (bytes >= 1024 ** 3) return `${(bytes / 1024 ** 3).toFixed(1)} GB`;
   return bytes >= 1024 ** 2 ? `${Math.round(bytes / 1024 ** 2)} MB` : `${Math.ceil(bytes / 1024)} KB`;

@@ -57,7 +57,9 @@ test('a runner that is killed shows as interrupted, and --toast reaches the desk
   {
     await using belay = await launch(project);
     await belay.go('Autodev');
+    await expect(belay.button('Start')).toBeVisible();
     const runner = project.spawn('run', 'maths');
+    await belay.button('Running: open').click();
     await expect(belay.page.getByRole('log').first()).toContainText('Thinking');
     runner.kill('SIGKILL');
     await belay.status('Interrupted');

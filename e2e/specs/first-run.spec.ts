@@ -78,7 +78,7 @@ test(
     await expect(rehearsal.getByRole('status')).toHaveText('Ready for a night’s work');
     await expect(rehearsal.getByRole('img', { name: 'Passed' })).toHaveCount(14);
     await button('Done').click();
-    await expect(page.getByText('Talk about maths')).toBeVisible();
+    await expect(page.getByText('1 task for the agent')).toBeVisible();
     expect(project.git('status', '--porcelain')).toBe('');
   },
 );

@@ -18,7 +18,7 @@ test('through a tunnel that keeps breaking, the demo goes from its start to one 
   using tunnel = await openTunnel(panel.port);
   await page.goto(`http://localhost:${tunnel.port}/#token=${panel.token}`);
   await button('Try the demo').click();
-  expect(page.url()).toBe(`http://localhost:${tunnel.port}/`);
+  expect(page.url()).not.toContain(panel.token);
   await button('Start').click();
   await expect(page.getByRole('log').first()).toContainText('rounds every share down');
   await expect(page.locator('.markdown code').first()).toBeVisible();
@@ -128,5 +128,5 @@ test('the page stands in for the desktop’s dialogs, and asks for its link when
   await expect(page.getByRole('heading', { name: 'This page needs its link' })).toBeVisible();
   await inspect('panel-refused');
   await page.goto(again.url);
-  await expect(page.getByRole('heading', { name: 'Set up maths repo' })).toBeVisible();
+  await expect(page.getByRole('region', { name: 'Changes' })).toBeVisible();
 });

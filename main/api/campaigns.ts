@@ -1,6 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { approve, openIdle, sendHint, stopCampaign } from '#main/services/runner/control.ts';
+import { sendHint, stopCampaign } from '#main/services/runner/control.ts';
+import { hasEndedSince, hasHintSince } from '#main/services/runner/late-requests.ts';
 import { launchRunner } from '#main/services/runner/launch.ts';
 import { currentCampaign, currentCampaigns } from '#main/services/status/current.ts';
 import { resolveCampaignId } from '#main/services/status/resolve-id.ts';
@@ -67,27 +68,21 @@ export const handlers: Handlers<'campaigns', Host> = {
     ),
   }),
 
-  async stop({ id }) {
+  async stop({ id, seen }) {
     const files = findCampaign(id);
-    await stopCampaign(files);
+    if (!hasEndedSince(files, seen)) await stopCampaign(files);
     return readSummary(files);
   },
 
-  hint: ({ id, text }) => sendHint(findCampaign(id), text),
+  async hint({ id, text, seen }) {
+    const files = findCampaign(id);
+    if (!hasHintSince(files, seen, text)) await sendHint(files, text);
+  },
 
   draft: ({ id }) => readUserText(findCampaign(id).draft, limits.planBytes, 'bad_track'),
 
-  async approve({ id, plan }) {
-    const { modes } = await import('#main/engine/modes/index.ts');
-    using ledger = await openIdle(findCampaign(id));
-    const { state, files } = ledger;
-    if (plan !== undefined && state.status === 'waiting') writeFileSync(files.draft, plan);
-    // Read now, so that an edit which leaves no task is refused instead of approved.
-    const edits = state.status === 'waiting' ? modes[state.start.mode].refresh(state, files) : [];
-    for (const entry of edits) ledger.append(entry);
-    approve(ledger);
-    return ledger.summary();
-  },
+  approve: async ({ id, plan }) =>
+    (await import('#main/services/runner/approval.ts')).approveDraft(findCampaign(id), plan),
 
   async discard({ id }) {
     const files = findCampaign(id);

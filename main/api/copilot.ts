@@ -1,9 +1,7 @@
-import { planIn } from '#main/engine/modes/autodev/draft.ts';
 import { describeAttachment } from '#main/services/copilot/attachment.ts';
 import { Copilot } from '#main/services/copilot/copilot.ts';
 import { copilots } from '#main/services/copilot/registry.ts';
 import { removeRecord, transcriptPath } from '#main/services/copilot/stored.ts';
-import { renderPrompt } from '#main/system/protocol/prompts.ts';
 import { readTranscript } from '#main/system/store/transcript.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { BelayError } from '#shared/errors.ts';
@@ -32,8 +30,8 @@ export const handlers: Handlers<'copilot', Host> = {
   answer: ({ repo, id, request, allow }, host) => copilotOf(repo, host).answer(id, request, allow),
   cancel: ({ repo, id }, host) => copilotOf(repo, host).cancel(id),
   setModel: ({ repo, id, model }, host) => copilotOf(repo, host).setModel(id, model),
-  draftTrack: async ({ repo, id }, host) =>
-    planIn(await copilotOf(repo, host).send(id, renderPrompt('save-track', {}), 'Write this up as a track.')),
+  draftTrack: ({ repo, id }, host) => copilotOf(repo, host).draftTrack(id),
+  discardPlan: ({ repo, id }, host) => copilotOf(repo, host).discardPlan(id),
 
   remove({ repo, id }, host) {
     if (copilotOf(repo, host).isBusy(id))

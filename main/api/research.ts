@@ -1,8 +1,6 @@
-import { join } from 'node:path';
 import { chartPicture, resultsTable } from '#main/engine/modes/autoresearch/exports.ts';
 import { findResearch } from '#main/engine/modes/autoresearch/intake.ts';
-import { editProject } from '#main/system/settings/edit.ts';
-import { loadSettings } from '#main/system/settings/load.ts';
+import { listResearches, removeResearch, saveResearch } from '#main/services/project/researches.ts';
 import { specFromTop } from '#main/system/settings/subfolder.ts';
 import { findCampaign, readState } from '#main/system/store/campaigns.ts';
 import { openedFolder } from '#main/system/store/projects.ts';
@@ -12,8 +10,7 @@ import type { Host } from './host.ts';
 const trials = new Map<string, AbortController>();
 
 export const handlers: Handlers<'research', Host> = {
-  list: ({ repo, folder = openedFolder(repo) }) =>
-    Object.entries(loadSettings(repo, folder).research).map(([name, spec]) => ({ name, spec })),
+  list: ({ repo, folder = openedFolder(repo) }) => listResearches(repo, folder),
 
   async trial({ repo, folder = openedFolder(repo), research, base }, host) {
     const { tryMeasurement } = await import('#main/services/doctor/trial.ts');
@@ -33,8 +30,9 @@ export const handlers: Handlers<'research', Host> = {
 
   cancelTrial: ({ repo }) => trials.get(repo)?.abort(),
 
-  save: ({ repo, folder = openedFolder(repo), name, spec }) =>
-    editProject(join(repo, folder), (entry) => ({ ...entry, research: { ...entry.research, [name]: spec } })),
+  save: ({ repo, folder = openedFolder(repo), name, spec }) => saveResearch({ repo, folder, name }, spec),
+
+  remove: ({ repo, folder = openedFolder(repo), name }) => removeResearch({ repo, folder, name }),
 
   export: ({ id, file }) => (file === 'results.tsv' ? resultsTable : chartPicture)(readState(findCampaign(id))),
 };

@@ -13,6 +13,7 @@ import {
   previewMerge,
   reviewCampaign,
 } from '#main/services/review/review.ts';
+import { hintTasks } from '#main/services/review/unseen-hints.ts';
 import { filesWithText } from '#main/services/review/search.ts';
 import { findSecrets, pathsWithSecrets, secretsInHistory } from '#main/services/review/secrets.ts';
 import { openIdle } from '#main/services/runner/control.ts';
@@ -77,6 +78,11 @@ export const handlers: Handlers<'review', Host> = {
     await addWork(id, (state) => commentTasks(state, comments));
     const files = findCampaign(id);
     saveNotes(files, { ...readNotes(files), comments: [] });
+    await restart(id, host);
+  },
+
+  async sendBackHints({ id }, host) {
+    await addWork(id, hintTasks);
     await restart(id, host);
   },
 

@@ -7,7 +7,7 @@ import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
 import { Meter } from '../ui/marks.tsx';
 import { Empty, Failed, Loading } from '../ui/states.tsx';
-import { selectTrack, useTracks } from '../state/tracks.ts';
+import { campaignOf, selectTrack, trackTitle, useTracks } from '../state/tracks.ts';
 import { TrackView } from './TrackView.tsx';
 
 export default function AutodevView({ project }: { project: Project }): ReactNode {
@@ -21,8 +21,7 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
   useEffect(() => void mutate(), [merged, mutate]);
 
   const detail = (): ReactNode => {
-    if (track)
-      return <TrackView repo={repo} track={track} campaign={campaigns.find(({ name }) => name === track.name)} />;
+    if (track) return <TrackView repo={repo} track={track} campaign={campaignOf(track, campaigns)} />;
     if (error) return <Failed title="The tracks could not be read" error={error} onRetry={mutate} />;
     if (!tracks) return <Loading text="Looking for tracks…" />;
     return (
@@ -44,7 +43,8 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
       action={<Button look="quiet" icon={Plus} aria-label="New track" onClick={() => runCommand('newTrack')} />}
     >
       {tracks?.length === 0 && <p className="px-2 text-soft">None yet.</p>}
-      {tracks?.map(({ name, path, tasks, problem }) => {
+      {tracks?.map((listed) => {
+        const { path, tasks, problem } = listed;
         const done = tasks.filter((task) => task.done).length;
         const progress = (
           <span className="flex items-center gap-2">
@@ -57,7 +57,7 @@ export default function AutodevView({ project }: { project: Project }): ReactNod
         return (
           <ListRow
             key={path}
-            title={name}
+            title={trackTitle(listed, tracks)}
             detail={problem ? 'Cannot be read' : progress}
             selected={path === track?.path}
             onClick={() => selectTrack(repo, path)}

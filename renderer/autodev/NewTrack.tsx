@@ -1,17 +1,20 @@
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
+import { useDraft } from '../state/drafts.ts';
 import { Field } from '../ui/layout.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { startCampaign } from '../state/selection.ts';
 
 export default function NewTrack({ repo, onClose }: { repo: string; onClose: () => void }): ReactNode {
-  const [goal, setGoal] = useState('');
+  const draft = useDraft(`goal ${repo}`, '');
+  const { value: goal, set: setGoal } = draft;
   const action = useAction();
   return (
     <Modal
       title="New track"
       submit="Draft the plan"
       action={action}
+      draft={draft}
       disabled={!goal.trim()}
       onSubmit={() => startCampaign({ repo, mode: 'autodev', goal })}
       onClose={onClose}

@@ -4,20 +4,30 @@ import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { openTasks, type TrackListing } from '#shared/schemas/track.ts';
 import { api } from '../api/client.ts';
+import { watchForLeaving } from '../state/address.ts';
 import { useNightSetup } from '../state/setup.ts';
 import { useCampaigns } from '../state/campaigns.ts';
 import { goTo } from '../state/shell.ts';
+import { Chip } from '../ui/marks.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { useTracks } from '../state/tracks.ts';
+import { trackTitle, useTracks } from '../state/tracks.ts';
+
+interface StartableTrack extends TrackListing {
+  title: string;
+  /** A campaign has done its tasks already, and their boxes stay open until that is merged. */
+  awaitsReview: boolean;
+}
 
 /** The tracks with work for the agent and no campaign in the way. */
-export function useStartableTracks(repo: string): TrackListing[] {
+export function useStartableTracks(repo: string): StartableTrack[] {
   const { data: tracks = [] } = useTracks(repo);
-  const taken = useCampaigns((list) => list.campaigns).filter(
-    (it) => it.repo === repo && it.mode === 'autodev' && isUnfinished(it.status),
-  );
-  return tracks.filter(({ name, tasks }) => openTasks(tasks).length > 0 && !taken.some((it) => it.name === name));
+  const campaigns = useCampaigns((list) => list.campaigns).filter((it) => it.repo === repo);
+  return tracks.flatMap((track) => {
+    const statuses = campaigns.filter(({ plan }) => plan === track.path).map(({ status }) => status);
+    if (openTasks(track.tasks).length === 0 || statuses.some(isUnfinished)) return [];
+    return { ...track, title: trackTitle(track, tracks), awaitsReview: statuses.includes('ready') };
+  });
 }
 
 export function StartSeveral({
@@ -31,11 +41,12 @@ export function StartSeveral({
 }): ReactNode {
   // Copied when the dialog opens, so that tracks do not vanish from the list as they start.
   const [tracks] = useState(useStartableTracks(repo));
-  const [chosen, setChosen] = useState(tracks.filter(({ path }) => path === first));
+  const [chosen, setChosen] = useState(tracks.filter(({ path, awaitsReview }) => path === first && !awaitsReview));
   const { data: night } = useNightSetup();
   const action = useAction();
   const start = async (): Promise<void> => {
-    for (const [index, { name, path }] of chosen.entries()) {
+    const stayed = watchForLeaving();
+    for (const [index, { title: name, path }] of chosen.entries()) {
       await api.campaigns.start({ repo, track: path }).catch((error: unknown) => {
         const { code, message } = toProblem(error);
         setChosen(chosen.slice(index));
@@ -45,7 +56,7 @@ export function StartSeveral({
         );
       });
     }
-    goTo('morning');
+    if (stayed()) goTo('morning');
   };
   return (
     <Modal
@@ -72,7 +83,8 @@ export function StartSeveral({
                   setChosen(target.checked ? [...chosen, track] : chosen.filter((it) => it !== track))
                 }
               />
-              <span className="min-w-0 flex-1 truncate font-medium">{track.name}</span>
+              <span className="min-w-0 flex-1 truncate font-medium">{track.title}</span>
+              {track.awaitsReview && <Chip>Already waiting for your review</Chip>}
               <span className="text-soft">{plural(openTasks(track.tasks).length, 'task')}</span>
               <span className="w-6 text-right tabular-nums">{chosen.indexOf(track) + 1 || ''}</span>
             </label>

@@ -1,5 +1,5 @@
 import { Play } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
@@ -11,9 +11,9 @@ import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Chip, ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Alert, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { useDialog } from '../state/address.ts';
 import { selectCampaign, startCampaign } from '../state/selection.ts';
 import { StartSeveral, useStartableTracks } from './StartSeveral.tsx';
-import { selectTrack } from '../state/tracks.ts';
 
 export function TrackView({
   repo,
@@ -27,12 +27,7 @@ export function TrackView({
   const { name, path, tasks, problem } = track;
   const action = useAction();
   const others = useStartableTracks(repo).filter((it) => it.path !== path);
-  const [choosing, setChoosing] = useState(false);
-  const choose = (): void => {
-    // If this track shows only by default, the first campaign to start would replace it and unmount the dialog.
-    selectTrack(repo, path);
-    setChoosing(true);
-  };
+  const several = useDialog('start-several');
   const open = openTasks(tasks).length;
   const unfinished = campaign && isUnfinished(campaign.status);
   return (
@@ -43,7 +38,7 @@ export function TrackView({
             {statusWords[campaign.status]}: open
           </Button>
         )}
-        {others.length > 0 && <Button onClick={choose}>Start several…</Button>}
+        {others.length > 0 && <Button onClick={several.open}>Start several…</Button>}
         {!unfinished && (
           <Button
             look="primary"
@@ -56,7 +51,7 @@ export function TrackView({
           </Button>
         )}
       </PaneHeader>
-      {choosing && <StartSeveral repo={repo} first={path} onClose={() => setChoosing(false)} />}
+      {several.isOpen && <StartSeveral repo={repo} first={path} onClose={several.close} />}
       <Page>
         <Alert problem={problem ? { message: problem } : action.problem} />
         <StartSummary repo={repo} />

@@ -1,5 +1,5 @@
 import { FlaskConical, Play, Plus } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { ModeView, useMode } from '../campaign/ModeView.tsx';
 import { runCommand } from '../state/commands.ts';
@@ -16,6 +16,9 @@ export default function AutoresearchView({ project }: { project: Project }): Rea
   const view = useMode(repo, 'autoresearch', researches?.[0] && { kind: 'research', name: researches[0].name });
   const { campaigns, selection } = view;
   const research = researches?.find(({ name }) => selection?.kind === 'research' && name === selection.name);
+  const statuses = campaigns.map(({ status }) => status).join();
+  // An approval adds a drafted research to the list, and a merge brings its code.
+  useEffect(() => void mutate(), [statuses, mutate]);
   const create = (): void => runCommand('newResearch');
 
   const detail = (): ReactNode => {

@@ -1,64 +1,61 @@
-import { useState, type ComponentProps, type ReactNode } from 'react';
-import { researchSpecSchema } from '#shared/autoresearch/spec.ts';
+import type { ReactNode } from 'react';
+import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
 import { nameFromGoal } from '#shared/schemas/handoff.ts';
+import { numbered } from '#shared/text.ts';
 import { api } from '../api/client.ts';
+import { TrialPanel } from '../experiments/Outlook.tsx';
+import { blankForm, readForm, type ResearchForm } from '../experiments/research-form.ts';
+import { BenchmarkFields, GoalField } from '../experiments/ResearchFields.tsx';
+import { useResearches, useTrial } from '../experiments/store.ts';
+import { useCampaigns } from '../state/campaigns.ts';
+import { useDraft } from '../state/drafts.ts';
 import { startCampaign } from '../state/selection.ts';
-import { Field } from '../ui/layout.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { Segments } from '../ui/Segments.tsx';
+import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { TrialPanel } from '../experiments/Outlook.tsx';
-import { useResearches, useTrial } from '../experiments/store.ts';
-
-const blank = { goal: '', measure: '', metric: '', direction: 'lower', editable: '', holdout: '' };
 
 export default function NewResearch({ repo, onClose }: { repo: string; onClose: () => void }): ReactNode {
-  const [form, setForm] = useState(blank);
-  const [source, setSource] = useState<'own' | 'drafted'>('own');
+  const draft = useDraft(`research ${repo}`, { form: blankForm, source: 'own' });
+  const { form, source } = draft.value;
+  const setForm = (next: ResearchForm): void => draft.set({ form: next, source });
   const action = useAction();
   const { data: existing, mutate } = useResearches(repo);
-  const { goal, holdout, ...rest } = form;
-  // A comma inside braces belongs to its pattern.
-  const editable = form.editable.split(/,(?![^{]*\})/).filter((pattern) => pattern.trim());
-  const { data: spec } = researchSpecSchema.safeParse({ ...rest, goal, editable, ...(holdout.trim() && { holdout }) });
+  const campaigns = useCampaigns((list) => list.campaigns);
+  const { spec, problem } = readForm(form);
   const trial = useTrial(repo, spec);
-  const bind = (
-    key: keyof typeof blank,
-  ): Pick<ComponentProps<'input'>, 'value' | 'className'> & {
-    onChange(event: { target: { value: string } }): void;
-  } => ({
-    value: form[key],
-    onChange: ({ target }) => setForm({ ...form, [key]: target.value }),
-    className: 'control resize-none',
-  });
-  const start = async (): Promise<void> => {
-    if (source === 'drafted' || !spec) return startCampaign({ repo, mode: 'autoresearch', goal });
-    const stem = nameFromGoal(goal).slice(0, 56);
-    let name = stem;
-    const isTaken = (): boolean =>
-      !!existing?.some((it) => it.name === name && JSON.stringify(it.spec) !== JSON.stringify(spec));
-    for (let number = 2; isTaken(); number++) name = `${stem}-${number}`;
-    await api.research.save({ repo, name, spec });
-    await mutate();
-    await startCampaign({ repo, mode: 'autoresearch', track: name });
+
+  /** The name of this very research, if an earlier press of Start has saved it, or else a free one. */
+  const nameFor = (wanted: ResearchSpec): string => {
+    for (let number = 1; ; number++) {
+      const name = numbered(nameFromGoal(wanted.goal), number);
+      const saved = existing?.find((it) => it.name === name);
+      const isUsed = campaigns.some((it) => it.repo === repo && it.mode === 'autoresearch' && it.name === name);
+      if (saved ? JSON.stringify(saved.spec) === JSON.stringify(wanted) : !isUsed) return name;
+    }
+  };
+  const start = (): Promise<void> => {
+    if (source === 'drafted' || !spec) return startCampaign({ repo, mode: 'autoresearch', goal: form.goal });
+    const name = nameFor(spec);
+    const save = (): Promise<unknown> => api.research.save({ repo, name, spec }).then(() => mutate());
+    return startCampaign({ repo, mode: 'autoresearch', track: name }, save);
   };
   return (
     <Modal
       title="New research"
       submit={source === 'own' ? 'Start' : 'Draft the benchmark'}
       action={action}
-      disabled={source === 'own' ? !trial.result || !spec : !goal.trim()}
+      draft={draft}
+      disabled={source === 'own' ? !trial.result || !spec : !form.goal.trim()}
       onSubmit={start}
       onClose={onClose}
     >
-      <Field label="What should get better?">
-        <textarea rows={2} placeholder="Cut the start-up time" {...bind('goal')} />
-      </Field>
+      <GoalField form={form} onChange={setForm} />
       <Segments
         label="Benchmark"
         value={source}
         options={{ own: 'I have a benchmark', drafted: 'Let the agent draft one' }}
-        onChange={setSource}
+        onChange={(next) => draft.set({ form, source: next })}
       />
       {source === 'drafted' ? (
         <p className="text-soft">
@@ -67,28 +64,8 @@ export default function NewResearch({ repo, onClose }: { repo: string; onClose: 
         </p>
       ) : (
         <>
-          <Field label="Measuring command" hint={`It prints one line such as “${form.metric.trim() || 'ms'}: 41.7”.`}>
-            <input placeholder="node bench.mjs" {...bind('measure')} />
-          </Field>
-          <div className="flex gap-3">
-            <Field label="Metric">
-              <input placeholder="ms" {...bind('metric')} />
-            </Field>
-            <Field label="Better is">
-              <select {...bind('direction')}>
-                <option value="lower">Lower</option>
-                <option value="higher">Higher</option>
-              </select>
-            </Field>
-          </div>
-          <div className="flex gap-3">
-            <Field label="Editable paths" hint="Separated by commas.">
-              <input placeholder="src/**" {...bind('editable')} />
-            </Field>
-            <Field label="Holdout command" hint="Optional. The agent never sees its output.">
-              <input {...bind('holdout')} />
-            </Field>
-          </div>
+          <BenchmarkFields form={form} onChange={setForm} />
+          <Alert problem={problem ? { message: problem } : null} />
           <TrialPanel trial={trial} metric={form.metric} disabled={!spec} />
         </>
       )}

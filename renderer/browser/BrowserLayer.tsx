@@ -1,5 +1,6 @@
 import { KeyRound, LoaderCircle, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useOutbox } from '../state/outbox.ts';
 import { Button } from '../ui/Button.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { Empty } from '../ui/states.tsx';
@@ -50,6 +51,27 @@ function Asking(): ReactNode {
   return <PathDialog path={question.path} onClose={() => close()} />;
 }
 
+function Undelivered(): ReactNode {
+  const requests = useOutbox();
+  if (requests.length === 0) return null;
+  return (
+    <div role="alert" className="card space-y-1 p-3 text-left wrap-anywhere">
+      <p className="font-medium">Not delivered yet. Opening the new link in this browser sends:</p>
+      {requests.map(({ id, name, hint }, index) => (
+        <p key={index}>
+          {hint ? (
+            `Your hint for ${name}: ${hint}`
+          ) : (
+            <>
+              Your Stop for {name}. In a terminal, that is <code>belay stop {id}</code>.
+            </>
+          )}
+        </p>
+      ))}
+    </div>
+  );
+}
+
 /** What a browser needs around the app: the state of its connection, and dialogs in place of the system's. */
 export default function BrowserLayer({ children }: { children: ReactNode }): ReactNode {
   const { link, incomplete } = useBrowser();
@@ -60,7 +82,9 @@ export default function BrowserLayer({ children }: { children: ReactNode }): Rea
           icon={KeyRound}
           title="This page needs its link"
           text="Open the link that `belay serve` printed, with its token. Each start of the server makes a new one. Campaigns run on meanwhile."
-        />
+        >
+          <Undelivered />
+        </Empty>
       </main>
     );
   }

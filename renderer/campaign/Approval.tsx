@@ -3,7 +3,9 @@ import useSWR from 'swr';
 import { api } from '../api/client.ts';
 import { LoggedPatch } from '../experiments/ExperimentDetail.tsx';
 import { OutlookFigures } from '../experiments/Outlook.tsx';
+import { useDraft } from '../state/drafts.ts';
 import { startCampaign } from '../state/selection.ts';
+import { reportFailure } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -36,14 +38,18 @@ export function Approval({ campaign: { state } }: { campaign: LiveCampaign }): R
     data: draft,
     error,
     isLoading,
-  } = useSWR<string, Error>(kind && ['draft', id, state.seq], () => api.campaigns.draft({ id }));
-  const [edited, setEdited] = useState<string>();
+    mutate,
+  } = useSWR<string, Error>(kind && ['draft', id], () => api.campaigns.draft({ id }));
+  const edit = useDraft<string | null>(`approval ${id}`, null);
+  const edited = kind && edit.value !== draft ? edit.value : null;
   const [discarding, setDiscarding] = useState(false);
   const action = useAction();
-  const approve = async (): Promise<void> => {
-    await api.campaigns.approve({ id, plan: edited });
-    await startCampaign({ repo, mode, id });
-  };
+  const approve = (): Promise<void> =>
+    startCampaign({ repo, mode, id }, async () => {
+      await api.campaigns.approve({ id, plan: edited ?? undefined });
+      if (edited !== null) await mutate(edited, { revalidate: false });
+      edit.discard();
+    });
   const outlook = kind && state.verdicts.noise?.facts.outlook;
   return (
     <div className="mx-auto flex min-h-0 w-full max-w-3xl flex-1 flex-col gap-3 p-5">
@@ -58,9 +64,20 @@ export function Approval({ campaign: { state } }: { campaign: LiveCampaign }): R
             aria-label={kind.label}
             value={edited ?? draft ?? ''}
             readOnly={draft === undefined}
-            onChange={({ target }) => setEdited(target.value)}
+            onChange={({ target }) => edit.set(target.value)}
             className={`control resize-none p-3 leading-6 ${outlook ? 'h-56 shrink-0 font-mono text-xs' : 'flex-1'}`}
           />
+          {state.research.benchmarkOpen && (
+            <div className="flex items-center gap-3">
+              <p className="min-w-0 flex-1 text-soft">
+                You can edit its code in the workspace. When you approve, Belay tests and commits that edit, and
+                measures again.
+              </p>
+              <Button onClick={() => reportFailure(api.desktop.reveal({ id, what: 'workspace' }))}>
+                Show the workspace
+              </Button>
+            </div>
+          )}
           <LoggedPatch state={state} log={state.research.benchmarkPatch} />
         </div>
       )}
@@ -69,6 +86,7 @@ export function Approval({ campaign: { state } }: { campaign: LiveCampaign }): R
         <Button look="primary" busy={action.busy} disabled={isLoading} onClick={() => action.run(approve)}>
           Approve and start
         </Button>
+        {edited !== null && <Button onClick={edit.discard}>Undo my edits</Button>}
         <Button onClick={() => setDiscarding(true)}>Discard</Button>
       </div>
       {discarding && <DiscardDialog id={id} onClose={() => setDiscarding(false)} />}

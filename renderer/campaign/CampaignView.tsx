@@ -18,7 +18,9 @@ import { useAction } from '../ui/use-action.ts';
 import { Approval } from './Approval.tsx';
 import { BlockedHosts } from './BlockedHosts.tsx';
 import { HeaderActions } from './HeaderActions.tsx';
+import { UnseenHints } from './Hints.tsx';
 import { LiveView } from './LiveView.tsx';
+import { MendResearchButton, MendResearchDialog } from './MendResearch.tsx';
 import { ReportView } from './ReportView.tsx';
 
 const ReviewView = onDemand(() => import('../review/ReviewView.tsx'), <Loading text="Opening the review…" />);
@@ -48,6 +50,7 @@ function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode
           Try again
         </Button>
         <Button onClick={() => goTo('settings')}>Change the commands</Button>
+        <MendResearchButton state={state} />
       </div>
     </Page>
   );
@@ -128,7 +131,9 @@ export function CampaignView({
         )}
         <HeaderActions campaign={campaign} />
       </PaneHeader>
+      <UnseenHints campaign={campaign} />
       <Body campaign={campaign} tab={tab} />
+      <MendResearchDialog state={campaign.state} />
     </>
   );
 }

@@ -3,25 +3,23 @@ import { Ellipsis, Square } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { isActive, needsAttention } from '#shared/ledger/state.ts';
 import { api } from '../api/client.ts';
+import { openDialog } from '../state/address.ts';
 import { startConversation } from '../state/conversations.ts';
-import { reportFailure, showFailure } from '../state/shell.ts';
+import { post, useOutbox } from '../state/outbox.ts';
+import { reportFailure } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
-import { useAction } from '../ui/use-action.ts';
+import { canEditResearch } from './MendResearch.tsx';
 import { DiscardDialog } from './DiscardDialog.tsx';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 
-export function HeaderActions({ campaign: { summary } }: { campaign: LiveCampaign }): ReactNode {
+export function HeaderActions({ campaign: { summary, state } }: { campaign: LiveCampaign }): ReactNode {
   const { id, repo, status } = summary;
   const [discarding, setDiscarding] = useState(false);
-  const stopping = useAction();
+  const stopping = useOutbox().some((request) => request.id === id && request.hint === undefined);
   return (
     <>
       {isActive(status) && (
-        <Button
-          icon={Square}
-          busy={stopping.busy}
-          onClick={() => stopping.run(() => api.campaigns.stop({ id }).catch(showFailure))}
-        >
+        <Button icon={Square} busy={stopping} onClick={() => post(state)}>
           Stop
         </Button>
       )}
@@ -45,6 +43,11 @@ export function HeaderActions({ campaign: { summary } }: { campaign: LiveCampaig
               >
                 Show the ledger and logs
               </Menu.Item>
+              {canEditResearch(state) && (
+                <Menu.Item className="menu-item" onClick={() => openDialog('edit-research')}>
+                  Edit the research…
+                </Menu.Item>
+              )}
               {(needsAttention(status) || status === 'refused') && (
                 <Menu.Item className="menu-item" onClick={() => setDiscarding(true)}>
                   Discard…

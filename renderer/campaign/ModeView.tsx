@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { isActive, needsAttention } from '#shared/ledger/state.ts';
@@ -7,7 +7,8 @@ import { LedgerView } from '../ledgers/LedgerView.tsx';
 import { SeedInbox } from '../memory/SeedInbox.tsx';
 import { SeedView } from '../memory/SeedView.tsx';
 import { useCampaigns, withoutOldRefusals } from '../state/campaigns.ts';
-import { select, useSelection, type Selection } from '../state/selection.ts';
+import { settleOn } from '../state/address.ts';
+import { select, selectionAddress, useSelection, type Selection } from '../state/selection.ts';
 import { Sidebar } from '../sidebar/Sidebar.tsx';
 import { DetailPane } from '../ui/DetailPane.tsx';
 import { CampaignGroup } from './CampaignGroup.tsx';
@@ -19,14 +20,17 @@ interface ModeState {
   selection: Selection | undefined;
 }
 
-/** Until the user has chosen, a campaign that runs or needs them is selected, and failing that the `fallback`. */
+/** Where the address names nothing, it settles on a campaign that runs or needs the user, or else on the `fallback`. */
 export function useMode(repo: string, mode: Campaign['mode'], fallback: Selection | undefined): ModeState {
   const campaigns = withoutOldRefusals(
     useCampaigns((list) => list.campaigns).filter((it) => it.repo === repo && it.mode === mode),
   );
   const pressing = campaigns.find(({ status }) => isActive(status) || needsAttention(status));
-  const chosen = useSelection(repo, mode);
-  return { mode, campaigns, selection: chosen ?? (pressing ? { kind: 'campaign', id: pressing.id } : fallback) };
+  const chosen = useSelection();
+  const selection: Selection | undefined = chosen ?? (pressing ? { kind: 'campaign', id: pressing.id } : fallback);
+  const unchosen = !chosen && selection && selectionAddress(repo, mode, selection);
+  useEffect(() => (unchosen ? settleOn(unchosen) : undefined), [unchosen]);
+  return { mode, campaigns, selection };
 }
 
 /** Leaves out a campaign's tab, since the campaign stays mounted from one tab to the next. */

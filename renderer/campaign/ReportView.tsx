@@ -4,6 +4,9 @@ import useSWR from 'swr';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { signalWords } from '#shared/wording/campaign.ts';
 import { api } from '../api/client.ts';
+import { useDialog } from '../state/address.ts';
+import { useDraft } from '../state/drafts.ts';
+import { hintKey } from '../state/outbox.ts';
 import { selectCampaign, startCampaign } from '../state/selection.ts';
 import { ClosingChart } from '../experiments/ClosingChart.tsx';
 import { startConversation } from '../state/conversations.ts';
@@ -16,6 +19,7 @@ import { Alert, Loading } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { BlockedHosts } from './BlockedHosts.tsx';
 import { DiscardDialog } from './DiscardDialog.tsx';
+import { MendResearchButton } from './MendResearch.tsx';
 import { ResumeButton } from './ResumeButton.tsx';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 
@@ -53,18 +57,20 @@ function Trend({
 
 function NextMoves({ campaign: { summary, state } }: { campaign: LiveCampaign }): ReactNode {
   const { id, repo, mode } = summary;
-  const [dialog, setDialog] = useState<'hint' | 'discard' | null>(null);
-  const [hint, setHint] = useState('');
+  const [discarding, setDiscarding] = useState(false);
+  const hintDialog = useDialog('hint');
+  const draft = useDraft(hintKey(id), '');
+  const { value: hint, set: setHint } = draft;
   const action = useAction();
   const hinting = useAction();
-  const close = (): void => setDialog(null);
   return (
     <div className="space-y-2">
       <div className="flex flex-wrap gap-2">
         <ResumeButton campaign={summary} action={action} />
-        <Button icon={Lightbulb} onClick={() => setDialog('hint')}>
+        <Button icon={Lightbulb} onClick={hintDialog.open}>
           Resume with a hint
         </Button>
+        <MendResearchButton state={state} />
         <Button icon={MessagesSquare} onClick={() => action.run(() => startConversation(repo, { campaign: id }))}>
           Discuss in copilot
         </Button>
@@ -75,20 +81,21 @@ function NextMoves({ campaign: { summary, state } }: { campaign: LiveCampaign })
         >
           Review the finished part
         </Button>
-        <Button icon={Trash2} onClick={() => setDialog('discard')}>
+        <Button icon={Trash2} onClick={() => setDiscarding(true)}>
           Discard
         </Button>
       </div>
       <Alert problem={action.problem} />
-      {dialog === 'discard' && <DiscardDialog id={id} onClose={close} />}
-      {dialog === 'hint' && (
+      {discarding && <DiscardDialog id={id} onClose={() => setDiscarding(false)} />}
+      {hintDialog.isOpen && (
         <Modal
           title="Resume with a hint"
           submit="Resume"
           action={hinting}
           disabled={!hint.trim()}
           onSubmit={() => startCampaign({ repo, mode, id, hint })}
-          onClose={close}
+          draft={draft}
+          onClose={hintDialog.close}
         >
           <Field
             label="What should the agent know?"

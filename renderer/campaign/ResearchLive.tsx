@@ -1,8 +1,9 @@
 import { X } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { formatScore, verdictWords } from '#shared/wording/research.ts';
 import { BlockedHosts } from './BlockedHosts.tsx';
 import { FeedPane } from './FeedPane.tsx';
+import { setDetails, useDetail } from '../state/address.ts';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 import { TaskList } from './TaskList.tsx';
 import { GateList } from '../gates/GateList.tsx';
@@ -15,7 +16,8 @@ import { ExperimentDetail } from '../experiments/ExperimentDetail.tsx';
 export function ResearchLive({ campaign }: { campaign: LiveCampaign }): ReactNode {
   const { state } = campaign;
   const { experiments, spec } = state.research;
-  const [chosen, setChosen] = useState<string | null>(null);
+  const chosen = useDetail('experiment') ?? null;
+  const setChosen = (id: string | null): void => setDetails({ experiment: id ?? undefined });
   const experiment = experiments.find(({ id }) => id === chosen);
   return (
     <>

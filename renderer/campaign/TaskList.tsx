@@ -3,6 +3,7 @@ import type { TaskState } from '#shared/tasks/state.ts';
 import { capitalize } from '#shared/text.ts';
 import { describeStep, describeTurn } from '#shared/wording/narration.ts';
 import { describeProof } from '#shared/wording/evidence.ts';
+import { setDetails, useDetail } from '../state/address.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Sentence } from '../ui/states.tsx';
@@ -32,6 +33,7 @@ function stepOf(
 
 export function TaskList({ campaign }: { campaign: LiveCampaign }): ReactNode {
   const { state, summary } = campaign;
+  const opened = useDetail('task');
   if (state.work.tasks.length === 0)
     return <p className="text-soft">There will be tasks once the plan has been drafted.</p>;
   return (
@@ -56,7 +58,11 @@ export function TaskList({ campaign }: { campaign: LiveCampaign }): ReactNode {
         return (
           <li key={task.id}>
             {(task.proof && task.proof !== 'manual') || step ? (
-              <Disclosure summary={line}>
+              <Disclosure
+                summary={line}
+                startOpen={task.id === opened}
+                onToggle={(open) => setDetails({ task: open ? task.id : undefined })}
+              >
                 <TaskEvidence state={state} task={task} />
               </Disclosure>
             ) : (

@@ -1,8 +1,8 @@
 import { ListPlus, Paperclip, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Conversation } from '#shared/api/copilot.ts';
+import { trackRequest, type Conversation } from '#shared/api/copilot.ts';
 import { api } from '../api/client.ts';
-import { SaveTrack } from '../autodev/SaveTrack.tsx';
+import { useDialog, watchForLeaving } from '../state/address.ts';
 import { goTo } from '../state/shell.ts';
 import { ToolDiffs, toolSubject } from '../transcript/ToolCall.tsx';
 import { TranscriptItems } from '../transcript/TranscriptItems.tsx';
@@ -15,7 +15,8 @@ import { ToneMark } from '../ui/marks.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { Alert } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { removeConversation } from '../state/conversations.ts';
+import { removeConversation, sendMessage } from '../state/conversations.ts';
+import { DraftedTrack } from './DraftedTrack.tsx';
 
 const questions: Record<string, string> = {
   edit: 'Allow this edit?',
@@ -64,23 +65,26 @@ export default function ConversationView({
   repo: string;
   conversation: Conversation;
 }): ReactNode {
-  const { id, title, about, busy, requests, problem, model, models } = conversation;
+  const { id, title, about, busy, requests, problem, model, models, plan } = conversation;
   const transcript = useTranscript(id, (offset) => api.copilot.transcript({ repo, id, offset }), 400_000);
-  const [plan, setPlan] = useState<string | null>(null);
+  const saving = useDialog('save-track');
   const [deleting, setDeleting] = useState(false);
   const action = useAction();
   const deletion = useAction();
-  // A turn that failed has drafted nothing worth saving, now or once the problem has cleared.
-  if (problem && plan !== null) setPlan(null);
   const lastPrompt = transcript.items.findLast((item) => item.kind === 'prompt');
-  const send = (text: string): Promise<void> => api.copilot.send({ repo, id, text });
+  const send = (text: string): Promise<void> => sendMessage(repo, id, text);
+  const draftTrack = async (): Promise<void> => {
+    const stayed = watchForLeaving();
+    if ((await api.copilot.draftTrack({ repo, id })) && stayed()) saving.open();
+  };
+  const askedForTrack = lastPrompt?.kind === 'prompt' && lastPrompt.text === trackRequest;
   return (
     <>
       <PaneHeader title={title || 'New conversation'}>
         <Button
           icon={ListPlus}
           disabled={busy || !title}
-          onClick={() => action.run(async () => setPlan(await api.copilot.draftTrack({ repo, id })))}
+          onClick={() => (plan && askedForTrack && !problem ? saving.open() : action.run(draftTrack))}
         >
           Save as a track
         </Button>
@@ -123,15 +127,19 @@ export default function ConversationView({
           )}
           <Alert problem={problem ? { message: problem } : action.problem}>
             {problem && lastPrompt?.kind === 'prompt' && (
-              <Button onClick={() => action.run(() => send(lastPrompt.text))}>Try again</Button>
+              <Button onClick={() => action.run(askedForTrack ? draftTrack : () => send(lastPrompt.text))}>
+                Try again
+              </Button>
             )}
             <Button onClick={() => goTo('settings')}>Settings</Button>
           </Alert>
         </div>
       </AutoScroll>
-      <div className="mx-auto w-full max-w-3xl px-5 pb-4">
+      <div className="mx-auto w-full max-w-3xl px-5 space-y-2 pb-4">
+        {plan && <DraftedTrack repo={repo} id={id} plan={plan} />}
         <Composer
           label="Reply"
+          draftKey={`message ${id}`}
           rows={2}
           autoFocus
           onSend={send}
@@ -154,7 +162,6 @@ export default function ConversationView({
           )}
         </Composer>
       </div>
-      {plan !== null && <SaveTrack repo={repo} draft={plan} onClose={() => setPlan(null)} />}
       {deleting && (
         <Modal
           title="Delete this conversation?"

@@ -1,9 +1,9 @@
 import { MessagesSquare, Plus } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
+import { useRoute } from 'wouter';
 import type { Project } from '#shared/api/projects.ts';
-import { api } from '../api/client.ts';
 import { Sidebar } from '../sidebar/Sidebar.tsx';
-import { reportFailure } from '../state/shell.ts';
+import { settleOn } from '../state/address.ts';
 import { Button } from '../ui/Button.tsx';
 import { Composer } from '../ui/Composer.tsx';
 import { DetailPane } from '../ui/DetailPane.tsx';
@@ -12,23 +12,24 @@ import { ToneMark } from '../ui/marks.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { Empty } from '../ui/states.tsx';
 import { formatWhen } from '../ui/format-when.ts';
-import { selectConversation, startConversation, useConversations, useCopilot } from '../state/conversations.ts';
+import { conversationAddress, selectConversation, sendFirstMessage, useConversations } from '../state/conversations.ts';
 
 const ConversationView = onDemand(() => import('./ConversationView.tsx'));
 
 function NewConversation({ project: { repo, name, demo } }: { project: Project }): ReactNode {
   const text = `Copilot works in your own checkout, and asks before every edit and command.${demo ? ' In the demo, its model is a script.' : ''}`;
-  const begin = async (message: string): Promise<void> => {
-    const id = await startConversation(repo);
-    // This composer has been unmounted by now, so a failure goes to the window's banner.
-    reportFailure(api.copilot.send({ repo, id, text: message }));
-  };
   return (
     <>
       <PaneHeader title="New conversation" />
       <Empty icon={MessagesSquare} title={`Talk about ${name}`} text={text} />
       <div className="mx-auto w-full max-w-3xl px-5 pb-4">
-        <Composer label="Ask about the code, or describe a change" rows={2} autoFocus onSend={begin} />
+        <Composer
+          label="Ask about the code, or describe a change"
+          draftKey={`message ${repo}`}
+          rows={2}
+          autoFocus
+          onSend={(message) => sendFirstMessage(repo, message)}
+        />
       </div>
     </>
   );
@@ -36,9 +37,12 @@ function NewConversation({ project: { repo, name, demo } }: { project: Project }
 
 export function CopilotView({ project }: { project: Project }): ReactNode {
   const { repo } = project;
-  const conversations = useConversations(repo);
-  const selected = useCopilot((store) => store.selected[repo]);
+  const known = useConversations(repo);
+  const conversations = known ?? [];
+  const selected = useRoute('/copilot/:id')[1]?.id;
   const current = selected === undefined ? conversations[0] : conversations.find(({ id }) => id === selected);
+  const fallback = known && selected === undefined && conversationAddress(repo, current?.id ?? null);
+  useEffect(() => (fallback ? settleOn(fallback) : undefined), [fallback]);
   return (
     <>
       <Sidebar project={project}>
@@ -67,7 +71,11 @@ export function CopilotView({ project }: { project: Project }): ReactNode {
         </ListGroup>
       </Sidebar>
       <DetailPane showing={current?.id}>
-        {current ? <ConversationView repo={repo} conversation={current} /> : <NewConversation project={project} />}
+        {current ? (
+          <ConversationView repo={repo} conversation={current} />
+        ) : (
+          (known || !selected) && <NewConversation project={project} />
+        )}
       </DetailPane>
     </>
   );

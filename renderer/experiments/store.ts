@@ -1,12 +1,12 @@
 import { useEffect, useState } from 'react';
 import useSWR, { type SWRResponse } from 'swr';
-import type { Trial } from '#shared/api/research.ts';
+import type { SavedResearch, Trial } from '#shared/api/research.ts';
 import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
 import { api, useApiEvent } from '../api/client.ts';
 import { useAction, type Action } from '../ui/use-action.ts';
 
-export function useResearches(repo: string): SWRResponse<{ name: string; spec: ResearchSpec }[], Error> {
-  return useSWR(['researches', repo], () => api.research.list({ repo }));
+export function useResearches(repo: string | null): SWRResponse<SavedResearch[], Error> {
+  return useSWR(repo && ['researches', repo], () => api.research.list({ repo: repo ?? '' }));
 }
 
 export interface TrialRun extends Omit<Action, 'run'> {

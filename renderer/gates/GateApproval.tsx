@@ -10,7 +10,7 @@ import { useAction } from '../ui/use-action.ts';
 export function GateApproval({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode {
   const { id, repo, mode } = state.start;
   const action = useAction();
-  const approve = (): Promise<void> => api.campaigns.approve({ id }).then(() => startCampaign({ repo, mode, id }));
+  const approve = (): Promise<void> => startCampaign({ repo, mode, id }, () => api.campaigns.approve({ id }));
   return (
     <section aria-label="Approval" className="space-y-2 border-b bg-side px-5 py-2">
       <div className="flex items-center gap-2">

@@ -12,7 +12,7 @@ import { formatWhen } from '../ui/format-when.ts';
 export function LedgerGroup({ repo, mode }: { repo: string; mode: Campaign['mode'] }): ReactNode {
   const { data: all } = useSWR(['ledgers', repo], () => api.ledgers.list({ repo }));
   const ledgers = all?.filter(({ branch }) => branch.startsWith('autoresearch/') === (mode === 'autoresearch'));
-  const selection = useSelection(repo, mode);
+  const selection = useSelection();
   if (!ledgers?.length) return null;
   return (
     <ListGroup title="Self-reported">

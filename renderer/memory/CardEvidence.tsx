@@ -3,7 +3,7 @@ import type { KnowledgeCard } from '#shared/schemas/knowledge.ts';
 import { shortHash } from '#shared/text.ts';
 import { ReceiptLine } from '../gates/Evidence.tsx';
 import { useCampaign } from '../state/live-campaign.ts';
-import { requestCommit } from '../state/review-scope.ts';
+import { setDetails } from '../state/address.ts';
 import { showCampaign } from '../state/commands.ts';
 import { reportFailure } from '../state/shell.ts';
 import { Facts } from '../ui/Facts.tsx';
@@ -20,10 +20,10 @@ export function CardEvidence({ card, id }: { card: KnowledgeCard; id: string }):
   const outdated = card.result && receipts.some(({ tree }) => tree !== state?.head.tree);
   const commits = card.commits.map((hash) => {
     const known = state?.commits.find(({ commit }) => commit.startsWith(hash));
-    const review = (): void => {
-      requestCommit(known?.commit ?? hash);
-      reportFailure(showCampaign(state?.start.repo ?? '', id, 'review'));
-    };
+    const review = (): void =>
+      reportFailure(
+        showCampaign(state?.start.repo ?? '', id, 'review').then(() => setDetails({ scope: known?.commit })),
+      );
     return (
       <p key={hash} className="flex items-baseline gap-2">
         <code className="shrink-0 text-soft">{shortHash(hash)}</code>

@@ -12,7 +12,7 @@ import { Alert, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { CardEvidence } from './CardEvidence.tsx';
 import { SourceChip } from './SourceChip.tsx';
-import { changing, showKnowledge } from './store.ts';
+import { changing } from './store.ts';
 
 const statusDescriptions: Record<CardStatus, string> = {
   proposed: 'Proposed: no agent reads it yet',
@@ -32,11 +32,8 @@ function Figures({ result }: { result: Result }): ReactNode {
 export function CardView({ repo, card, onEdit }: { repo: string; card: KnowledgeCard; onEdit: () => void }): ReactNode {
   const { file, version, title, body, status, tags, result, campaign } = card;
   const action = useAction();
-  const mark = (next: CardStatus): void => {
-    // Select the card explicitly: it may be showing only because it is first in the list, and the order can change.
-    showKnowledge(repo, { kind: 'card', file });
+  const mark = (next: CardStatus): void =>
     action.run(() => changing(repo, api.memory.setCardStatus({ repo, file, version, status: next })));
-  };
   const promoted = status === 'promoted';
   const dismissed = status === 'dismissed';
   return (

@@ -1,9 +1,11 @@
 import { FolderInput } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { KnowledgeBase } from '#shared/api/memory.ts';
 import { limits } from '#shared/limits.ts';
 import { plural } from '#shared/text.ts';
 import { api } from '../api/client.ts';
+import { useDialog } from '../state/address.ts';
+import { useDraft } from '../state/drafts.ts';
 import { Button } from '../ui/Button.tsx';
 import { Field, Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Facts } from '../ui/Facts.tsx';
@@ -33,9 +35,15 @@ status: promoted
 \`\`\``;
 
 function MoveDialog({ repo, onClose }: { repo: string; onClose: () => void }): ReactNode {
-  const [place, setPlace] = useState<Place>('repository');
-  const [inside, setInside] = useState('docs/knowledge');
-  const [outside, setOutside] = useState('');
+  const draft = useDraft(`card folder ${repo}`, {
+    place: 'repository' as Place,
+    inside: 'docs/knowledge',
+    outside: '',
+  });
+  const { place, inside, outside } = draft.value;
+  const setPlace = (next: Place): void => draft.set({ place: next, inside, outside });
+  const setInside = (next: string): void => draft.set({ place, inside: next, outside });
+  const setOutside = (next: string): void => draft.set({ place, inside, outside: next });
   const action = useAction();
   const picking = useAction();
   const to = { repository: inside, elsewhere: outside, belay: null }[place];
@@ -46,6 +54,7 @@ function MoveDialog({ repo, onClose }: { repo: string; onClose: () => void }): R
       title="Move the cards"
       submit="Move"
       action={action}
+      draft={draft}
       disabled={to?.trim() === ''}
       onSubmit={() => changing(repo, api.memory.moveFolder({ repo, to }))}
       onClose={onClose}
@@ -87,12 +96,12 @@ export function FolderView({
   repo: string;
   base: KnowledgeBase;
 }): ReactNode {
-  const [moving, setMoving] = useState(false);
+  const moving = useDialog('move-cards');
   const promoted = cards.filter(({ status }) => status === 'promoted').length;
   return (
     <>
       <PaneHeader title="Folder" detail={placeWords[place]}>
-        <Button icon={FolderInput} onClick={() => setMoving(true)}>
+        <Button icon={FolderInput} onClick={moving.open}>
           Move…
         </Button>
       </PaneHeader>
@@ -115,7 +124,7 @@ export function FolderView({
           <Markdown text={example} />
         </Section>
       </Page>
-      {moving && <MoveDialog repo={repo} onClose={() => setMoving(false)} />}
+      {moving.isOpen && <MoveDialog repo={repo} onClose={moving.close} />}
     </>
   );
 }

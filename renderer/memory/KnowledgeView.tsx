@@ -1,9 +1,10 @@
 import { BookOpen, Folder, Plus, Table2 } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { catalogOf, matchesSearch, type KnowledgeCard, type CardStatus } from '#shared/schemas/knowledge.ts';
 import { plural } from '#shared/text.ts';
 import { Sidebar } from '../sidebar/Sidebar.tsx';
+import { settleOn, useDialog } from '../state/address.ts';
 import { Button } from '../ui/Button.tsx';
 import { DetailPane } from '../ui/DetailPane.tsx';
 import { ListRow } from '../ui/layout.tsx';
@@ -15,14 +16,15 @@ import { CardList } from './CardList.tsx';
 import { CardView } from './CardView.tsx';
 import { CatalogView } from './CatalogView.tsx';
 import { FolderView, placeWords } from './FolderView.tsx';
-import { showKnowledge, useCards, useKnowledgeSelections } from './store.ts';
+import { knowledgeAddress, showKnowledge, useCards, useKnowledgeSelection } from './store.ts';
 
 export default function KnowledgeView({ project }: { project: Project }): ReactNode {
   const { repo } = project;
   const { data: base, error, mutate } = useCards(repo);
   const [search, setSearch] = useState('');
-  const [editing, setEditing] = useState<{ card: KnowledgeCard | null }>();
-  const selection = useKnowledgeSelections((all) => all[repo]);
+  const writing = useDialog('new-card');
+  const editing = useDialog('edit-card');
+  const selection = useKnowledgeSelection();
   const cards = base?.cards ?? [];
   const found = cards.filter((card) => matchesSearch(card, search));
   const those = (wanted: CardStatus): KnowledgeCard[] => found.filter(({ status }) => status === wanted);
@@ -31,14 +33,16 @@ export default function KnowledgeView({ project }: { project: Project }): ReactN
   const card = pane === 'card' ? (chosen ?? those('proposed')[0] ?? those('promoted')[0]) : undefined;
   const results = catalogOf(cards);
   const problems = base?.problems.length ?? 0;
-  const newCard = (): void => setEditing({ card: null });
+  const newCard = writing.open;
+  const unchosen = !selection && card && knowledgeAddress(repo, { kind: 'card', file: card.file });
+  useEffect(() => (unchosen ? settleOn(unchosen) : undefined), [unchosen]);
 
   const detail = (): ReactNode => {
     if (error) return <Failed title="The cards could not be read" error={error} onRetry={mutate} />;
     if (!base) return <Loading text="Reading the cards…" />;
     if (pane === 'catalog') return <CatalogView repo={repo} results={results} />;
     if (pane === 'folder') return <FolderView repo={repo} base={base} />;
-    if (card) return <CardView repo={repo} card={card} onEdit={() => setEditing({ card })} />;
+    if (card) return <CardView repo={repo} card={card} onEdit={editing.open} />;
     return (
       <Empty
         icon={BookOpen}
@@ -81,7 +85,8 @@ export default function KnowledgeView({ project }: { project: Project }): ReactN
         <CardList repo={repo} title="Dismissed" cards={those('dismissed')} selected={card} folded={!search} />
       </Sidebar>
       <DetailPane showing={card?.file ?? pane}>{detail()}</DetailPane>
-      {editing && <CardEditor repo={repo} card={editing.card} onClose={() => setEditing(undefined)} />}
+      {writing.isOpen && <CardEditor repo={repo} card={null} onClose={writing.close} />}
+      {editing.isOpen && card && <CardEditor repo={repo} card={card} onClose={editing.close} />}
     </>
   );
 }

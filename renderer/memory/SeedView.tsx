@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import type { FiledSeed } from '#shared/api/memory.ts';
 import { seedTitle } from '#shared/schemas/handoff.ts';
 import { api } from '../api/client.ts';
+import { watchForLeaving } from '../state/address.ts';
 import { useCampaigns } from '../state/campaigns.ts';
 import { showCampaign } from '../state/commands.ts';
 import { Button } from '../ui/Button.tsx';
@@ -69,8 +70,11 @@ export function SeedView({ repo, id }: { repo: string; id: string }): ReactNode 
   if (!filed) return <Empty icon={Sprout} title="This seed is gone" text="Choose something else from the list." />;
   const { seed, status } = filed;
   const waiting = status === 'waiting';
-  const start = async (): Promise<void> =>
-    showCampaign(repo, (await changing(repo, api.memory.startSeed({ repo, id }))).id);
+  const start = async (): Promise<void> => {
+    const stayed = watchForLeaving();
+    const campaign = await changing(repo, api.memory.startSeed({ repo, id }));
+    if (stayed()) await showCampaign(repo, campaign.id);
+  };
   const toggle = (): Promise<void> =>
     changing(repo, api.memory.setSeedStatus({ repo, id, status: waiting ? 'dismissed' : 'waiting' }));
   const statusText = { waiting: firstSteps[seed.kind], started: 'Started', dismissed: 'Dismissed' }[status];

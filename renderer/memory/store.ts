@@ -1,17 +1,24 @@
 import useSWR, { mutate, type SWRResponse } from 'swr';
-import { create } from 'zustand';
+import { useRoute } from 'wouter';
 import type { Inbox, KnowledgeBase } from '#shared/api/memory.ts';
 import { receivers, type Receiver } from '#shared/schemas/handoff.ts';
 import { api, onEvent } from '../api/client.ts';
-import { goTo } from '../state/shell.ts';
+import { addressOf, useDetail, visit } from '../state/address.ts';
 
 export type KnowledgeSelection = { kind: 'card'; file: string } | { kind: 'catalog' | 'folder' };
 
-export const useKnowledgeSelections = create<Record<string, KnowledgeSelection>>(() => ({}));
+export function useKnowledgeSelection(): KnowledgeSelection | undefined {
+  const kind = useRoute('/knowledge/:kind')[1]?.kind;
+  const file = useDetail('file');
+  if (kind === 'card' && file) return { kind, file };
+  return kind === 'catalog' || kind === 'folder' ? { kind } : undefined;
+}
+
+export const knowledgeAddress = (repo: string, { kind, ...named }: KnowledgeSelection): string =>
+  addressOf(`/knowledge/${kind}`, { ...named, repo });
 
 export function showKnowledge(repo: string, selection: KnowledgeSelection): void {
-  useKnowledgeSelections.setState({ [repo]: selection });
-  goTo('knowledge');
+  visit(knowledgeAddress(repo, selection));
 }
 
 export function useCards(repo: string | null): SWRResponse<KnowledgeBase, Error> {

@@ -6,6 +6,7 @@ import { formatDuration } from '#shared/text.ts';
 import { signalWords, spendWords, statusWords, workTally } from '#shared/wording/campaign.ts';
 import { useCampaigns, withoutOldRefusals } from '../state/campaigns.ts';
 import { showCampaign } from '../state/commands.ts';
+import { useProjectNames } from '../state/project-names.ts';
 import { goTo, reportFailure } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
@@ -23,7 +24,7 @@ const groups: [title: string, statuses: Status[], most: number][] = [
   ['Merged lately', ['merged'], 5],
 ];
 
-function Row({ campaign }: { campaign: Campaign }): ReactNode {
+function Row({ campaign, where }: { campaign: Campaign; where: string }): ReactNode {
   const { id, repo, name, status, signal, elapsed_ms, updated_at, spend } = campaign;
   const { title, tally } = workTally(campaign);
   const hasWorked = status !== 'queued' || elapsed_ms > 0;
@@ -43,8 +44,7 @@ function Row({ campaign }: { campaign: Campaign }): ReactNode {
         <StatusMark status={status} />
         <span className="min-w-0 flex-1">
           <span className="block truncate">
-            <span className="font-medium">{name}</span>{' '}
-            <span className="text-soft">in {repo.split(/[\\/]/).at(-1)}</span>
+            <span className="font-medium">{name}</span> <span className="text-soft">in {where}</span>
           </span>
           <span className="block truncate text-xs text-soft">
             {cause}
@@ -65,6 +65,7 @@ function Row({ campaign }: { campaign: Campaign }): ReactNode {
 
 export function MorningView(): ReactNode {
   const { campaigns, damaged } = useCampaigns();
+  const nameOf = useProjectNames();
   const current = withoutOldRefusals(campaigns);
   const filled = groups
     .map(([title, statuses, most]) => ({
@@ -97,7 +98,7 @@ export function MorningView(): ReactNode {
             <Section key={title} title={title}>
               <ul className="card divide-y overflow-hidden">
                 {members.map((campaign) => (
-                  <Row key={campaign.id} campaign={campaign} />
+                  <Row key={campaign.id} campaign={campaign} where={nameOf({ repo: campaign.repo })} />
                 ))}
               </ul>
             </Section>

@@ -6,6 +6,7 @@ import { listSome, plural, shortHash } from '#shared/text.ts';
 import { leftOutWords } from '#shared/wording/review.ts';
 import { api } from '../api/client.ts';
 import type { LiveCampaign } from '../state/live-campaign.ts';
+import { watchForLeaving } from '../state/address.ts';
 import { selectCampaign } from '../state/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import { ToneMark, type Tone } from '../ui/marks.tsx';
@@ -56,7 +57,10 @@ export function MergeBar({
   const [merging, setMerging] = useState(false);
   const action = useAction();
   const [tone, text] = mergeStatusLine(campaign, into, preview, error);
-  const returnToAgent = (work: Promise<void>): void => action.run(() => work.then(() => selectCampaign(repo, id)));
+  const returnToAgent = (work: Promise<void>): void => {
+    const stayed = watchForLeaving();
+    action.run(() => work.then(() => stayed() && selectCampaign(repo, id)));
+  };
   const open = needsAttention(status);
   return (
     <div className="space-y-2 border-b px-5 py-2">

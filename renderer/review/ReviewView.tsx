@@ -13,7 +13,7 @@ import { api } from '../api/client.ts';
 import { diffLook } from '../diff/diff-look.ts';
 import { startConversation } from '../state/conversations.ts';
 import type { LiveCampaign } from '../state/live-campaign.ts';
-import { useScope } from '../state/review-scope.ts';
+import { useCurrentFile, useScope } from '../state/review-scope.ts';
 import { reportFailure } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { LinkButton } from '../ui/LinkButton.tsx';
@@ -77,7 +77,6 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
   const [wrap, setWrap] = useState(() => localStorage.getItem('diff lines') !== 'scroll');
   const [typed, setTyped] = useState('');
   const [search, setSearch] = useState('');
-  const [currentPath, setCurrentPath] = useState<string>();
   const [shown, setShown] = useState(false);
   const filter = useDeferredValue(typed).toLowerCase();
   const range = rangeOf(state, scope, notes?.seenBefore);
@@ -97,7 +96,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
     const found = matches && new Set(matches);
     return all?.filter(({ path }) => path.toLowerCase().includes(filter) && (!found || found.has(path)));
   }, [all, filter, matches]);
-  const current = useMemo(() => files?.find(({ path }) => path === currentPath), [files, currentPath]);
+  const [current, setCurrentPath] = useCurrentFile(notes && files, (file) => pane.current?.showFile(file));
   const marks = useLineMarks(state, range, shown);
   // A place to go to once the diff of its commit has been listed.
   const wanted = useRef<Place>(null);

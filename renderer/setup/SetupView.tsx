@@ -4,7 +4,7 @@ import { listSome } from '#shared/text.ts';
 import { api } from '../api/client.ts';
 import { useTracks } from '../state/tracks.ts';
 import { runCommand } from '../state/commands.ts';
-import { adoptProject, forgetProject, goTo, reportFailure, setTheme, useShell } from '../state/shell.ts';
+import { adoptProject, forgetProject, leaveSettings, reportFailure, setTheme, useShell } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Segments } from '../ui/Segments.tsx';
@@ -24,7 +24,7 @@ export default function SetupView({ project }: { project: Project }): ReactNode 
   const theme = useShell((shell) => shell.theme);
   const finish = async (): Promise<void> => {
     adoptProject(await api.projects.confirm({ repo }));
-    goTo('copilot');
+    leaveSettings(repo);
   };
   return (
     <div className="flex min-w-0 flex-1 flex-col">

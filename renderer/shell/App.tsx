@@ -1,5 +1,6 @@
 import { useLayoutEffect, type ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
+import type { Place } from '#shared/places.ts';
 import { CopilotView } from '../copilot/CopilotView.tsx';
 import { MorningView } from '../morning/MorningView.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
@@ -7,7 +8,10 @@ import { Loading, PaneBoundary } from '../ui/states.tsx';
 import { Banners } from './Banners.tsx';
 import { useCampaigns } from '../state/campaigns.ts';
 import { Rail } from './Rail.tsx';
-import { useProject, useShell, type Place } from '../state/shell.ts';
+import { useDialog, usePlace, useRepo } from '../state/address.ts';
+import { useProjectNames } from '../state/project-names.ts';
+import { useProject, useShell } from '../state/shell.ts';
+import { UnopenedProject } from './UnopenedProject.tsx';
 import { Welcome } from './Welcome.tsx';
 
 const AutodevView = onDemand(() => import('../autodev/AutodevView.tsx'));
@@ -20,10 +24,11 @@ const Palette = onDemand(() => import('./Palette.tsx'));
 
 function PlaceView({ place, project }: { place: Place; project: Project | undefined }): ReactNode {
   const loaded = useCampaigns((store) => store.loaded);
+  const repo = useRepo();
   if (!loaded && (place === 'morning' || place === 'autodev' || place === 'autoresearch'))
     return <Loading text="Reading the campaigns…" />;
   if (place === 'morning') return <MorningView />;
-  if (!project) return <Welcome />;
+  if (!project) return repo ? <UnopenedProject repo={repo} /> : <Welcome />;
   const View = {
     copilot: CopilotView,
     autoresearch: AutoresearchView,
@@ -34,15 +39,27 @@ function PlaceView({ place, project }: { place: Place; project: Project | undefi
   return <View project={project} />;
 }
 
+/** The palette takes the place of a form's dialog, which comes back when the palette closes. */
+function Dialogs({ project }: { project: Project | undefined }): ReactNode {
+  const paletteIsOpen = useShell((shell) => shell.paletteIsOpen);
+  const newTrack = useDialog('new-track');
+  const newResearch = useDialog('new-research');
+  if (paletteIsOpen) return <Palette onClose={() => useShell.setState({ paletteIsOpen: false })} />;
+  if (project && newTrack.isOpen) return <NewTrack repo={project.repo} onClose={newTrack.close} />;
+  return project && newResearch.isOpen && <NewResearch repo={project.repo} onClose={newResearch.close} />;
+}
+
 export function App(): ReactNode {
-  const { loaded, place, dialog } = useShell();
+  const loaded = useShell((shell) => shell.loaded);
+  const place = usePlace() ?? 'copilot';
   const project = useProject();
+  const nameOf = useProjectNames();
+  const title = project ? `${nameOf(project)} – Belay` : 'Belay';
   useLayoutEffect(() => {
     document.documentElement.dataset.place = place;
-    document.title = project ? `${project.name} – Belay` : 'Belay';
-  }, [place, project]);
+    document.title = title;
+  }, [place, title]);
   if (!loaded) return null;
-  const close = (): void => useShell.setState({ dialog: null });
   return (
     <div className="flex h-screen">
       <Rail />
@@ -54,9 +71,7 @@ export function App(): ReactNode {
           </PaneBoundary>
         </div>
       </main>
-      {dialog === 'palette' && <Palette onClose={close} />}
-      {dialog === 'newTrack' && project && <NewTrack repo={project.repo} onClose={close} />}
-      {dialog === 'newResearch' && project && <NewResearch repo={project.repo} onClose={close} />}
+      <Dialogs project={project} />
     </div>
   );
 }

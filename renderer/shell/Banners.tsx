@@ -1,8 +1,10 @@
 import { CircleAlert, X } from 'lucide-react';
-import { type ReactNode } from 'react';
+import { useSyncExternalStore, type ReactNode } from 'react';
 import { listSome } from '#shared/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { Sentence } from '../ui/states.tsx';
+import { usePlace } from '../state/address.ts';
+import { hasUnsavedDrafts, subscribeToDrafts } from '../state/drafts.ts';
 import { useCampaigns } from '../state/campaigns.ts';
 import { runCommand, showCampaign } from '../state/commands.ts';
 import { forgetProject, goTo, reportFailure, useProject, useShell } from '../state/shell.ts';
@@ -29,7 +31,9 @@ function Banner({
 }
 
 export function Banners(): ReactNode {
-  const { notice, place } = useShell();
+  const notice = useShell((shell) => shell.notice);
+  const place = usePlace();
+  const atRisk = useSyncExternalStore(subscribeToDrafts, hasUnsavedDrafts);
   const project = useProject();
   const { campaigns, stoppedAtStart } = useCampaigns();
   const dismiss = (): void => useCampaigns.setState({ stoppedAtStart: [] });
@@ -43,6 +47,9 @@ export function Banners(): ReactNode {
   return (
     <>
       {notice && <Banner text={notice} onDismiss={() => useShell.setState({ notice: null })} />}
+      {atRisk && (
+        <Banner text="There is no room to store what you have typed. Send or copy it before you close or reload this page." />
+      )}
       {first && (
         <Banner
           text={`Stopped while you were away: ${listSome(

@@ -1,13 +1,15 @@
 import { Command } from 'cmdk';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { themeSchema } from '#shared/api/desktop.ts';
 import { commands, type CommandName } from '#shared/wording/commands.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
-import { selectTrack, useTracks } from '../state/tracks.ts';
+import { selectTrack, trackTitle, useTracks } from '../state/tracks.ts';
 import { Overlay } from '../ui/Modal.tsx';
 import { useCampaigns, withoutOldRefusals } from '../state/campaigns.ts';
 import { keysOf, runCommand, showCampaign } from '../state/commands.ts';
-import { openProject, reportFailure, setTheme, useShell } from '../state/shell.ts';
+import { openProject, reportFailure, setTheme, useProject, useShell } from '../state/shell.ts';
+import { addressInLink, visit } from '../state/address.ts';
+import { useProjectNames } from '../state/project-names.ts';
 
 interface Choice {
   key: string;
@@ -19,28 +21,37 @@ interface Choice {
 const mostCampaigns = 50;
 
 export default function Palette({ onClose }: { onClose: () => void }): ReactNode {
-  const { projects, repo } = useShell();
+  const projects = useShell((shell) => shell.projects);
+  const repo = useProject()?.repo ?? null;
+  const nameOf = useProjectNames();
+  const [typed, setTyped] = useState('');
+  const linked = addressInLink(typed);
   const campaigns = withoutOldRefusals(useCampaigns((list) => list.campaigns)).slice(0, mostCampaigns);
   const { data: tracks = [] } = useTracks(repo);
   const names = (Object.keys(commands) as CommandName[]).filter((name) => name !== 'palette');
   const groups: Record<string, Choice[]> = {
+    Link: linked ? [{ key: linked, label: 'Go to this link', detail: typed, run: () => visit(linked) }] : [],
     Commands: names.map((name) => ({
       key: name,
       label: commands[name].label,
       detail: keysOf(name),
       run: () => runCommand(name),
     })),
-    Tracks: tracks.map(({ name, path }) => ({ key: path, label: name, run: () => selectTrack(repo ?? '', path) })),
+    Tracks: tracks.map((track) => ({
+      key: track.path,
+      label: trackTitle(track, tracks),
+      run: () => selectTrack(repo ?? '', track.path),
+    })),
     Campaigns: campaigns.map(({ id, name, status, repo: own }) => ({
       key: id,
       label: name,
-      detail: statusWords[status],
+      detail: own === repo ? statusWords[status] : `${statusWords[status]} in ${nameOf({ repo: own })}`,
       run: () => reportFailure(showCampaign(own, id)),
     })),
-    Projects: projects.map(({ path, name }) => ({
-      key: path,
-      label: name,
-      run: () => reportFailure(openProject(path)),
+    Projects: projects.map((project) => ({
+      key: project.path,
+      label: nameOf(project),
+      run: () => reportFailure(openProject(project.path)),
     })),
     Appearance: themeSchema.options.map((theme) => ({
       key: theme,
@@ -60,6 +71,8 @@ export default function Palette({ onClose }: { onClose: () => void }): ReactNode
       <Command label="Search commands, tracks and campaigns" filter={matches} loop className="flex min-h-0 flex-col">
         <Command.Input
           autoFocus
+          value={typed}
+          onValueChange={setTyped}
           placeholder="Search commands, tracks and campaigns…"
           className="border-b px-4 py-3 text-sm outline-none placeholder:text-soft"
         />
@@ -83,7 +96,7 @@ export default function Palette({ onClose }: { onClose: () => void }): ReactNode
                     }}
                   >
                     <span className="flex-1 truncate">{label}</span>
-                    <span className="text-xs text-soft">{detail}</span>
+                    <span className="max-w-[60%] truncate text-xs text-soft">{detail}</span>
                   </Command.Item>
                 ))}
               </Command.Group>

@@ -13,9 +13,10 @@ import type { CommandName } from '#shared/wording/commands.ts';
 import { isActive, needsAttention } from '#shared/ledger/state.ts';
 import { useConversations } from '../state/conversations.ts';
 import { useWaiting } from '../memory/store.ts';
+import { usePlace } from '../state/address.ts';
 import { useCampaigns } from '../state/campaigns.ts';
 import { keysOf, runCommand } from '../state/commands.ts';
-import { useShell } from '../state/shell.ts';
+import { useProject } from '../state/shell.ts';
 
 function RailButton({
   name,
@@ -28,7 +29,7 @@ function RailButton({
   icon: LucideIcon;
   count?: number;
 }): ReactNode {
-  const current = useShell(({ place }) => place === name);
+  const current = usePlace() === name;
   return (
     <button
       type="button"
@@ -52,7 +53,7 @@ function RailButton({
 }
 
 export function Rail(): ReactNode {
-  const repo = useShell((shell) => shell.repo);
+  const repo = useProject()?.repo ?? null;
   const live = useCampaigns(({ campaigns }) => campaigns).filter(
     ({ status }) => isActive(status) || needsAttention(status),
   );
@@ -60,7 +61,7 @@ export function Rail(): ReactNode {
   const waiting = useWaiting(useCampaigns(({ loaded }) => loaded) ? repo : null);
   const here = (mode: 'autodev' | 'autoresearch'): number =>
     live.filter((campaign) => campaign.repo === repo && campaign.mode === mode).length + waiting[mode];
-  const talking = useConversations(repo).filter(({ busy }) => busy).length;
+  const talking = useConversations(repo)?.filter(({ busy }) => busy).length;
   return (
     <nav aria-label="Modes" className="flex w-[76px] shrink-0 flex-col gap-1 border-r bg-rail px-1 py-2">
       <RailButton name="morning" label="Morning" icon={Sunrise} count={live.length} />

@@ -2,10 +2,12 @@ import { Menu } from '@base-ui/react/menu';
 import { FolderOpen, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { runCommand } from '../state/commands.ts';
+import { useProjectNames } from '../state/project-names.ts';
 import { openProject, reportFailure, useShell } from '../state/shell.ts';
 
 export default function ProjectMenu({ anchor, onClose }: { anchor: HTMLElement; onClose: () => void }): ReactNode {
   const projects = useShell((shell) => shell.projects);
+  const nameOf = useProjectNames();
   return (
     <Menu.Root open onOpenChange={(open) => open || onClose()}>
       <Menu.Portal>
@@ -18,7 +20,10 @@ export default function ProjectMenu({ anchor, onClose }: { anchor: HTMLElement; 
             {projects.map(({ repo, path, name, missing }) => (
               <Menu.Item key={repo} className="menu-item" onClick={() => reportFailure(openProject(path))}>
                 <span className="min-w-0">
-                  <span className="block truncate font-medium">{missing ? `${name} (missing)` : name}</span>
+                  <span className="block truncate font-medium">
+                    {nameOf({ repo, name })}
+                    {missing && ' (missing)'}
+                  </span>
                   <code className="block truncate text-soft">{path}</code>
                 </span>
               </Menu.Item>

@@ -1,16 +1,16 @@
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { commands, type CommandName } from '#shared/wording/commands.ts';
 import { api } from '../api/client.ts';
+import { currentRepo, openDialog, watchForLeaving } from './address.ts';
 import { select, type CampaignTab } from './selection.ts';
 import { useCampaigns } from './campaigns.ts';
 import { selectConversation } from './conversations.ts';
 import { adoptProject, goTo, openProject, reportFailure, useShell } from './shell.ts';
 
 export async function showCampaign(repo: string, id: string, tab?: CampaignTab): Promise<void> {
-  const { projects, repo: current } = useShell.getState();
-  const known = projects.find((project) => project.repo === repo);
+  const known = useShell.getState().projects.find((project) => project.repo === repo);
   // A project that has campaigns is past its first run, even if they were all started from a terminal.
-  if (repo !== current) adoptProject(known ?? (await api.projects.confirm({ repo })));
+  if (repo !== currentRepo() || !known) adoptProject(known ?? (await api.projects.confirm({ repo })));
   const { mode } =
     useCampaigns.getState().campaigns.find((it) => it.id === id) ??
     (await api.campaigns.get({ id }).catch(() => ({ mode: 'autodev' as const })));
@@ -23,22 +23,22 @@ async function pickRepository(): Promise<void> {
 }
 
 async function tryDemo(mode: Campaign['mode']): Promise<void> {
+  const stayed = watchForLeaving();
   const { track, plan, ...project } = await api.projects.createDemo({ mode });
   adoptProject(project);
-  select(project.repo, mode, plan ? { kind: 'track', path: plan } : { kind: 'research', name: track });
+  if (stayed()) select(project.repo, mode, plan ? { kind: 'track', path: plan } : { kind: 'research', name: track });
 }
 
 const handlers: Record<CommandName, (repo: string | null) => unknown> = {
   open: pickRepository,
   demo: () => tryDemo('autodev'),
   researchDemo: () => tryDemo('autoresearch'),
-  palette: () => useShell.setState({ dialog: 'palette' }),
-  newTrack: (repo) => (repo ? useShell.setState({ dialog: 'newTrack' }) : pickRepository()),
-  newResearch: (repo) => (repo ? useShell.setState({ dialog: 'newResearch' }) : pickRepository()),
-  newConversation(repo) {
-    if (repo) selectConversation(repo, null);
-    goTo('copilot');
-  },
+  palette: () => useShell.setState({ paletteIsOpen: true }),
+  back: () => history.back(),
+  forward: () => history.forward(),
+  newTrack: (repo) => (repo ? openDialog('new-track') : pickRepository()),
+  newResearch: (repo) => (repo ? openDialog('new-research') : pickRepository()),
+  newConversation: (repo) => (repo ? selectConversation(repo, null) : goTo('copilot')),
   settings: () => goTo('settings'),
   morning: () => goTo('morning'),
   copilot: () => goTo('copilot'),
@@ -52,5 +52,6 @@ export function keysOf(name: CommandName): string {
 }
 
 export function runCommand(name: CommandName): void {
-  reportFailure(Promise.resolve(handlers[name](useShell.getState().repo)));
+  if (name !== 'palette') useShell.setState({ paletteIsOpen: false });
+  reportFailure(Promise.resolve(handlers[name](currentRepo())));
 }

@@ -47,7 +47,14 @@ export function hasUnsavedDrafts(): boolean {
   return unsaved.size > 0;
 }
 
-function subscribe(listener: () => void): () => void {
+export function draftKeys(start: string): string[] {
+  const stored = Object.keys(localStorage).flatMap((name) =>
+    name.startsWith(prefix) ? name.slice(prefix.length) : [],
+  );
+  return [...new Set([...stored, ...unsaved.keys()])].filter((key) => key.startsWith(start)).toSorted();
+}
+
+export function subscribeToDrafts(listener: () => void): () => void {
   listeners.add(listener);
   // The browser sends this for changes made in other tabs.
   window.addEventListener('storage', listener);
@@ -72,7 +79,7 @@ export interface Draft<T> {
  */
 export function useDraft<T>(key: string, initial: T): Draft<T> {
   const read = (): string | null => textOf(key);
-  const text = useSyncExternalStore(subscribe, read, read);
+  const text = useSyncExternalStore(subscribeToDrafts, read, read);
   const typed = useMemo(() => parse<T>(text), [text]);
   const initialText = JSON.stringify(initial);
   return {

@@ -1,17 +1,51 @@
-import { useEffect, useState } from 'react';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { setDetails, useDetail, visitDetails } from './address.ts';
 
-let requested: string | null = null;
-
-/** Makes the next review that opens start on this commit. */
-export function requestCommit(commit: string): void {
-  requested = commit;
-}
+// What the review shows is in the address: `scope` is `new` or a task's commit, and `file` is a path.
 
 export function useScope({ commits }: CampaignState): [string, (scope: string) => void] {
-  const scope = useState(() => commits.find(({ commit }) => commit === requested)?.commit ?? 'branch');
-  useEffect(() => {
-    requested = null;
-  }, []);
-  return scope;
+  const wanted = useDetail('scope');
+  const scope = wanted === 'new' ? wanted : (commits.find(({ commit }) => commit === wanted)?.commit ?? 'branch');
+  return [scope, (next) => visitDetails({ scope: next === 'branch' ? undefined : next, file: undefined })];
+}
+
+/** A browser stops a page that changes its address much more often than this, as holding J down would. */
+const addressPauseMs = 150;
+
+/** The file that the user went to last. `show` is called for one that the address names, once it is among `files`. */
+export function useCurrentFile<File extends { path: string }>(
+  files: File[] | undefined,
+  show: (file: File) => void,
+): [File | undefined, (path: string) => void] {
+  const addressed = useDetail('file');
+  const scope = useDetail('scope');
+  const [path, setPath] = useState<string>();
+  const written = useRef<{ path?: string; scope?: string; at: number; timer?: number }>({ at: -Infinity });
+  const wanted = files?.find((file) => file.path === addressed);
+  const follow = useEffectEvent(() => {
+    const own = written.current;
+    if (own.path === addressed && own.scope === scope) return;
+    clearTimeout(own.timer);
+    Object.assign(own, { path: wanted?.path, scope });
+    if (wanted) show(wanted);
+    else setPath(undefined);
+  });
+  const isListed = !!wanted;
+  useEffect(() => follow(), [addressed, scope, isListed]);
+  useEffect(() => () => clearTimeout(written.current.timer), []);
+
+  const choose = (next: string): void => {
+    const own = written.current;
+    const write = (): void => {
+      Object.assign(own, { path: next, scope, at: performance.now() });
+      setDetails({ file: next });
+    };
+    setPath(next);
+    clearTimeout(own.timer);
+    const wait = own.at + addressPauseMs - performance.now();
+    if (wait > 0) own.timer = window.setTimeout(write, wait);
+    else write();
+  };
+  return [files?.find((file) => file.path === path), choose];
 }

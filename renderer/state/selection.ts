@@ -1,8 +1,9 @@
-import { create } from 'zustand';
+import { useRoute } from 'wouter';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { api } from '../api/client.ts';
-import { goTo, useShell } from './shell.ts';
+import { addressOf, currentPlace, useDetail, visit, watchForLeaving } from './address.ts';
+import { showFailure } from './shell.ts';
 
 export type CampaignTab = 'activity' | 'report' | 'review';
 
@@ -13,25 +14,45 @@ export type Selection =
   | { kind: 'seed'; id: string }
   | { kind: 'campaign'; id: string; tab?: CampaignTab };
 
-/** What each mode of each project has open. */
-const useSelections = create<Record<string, Selection>>(() => ({}));
+const tabs: CampaignTab[] = ['activity', 'report', 'review'];
 
-export function useSelection(repo: string, mode: Campaign['mode']): Selection | undefined {
-  return useSelections((all) => all[`${mode} ${repo}`]);
+export function useSelection(): Selection | undefined {
+  const [, params] = useRoute<{ kind: string; id?: string; tab?: string }>('/:mode/:kind/:id?/:tab?');
+  const path = useDetail('path');
+  const name = useDetail('name');
+  const { kind, id, tab } = params ?? {};
+  if (kind === 'campaign' && id) return { kind, id, tab: tabs.find((it) => it === tab) };
+  if (kind === 'seed' && id) return { kind, id };
+  if ((kind === 'track' || kind === 'ledger') && path) return { kind, path };
+  return kind === 'research' && name ? { kind, name } : undefined;
+}
+
+/** An id goes in the path. Text that a user chose can hold any character, and goes in the query. */
+export function selectionAddress(repo: string, mode: Campaign['mode'], selection: Selection): string {
+  const { kind, id, tab, ...named }: { id?: string; tab?: string; kind: string } = selection;
+  const parts = [mode, kind, id, tab].flatMap((part) => (part ? encodeURIComponent(part) : []));
+  return addressOf(`/${parts.join('/')}`, { ...named, repo });
 }
 
 export function select(repo: string, mode: Campaign['mode'], selection: Selection): void {
-  useSelections.setState({ [`${mode} ${repo}`]: selection });
-  goTo(mode);
+  visit(selectionAddress(repo, mode, selection));
 }
 
 /** Selects the campaign in the mode that is showing, or else in autodev. */
 export function selectCampaign(repo: string, id: string, tab?: CampaignTab): void {
-  const { place } = useShell.getState();
-  select(repo, place === 'autoresearch' ? place : 'autodev', { kind: 'campaign', id, tab });
+  select(repo, currentPlace() === 'autoresearch' ? 'autoresearch' : 'autodev', { kind: 'campaign', id, tab });
 }
 
-export async function startCampaign(request: RunRequest): Promise<void> {
-  const { id } = await api.campaigns.start(request);
-  select(request.repo, request.mode, { kind: 'campaign', id });
+/** Shows the campaign once it has started, unless the user has gone elsewhere since `first` or the start began. */
+export async function startCampaign(request: RunRequest, first?: () => Promise<unknown>): Promise<void> {
+  const stayed = watchForLeaving();
+  try {
+    if (first) await first();
+    const { id } = await api.campaigns.start(request);
+    if (stayed()) select(request.repo, request.mode, { kind: 'campaign', id });
+  } catch (error) {
+    // The pane that would have shown it is gone.
+    if (!stayed()) showFailure(error);
+    throw error;
+  }
 }

@@ -1,12 +1,14 @@
 import { ArrowUp, Square } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
+import { readDraft, useDraft } from '../state/drafts.ts';
 import { Button } from './Button.tsx';
 import { Alert } from './states.tsx';
 import { useAction } from './use-action.ts';
 
 interface Props {
   label: string;
-  /** If this rejects, the text is put back in the input. */
+  draftKey: string;
+  /** The text stays in the input until this resolves. */
   onSend: (text: string) => Promise<unknown>;
   /** Set while an answer is on its way. */
   onCancel?: () => void;
@@ -15,18 +17,17 @@ interface Props {
   children?: ReactNode;
 }
 
-export function Composer({ label, onSend, onCancel, rows = 1, autoFocus, children }: Props): ReactNode {
-  const [text, setText] = useState('');
+export function Composer({ label, draftKey, onSend, onCancel, rows = 1, autoFocus, children }: Props): ReactNode {
+  const { value: text, set: setText } = useDraft(draftKey, '');
   const action = useAction();
   const send = (): void => {
-    if (onCancel || !text.trim()) return;
-    setText('');
-    action.run(() =>
-      onSend(text).catch((error: unknown) => {
-        setText((typedSince) => (typedSince ? `${text}\n\n${typedSince}` : text));
-        throw error;
-      }),
-    );
+    if (onCancel || action.busy || !text.trim()) return;
+    action.run(async () => {
+      await onSend(text);
+      // Whatever has been typed since stays.
+      const now = readDraft<string>(draftKey) ?? '';
+      if (now.startsWith(text)) setText(now.slice(text.length));
+    });
   };
   return (
     <div className="space-y-2">
@@ -51,7 +52,14 @@ export function Composer({ label, onSend, onCancel, rows = 1, autoFocus, childre
         {onCancel ? (
           <Button icon={Square} aria-label="Cancel" onClick={onCancel} />
         ) : (
-          <Button look="primary" icon={ArrowUp} aria-label="Send" disabled={!text.trim()} onClick={send} />
+          <Button
+            look="primary"
+            icon={ArrowUp}
+            aria-label="Send"
+            busy={action.busy}
+            disabled={!text.trim()}
+            onClick={send}
+          />
         )}
       </div>
     </div>

@@ -5,10 +5,12 @@ import { useState, type ReactNode } from 'react';
 export function Disclosure({
   summary,
   startOpen = false,
+  onToggle,
   children,
 }: {
   summary: ReactNode;
   startOpen?: boolean;
+  onToggle?: (open: boolean) => void;
   children: ReactNode;
 }): ReactNode {
   const [chosen, setChosen] = useState<boolean>();
@@ -18,7 +20,10 @@ export function Disclosure({
       <button
         type="button"
         aria-expanded={open}
-        onClick={() => setChosen(!open)}
+        onClick={() => {
+          setChosen(!open);
+          onToggle?.(!open);
+        }}
         className="flex w-full gap-2 rounded-md py-0.5 text-left hover:bg-side"
       >
         {summary}

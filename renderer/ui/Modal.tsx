@@ -1,5 +1,6 @@
 import { Dialog } from '@base-ui/react/dialog';
 import { useRef, type ReactNode } from 'react';
+import type { Draft } from '../state/drafts.ts';
 import { Button } from './Button.tsx';
 import { Alert } from './states.tsx';
 import type { Action } from './use-action.ts';
@@ -33,13 +34,15 @@ interface Props {
   submit: string;
   action: Action;
   disabled?: boolean;
+  /** What has been typed. Closing keeps it, and it is discarded when the work has succeeded. */
+  draft?: Pick<Draft<unknown>, 'changed' | 'discard'>;
   onSubmit: () => Promise<unknown>;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** A form in a dialog. It closes when its work has succeeded, and shows why if that fails. */
-export function Modal({ title, submit, action, disabled, onSubmit, onClose, children }: Props): ReactNode {
+export function Modal({ title, submit, action, disabled, draft, onSubmit, onClose, children }: Props): ReactNode {
   const closed = useRef(false);
   // Closes at most once: when the form's work ends, another dialog may be open, which a second call would close.
   const close = (): void => {
@@ -52,7 +55,7 @@ export function Modal({ title, submit, action, disabled, onSubmit, onClose, chil
         className="flex min-h-0 flex-col"
         onSubmit={(event) => {
           event.preventDefault();
-          action.run(() => onSubmit().then(close));
+          action.run(() => onSubmit().then(draft?.discard).then(close));
         }}
       >
         <Dialog.Title className="px-5 pt-4 text-[15px] font-semibold">{title}</Dialog.Title>
@@ -60,7 +63,12 @@ export function Modal({ title, submit, action, disabled, onSubmit, onClose, chil
         <div className="space-y-3 px-5 pb-4">
           <Alert problem={action.problem} />
           <div className="flex justify-end gap-2">
-            <Button onClick={close}>{action.busy ? 'Close' : 'Cancel'}</Button>
+            {draft?.changed && !action.busy && (
+              <Button look="quiet" className="mr-auto" onClick={draft.discard}>
+                Discard what I typed
+              </Button>
+            )}
+            <Button onClick={close}>{action.busy || draft?.changed ? 'Close' : 'Cancel'}</Button>
             <Button type="submit" look="primary" busy={action.busy} disabled={disabled}>
               {submit}
             </Button>

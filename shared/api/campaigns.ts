@@ -23,6 +23,8 @@ export interface TranscriptPage {
 }
 
 const byId = z.object({ id: z.string() });
+/** `seen` is the last row that the caller had, so that a request which comes late or twice does no harm. */
+const request = byId.extend({ seen: z.number().optional() });
 const offset = z.number().int().nonnegative();
 
 export const campaignMethods = {
@@ -42,8 +44,8 @@ export const campaignMethods = {
   artifact: takes(byId.extend({ file: artifactFileSchema })).gives<{ path: string; picture: string | null }>(),
   report: takes(byId).gives<string>(),
   start: takes(runRequestSchema).gives<{ id: string }>(),
-  stop: takes(byId).gives<Campaign>(),
-  hint: takes(byId.extend({ text: hintSchema })).gives<void>(),
+  stop: takes(request).gives<Campaign>(),
+  hint: takes(request.extend({ text: hintSchema })).gives<void>(),
   /** What the agent drafted for approval, with any edit that was made in its file. */
   draft: takes(byId).gives<string>(),
   /** `plan` is the person's edit of that draft. The campaign goes on when it is next started. */

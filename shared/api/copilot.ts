@@ -16,7 +16,12 @@ export interface Conversation {
   /** What the agent is waiting to be allowed. */
   requests: { id: string; tool: ToolEvent }[];
   problem: string | null;
+  /** What the agent last wrote up as a track, until that is saved or discarded. */
+  plan?: { text: string; at: string };
 }
+
+/** Stands in the transcript for the prompt that asks for a track. */
+export const trackRequest = 'Write this up as a track.';
 
 const byId = byRepo.extend({ id: z.uuid() });
 
@@ -35,7 +40,8 @@ export const copilotMethods = {
   answer: takes(byId.extend({ request: z.string(), allow: z.boolean() })).gives<void>(),
   cancel: takes(byId).gives<void>(),
   setModel: takes(byId.extend({ model: z.string() })).gives<void>(),
-  /** Asks the agent to write what was discussed as a plan. */
+  /** Asks the agent to write what was discussed as a plan. Empty if the turn failed or was cancelled. */
   draftTrack: takes(byId).gives<string>(),
+  discardPlan: takes(byId).gives<void>(),
   remove: takes(byId).gives<void>(),
 };

@@ -180,6 +180,7 @@ export const reviewMethods = {
   saveNotes: takes(byId.extend({ notes: reviewNotesSchema })).gives<void>(),
   /** Each adds tasks to the campaign, and starts it again. */
   sendBack: takes(byId.extend({ comments: z.array(commentSchema).min(1).max(100) })).gives<void>(),
+  sendBackHints: takes(byId).gives<void>(),
   resolve: takes(byId.extend({ into })).gives<void>(),
   merge: takes(mergeRequestSchema).gives<Campaign>(),
   undo: takes(byId).gives<Campaign>(),

@@ -48,6 +48,8 @@ export interface ResearchState {
   benchmarkPatch: string | null;
   /** The tree that the gain is counted from: the base, with a drafted benchmark. */
   baselineTree: string;
+  /** A drafted benchmark is accepted and no turn has begun since, so any change to the files is a person's. */
+  benchmarkOpen: boolean;
   /** The holdout has been set or changed, and neither tried nor overtaken by an experiment. */
   holdoutUntried: boolean;
   measurements: Measurement[];
@@ -69,6 +71,7 @@ export function emptyResearch(baselineTree: string): ResearchState {
     spec: null,
     benchmarkPatch: null,
     baselineTree,
+    benchmarkOpen: false,
     holdoutUntried: false,
     measurements: [],
     misses: [],
@@ -112,10 +115,16 @@ export function foldResearch(state: CampaignState, lane: Lane, row: Row): void {
       break;
     case 'benchmark_accepted':
       research.baselineTree = row.tree;
+      research.benchmarkOpen = true;
+      delete state.verdicts.noise;
       lane.attempt = attemptAt('hypothesize');
       break;
     case 'turn_started':
       research.holdoutUntried = false;
+      research.benchmarkOpen = false;
+      break;
+    case 'waiting':
+      if (research.benchmarkOpen) lane.settled = true;
       break;
     case 'turn_ended':
     case 'turn_skipped':
@@ -153,6 +162,7 @@ export function foldResearch(state: CampaignState, lane: Lane, row: Row): void {
       break;
     case 'resumed':
       research.misses = [];
+      if (research.benchmarkOpen) lane.result = null;
       if (state.status !== 'gave_up') break;
       research.idleInARow = 0;
       for (const setback of lane.attempt.setbacks) setback.counted = false;

@@ -36,6 +36,8 @@ export interface Campaign {
     spend?: Spend;
   }[];
   repo: string;
+  /** The path of its plan. Two tracks can have one name. */
+  plan?: string;
   base: string;
   reason: string;
   started_at: string;
@@ -77,6 +79,7 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
       spend: spendOf(state, experiment.id),
     })),
     repo,
+    plan: state.work.track?.path,
     base: baseOf(state),
     reason: state.reason,
     started_at: at,

@@ -6,6 +6,8 @@ export const commands = {
   newConversation: { label: 'New Conversation', keys: 'CmdOrCtrl+Shift+N' },
   settings: { label: 'Project Settings', keys: 'CmdOrCtrl+,' },
   palette: { label: 'Command Palette…', keys: 'CmdOrCtrl+K' },
+  back: { label: 'Back', keys: 'CmdOrCtrl+[' },
+  forward: { label: 'Forward', keys: 'CmdOrCtrl+]' },
   morning: { label: 'Morning', keys: 'CmdOrCtrl+0' },
   copilot: { label: 'Copilot', keys: 'CmdOrCtrl+1' },
   autoresearch: { label: 'Autoresearch', keys: 'CmdOrCtrl+2' },

@@ -117,7 +117,7 @@ async function decideGate(context: Context, gate: string, subject: string): Prom
   }
   const draft = mode.draft(ledger.state);
   if (draft) writeFileSync(ledger.files.draft, draft);
-  // The wait may be long, and finished work must outlive its workspace.
-  if (ledger.state.commits.length > 0) await settleWorkspace(context);
+  // The wait may be long, and finished work must outlive its workspace. A person may edit a draft's files there.
+  if (ledger.state.commits.length > 0 || ledger.state.research.benchmarkOpen) await settleWorkspace(context);
   ledger.append({ type: 'waiting', gate, question: procedure });
 }

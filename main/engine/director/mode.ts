@@ -49,6 +49,20 @@ export type Action =
   | { kind: 'refuse'; problem: Problem }
   | { kind: 'finish'; ending: Ending };
 
+export interface Intake {
+  name: string;
+  entries: Entry[];
+  /** Set where other work can come to the same name, such as a goal with the same first words. */
+  identity?: {
+    /** The goal, or the plan's path. */
+    key: string;
+    /** Whether an earlier campaign is for this same work. */
+    matches(earlier: CampaignState): boolean;
+    /** Whether the project has something else of that name. */
+    isTaken(name: string): boolean;
+  };
+}
+
 export interface Mode {
   name: LaneState['start']['mode'];
   /** The role whose card the agent works under. */
@@ -62,9 +76,9 @@ export interface Mode {
   /** Commands of its own that the campaign runs, so that the sandbox can be given their tools. */
   commands?(state: CampaignState): string[];
   /** Reads what the user handed over, and gives it a name and its opening rows. */
-  intake(request: RunRequest): Promise<{ name: string; entries: Entry[] }>;
-  /** Rows for what the user has changed in that since the campaign last ran. */
-  refresh(state: CampaignState, files: CampaignFiles): Entry[];
+  intake(request: RunRequest): Promise<Intake>;
+  /** Rows for what the user has changed in that since the campaign last ran. `edit` stands in for the draft's file. */
+  refresh(state: CampaignState, files: CampaignFiles, edit?: string): Entry[];
   /** Judges a tree that a merge would produce. */
   judgeMerge(state: LaneState, runner: CommandRunner, tree: string): Promise<Verdict>;
   /** What a person is asked to read, and may edit, at a human gate. */

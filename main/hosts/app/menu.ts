@@ -31,6 +31,9 @@ export function installMenu(run: (name: CommandName) => void): void {
       label: '&View',
       submenu: [
         item('palette'),
+        item('back'),
+        item('forward'),
+        { role: 'reload' },
         line,
         ...(['morning', 'copilot', 'autoresearch', 'autodev', 'knowledge'] as const).map(item),
         line,

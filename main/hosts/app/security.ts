@@ -2,7 +2,7 @@ import { app, protocol, session, type IpcMainInvokeEvent } from 'electron';
 import { readPageFile } from '../panel/page.ts';
 
 const scheme = 'belay';
-export const pageUrl = `${scheme}://app/index.html`;
+export const pageUrl = `${scheme}://app/`;
 
 /** Must be called before the app is ready. */
 export function lockDownEarly(): void {
@@ -28,5 +28,5 @@ export function servePage(): void {
 }
 
 export function isOurPage({ senderFrame }: IpcMainInvokeEvent): boolean {
-  return senderFrame?.url === pageUrl && senderFrame.parent === null;
+  return senderFrame?.url.startsWith(pageUrl) === true && senderFrame.parent === null;
 }

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { isInside } from '#main/system/platform/folders.ts';
 import { installed } from '#main/system/platform/installation.ts';
+import { placeOf } from '#shared/places.ts';
 
 const policy = [
   "default-src 'none'",
@@ -33,7 +34,7 @@ export interface PageFile {
 /** One of the renderer's files, as the window and a browser are both given it. */
 export async function readPageFile(pathname: string): Promise<PageFile> {
   const root = installed('out', 'renderer');
-  const path = join(root, pathname === '/' ? 'index.html' : pathname);
+  const path = join(root, pathname === '/' || placeOf(pathname) ? 'index.html' : pathname);
   const body = isInside(root, path) ? await readFile(path).catch(() => null) : null;
   const headers = {
     'content-type': mediaTypes[extname(path)] ?? 'application/octet-stream',

@@ -23,6 +23,8 @@ export interface BatchOptions {
 
 interface CheckedTrack {
   name: string;
+  /** The same for two spellings of one track. */
+  key: string;
   request: RunRequest;
   /** The ledger's size before this run, so that a resumed campaign's earlier rows are not reported again. */
   offset: number;
@@ -59,12 +61,14 @@ async function checkAll(requests: RunRequest[]): Promise<CheckedTrack[]> {
   for (const request of requests) {
     using admission = await admit(modes[request.mode], request);
     const { earlier, fresh } = admission;
-    const { name } = earlier ?? fresh;
-    if (tracks.some((it) => it.name === name))
-      throw new BelayError('usage', `Two of these tracks are called "${name}". Give each once, or rename one.`);
+    const { name: own } = earlier ?? fresh;
+    const key = earlier?.id ?? fresh?.key ?? own;
+    if (tracks.some((it) => it.key === key))
+      throw new BelayError('usage', `Two of these tracks are called "${own}", and are the same. Give each once.`);
+    const name = tracks.some((it) => it.name === own) ? (request.track ?? own) : own;
     // The base is fixed now, so that checking out another branch while they start changes nothing.
     const base = earlier ? request.base : (await resolveBase(request.repo, request.base)).branch;
-    tracks.push({ name, request: { ...request, base }, offset: earlier ? readLedger(earlier.ledger).bytes : 0 });
+    tracks.push({ name, key, request: { ...request, base }, offset: earlier ? readLedger(earlier.ledger).bytes : 0 });
   }
   return tracks;
 }

@@ -134,7 +134,8 @@ async function combine(state: CampaignState, tip: string, { from, to }: Move, mi
 /** These steps hold a tree that was made from the present tip, and would undo the person's commits. */
 function requireBetweenSteps({ start, research, verdicts, lanes: [lane] }: CampaignState): void {
   const committing = lane.open?.type === 'commit_intended' || (lane.cursor && lane.result?.type === 'committed');
-  const measuring = experimentInHand(research)?.judged || (start.mode === 'autoresearch' && !verdicts.noise);
+  const beforeNoise = start.mode === 'autoresearch' && !verdicts.noise && !research.benchmarkOpen;
+  const measuring = experimentInHand(research)?.judged || beforeNoise;
   if (committing || measuring || lane.incoming) {
     throw new BelayError(
       'wrong_state',

@@ -1,15 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type * as acp from '@agentclientprotocol/sdk';
+import { planIn } from '#main/engine/modes/autodev/draft.ts';
 import { classify, type AgentFailure } from '#main/runtime/agents/failure.ts';
 import { answer } from '#main/runtime/agents/permissions.ts';
 import { Recorder } from '#main/runtime/agents/recorder.ts';
 import { endsTurn } from '#main/runtime/agents/turn-watch.ts';
 import type { GatewayEvent } from '#main/runtime/gateway/gateway.ts';
 import { ConversationBriefing } from '#main/runtime/memory/conversation-briefing.ts';
+import { renderPrompt } from '#main/system/protocol/prompts.ts';
 import { projectSpellings } from '#main/system/secrets/granted.ts';
 import { Transcript } from '#main/system/store/transcript.ts';
 import type { ApiEvent } from '#shared/api/contract.ts';
-import type { Conversation } from '#shared/api/copilot.ts';
+import { trackRequest, type Conversation } from '#shared/api/copilot.ts';
 import { BelayError } from '#shared/errors.ts';
 import { contextAdvice, toolCallAdvice } from '#shared/wording/agents.ts';
 import { startCopilotAgent, type CopilotAgent } from './agent.ts';
@@ -123,6 +125,21 @@ export class Copilot {
     return turn.recorder.lastMessage;
   }
 
+  /** The plan is stored, so that it waits for a user who has gone elsewhere meanwhile. */
+  async draftTrack(id: string): Promise<string> {
+    const answered = this.send(id, renderPrompt('save-track', {}), trackRequest);
+    const turn = this.#turns.get(id);
+    const message = await answered;
+    if (turn?.cancelled || this.#problems.has(id)) return '';
+    const text = planIn(message);
+    this.#publish(id, { plan: { text, at: new Date().toISOString() } });
+    return text;
+  }
+
+  discardPlan(id: string): void {
+    this.#publish(id, { plan: undefined });
+  }
+
   answer(id: string, request: string, allow: boolean): void {
     this.#turns.get(id)?.answer(request, allow);
   }
@@ -229,7 +246,7 @@ export class Copilot {
     return conversation;
   }
 
-  #view({ id, title, updated_at, about, model, models }: ConversationRecord): Conversation {
+  #view({ id, title, updated_at, about, model, models, plan }: ConversationRecord): Conversation {
     const turn = this.#turns.get(id);
     return {
       id,
@@ -238,6 +255,7 @@ export class Copilot {
       about,
       model,
       models,
+      plan,
       busy: !!turn,
       requests: turn?.requests ?? [],
       problem: this.#problems.get(id) ?? null,

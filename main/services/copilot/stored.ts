@@ -19,6 +19,7 @@ const recordSchema = z.object({
   session: z.string().nullable(),
   model: z.string().nullable(),
   models: z.array(z.object({ id: z.string(), name: z.string() })),
+  plan: z.object({ text: z.string(), at: z.string() }).optional(),
 });
 export type ConversationRecord = z.infer<typeof recordSchema>;
 

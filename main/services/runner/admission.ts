@@ -1,10 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
 import type { Mode } from '#main/engine/director/mode.ts';
-import { takeLease, type Lease } from '#main/system/files/lease.ts';
+import type { Lease } from '#main/system/files/lease.ts';
 import { listBranches } from '#main/system/git/refs.ts';
 import { findCampaign, listCampaigns, readSummary } from '#main/system/store/campaigns.ts';
-import { projectFolder } from '#main/system/store/home.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
@@ -12,12 +10,15 @@ import { isUnfinished } from '#shared/ledger/state.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { slug } from '#shared/text.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
+import { claimName } from './campaign-name.ts';
 
 export interface NewCampaign {
   id: string;
   name: string;
   branch: string;
   entries: Entry[];
+  /** What tells its work from other work of the same name. */
+  key?: string;
 }
 
 /** The right to run one track, held for as long as the runner lives, so two starts at once give one campaign. */
@@ -32,13 +33,8 @@ export async function admit(mode: Mode, request: RunRequest): Promise<Admission>
     );
   // A campaign can be resumed by name even when its plan was drafted, or has since been moved.
   const named = id ? readSummary(findCampaign(id)) : resume && request.track ? unfinished(request.track) : undefined;
-  const { name, entries } = named ? { name: named.name, entries: [] } : await mode.intake(request);
-  const lease = await takeLease(join(projectFolder(repo), 'leases', `${mode.name}-${slug(name)}`));
-  if (!lease)
-    throw new BelayError(
-      'unfinished_campaign',
-      `${name} is already running or queued. \`belay status\` shows it, and \`belay stop\` stops it.`,
-    );
+  const intake = named ? { name: named.name, entries: [] } : await mode.intake(request);
+  const { name, lease } = await claimName(repo, mode.name, intake);
   try {
     const earlier = id ? named : unfinished(name);
     if (earlier && !resume && !id) {
@@ -49,9 +45,10 @@ export async function admit(mode: Mode, request: RunRequest): Promise<Admission>
     }
     if (earlier) return { ...lease, earlier };
     const campaignId = `${slug(name).slice(0, 32)}-${randomBytes(3).toString('hex')}`;
+    const branch = await freeBranch(repo, `${mode.name}/${slug(name)}`);
     return {
       ...lease,
-      fresh: { id: campaignId, name, branch: await freeBranch(repo, `${mode.name}/${slug(name)}`), entries },
+      fresh: { id: campaignId, name, branch, entries: intake.entries, key: intake.identity?.key },
     };
   } catch (error) {
     lease[Symbol.dispose]();

@@ -10,6 +10,8 @@ import { statusWords } from '#shared/wording/campaign.ts';
 // What a person can ask of a campaign: through its inbox while a runner holds the lease, and directly otherwise.
 
 const stopTimeoutMs = 60_000;
+/** After this, a hint is left in the inbox for the next runner. */
+const hintTimeoutMs = 30_000;
 
 export async function openIdle(files: CampaignFiles, waitMs = 3000): Promise<Ledger> {
   const ledger = await Ledger.open(files, waitMs);
@@ -50,9 +52,14 @@ export function recordStop(ledger: Ledger): void {
 }
 
 export async function sendHint(files: CampaignFiles, text: string): Promise<void> {
-  using ledger = await Ledger.open(files);
-  if (ledger) redacting(ledger).append({ type: 'hint', text });
-  else leaveRequest(files.inbox, { kind: 'hint', text });
+  const request = leaveRequest(files.inbox, { kind: 'hint', text });
+  // Whoever holds the lease may let go of it without looking in the inbox again, as a runner does at its end.
+  for (let waited = 0; waited < hintTimeoutMs && request.isWaiting(); waited += 100) {
+    using ledger = await Ledger.open(files, 100);
+    if (!ledger || !request.isWaiting()) continue;
+    request[Symbol.dispose]();
+    redacting(ledger).append({ type: 'hint', text });
+  }
 }
 
 /** Passes the human gate that the campaign waits at. The caller then starts a runner. */

@@ -1,6 +1,6 @@
 import { writeFileSync as writeAtomically } from 'atomically';
 import { randomUUID } from 'node:crypto';
-import { rmSync, watch } from 'node:fs';
+import { existsSync, rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { toProblem } from '#shared/errors.ts';
@@ -16,10 +16,10 @@ const requestSchema = z.discriminatedUnion('kind', [
 export type InboxRequest = z.infer<typeof requestSchema>;
 
 /** Disposing withdraws the request, if it has not been taken. */
-export function leaveRequest(inbox: string, request: InboxRequest): Disposable {
+export function leaveRequest(inbox: string, request: InboxRequest): Disposable & { isWaiting(): boolean } {
   const path = join(inbox, `${Date.now()}-${randomUUID()}.json`);
   writeAtomically(path, JSON.stringify(request), { fsync: false });
-  return { [Symbol.dispose]: () => rmSync(path, { force: true }) };
+  return { isWaiting: () => existsSync(path), [Symbol.dispose]: () => rmSync(path, { force: true }) };
 }
 
 /** A stop that was already waiting was meant for an earlier runner, and is dropped. */

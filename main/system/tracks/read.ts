@@ -13,13 +13,17 @@ const isJson = (path: string): boolean => extname(path).toLowerCase() === '.json
 
 export function readTasks(plan: string, path: string): Task[] {
   const tasks = isJson(path) ? readStories(plan, path) : readChecklist(plan);
+  requireFewEnough(tasks, path);
+  return tasks;
+}
+
+export function requireFewEnough(tasks: Task[], path: string): void {
   if (tasks.length > limits.planTasks) {
     throw new BelayError(
       'bad_track',
       `${path} has ${tasks.length} tasks, and the limit is ${limits.planTasks}. Split it into several tracks.`,
     );
   }
-  return tasks;
 }
 
 const conventionalName = /^(plan\.md|tasks\.md|prd\.json)$/i;

@@ -3,11 +3,11 @@ import { createClient, type Transport } from '#shared/api/client.ts';
 import type { ApiEvent } from '#shared/api/contract.ts';
 import type { PanelEvent } from '#shared/api/panel.ts';
 import { toProblem } from '#shared/errors.ts';
-import { Connection } from './connection.ts';
+import { Connection, type LinkState } from './connection.ts';
 import { applyTheme, pageDesktop, savedTheme } from './desktop.ts';
 import { ask, useBrowser } from './store.ts';
 import { askToNotify, showToast } from './toasts.ts';
-import { takeToken } from './token.ts';
+import { shareToken, takeToken } from './token.ts';
 
 /** Stands in for the preload script when `belay serve` has served the page. */
 export function browserBridge(): Bridge {
@@ -17,7 +17,12 @@ export function browserBridge(): Bridge {
     else if (event.type === 'sign_in') void ask({ about: 'link', url: event.url, signIn: true });
     else listeners.forEach((listener) => listener(event));
   };
-  const connection = new Connection(takeToken(), { onEvent, onState: (link) => useBrowser.setState({ link }) });
+  const tellOtherTabs = shareToken();
+  const onState = (link: LinkState): void => {
+    useBrowser.setState({ link });
+    tellOtherTabs(link);
+  };
+  const connection = new Connection(takeToken(), { onEvent, onState });
   const toServer: Transport = (area, method, input) => connection.call(area, method, input);
   const inPage = new Map(Object.entries(pageDesktop(createClient(toServer))));
 

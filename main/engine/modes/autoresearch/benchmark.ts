@@ -47,3 +47,19 @@ export function draftBenchmark(state: LaneState, goal: string): Action {
     message: `Add a benchmark of ${research.spec.metric}\n\nResearch: ${start.name}`,
   };
 }
+
+/** Makes a person's edit or commit part of a drafted benchmark, which is then measured afresh. Null if there is none. */
+export function takeHandEdits(state: LaneState): Action | null {
+  const { research, head, start, lane } = state;
+  if (!research.benchmarkOpen || lane.cursor) return null;
+  const { tree, result } = lane;
+  if (tree === head.tree) return tree === research.baselineTree ? null : record({ type: 'benchmark_accepted', tree });
+  if (result?.type !== 'receipt' || result.gate !== 'tests' || result.tree !== tree)
+    return { kind: 'gate', gate: 'tests', subject: '0' };
+  if (result.verdict !== 'pass')
+    return giveUp(
+      'environment',
+      `The tests fail with your edit to the benchmark. ${result.reason} Mend it in ${lane.workspace}, then resume.`,
+    );
+  return { kind: 'commit', tree, files: {}, message: `Edit the benchmark by hand\n\nResearch: ${start.name}` };
+}

@@ -261,6 +261,53 @@ test('a drafted benchmark goes back until it gives a score and leaves the editab
   expect((await campaign.resume(approve)).reason).toContain('cost went from 100 to 60');
 });
 
+describe('an edit to a drafted benchmark’s code', () => {
+  const { goal, ...reply } = spec;
+  async function drafted(campaign: MemoryCampaign, turns = experiments(costing(60))) {
+    campaign.executor.programs['bench.sh'] = (files) =>
+      files['bench.sh'] === 'broken' ? { output: 'nothing\n' } : bench(files);
+    campaign.script({ benchmark: { write: { 'bench.sh': 'the agent’s' }, reply }, ...turns });
+    await campaign.run({ mode: 'autoresearch', track: 'cheap', goal });
+    writeFileSync(campaign.files.draft, stringify({ ...spec, experiments: 1 }));
+  }
+  const start = () => new MemoryCampaign({ ...costing(100).write, 'belay.toml': 'test = "true"' });
+
+  test('is committed on approval, and the gain is counted from it', async () => {
+    using campaign = start();
+    await drafted(campaign);
+    Object.assign(campaign.workspace.workTree.files, { 'bench.sh': 'mine', ...costing(80).write });
+    const { tip, reason, state } = await campaign.resume(approve);
+    expect(tip['bench.sh']).toBe('mine');
+    expect(state.commits.map(({ subject }) => subject)).toEqual([
+      'Add a benchmark of cost',
+      'Edit the benchmark by hand',
+      'Idea 1',
+    ]);
+    expect(reason).toContain('cost went from 80 to 60');
+  });
+
+  test('that breaks it can be mended by another', async () => {
+    using campaign = start();
+    await drafted(campaign);
+    campaign.workspace.workTree.files['bench.sh'] = 'broken';
+    expect((await campaign.resume(approve)).reason).toContain('The baseline cannot be measured');
+    campaign.workspace.workTree.files['bench.sh'] = 'mended';
+    const { tip, status } = await campaign.resume();
+    expect([status, tip['bench.sh']]).toEqual(['ready', 'mended']);
+  });
+
+  test('is not taken once the agent has had another turn', async () => {
+    using campaign = start();
+    await drafted(campaign);
+    campaign.onRow = (row) => row.type === 'turn_started' && campaign.stop();
+    expect((await campaign.resume(approve)).status).toBe('stopped');
+    campaign.onRow = () => {};
+    campaign.workspace.workTree.files['bench.sh'] = 'left by a turn';
+    const { tip, status } = await campaign.resume();
+    expect([status, tip['bench.sh']]).toEqual(['ready', 'the agent’s']);
+  });
+});
+
 const timed = (ms, takesMs) => doing({ output: `cost: ${ms} ms\n`, takesMs });
 const finding = { path: 'src/cost.json', line: 1, text: 'It prints the score itself.' };
 const score = (text) => ({ kind: 'score', task: '1', text: expect.stringContaining(text) });

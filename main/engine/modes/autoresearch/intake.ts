@@ -2,15 +2,16 @@ import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'smol-toml';
 import { isFile } from '#main/system/files/folders.ts';
 import { loadSettings } from '#main/system/settings/load.ts';
-import { readToml } from '#main/system/settings/toml-file.ts';
+import { readTomlText, tomlFile } from '#main/system/settings/toml-file.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import { withDefaults, yardstickKeys } from '#shared/autoresearch/defaults.ts';
 import { researchSpecSchema, type ResearchSpec } from '#shared/autoresearch/spec.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import { isUnfinished, type CampaignState } from '#shared/ledger/state.ts';
 import { nameFromGoal } from '#shared/schemas/handoff.ts';
+import type { Intake } from '../../director/mode.ts';
 
 export function findResearch(repo: string, name: string, folder?: string): ResearchSpec {
   const { research } = loadSettings(repo, folder);
@@ -23,15 +24,17 @@ export function findResearch(repo: string, name: string, folder?: string): Resea
   );
 }
 
-export async function intake({
-  repo,
-  folder,
-  track: name,
-  goal,
-}: RunRequest): Promise<{ name: string; entries: Entry[] }> {
+export async function intake({ repo, folder, track: name, goal }: RunRequest): Promise<Intake> {
   if (goal) {
-    const known = Object.values(loadSettings(repo, folder).research);
-    return { name: name ?? nameFromGoal(goal), entries: [{ type: 'research_goal_set', goal, known }] };
+    const { research } = loadSettings(repo, folder);
+    const entries: Entry[] = [{ type: 'research_goal_set', goal, known: Object.values(research) }];
+    if (name !== undefined) return { name, entries };
+    const identity: Intake['identity'] = {
+      key: goal,
+      matches: (earlier) => earlier.research.draft?.goal === goal && isUnfinished(earlier.status),
+      isTaken: (wanted) => Object.hasOwn(research, wanted),
+    };
+    return { name: nameFromGoal(goal), entries, identity };
   }
   if (name === undefined)
     throw new BelayError('usage', 'Give the name of a [research.<name>] table in belay.toml, or --goal.');
@@ -43,11 +46,15 @@ export function draft({ research }: CampaignState): string | null {
 }
 
 /** Between runs a person may give a research more room, but not another yardstick. */
-export function refresh({ start, settings, research, lanes: [lane] }: CampaignState, files: CampaignFiles): Entry[] {
+export function refresh(state: CampaignState, files: CampaignFiles, edit?: string): Entry[] {
+  const { start, settings, research } = state;
   const before = research.spec;
-  if (!before || lane.attempt.step === 'benchmark') return [];
-  const drafted = (): ResearchSpec | undefined =>
-    isFile(files.draft) ? readToml(files.draft, researchSpecSchema, 'bad_settings') : undefined;
+  if (!before || state.lanes[0].attempt.step === 'benchmark') return [];
+  const drafted = (): ResearchSpec | undefined => {
+    if (edit === undefined && !isFile(files.draft)) return undefined;
+    const toml = edit === undefined ? tomlFile(files.draft, 'bad_settings') : { name: 'The settings', text: edit };
+    return readTomlText(toml, researchSpecSchema, 'bad_settings', {});
+  };
   const spec = research.draft ? drafted() : loadSettings(start.repo, settings.folder).research[start.name];
   if (!spec || isDeepStrictEqual(withDefaults(spec), before)) return [];
   const moved = yardstickKeys.find((key) => spec[key] !== before[key]);

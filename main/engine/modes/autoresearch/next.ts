@@ -8,7 +8,7 @@ import { giveUp, type Action } from '../../director/mode.ts';
 import { passPhase, refuseOrGiveUp } from '../../director/phases.ts';
 import { workOnTasks } from '../../tasks/next.ts';
 import { afterFailedIntegration } from '../../tasks/repair.ts';
-import { draftBenchmark } from './benchmark.ts';
+import { draftBenchmark, takeHandEdits } from './benchmark.ts';
 import { advanceExperiment, projectGatesOnExperiments } from './experiment.ts';
 import { dueMeasurement, isHoldoutDue, specOf } from './position.ts';
 
@@ -32,6 +32,8 @@ function prepare(state: LaneState): Action | null {
     if (receipt.verdict !== 'pass') return options.onFailure(receipt);
   }
   if (research.draft && state.lane.attempt.step === 'benchmark') return draftBenchmark(state, research.draft.goal);
+  const edited = takeHandEdits(state);
+  if (edited) return edited;
   if (!verdicts.noise) {
     const [miss] = research.misses;
     const remedy = `It must exit with 0, and print one line such as \`${specOf(state).metric}: 41.7\`. Mend it and commit, or correct \`measure\`, \`metric\` or \`pattern\`.`;
