@@ -3,6 +3,7 @@ import { extname, join } from 'node:path';
 import { sendHint, stopCampaign } from '#main/services/runner/control.ts';
 import { hasEndedSince, hasHintSince } from '#main/services/runner/late-requests.ts';
 import { launchRunner } from '#main/services/runner/launch.ts';
+import { latestOutput, readLog } from '#main/services/status/campaign-log.ts';
 import { currentCampaign, currentCampaigns } from '#main/services/status/current.ts';
 import { resolveCampaignId } from '#main/services/status/resolve-id.ts';
 import { isFile } from '#main/system/files/folders.ts';
@@ -14,11 +15,13 @@ import { openedFolder } from '#main/system/store/projects.ts';
 import { readTranscript } from '#main/system/store/transcript.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { BelayError } from '#shared/errors.ts';
+import { isGoingOn, Timeline } from '#shared/ledger/timeline.ts';
 import { limits } from '#shared/limits.ts';
 import { forDoor } from './door.ts';
 import type { Host } from './host.ts';
 
 const pageBytes = 256 * 1024;
+const latestLines = 8;
 
 export const handlers: Handlers<'campaigns', Host> = {
   list({ repo }, host) {
@@ -54,6 +57,24 @@ export const handlers: Handlers<'campaigns', Host> = {
     const format = extname(file).slice(1);
     return { path, picture: format === 'zip' ? null : `data:image/${format};base64,${readFileSync(path, 'base64')}` };
   },
+
+  logs: ({ id, follow }, host) =>
+    readLog(findCampaign(id), { follow, signal: host.signal, onLine: (line) => host.emit({ type: 'log', line }) }),
+
+  latestOutput({ id }) {
+    const files = findCampaign(id);
+    return Object.fromEntries(readSummary(files).running.map((it) => [it.lane, latestOutput(files, it, latestLines)]));
+  },
+
+  timeline({ id }) {
+    const files = findCampaign(id);
+    const timeline = new Timeline();
+    for (const row of readLedger(files.ledger).rows) timeline.add(row);
+    return timeline.entries(isGoingOn(readSummary(files).status) ? Date.now() : undefined);
+  },
+
+  announceInterrupted: async (_, host) =>
+    (await import('#main/services/runner/announce.ts')).announceInterrupted(host.signal),
 
   report({ id }) {
     const { report } = readSummary(findCampaign(id));

@@ -66,7 +66,7 @@ export function ResearchView({ repo, name, spec, own, unmerged, campaign }: Prop
       </PaneHeader>
       <Page>
         <Alert problem={action.problem} />
-        <p className="text-[15px] font-semibold wrap-anywhere whitespace-pre-line">{goal}</p>
+        <p className="text-title font-semibold wrap-anywhere whitespace-pre-line">{goal}</p>
         <Section title="What a night can show">
           {unmerged ? (
             <p className="text-soft">

@@ -54,7 +54,7 @@ export function Approval({ campaign: { state } }: { campaign: LiveCampaign }): R
   return (
     <div className="mx-auto flex min-h-0 w-full max-w-3xl flex-1 flex-col gap-3 p-5">
       <div>
-        <h2 className="text-[15px] font-semibold">{kind?.title ?? 'This needs your approval'}</h2>
+        <h2 className="text-title font-semibold">{kind?.title ?? 'This needs your approval'}</h2>
         <p className="text-soft">{kind?.text ?? state.reason}</p>
       </div>
       {kind && (

@@ -24,6 +24,7 @@ import { MendResearchButton, MendResearchDialog } from './MendResearch.tsx';
 import { ReportView } from './ReportView.tsx';
 
 const ReviewView = onDemand(() => import('../review/ReviewView.tsx'), <Loading text="Opening the review…" />);
+const TimelineView = onDemand(() => import('./TimelineView.tsx'));
 
 function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode {
   const { start, work, research, advice } = state;
@@ -38,14 +39,14 @@ function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode
     });
   return (
     <Page>
-      <h2 className="flex items-center gap-2 text-[15px] font-semibold">
+      <h2 className="flex items-center gap-2 text-title font-semibold">
         <CircleX aria-hidden size={16} className="text-bad" /> No agent was started
       </h2>
       <Alert problem={action.problem ?? { ...advice, message: cause }} />
       {output.length > 0 && <Output label="The command’s output" text={output.join('\n')} />}
       <BlockedHosts state={state} />
       <CommandOffer repo={start.repo} needed={false} onSaved={() => action.run(again)} />
-      <div className="flex gap-2">
+      <div className="flex flex-wrap gap-2">
         <Button look="primary" busy={action.busy} onClick={() => action.run(again)}>
           Try again
         </Button>
@@ -59,6 +60,7 @@ function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode
 function Body({ campaign, tab }: { campaign: LiveCampaign; tab: CampaignTab }): ReactNode {
   const { status, report } = campaign.summary;
   if (tab === 'review') return <ReviewView campaign={campaign} />;
+  if (tab === 'timeline') return <TimelineView campaign={campaign} />;
   if (tab === 'report') return <ReportView key={report} campaign={campaign} />;
   if (status === 'refused') return <Refusal campaign={campaign} />;
   const showsDraft = status === 'waiting' && !addedGateAwaited(campaign.state);
@@ -89,6 +91,7 @@ export function CampaignView({
   const { name, status, branch, report } = campaign.summary;
   const tabs = {
     activity: 'Activity',
+    ...(status !== 'refused' && { timeline: 'Timeline' }),
     ...(report && { report: 'Report' }),
     ...(campaign.state.commits.length > 0 && { review: 'Review' }),
   };

@@ -1,6 +1,6 @@
 import { useCallback, type ReactNode } from 'react';
 import type { Campaign } from '#shared/ledger/summary.ts';
-import { describeRow, describeStep, describeSubject } from '#shared/wording/narration.ts';
+import { describeRow, describeStep, describeSubject, placeOfPrompt } from '#shared/wording/narration.ts';
 import { api } from '../api/client.ts';
 import { TranscriptItems } from '../transcript/TranscriptItems.tsx';
 import { useTranscript } from '../transcript/use-transcript.ts';
@@ -12,8 +12,8 @@ import { GateOutput, ReceiptLine } from '../gates/Evidence.tsx';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 
 function renderPrompt(text: string, mode: Campaign['mode']): ReactNode {
-  const [, step = '', task = '', attempt = '1'] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/m.exec(text) ?? [];
-  const title = `${describeSubject(step, task, mode) ?? 'Goal'}: ${describeStep(step)}${attempt === '1' ? '' : `, attempt ${attempt}`}`;
+  const { step, task, attempt } = placeOfPrompt(text);
+  const title = `${describeSubject(step, task, mode) ?? 'Goal'}: ${describeStep(step)}${attempt === 1 ? '' : `, attempt ${attempt}`}`;
   return (
     <div className="pt-2">
       <Disclosure summary={<span className="text-xs leading-5 font-medium text-accent">{title}</span>}>
@@ -23,15 +23,17 @@ function renderPrompt(text: string, mode: Campaign['mode']): ReactNode {
   );
 }
 
-function RunningGate({ campaign: { state, summary } }: { campaign: LiveCampaign }): ReactNode {
-  if (state.lanes[0].open?.type !== 'gate_started' || summary.status !== 'running') return null;
-  return (
-    <div className="space-y-1.5 pt-2">
-      <p className="flex gap-2 font-medium">
-        <ToneMark tone="working" /> Belay is running the {state.lanes[0].open.gate} gate
-      </p>
-      <GateOutput key={state.lanes[0].open.output} id={summary.id} name={state.lanes[0].open.output} />
-    </div>
+function RunningGate({ campaign: { summary } }: { campaign: LiveCampaign }): ReactNode {
+  return summary.running.map(
+    ({ text, output }) =>
+      output && (
+        <div key={output} className="space-y-1.5 pt-2">
+          <p className="flex gap-2 font-medium">
+            <ToneMark tone="working" /> {text}
+          </p>
+          <GateOutput id={summary.id} name={output} />
+        </div>
+      ),
   );
 }
 

@@ -2,7 +2,7 @@ import { GitPullRequestArrow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { closingHeadline } from '#shared/wording/research.ts';
 import { isResumable } from '#shared/ledger/state.ts';
-import { proofTally } from '#shared/wording/campaign.ts';
+import { interruptedWords, proofTally } from '#shared/wording/campaign.ts';
 import { selectCampaign } from '../state/selection.ts';
 import { ResearchLive } from './ResearchLive.tsx';
 import { GateApproval } from '../gates/GateApproval.tsx';
@@ -25,14 +25,11 @@ function NextMove({ campaign: { summary, state } }: { campaign: LiveCampaign }):
   const action = useAction();
   if (status === 'queued') return <QueueNotice campaign={summary} />;
   if (status !== 'ready' && !isResumable(status)) return null;
-  const cause =
-    status === 'interrupted'
-      ? 'Its runner ended without a word, perhaps in a restart.'
-      : state.advice.message.split('\n')[0];
+  const cause = status === 'interrupted' ? `${interruptedWords}.` : state.advice.message.split('\n')[0];
   return (
     <div className="space-y-2 border-b bg-side px-5 py-2">
-      <div className="flex items-center justify-between gap-3">
-        <p className="min-w-0">
+      <div className="flex flex-wrap items-center justify-between gap-x-3 gap-y-1">
+        <p className="min-w-0 flex-1 basis-52 wrap-anywhere">
           {status === 'ready'
             ? mode === 'autoresearch'
               ? closingHeadline(state)
@@ -65,8 +62,8 @@ export function LiveView({ campaign }: { campaign: LiveCampaign }): ReactNode {
       {state.start.mode === 'autoresearch' ? (
         <ResearchLive campaign={campaign} />
       ) : (
-        <div className="grid min-h-0 flex-1 grid-cols-[2fr_3fr]">
-          <div tabIndex={0} className="min-w-0 space-y-5 overflow-y-auto border-r py-3 pr-3 pl-5">
+        <div className="split">
+          <div tabIndex={0} className="min-w-0 space-y-5 overflow-y-auto py-3 md:border-r pr-3 pl-5">
             <Section title="Tasks">
               <TaskList campaign={campaign} />
             </Section>

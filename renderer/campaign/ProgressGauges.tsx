@@ -2,11 +2,12 @@ import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { researchDefaults } from '#shared/autoresearch/defaults.ts';
 import { sinceLastKeep } from '#shared/autoresearch/state.ts';
-import { timeLeft } from '#shared/policy/failcount.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import { isUnfinished, type CampaignState } from '#shared/ledger/state.ts';
+import { elapsedAt } from '#shared/ledger/summary.ts';
 import { phaseOfGate } from '#shared/schemas/pack.ts';
 import { formatDuration } from '#shared/text.ts';
 import { spendWords } from '#shared/wording/campaign.ts';
+import { Activities } from '../ui/Activities.tsx';
 import { Meter, ToneMark, type Tone } from '../ui/marks.tsx';
 import { useNow } from '../ui/use-now.ts';
 import type { LiveCampaign } from '../state/live-campaign.ts';
@@ -23,6 +24,16 @@ function currentPhase({ lanes: [{ open, cursor }], waitingAt, receipts, start: {
     0,
     pack.phases.findIndex(({ name }) => name === (ofTurn || ofGate)),
   );
+}
+
+/** Null while no agent has work in hand. The time that gates take does not count. */
+function longestWithoutProgress({ lanes }: CampaignState, now: number): number | null {
+  const times = lanes.flatMap(({ open, cursor, attempt, workedMs, failcount }) => {
+    const turnMs = open?.type === 'turn_started' ? Math.max(0, now - Date.parse(open.at)) : null;
+    const hasWork = turnMs !== null || cursor !== null || attempt.step !== 'hypothesize';
+    return hasWork ? workedMs + (turnMs ?? 0) - failcount.progressAt : [];
+  });
+  return times.length > 0 ? Math.max(...times) : null;
 }
 
 function Gauge({
@@ -44,8 +55,8 @@ function Gauge({
       aria-valuetext={value}
       className="space-y-1"
     >
-      <div className="flex justify-between gap-2 text-xs whitespace-nowrap">
-        <span className="truncate text-soft">{label}</span>
+      <div className="flex flex-wrap justify-between gap-x-2 text-xs">
+        <span className="text-soft">{label}</span>
         <span className="font-medium tabular-nums">{value}</span>
       </div>
       <Meter value={used} colour={calm || used <= 0.6 ? 'bg-accent' : used < 1 ? 'bg-warn' : 'bg-bad'} />
@@ -56,16 +67,10 @@ function Gauge({
 /** The pack's phases, the three failcount gauges, time and spend. */
 export function ProgressGauges({ campaign: { state, summary } }: { campaign: LiveCampaign }): ReactNode {
   const { settings, start, research } = state;
-  const [{ failcount, open }] = state.lanes;
+  const [{ failcount }] = state.lanes;
   const running = summary.status === 'running';
   const now = useNow(running);
-  const since = (time: string): number => (running ? Math.max(0, now - Date.parse(time)) : 0);
-  const left = timeLeft(
-    failcount,
-    settings.failcount,
-    state.lanes[0].workedMs + (open?.type === 'turn_started' ? since(open.at) : 0),
-  );
-  const seconds = Math.ceil(left / 1000);
+  const idleMs = running ? longestWithoutProgress(state, now) : null;
   const {
     red_phase_threshold: mostRed,
     green_phase_threshold: mostGreen,
@@ -82,6 +87,7 @@ export function ProgressGauges({ campaign: { state, summary } }: { campaign: Liv
           ['Red failures', failcount.red, mostRed, true],
           ['Green failures', failcount.green, mostGreen, true],
         ];
+  const shown = counts.filter(([, , , isLimit]) => !isLimit || isUnfinished(summary.status));
   const phase = summary.status === 'ready' || summary.status === 'merged' ? Infinity : currentPhase(state);
   const toneOf = (index: number): Tone =>
     index < phase
@@ -96,7 +102,7 @@ export function ProgressGauges({ campaign: { state, summary } }: { campaign: Liv
   return (
     <div className="space-y-2.5 border-b px-5 py-3">
       <div className="flex flex-wrap items-center justify-between gap-x-4">
-        <ol aria-label="Phases" className="flex items-center gap-2">
+        <ol aria-label="Phases" className="flex flex-wrap items-center gap-x-2">
           {start.pack.phases.map(({ name }, index) => (
             <li
               key={name}
@@ -108,20 +114,27 @@ export function ProgressGauges({ campaign: { state, summary } }: { campaign: Liv
             </li>
           ))}
         </ol>
-        <p className="truncate text-xs text-soft tabular-nums" title={`Who pays: ${state.agent.payer}`}>
-          {formatDuration(state.elapsedMs + since(state.updatedAt))} · {spendWords(state.spend)}
+        <p className="text-xs text-soft tabular-nums" title={`Who pays: ${state.agent.payer}`}>
+          {formatDuration(elapsedAt(summary, now))} · {spendWords(state.spend)}
         </p>
       </div>
-      <div className="grid grid-cols-3 gap-5">
-        {counts.map(([label, count, most, isLimit]) => (
+      <div className="grid gap-x-5 gap-y-2 empty:hidden md:grid-cols-3">
+        {shown.map(([label, count, most, isLimit]) => (
           <Gauge key={label} label={label} value={`${count} of ${most}`} used={count / most} calm={!isLimit} />
         ))}
-        <Gauge
-          label="Time left"
-          value={`${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`}
-          used={1 - left / (minutes * 60_000)}
-        />
+        {idleMs !== null && (
+          <Gauge
+            label="Agent without progress"
+            value={`${formatDuration(idleMs)} of ${minutes} min`}
+            used={idleMs / (minutes * 60_000)}
+          />
+        )}
       </div>
+      {running && (
+        <div role="group" aria-label="Running now" className="min-h-4">
+          <Activities running={summary.running} now={now} />
+        </div>
+      )}
     </div>
   );
 }

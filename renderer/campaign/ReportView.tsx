@@ -39,7 +39,7 @@ function Trend({
   if (counts.length === 0) return null;
   const most = Math.max(1, ...counts);
   return (
-    <figure className="shrink-0">
+    <figure className="max-w-full">
       <div
         role="img"
         aria-label={`Failing tests by attempt: ${counts.join(', ')}`}
@@ -145,8 +145,8 @@ export function ReportView({ campaign }: { campaign: LiveCampaign }): ReactNode 
       {signal && (
         <div className="space-y-3">
           <h2 className="text-base font-semibold">{signalWords[signal]}</h2>
-          <section aria-label="Recommendation" className="card flex items-center gap-6 p-3.5">
-            <div className="min-w-0 flex-1">
+          <section aria-label="Recommendation" className="card flex flex-wrap items-center gap-x-6 gap-y-3 p-3.5">
+            <div className="min-w-0 flex-1 basis-64">
               <Markdown text={sections.get('Recommendation') ?? advice.message} />
             </div>
             <Trend state={campaign.state} />

@@ -27,8 +27,8 @@ export function ResearchLive({ campaign }: { campaign: LiveCampaign }): ReactNod
         onChoose={setChosen}
         className="h-[31vh] max-h-80 shrink-0 border-b px-5 pt-2"
       />
-      <div className="grid min-h-0 flex-1 grid-cols-[2fr_3fr]">
-        <div tabIndex={0} className="min-w-0 space-y-5 overflow-y-auto border-r py-3 pr-3 pl-5">
+      <div className="split">
+        <div tabIndex={0} className="min-w-0 space-y-5 overflow-y-auto py-3 md:border-r pr-3 pl-5">
           {state.work.tasks.length > 0 && (
             <Section title="Tasks">
               <TaskList campaign={campaign} />

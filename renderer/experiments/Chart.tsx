@@ -27,12 +27,7 @@ function Shape({ kind }: { kind: PointKind }): ReactNode {
 /** The chart's own symbol, so that a list and the chart read alike. */
 export function VerdictMark({ kind }: { kind: PointKind }): ReactNode {
   return (
-    <svg
-      role="img"
-      aria-label={kindWords[kind]}
-      viewBox="-8 -8 16 16"
-      className="mt-[3px] size-3.5 shrink-0 self-start"
-    >
+    <svg role="img" aria-label={kindWords[kind]} viewBox="-8 -8 16 16" className="mt-0.75 size-3.5 shrink-0 self-start">
       <Shape kind={kind} />
     </svg>
   );

@@ -25,7 +25,7 @@ export function OutlookFigures({ outlook, metric }: { outlook: Outlook; metric: 
       {figures.map(([term, value, note]) => (
         <div key={term} className="min-w-0 px-3 py-2">
           <dt className="truncate text-xs text-soft">{term}</dt>
-          <dd className="truncate text-[15px] font-semibold tabular-nums">{value}</dd>
+          <dd className="truncate text-title font-semibold tabular-nums">{value}</dd>
           <dd className="truncate text-xs text-soft">{note}</dd>
         </div>
       ))}

@@ -70,7 +70,7 @@ export function LedgerView({ repo, branch }: { repo: string; branch: string }): 
       </PaneHeader>
       <Page>
         <div role="note" className="card flex gap-2.5 p-3.5">
-          <MessageSquareQuote aria-hidden size={14} className="mt-[3px] shrink-0 text-warn" />
+          <MessageSquareQuote aria-hidden size={14} className="mt-0.75 shrink-0 text-warn" />
           <div className="min-w-0 space-y-1.5">
             <p className="font-medium">{selfReportedNotice}</p>
             <p className="wrap-anywhere text-soft">

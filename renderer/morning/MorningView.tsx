@@ -1,6 +1,6 @@
 import { Sunrise } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Campaign } from '#shared/ledger/summary.ts';
+import { elapsedAt, type Campaign } from '#shared/ledger/summary.ts';
 import type { Status } from '#shared/ledger/state.ts';
 import { formatDuration } from '#shared/text.ts';
 import { signalWords, spendWords, statusWords, workTally } from '#shared/wording/campaign.ts';
@@ -8,11 +8,14 @@ import { useCampaigns, withoutOldRefusals } from '../state/campaigns.ts';
 import { showCampaign } from '../state/commands.ts';
 import { useProjectNames } from '../state/project-names.ts';
 import { goTo, reportFailure } from '../state/shell.ts';
+import { Activities } from '../ui/Activities.tsx';
 import { Button } from '../ui/Button.tsx';
+import { DetailPane } from '../ui/DetailPane.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { StatusMark } from '../ui/marks.tsx';
 import { Alert, Empty } from '../ui/states.tsx';
 import { formatWhen } from '../ui/format-when.ts';
+import { useNow } from '../ui/use-now.ts';
 import { inQueueOrder } from './QueueNotice.tsx';
 
 const groups: [title: string, statuses: Status[], most: number][] = [
@@ -25,7 +28,8 @@ const groups: [title: string, statuses: Status[], most: number][] = [
 ];
 
 function Row({ campaign, where }: { campaign: Campaign; where: string }): ReactNode {
-  const { id, repo, name, status, signal, elapsed_ms, updated_at, spend } = campaign;
+  const { id, repo, name, status, signal, elapsed_ms, updated_at, spend, running } = campaign;
+  const now = useNow(status === 'running');
   const { title, tally } = workTally(campaign);
   const hasWorked = status !== 'queued' || elapsed_ms > 0;
   const cause =
@@ -39,22 +43,23 @@ function Row({ campaign, where }: { campaign: Campaign; where: string }): ReactN
       <button
         type="button"
         onClick={() => reportFailure(showCampaign(repo, id))}
-        className="flex w-full gap-2.5 px-3.5 py-2.5 text-left hover:bg-side"
+        className="grid w-full grid-cols-[auto_1fr] gap-x-2.5 md:grid-cols-[auto_1fr_auto] px-3.5 py-2.5 text-left hover:bg-side"
       >
         <StatusMark status={status} />
-        <span className="min-w-0 flex-1">
-          <span className="block truncate">
+        <span className="min-w-0 wrap-anywhere">
+          <span className="block md:truncate">
             <span className="font-medium">{name}</span> <span className="text-soft">in {where}</span>
           </span>
-          <span className="block truncate text-xs text-soft">
+          <span className="block text-xs text-soft md:truncate">
             {cause}
             {title}: {tally}
           </span>
+          <Activities running={running} now={now} />
         </span>
-        <span className="shrink-0 text-right text-soft tabular-nums">
+        <span className="text-soft tabular-nums max-md:col-start-2 max-md:text-xs md:text-right">
           <span className="block">
-            {hasWorked && `${formatDuration(elapsed_ms)} · `}
-            {formatWhen(updated_at)}
+            {hasWorked && `${formatDuration(elapsedAt(campaign, now))} · `}
+            {status === 'running' ? `since ${formatWhen(campaign.started_at)}` : formatWhen(updated_at)}
           </span>
           {hasWorked && <span className="block text-xs">{spendWords(spend)}</span>}
         </span>
@@ -77,7 +82,7 @@ export function MorningView(): ReactNode {
     }))
     .filter(({ members }) => members.length > 0);
   return (
-    <div className="flex min-w-0 flex-1 flex-col">
+    <DetailPane showing="morning">
       <PaneHeader title="Morning" detail="Every project’s campaigns" />
       {filled.length === 0 && damaged.length === 0 ? (
         <Empty
@@ -105,6 +110,6 @@ export function MorningView(): ReactNode {
           ))}
         </Page>
       )}
-    </div>
+    </DetailPane>
   );
 }

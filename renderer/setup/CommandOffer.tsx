@@ -39,7 +39,7 @@ export function CommandOffer({ repo, needed, onApproved, onSaved }: Props): Reac
   const resting = needed ? 'Belay has no command that runs this project’s tests.' : 'Are these the wrong commands?';
   return (
     <div role="group" aria-label="Commands from the agent" className="card w-full space-y-3 p-3.5 text-left">
-      <div className="flex items-center justify-between gap-3">
+      <div className="flex items-center justify-between gap-3 max-md:flex-wrap">
         <div className="min-w-0">
           <p aria-live="polite" className="font-medium wrap-anywhere">
             <Sentence text={proposal ? 'The agent proposes these commands.' : action.busy ? progress : resting} />

@@ -35,7 +35,7 @@ export default function SetupView({ project }: { project: Project }): ReactNode 
     leaveSettings(repo);
   };
   return (
-    <div className="flex min-w-0 flex-1 flex-col">
+    <div className="flex min-h-0 min-w-0 flex-1 flex-col max-md:overflow-y-auto">
       <PaneHeader
         title={confirmed ? `Settings for ${name}` : `Set up ${name}`}
         detail={<code className="truncate">{repo}</code>}
@@ -66,7 +66,7 @@ export default function SetupView({ project }: { project: Project }): ReactNode 
         )}
         {tracks && (
           <Section title="Tracks">
-            <div className="card flex items-center justify-between gap-3 p-3.5">
+            <div className="card flex items-center justify-between gap-3 max-md:flex-wrap p-3.5">
               <p className="min-w-0">
                 {listSome(
                   tracks.map((track) => track.name),

@@ -11,7 +11,7 @@ interface Props {
 export function StatusCard({ status, hint, action, children }: Props): ReactNode {
   return (
     <div className="card divide-y">
-      <div className="flex items-center justify-between gap-3 p-3.5">
+      <div className="flex items-center justify-between gap-3 max-md:flex-wrap p-3.5">
         <div>
           <p role="status" className="font-medium">
             {status}

@@ -61,11 +61,11 @@ export function App(): ReactNode {
   }, [place, title]);
   if (!loaded) return null;
   return (
-    <div className="flex h-screen">
+    <div className="flex h-dvh max-md:flex-col-reverse">
       <Rail />
-      <main className="flex min-w-0 flex-1 flex-col">
+      <main className="flex min-h-0 min-w-0 flex-1 flex-col">
         <Banners />
-        <div className="flex min-h-0 flex-1">
+        <div className="flex min-h-0 flex-1 max-md:flex-col">
           <PaneBoundary key={`${place} ${project?.repo}`}>
             <PlaceView place={place} project={project} />
           </PaneBoundary>

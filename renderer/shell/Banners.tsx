@@ -1,13 +1,15 @@
 import { CircleAlert, X } from 'lucide-react';
 import { useSyncExternalStore, type ReactNode } from 'react';
+import type { Campaign } from '#shared/ledger/summary.ts';
 import { listSome } from '#shared/text.ts';
+import { interruptedWords, signalWords } from '#shared/wording/campaign.ts';
 import { Button } from '../ui/Button.tsx';
 import { Sentence } from '../ui/states.tsx';
 import { usePlace } from '../state/address.ts';
 import { hasUnsavedDrafts, subscribeToDrafts } from '../state/drafts.ts';
-import { useCampaigns } from '../state/campaigns.ts';
 import { runCommand, showCampaign } from '../state/commands.ts';
 import { forgetProject, goTo, reportFailure, useProject, useShell } from '../state/shell.ts';
+import { useStuckCampaigns } from './use-stuck-campaigns.ts';
 
 function Banner({
   text,
@@ -19,9 +21,12 @@ function Banner({
   children?: ReactNode;
 }): ReactNode {
   return (
-    <div role="alert" className="flex shrink-0 items-center gap-2 border-b bg-side py-1.5 pr-2 pl-4">
+    <div
+      role="alert"
+      className="flex max-h-[30dvh] shrink-0 flex-wrap items-center gap-x-2 gap-y-1 overflow-y-auto border-b bg-side py-1.5 pr-2 pl-4"
+    >
       <CircleAlert aria-hidden size={14} className="shrink-0 text-bad" />
-      <p className="min-w-0 flex-1 wrap-anywhere">
+      <p className="min-w-0 flex-1 basis-[70%] md:basis-0 wrap-anywhere">
         <Sentence text={text} />
       </p>
       {children}
@@ -30,14 +35,17 @@ function Banner({
   );
 }
 
+function withCause({ name, signal }: Campaign): string {
+  const cause = signal ? signalWords[signal] : interruptedWords;
+  return `${name} (${cause.charAt(0).toLowerCase()}${cause.slice(1)})`;
+}
+
 export function Banners(): ReactNode {
   const notice = useShell((shell) => shell.notice);
   const place = usePlace();
   const atRisk = useSyncExternalStore(subscribeToDrafts, hasUnsavedDrafts);
   const project = useProject();
-  const { campaigns, stoppedAtStart } = useCampaigns();
-  const dismiss = (): void => useCampaigns.setState({ stoppedAtStart: [] });
-  const stuck = campaigns.filter(({ id, status }) => status === 'gave_up' && stoppedAtStart.includes(id));
+  const { stuck, dismiss } = useStuckCampaigns();
   const [first] = stuck;
   const look = (): void => {
     dismiss();
@@ -51,14 +59,10 @@ export function Banners(): ReactNode {
         <Banner text="There is no room to store what you have typed. Send or copy it before you close or reload this page." />
       )}
       {first && (
-        <Banner
-          text={`Stopped while you were away: ${listSome(
-            stuck.map(({ name }) => name),
-            3,
-          )}.`}
-          onDismiss={dismiss}
-        >
-          <Button onClick={look}>{stuck.length === 1 ? 'Read the report' : 'See them all'}</Button>
+        <Banner text={`Stopped while you were away: ${listSome(stuck.map(withCause), 3)}.`} onDismiss={dismiss}>
+          <Button onClick={look}>
+            {stuck.length > 1 ? 'See them all' : first.report ? 'Read the report' : 'Open it'}
+          </Button>
         </Banner>
       )}
       {project?.missing && place !== 'morning' && (

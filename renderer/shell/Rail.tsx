@@ -37,9 +37,9 @@ function RailButton({
       aria-label={count > 0 ? `${label}, ${count} running or waiting for you` : label}
       title={`${label} (${keysOf(name)})`}
       onClick={() => runCommand(name)}
-      className={`group flex w-full flex-col items-center gap-0.5 rounded-lg py-1 text-[10px] font-medium ${current ? 'text-accent' : 'text-soft hover:text-ink'}`}
+      className={`group flex w-full min-w-0 flex-col items-center gap-0.5 rounded-lg py-1 text-tiny font-medium ${current ? 'text-accent' : 'text-soft hover:text-ink'}`}
     >
-      <span className={`relative rounded-lg px-2.5 py-1.5 ${current ? 'bg-accent/12' : 'group-hover:bg-hover'}`}>
+      <span className={`relative rounded-lg px-[10px] py-1.5 ${current ? 'bg-accent/12' : 'group-hover:bg-hover'}`}>
         <Icon aria-hidden size={18} />
         {count > 0 && (
           <span className="absolute -top-1 -right-1 min-w-4 rounded-full bg-ink px-1 leading-4 text-page tabular-nums">
@@ -47,7 +47,7 @@ function RailButton({
           </span>
         )}
       </span>
-      {label}
+      <span className="max-md:hidden">{label}</span>
     </button>
   );
 }
@@ -63,15 +63,18 @@ export function Rail(): ReactNode {
     live.filter((campaign) => campaign.repo === repo && campaign.mode === mode).length + waiting[mode];
   const talking = useConversations(repo)?.filter(({ busy }) => busy).length;
   return (
-    <nav aria-label="Modes" className="flex w-[76px] shrink-0 flex-col gap-1 border-r bg-rail px-1 py-2">
+    <nav
+      aria-label="Modes"
+      className="flex shrink-0 bg-rail max-md:border-t md:w-19 md:flex-col md:gap-1 md:overflow-y-auto md:border-r md:px-1 md:py-2"
+    >
       <RailButton name="morning" label="Morning" icon={Sunrise} count={live.length} />
-      <hr className="mx-3 my-1" />
+      <hr className="mx-3 my-1 max-md:hidden" />
       <RailButton name="copilot" label="Copilot" icon={MessagesSquare} count={talking} />
       <RailButton name="autoresearch" label="Autoresearch" icon={FlaskConical} count={here('autoresearch')} />
       <RailButton name="autodev" label="Autodev" icon={ListChecks} count={here('autodev')} />
-      <hr className="mx-3 my-1" />
+      <hr className="mx-3 my-1 max-md:hidden" />
       <RailButton name="knowledge" label="Knowledge" icon={BookOpen} count={waiting.knowledge} />
-      <span className="flex-1" />
+      <span className="flex-1 max-md:hidden" />
       <RailButton name="palette" label="Commands" icon={Search} />
       <RailButton name="settings" label="Settings" icon={Settings} />
     </nav>

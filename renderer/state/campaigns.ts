@@ -6,7 +6,7 @@ import { reportFailure } from './shell.ts';
 
 interface Campaigns extends CampaignList {
   loaded: boolean;
-  /** The ids that had a `.STOPPED` flag when the window opened, until the user has seen them. */
+  /** The ids that had given up or lost their runner when the window opened, until the user has seen them. */
   stoppedAtStart: string[];
 }
 
@@ -44,10 +44,11 @@ export async function followCampaigns(): Promise<void> {
   onEvent('damaged', () => reportFailure(readAll()));
   window.addEventListener('focus', noticeMergesByHand);
   await readAll();
-  // A campaign has its flag for as long as its status is `gave_up`.
   useCampaigns.setState(({ campaigns }) => ({
     loaded: true,
-    stoppedAtStart: campaigns.filter(({ status }) => status === 'gave_up').map(({ id }) => id),
+    stoppedAtStart: campaigns
+      .filter(({ status }) => status === 'gave_up' || status === 'interrupted')
+      .map(({ id }) => id),
   }));
 }
 

@@ -3,6 +3,7 @@ import type { Campaign } from '#shared/ledger/summary.ts';
 import { fold, initialState } from '#shared/ledger/fold.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { Timeline } from '#shared/ledger/timeline.ts';
 import { describeRow } from '#shared/wording/narration.ts';
 import { api, oneAtATime, onEvent } from '../api/client.ts';
 
@@ -12,6 +13,7 @@ export interface LiveCampaign {
   state: CampaignState;
   /** The latest rows that mean something to a person. */
   recentRows: Row[];
+  timeline: Timeline;
 }
 
 const maxRecentRows = 500;
@@ -24,16 +26,18 @@ export function useCampaign(id: string): { campaign?: LiveCampaign; error?: unkn
     let offset = 0;
     let state: CampaignState | undefined;
     let recentRows: Row[] = [];
+    const timeline = new Timeline();
     const catchUp = oneAtATime(async () => {
       try {
         const page = await api.campaigns.rows({ id, offset });
         offset = page.offset;
         for (const row of page.rows) {
+          timeline.add(row);
           if (state) fold(state, row);
           else if (row.type === 'started') state = initialState(row);
         }
         recentRows = [...recentRows, ...page.rows.filter((row) => describeRow(row))].slice(-maxRecentRows);
-        if (state) setResult({ campaign: { summary: page.campaign, state: { ...state }, recentRows } });
+        if (state) setResult({ campaign: { summary: page.campaign, state: { ...state }, recentRows, timeline } });
       } catch (error) {
         setResult({ error });
       }

@@ -5,7 +5,7 @@ import { api } from '../api/client.ts';
 import { addressOf, currentPlace, useDetail, visit, watchForLeaving } from './address.ts';
 import { showFailure } from './shell.ts';
 
-export type CampaignTab = 'activity' | 'report' | 'review';
+export type CampaignTab = 'activity' | 'timeline' | 'report' | 'review';
 
 /** With no tab, a campaign shows whichever suits its status. */
 export type Selection =
@@ -14,7 +14,7 @@ export type Selection =
   | { kind: 'seed'; id: string }
   | { kind: 'campaign'; id: string; tab?: CampaignTab };
 
-const tabs: CampaignTab[] = ['activity', 'report', 'review'];
+const tabs: CampaignTab[] = ['activity', 'timeline', 'report', 'review'];
 
 export function useSelection(): Selection | undefined {
   const [, params] = useRoute<{ kind: string; id?: string; tab?: string }>('/:mode/:kind/:id?/:tab?');

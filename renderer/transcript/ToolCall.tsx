@@ -49,8 +49,9 @@ export function ToolCall({
       )}
     </>
   );
+  const isPrinting = live && tool.status === 'in_progress' && !!tool.output;
   return (
-    <Disclosure summary={summary} startOpen={showEdits && tool.status === 'completed' && !!tool.diffs}>
+    <Disclosure summary={summary} startOpen={isPrinting || (showEdits && tool.status === 'completed' && !!tool.diffs)}>
       {tool.command && <pre className="wrap-anywhere whitespace-pre-wrap">$ {tool.command}</pre>}
       {tool.diffs && tool.status !== 'failed' ? (
         <ToolDiffs tool={tool} />

@@ -47,7 +47,7 @@ export function TranscriptItems({
           )}
           {item.kind === 'notice' && (
             <p className="flex gap-2 wrap-anywhere whitespace-pre-wrap text-soft">
-              <Info aria-hidden size={14} className="mt-[3px] shrink-0" /> {item.text}
+              <Info aria-hidden size={14} className="mt-0.75 shrink-0" /> {item.text}
             </p>
           )}
         </div>

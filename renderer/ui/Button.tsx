@@ -27,7 +27,7 @@ export function Button({ look = 'plain', icon, busy, disabled, children, classNa
       type="button"
       title={rest['aria-label']}
       disabled={disabled || busy}
-      className={`inline-flex h-7 shrink-0 items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap disabled:opacity-50 ${children ? 'px-2.5' : 'w-7'} ${looks[look]} ${className}`}
+      className={`inline-flex min-h-7 max-w-full shrink-0 items-center justify-center gap-1.5 rounded-md font-medium md:whitespace-nowrap disabled:opacity-50 ${children ? 'px-2.5' : 'w-7'} ${looks[look]} ${className}`}
       onClickCapture={ignoreRepeat}
       onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}
       {...rest}

@@ -30,7 +30,7 @@ export function Disclosure({
         <ChevronRight
           aria-hidden
           size={14}
-          className={`mt-[3px] ml-auto shrink-0 text-soft ${open ? 'rotate-90' : ''}`}
+          className={`mt-0.75 ml-auto shrink-0 text-soft ${open ? 'rotate-90' : ''}`}
         />
       </button>
       {open && <div className="space-y-2 py-1 pl-5.5">{children}</div>}

@@ -20,7 +20,7 @@ export function Overlay({
         <Dialog.Backdrop className="fixed inset-0 z-40 bg-black/30" />
         <Dialog.Popup
           aria-label={label}
-          className="popup fixed top-[9vh] left-1/2 z-50 flex max-h-[84vh] w-[600px] -translate-x-1/2 flex-col"
+          className="popup fixed top-[9vh] left-1/2 z-50 flex max-h-[84vh] w-150 max-w-[96vw] -translate-x-1/2 flex-col"
         >
           {children}
         </Dialog.Popup>
@@ -58,7 +58,7 @@ export function Modal({ title, submit, action, disabled, draft, onSubmit, onClos
           action.run(() => onSubmit().then(draft?.discard).then(close));
         }}
       >
-        <Dialog.Title className="px-5 pt-4 text-[15px] font-semibold">{title}</Dialog.Title>
+        <Dialog.Title className="px-5 pt-4 text-title font-semibold">{title}</Dialog.Title>
         <div className="space-y-3 overflow-y-auto px-5 py-3">{children}</div>
         <div className="space-y-3 px-5 pb-4">
           <Alert problem={action.problem} />

@@ -15,7 +15,7 @@ export function Segments<T extends string>({ label, value, options, onChange }: 
       aria-label={label}
       value={[value]}
       onValueChange={([next]) => next && onChange(next)}
-      className="inline-flex shrink-0 gap-0.5 rounded-lg bg-hover p-0.5"
+      className="inline-flex max-w-full shrink-0 flex-wrap gap-0.5 rounded-lg bg-hover p-0.5"
     >
       {Object.entries<string | undefined>(options).map(([key, text]) => (
         <Toggle

@@ -10,9 +10,9 @@ export function PaneHeader({
   children?: ReactNode;
 }): ReactNode {
   return (
-    <header className="flex h-12 shrink-0 items-center gap-2 border-b px-5">
-      <h1 className="max-w-[45%] shrink-0 truncate text-sm font-semibold">{title}</h1>
-      <div className="flex min-w-0 flex-1 items-center gap-2 text-soft">{detail}</div>
+    <header className="flex shrink-0 items-center gap-2 border-b px-5 max-md:flex-wrap max-md:gap-y-1 max-md:px-3 max-md:py-2 md:h-12">
+      <h1 className="max-w-full shrink-0 truncate md:max-w-[45%] text-sm font-semibold">{title}</h1>
+      <div className="flex min-w-0 flex-auto items-center gap-2 text-soft md:flex-1">{detail}</div>
       {children}
     </header>
   );
@@ -21,8 +21,8 @@ export function PaneHeader({
 /** A pane's scrolling body, as one readable column. */
 export function Page({ children }: { children: ReactNode }): ReactNode {
   return (
-    <div tabIndex={0} className="min-h-0 flex-1 overflow-y-auto">
-      <div className="mx-auto max-w-3xl space-y-6 p-5">{children}</div>
+    <div tabIndex={0} className="md:min-h-0 md:flex-1 md:overflow-y-auto">
+      <div className="mx-auto max-w-3xl space-y-6 p-3 md:p-5">{children}</div>
     </div>
   );
 }

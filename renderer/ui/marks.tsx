@@ -66,7 +66,7 @@ const tones: Record<Tone, [...Look, label: string]> = {
 };
 
 function Mark({ look: [Icon, colour], label }: { look: Look; label: string }): ReactNode {
-  return <Icon role="img" aria-label={label} size={14} className={`mt-[3px] shrink-0 self-start ${colour}`} />;
+  return <Icon role="img" aria-label={label} size={14} className={`mt-0.75 shrink-0 self-start ${colour}`} />;
 }
 
 export function StatusMark({ status }: { status: Status }): ReactNode {
@@ -101,5 +101,5 @@ export function Meter({ value, colour = 'bg-accent' }: { value: number; colour?:
 }
 
 export function RowIcon({ icon: Icon }: { icon: LucideIcon }): ReactNode {
-  return <Icon aria-hidden size={14} className="mt-[3px] shrink-0 text-soft" />;
+  return <Icon aria-hidden size={14} className="mt-0.75 shrink-0 text-soft" />;
 }

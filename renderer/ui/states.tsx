@@ -23,7 +23,7 @@ export function Empty({ icon: Icon, title, text, children }: EmptyProps): ReactN
       <span className="mb-1 shrink-0 rounded-xl border bg-side p-3 text-accent">
         <Icon aria-hidden size={20} />
       </span>
-      <h2 className="text-[15px] font-semibold">{title}</h2>
+      <h2 className="text-title font-semibold">{title}</h2>
       <p className="wrap-anywhere whitespace-pre-line text-soft">
         <Sentence text={text} />
       </p>
@@ -60,7 +60,7 @@ export function Alert({ problem, children }: { problem: Advice | null | undefine
   if (!problem) return null;
   return (
     <div role="alert" className="flex flex-wrap items-start gap-2 rounded-lg border border-bad/30 bg-bad/5 px-3 py-2">
-      <CircleAlert aria-hidden size={14} className="mt-[3px] shrink-0 text-bad" />
+      <CircleAlert aria-hidden size={14} className="mt-0.75 shrink-0 text-bad" />
       <p tabIndex={0} className="max-h-44 min-w-0 flex-1 basis-32 overflow-y-auto wrap-anywhere whitespace-pre-wrap">
         <Sentence text={problem.message} />
       </p>

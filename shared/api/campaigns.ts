@@ -3,9 +3,11 @@ import type { Advice } from '../advice.ts';
 import type { Problem } from '../errors.ts';
 import type { Row } from '../ledger/rows.ts';
 import type { Campaign } from '../ledger/summary.ts';
+import type { TimelineEntry } from '../ledger/timeline.ts';
 import { limits } from '../limits.ts';
 import { artifactFileSchema } from '../schemas/artifact.ts';
 import type { TranscriptEvent } from '../schemas/transcript.ts';
+import type { Narration } from '../wording/narration.ts';
 import { takes } from './method.ts';
 import { hintSchema, runRequestSchema } from './run-request.ts';
 
@@ -21,6 +23,15 @@ export interface TranscriptPage {
   offset: number;
   /** Earlier events were passed over, to keep the page small. */
   skipped: boolean;
+}
+
+export interface LogLine extends Narration {
+  /** Only Belay's own lines have a time. */
+  at: string | null;
+  lane: number;
+  source: 'belay' | 'agent' | 'gate';
+  /** The task, experiment or gate that the output belongs to. */
+  subject: string | null;
 }
 
 const byId = z.object({ id: z.string() });
@@ -43,6 +54,13 @@ export const campaignMethods = {
   output: takes(byId.extend({ name: z.string().regex(/^\d+\.log$/) })).gives<{ text: string; cut: boolean }>(),
   /** Where a receipt's screenshot or trace is kept, and a screenshot as a `data:` address. */
   artifact: takes(byId.extend({ file: artifactFileSchema })).gives<{ path: string; picture: string | null }>(),
+  /** Sends each line as a `log` event. */
+  logs: takes(byId.extend({ follow: z.boolean().default(false) })).gives<void>(),
+  /** The last lines of output of each entry of the campaign's `running`, by lane. */
+  latestOutput: takes(byId).gives<Record<number, string[]>>(),
+  timeline: takes(byId).gives<TimelineEntry[]>(),
+  /** Tells the webhook of campaigns that have lost their runner. Gives a warning for each message that did not arrive. */
+  announceInterrupted: takes(z.object({})).gives<string[]>(),
   report: takes(byId).gives<string>(),
   start: takes(runRequestSchema).gives<{ id: string }>(),
   stop: takes(request).gives<Campaign>(),

@@ -4,7 +4,7 @@ import type { Campaign } from '../ledger/summary.ts';
 import type { CommandName } from '../wording/commands.ts';
 import type { Problem } from '../errors.ts';
 import type { Narration } from '../wording/narration.ts';
-import { campaignMethods } from './campaigns.ts';
+import { campaignMethods, type LogLine } from './campaigns.ts';
 import { copilotMethods, type Conversation } from './copilot.ts';
 import { desktopMethods } from './desktop.ts';
 import { ledgerMethods } from './ledgers.ts';
@@ -66,6 +66,7 @@ export type ApiEvent =
   | { type: 'progress'; id: string; line: Narration }
   /** A campaign that runs in the caller's own process has written a row. */
   | { type: 'row'; row: Row }
+  | { type: 'log'; line: LogLine }
   | { type: 'sign_in'; url: string }
   | { type: 'command'; name: CommandName }
   | { type: 'show'; repo: string; id?: string };

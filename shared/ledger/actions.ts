@@ -21,6 +21,9 @@ export function foldActions(state: CampaignState, lane: Lane, row: Row): void {
     case 'paused':
       lane.open = row;
       break;
+    case 'job_started':
+      lane.job = row;
+      break;
     case 'turn_ended':
       endTurn(state, lane, row);
       break;
@@ -92,7 +95,7 @@ function putAway(lane: Lane, row: Row<'committed' | 'parked'>): void {
   lane.incoming = undefined;
 }
 
-function addSpend(total: Spend, more: Spend): Spend {
+export function addSpend(total: Spend, more: Spend): Spend {
   const add = (a: number | null, b: number | null): number | null =>
     a === null && b === null ? null : (a ?? 0) + (b ?? 0);
   return { usd: add(total.usd, more.usd), tokens: add(total.tokens, more.tokens) };

@@ -65,7 +65,7 @@ export function fold(state: CampaignState, row: Row): void {
 }
 
 /** These rows can follow a runner's death, so the gap before one is not counted as running time. */
-function mayFollowDeath(row: Row): boolean {
+export function mayFollowDeath(row: Row): boolean {
   const byAPerson = [
     'queued',
     'resumed',
@@ -78,5 +78,7 @@ function mayFollowDeath(row: Row): boolean {
     'merged',
     'merge_abandoned',
   ];
-  return byAPerson.includes(row.type) || isMergeGate(row) || (row.type === 'ended' && row.status === 'stopped');
+  // Only a runner that is alive puts its workspace in order as it stops.
+  const stoppedFromOutside = row.type === 'ended' && row.status === 'stopped' && !row.settled;
+  return byAPerson.includes(row.type) || isMergeGate(row) || stoppedFromOutside;
 }

@@ -16,6 +16,8 @@ export interface Lane {
   settled: boolean;
   /** An action that has begun and has no result yet. */
   open: Row<'turn_started' | 'gate_started' | 'commit_intended' | 'paused'> | null;
+  /** The latest command that a gate began. */
+  job?: Row<'job_started'>;
   /** The last action's result, until the mode has recorded what follows from it. */
   result: ActionResult | null;
   lastTurn: Row<'turn_ended'> | null;

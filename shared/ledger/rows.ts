@@ -80,7 +80,7 @@ const directorRows = {
   turn_skipped: z.object({ ...turnPlace, reason: z.string() }),
   gate_started: z.object({ gate: z.string(), subject: z.string(), output: z.string() }),
   /** One of a gate's commands, written before it starts. */
-  job_started: z.object({ id: z.string(), subject: z.string(), tree: z.string() }),
+  job_started: z.object({ id: z.string(), subject: z.string(), tree: z.string(), command: z.string().optional() }),
   receipt: receiptSchema.extend({
     reason: z.string(),
     /** The log's file name, and its last lines. */

@@ -2,6 +2,7 @@ import type { ExperimentVerdict } from '../autoresearch/rows.ts';
 import { exitCodes } from '../errors.ts';
 import type { Proof } from '../tasks/rows.ts';
 import type { TaskState } from '../tasks/state.ts';
+import { activitiesOf, type Activity } from './activity.ts';
 import type { Signal, Spend } from './rows.ts';
 import { baseOf, spendOf, type CampaignState, type Status } from './state.ts';
 
@@ -44,7 +45,9 @@ export interface Campaign {
   updated_at: string;
   /** Only for a campaign that has waited in the queue. */
   queued_at?: string;
+  /** Up to `updated_at`. See `elapsedAt`. */
   elapsed_ms: number;
+  running: Activity[];
   spend: Spend;
 }
 
@@ -86,8 +89,14 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
     updated_at: state.updatedAt,
     queued_at: state.queuedAt,
     elapsed_ms: state.elapsedMs,
+    running: activitiesOf(state),
     spend: state.spend,
   };
+}
+
+/** A long turn or command writes no row, and its time counts all the same. */
+export function elapsedAt({ status, elapsed_ms, updated_at }: Campaign, now: number): number {
+  return elapsed_ms + (status === 'running' ? Math.max(0, now - Date.parse(updated_at)) : 0);
 }
 
 export function exitCodeOfRun(status: Status): number {

@@ -6,7 +6,7 @@ export const webhookFormatSchema = z
   .string()
   .trim()
   .toLowerCase()
-  .pipe(z.enum(['json', 'slack', 'ntfy']));
+  .pipe(z.enum(['json', 'slack', 'discord', 'ntfy']));
 export type WebhookFormat = z.infer<typeof webhookFormatSchema>;
 
 /** `[night]` in `config.toml`. All of it acts outside the sandbox, so a repository can set none of it. */
@@ -27,7 +27,12 @@ export interface Webhook {
 
 export function webhookOf({ webhook: url, webhook_format }: Night): Webhook | null {
   if (!url) return null;
-  const { hostname } = new URL(url);
-  const known = hostname === 'hooks.slack.com' ? 'slack' : hostname.startsWith('ntfy.') ? 'ntfy' : 'json';
-  return { url, format: webhook_format ?? known };
+  return { url, format: webhook_format ?? guessFormat(new URL(url)) };
+}
+
+function guessFormat({ hostname, pathname }: URL): WebhookFormat {
+  // Discord takes Slack's format too, at an address that ends in /slack.
+  if (/(^|\.)discord(app)?\.com$/.test(hostname)) return /\/slack\/?$/.test(pathname) ? 'slack' : 'discord';
+  if (hostname === 'hooks.slack.com') return 'slack';
+  return hostname.startsWith('ntfy.') ? 'ntfy' : 'json';
 }

@@ -1,4 +1,5 @@
 import type { WorkspaceUse } from '../api/workspaces.ts';
+import type { TimelineEntry } from '../ledger/timeline.ts';
 import type { Proof } from '../tasks/rows.ts';
 import { verdictTally } from './research.ts';
 import type { Campaign } from '../ledger/summary.ts';
@@ -42,6 +43,8 @@ export const signalWords: Record<Signal, string> = {
   integration: 'The branch failed its final checks',
 };
 
+export const interruptedWords = 'Its runner ended without a word, perhaps in a restart';
+
 export function spendWords({ usd, tokens }: Spend): string {
   const tokenWords = tokens ? plural(tokens, 'token') : null;
   if (usd) return [`$${usd.toFixed(2)}`, tokenWords].filter(Boolean).join(', ');
@@ -69,6 +72,15 @@ export function workTally({ mode, tasks, experiments }: Campaign): { title: stri
     : { title: 'Tasks', tally: proofTally(tasks) };
 }
 
+/** A task's title, or an experiment's hypothesis. A research can have both under one number. */
+export function titleOfWork({ tasks, experiments }: Campaign, { title, task }: TimelineEntry): string {
+  return (
+    (title.startsWith('Experiment')
+      ? experiments.find(({ id }) => id === task)?.hypothesis
+      : tasks.find(({ id }) => id === task)?.title) ?? ''
+  );
+}
+
 export function resumeCommand({ id, mode, name }: Pick<Campaign, 'id' | 'mode' | 'name'>): string {
   return `belay ${mode === 'autoresearch' ? 'research' : 'run'} ${slug(name) === name ? name : id} --resume`;
 }
@@ -79,6 +91,8 @@ export function toastFor(campaign: Campaign): { title: string; body: string } | 
   if (status === 'ready' && mode === 'autoresearch') return { title: `${name} has finished`, body: reason };
   if (status === 'ready') return { title: `${name} is ready for review`, body: `Tasks: ${proofTally(tasks)}.` };
   if (status === 'gave_up' && signal) return { title: `${name} gave up`, body: `${signalWords[signal]}.` };
+  if (status === 'interrupted')
+    return { title: `${name} was interrupted`, body: `${interruptedWords}. Its work is kept.` };
   if (status === 'waiting') return { title: `${name} is waiting for you`, body: reason };
   return status === 'refused' ? { title: `${name} could not start`, body: reason.split('\n')[0] ?? '' } : null;
 }

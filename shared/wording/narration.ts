@@ -45,6 +45,12 @@ export function describeSubject(stepOrGate: string, subject: string, mode?: Mode
   return Number(subject) > 0 ? `Experiment ${subject}` : null;
 }
 
+/** The step, task and attempt that a prompt is for. */
+export function placeOfPrompt(text: string): { step: string; task: string; attempt: number } {
+  const [, step = '', task = '', attempt = '1'] = /^Step: (\w+) \| Task: (.+?) \| Attempt: (\d+)/m.exec(text) ?? [];
+  return { step, task, attempt: Number(attempt) };
+}
+
 export function describeStep(step: string): string {
   return stepWords[step] ?? step;
 }

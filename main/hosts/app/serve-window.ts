@@ -1,7 +1,7 @@
 import { app, shell, type BrowserWindow } from 'electron';
 import { serveApi } from '#main/api/serve.ts';
 import { withShellEnvironment } from '#main/api/shell-environment.ts';
-import { CampaignWatcher } from '#main/system/store/watch.ts';
+import { watchCampaigns } from '#main/api/watch-campaigns.ts';
 import { channels } from '#shared/api/bridge.ts';
 import type { Transport } from '#shared/api/client.ts';
 import type { ApiEvent } from '#shared/api/contract.ts';
@@ -36,14 +36,13 @@ export function serveWindow(window: BrowserWindow): Transport {
   const followCampaigns = (): void => {
     installMenu((name) => emit({ type: 'command', name }));
     const presence = new Presence(window, ({ repo, id }) => show(repo, id));
-    const watcher = new CampaignWatcher((event, before) => {
+    const watcher = watchCampaigns(closing.signal, (event, before) => {
       emit(event);
       if (event.type !== 'campaign') return;
       if (!before || isActive(before.status)) presence.toast(event.campaign);
       presence.update([...watcher.campaigns.values()]);
     });
     presence.update([...watcher.campaigns.values()]);
-    window.on('closed', () => watcher[Symbol.dispose]());
   };
 
   const keysMoved = moveEncryptedKeys();

@@ -1,8 +1,9 @@
 import { dirname } from 'node:path';
 import { printable } from '#main/system/platform/printable.ts';
 import { campaignFiles } from '#main/system/store/campaign-files.ts';
+import type { Activity } from '#shared/ledger/activity.ts';
 import { isActive } from '#shared/ledger/state.ts';
-import type { Campaign } from '#shared/ledger/summary.ts';
+import { elapsedAt, type Campaign } from '#shared/ledger/summary.ts';
 import { formatDuration, keepStart, shortHash } from '#shared/text.ts';
 import {
   resumeCommand,
@@ -15,8 +16,24 @@ import {
 import { formatScore } from '#shared/wording/research.ts';
 import { columns, paint } from './terminal.ts';
 
-export function campaignText(campaign: Campaign): string {
-  return [summaryText(campaign), printable(nextStep(campaign))].filter(Boolean).join('\n\n');
+/** A terminal shows a campaign once, so its time has to include the step that is under way. */
+export function upToNow(campaign: Campaign): Campaign {
+  return { ...campaign, elapsed_ms: elapsedAt(campaign, Date.now()) };
+}
+
+/** `output` has the last lines of each lane that is at work. */
+export function campaignText(campaign: Campaign, output: Record<number, string[]> = {}): string {
+  const running = campaign.running.map((it) =>
+    [
+      printable(`${activityText(it)}${it.command ? `: ${it.command}` : ''}`),
+      ...(output[it.lane] ?? []).map((line) => `${paint('dim', '  │')} ${printable(keepStart(line, 200))}`),
+    ].join('\n'),
+  );
+  return [summaryText(campaign), ...running, printable(nextStep(campaign))].filter(Boolean).join('\n\n');
+}
+
+function activityText({ text, since }: Activity): string {
+  return `${text}, for ${formatDuration(Date.now() - Date.parse(since))}`;
 }
 
 export function summaryText(campaign: Campaign): string {
@@ -71,7 +88,7 @@ function nextStep(campaign: Campaign): string {
   if (status === 'ready') return countCommits(campaign) > 0 ? `Next: belay review ${id}\nThen: belay merge ${id}` : '';
   if (status === 'waiting')
     return `What the agent drafted, if anything, is in ${campaignFiles(dirname(ledger)).draft}\nNext: belay approve ${id}`;
-  if (isActive(status)) return `Follow it with: belay status ${id}\nStop it with:   belay stop ${id}`;
+  if (isActive(status)) return `Follow it with: belay logs ${id} --follow\nStop it with:   belay stop ${id}`;
   return ['gave_up', 'stopped', 'interrupted'].includes(status) ? `Go on with: ${resumeCommand(campaign)}` : '';
 }
 
@@ -95,9 +112,11 @@ export function campaignsText(campaigns: Campaign[]): string {
       workTally(campaign).tally,
       formatDuration(elapsed_ms),
       branch,
+      campaign.running.map(activityText).join('; '),
     ];
   });
-  return columns([['ID', 'STATUS', 'WORK', 'TIME', 'BRANCH'], ...rows]);
+  const now = campaigns.some(({ running }) => running.length > 0) ? 'NOW' : '';
+  return columns([['ID', 'STATUS', 'WORK', 'TIME', 'BRANCH', now], ...rows]);
 }
 
 /** Refused starts are not listed, but one refused on leaving the queue gets a warning, since nobody saw it fail. */

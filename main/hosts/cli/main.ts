@@ -4,8 +4,9 @@ import { printable } from '#main/system/platform/printable.ts';
 import { BelayError, exitCodeFor, toProblem } from '#shared/errors.ts';
 import manifest from '../../../package.json' with { type: 'json' };
 import { askAgentHint } from './ask-for-commands.ts';
-import { groups } from './commands/index.ts';
+import { commandAdders } from './commands/index.ts';
 import { openWindowOrServe } from './commands/serve.ts';
+import { groupItems } from './help-groups.ts';
 import type { CommonOptions } from './session.ts';
 import { paint } from './terminal.ts';
 
@@ -19,6 +20,8 @@ const program = new Command('belay')
   .enablePositionalOptions()
   .allowExcessArguments()
   .exitOverride()
+  .configureHelp({ groupItems })
+  .addHelpText('after', '\n`belay COMMAND --help` lists a command’s flags. An id can also be a track’s name.')
   .configureOutput({ outputError: () => {} })
   .hook('preAction', (_, command) => {
     // These two may also stand before the command's name.
@@ -32,7 +35,7 @@ const program = new Command('belay')
     await openWindowOrServe(options);
   });
 
-for (const addCommands of groups) addCommands(program);
+for (const addCommands of commandAdders) addCommands(program);
 for (const command of program.commands) command.allowExcessArguments(false);
 
 // A reader that has gone away, as `head` does, must not take a campaign down with it.

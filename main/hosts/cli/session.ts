@@ -51,6 +51,10 @@ export function campaignId(idOrName: string, { repo }: CommonOptions): Promise<s
   return api.campaigns.resolveId({ idOrName, folder: repo });
 }
 
+export async function announceInterrupted(): Promise<void> {
+  for (const text of await api.campaigns.announceInterrupted({})) narrate({ tone: 'warning', text });
+}
+
 export function print<T>({ json }: CommonOptions, value: T, asText: (value: T) => string): void {
   process.stdout.write(`${json ? JSON.stringify(value, null, 2) : asText(value)}\n`);
 }

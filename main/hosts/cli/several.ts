@@ -4,7 +4,7 @@ import type { BatchResult } from '#shared/api/terminal.ts';
 import { exitCodeFor, exitCodes } from '#shared/errors.ts';
 import { exitCodeOfRun } from '#shared/ledger/summary.ts';
 import { abortedBanner, campaignText } from './campaign-text.ts';
-import { connect, print, type CommonOptions } from './session.ts';
+import { announceInterrupted, connect, print, type CommonOptions } from './session.ts';
 import { narrate, paint } from './terminal.ts';
 
 const { bug, badInput, refused, gaveUp, waiting, done } = exitCodes;
@@ -21,6 +21,7 @@ export async function runSeveral(
   });
   const results = await api.terminal.runBatch(input);
   print(options, results, () => results.map((result) => `\n${resultText(result)}`).join('\n'));
+  if (results.some((it) => !('error' in it) && it.status === 'interrupted')) await announceInterrupted();
   const codes = results.map((it) => ('error' in it ? exitCodeFor(it.error) : exitCodeOfRun(it.status)));
   if (results.length < input.tracks.length) codes.push(gaveUp);
   process.exitCode = worstFirst.find((code) => codes.includes(code)) ?? done;

@@ -1,8 +1,8 @@
 import type { Host } from '#main/api/host.ts';
 import { serveApi } from '#main/api/serve.ts';
 import { withShellEnvironment } from '#main/api/shell-environment.ts';
+import { watchCampaigns } from '#main/api/watch-campaigns.ts';
 import { closeIdleCopilots } from '#main/services/copilot/registry.ts';
-import { CampaignWatcher } from '#main/system/store/watch.ts';
 import { storedKeyVariable } from '#shared/agents/providers.ts';
 import { BelayError } from '#shared/errors.ts';
 import { isActive } from '#shared/ledger/state.ts';
@@ -38,12 +38,11 @@ export function hostPages(repo: string | null, signal: AbortSignal): Pages {
     },
   };
   const pages = new Pages(withShellEnvironment(serveApi(host)));
-  const watcher = new CampaignWatcher((event, before) => {
+  watchCampaigns(signal, (event, before) => {
     pages.emit(event);
     if (event.type !== 'campaign' || (before && !isActive(before.status))) return;
     const toast = toastFor(event.campaign);
     if (toast) pages.emit({ type: 'toast', id: event.campaign.id, repo: event.campaign.repo, ...toast });
   });
-  signal.addEventListener('abort', () => watcher[Symbol.dispose]());
   return pages;
 }

@@ -32,7 +32,10 @@ export async function runGate({ ledger, runner, gate, subject, check }: GateRun)
   using log = new CappedLog(path, limits.commandLogBytes, notice);
   ledger.append({ type: 'gate_started', gate, subject, output });
   const began = clock.monotonic();
-  runner.gate = { log, recordJob: ({ id, tree }) => ledger.append({ type: 'job_started', id, subject, tree }) };
+  runner.gate = {
+    log,
+    recordJob: ({ id, tree, command }) => ledger.append({ type: 'job_started', id, subject, tree, command }),
+  };
   const verdict = await Promise.resolve(check(ledger.state, runner)).finally(() => (runner.gate = null));
   const { run, results } = verdict;
   if (results) runner.saveResults(`${name}.tests.json`, results);

@@ -4,8 +4,11 @@ import type { Intake, Mode } from '#main/engine/director/mode.ts';
 import { takeLease, type Lease } from '#main/system/files/lease.ts';
 import { findCampaign, listCampaigns, readState } from '#main/system/store/campaigns.ts';
 import { projectFolder } from '#main/system/store/home.ts';
+import { advise, byDoor } from '#shared/advice.ts';
 import { BelayError } from '#shared/errors.ts';
+import { isActive } from '#shared/ledger/state.ts';
 import { numbered, slug } from '#shared/text.ts';
+import { onCampaign } from '#shared/wording/remedies.ts';
 
 /**
  * Names a campaign, and leases that name. The same work keeps the name that it had. Other work that comes to the same
@@ -21,10 +24,12 @@ export async function claimName(
   const requireLease = async (name: string, shown = name): Promise<Lease> => {
     const lease = await leaseOn(name);
     if (lease) return lease;
-    throw new BelayError(
-      'unfinished_campaign',
-      `${shown} is already running or queued. \`belay status\` shows it, and \`belay stop\` stops it.`,
-    );
+    const terminal = '`belay status` shows it, and `belay stop` stops it.';
+    const other = listCampaigns(repo).campaigns.find((it) => it.name === shown && isActive(it.status));
+    const remedy = other
+      ? onCampaign(other.id, terminal, 'Wait for it, or stop it.')
+      : byDoor(terminal, 'It will be listed in a moment.');
+    throw new BelayError('unfinished_campaign', advise`${shown} is already running or queued. ${remedy}`);
   };
   if (!identity) return { name: wanted, lease: await requireLease(wanted) };
 

@@ -5,6 +5,7 @@ import { BelayError } from '#shared/errors.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { defaultParallel, webhookOf, type Night } from '#shared/schemas/night.ts';
 import { projectSettings } from '../project/open.ts';
+import { announceInterrupted } from './announce.ts';
 import { keepAwake } from './awake.ts';
 import type { RunObserver } from './observer.ts';
 import { stopOnSignals } from './signals.ts';
@@ -28,6 +29,7 @@ export async function runCampaign(request: RunRequest, observer: RunObserver): P
   const message = messageFor(webhook ? redactData(campaign, projectSpellings(request.repo)) : campaign);
   const failure = webhook && message && (await deliver(webhook, message, { signal: stopper.signal }));
   if (failure) warn(failure);
+  for (const warning of await announceInterrupted(stopper.signal)) warn(warning);
   if (state.refusal) throw new BelayError(state.refusal.code, state.refusal);
   return campaign;
 }

@@ -16,7 +16,7 @@ export interface Message {
 export const testMessage: Message = {
   event: 'test',
   title: 'Belay can reach you here',
-  text: 'You will hear when a campaign is ready, gives up, or waits for you.',
+  text: 'You will hear when a campaign is ready, gives up, waits for you, or loses its runner.',
   campaign: null,
 };
 
@@ -42,8 +42,21 @@ const ntfyTags: Partial<Record<Message['event'], string>> = {
   ready: 'white_check_mark',
   gave_up: 'x',
   refused: 'x',
+  interrupted: 'warning',
   waiting: 'raising_hand',
 };
+
+const discordChars = 2000;
+const discordNoPreviews = 1 << 2;
+
+/** Discord always reads Markdown, and refuses a longer message. The last line, with the command, is never cut. */
+function discordText({ title, text }: Message): string {
+  const lines = `${title}\n${text}`.replace(/[\\*_~`|<>[\]#]|(?<=^ *)-/gm, '\\$&').split('\n');
+  const last = lines.pop() ?? '';
+  const first = lines.join('\n');
+  const room = discordChars - last.length - 1;
+  return `${first.length > room ? `${first.slice(0, room - 1).replace(/[\\\ud800-\udbff]+$/, '')}…` : first}\n${last}`;
+}
 
 function requestFor({ url: address, format }: Webhook, message: Message): [URL, RequestInit] {
   const url = new URL(address);
@@ -61,6 +74,12 @@ function requestFor({ url: address, format }: Webhook, message: Message): [URL, 
       // Every mention and disguised link is written in angle brackets.
       const plain = `${title}\n${text}`.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
       const body = { text: plain, mrkdwn: false, link_names: false, unfurl_links: false, unfurl_media: false };
+      return [url, { headers, body: JSON.stringify(body) }];
+    }
+    case 'discord': {
+      // Without `wait`, Discord answers before it knows whether the message was saved.
+      url.searchParams.set('wait', 'true');
+      const body = { content: discordText(message), allowed_mentions: { parse: [] }, flags: discordNoPreviews };
       return [url, { headers, body: JSON.stringify(body) }];
     }
     case 'ntfy':

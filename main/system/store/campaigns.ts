@@ -80,7 +80,8 @@ export function readRecordedSummary(files: CampaignFiles): CachedSummary {
 }
 
 export function readSummary(files: CampaignFiles): Campaign {
-  return withLiveness(files, () => readRecordedSummary(files).campaign);
+  const campaign = withLiveness(files, () => readRecordedSummary(files).campaign);
+  return campaign.status === 'interrupted' ? { ...campaign, running: [] } : campaign;
 }
 
 /** A review asks for the same campaign again with every batch of files that scrolls into view. */

@@ -7,7 +7,7 @@ import type { CampaignFiles } from './campaign-files.ts';
 // `state.json` saves a list from folding every ledger. It is disposable, so failing to read or write it is no error.
 
 /** Raised whenever the fields of `state.json` change, which makes every older one stale. */
-const shape = 6;
+const shape = 9;
 
 /** The commits by which git can tell whether a campaign is merged. */
 export interface MergeCommits {

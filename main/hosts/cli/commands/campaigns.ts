@@ -2,47 +2,60 @@ import type { Command } from 'commander';
 import { printable } from '#main/system/platform/printable.ts';
 import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
-import { campaignsText, campaignText, lateRefusals } from '../campaign-text.ts';
+import { campaignsText, campaignText, lateRefusals, upToNow } from '../campaign-text.ts';
+import { helpGroups } from '../help-groups.ts';
 import { reviewText } from '../review-text.ts';
-import { api, campaignId, print, repositoryIfAny, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
+import {
+  announceInterrupted,
+  api,
+  campaignId,
+  print,
+  repositoryIfAny,
+  repositoryOf,
+  subcommand,
+  type CommonOptions,
+} from '../session.ts';
 import { narrate } from '../terminal.ts';
 import { mentionSelfReported } from './ledger.ts';
 
 export function addCampaignCommands(program: Command): void {
-  subcommand(program, 'status [id]', 'list the campaigns, or show one').action(
-    (wanted: string | undefined, options: CommonOptions) =>
+  subcommand(program, 'status [id]', 'list the campaigns, or show one')
+    .helpGroup(helpGroups.follow)
+    .action((wanted: string | undefined, options: CommonOptions) =>
       wanted === undefined ? listCampaigns(options) : showCampaign(wanted, options),
-  );
+    );
 
-  subcommand(program, 'stop <id>', 'stop a campaign, keeping its work').action(
-    async (wanted: string, options: CommonOptions) =>
+  subcommand(program, 'stop <id>', 'stop a campaign, keeping its work')
+    .helpGroup(helpGroups.follow)
+    .action(async (wanted: string, options: CommonOptions) =>
       print(options, await api.campaigns.stop({ id: await campaignId(wanted, options) }), campaignText),
-  );
+    );
 
-  subcommand(program, 'discard <id>', 'drop a campaign, keeping a ref to recover it from').action(
-    async (wanted: string, options: CommonOptions) =>
+  subcommand(program, 'discard <id>', 'drop a campaign, keeping a ref to recover it from')
+    .helpGroup(helpGroups.finish)
+    .action(async (wanted: string, options: CommonOptions) =>
       print(options, await api.campaigns.discard({ id: await campaignId(wanted, options) }), ({ id }) =>
         printable(`Discarded ${id}. Any work that it did is listed by: git for-each-ref refs/belay/${id}`),
       ),
-  );
+    );
 
-  subcommand(
-    program,
-    'relocate <old-folder>',
-    'take over the campaigns, knowledge and grants of a moved repository',
-  ).action(async (from: string, options: CommonOptions) =>
-    print(options, await api.projects.relocate({ repo: await repositoryOf(options), from }), (moved) =>
-      printable(`${moved.repo} now has the campaigns, knowledge and grants of ${moved.from}.`),
-    ),
-  );
+  subcommand(program, 'relocate <old-folder>', 'take over the campaigns, knowledge and grants of a moved repository')
+    .helpGroup(helpGroups.upkeep)
+    .action(async (from: string, options: CommonOptions) =>
+      print(options, await api.projects.relocate({ repo: await repositoryOf(options), from }), (moved) =>
+        printable(`${moved.repo} now has the campaigns, knowledge and grants of ${moved.from}.`),
+      ),
+    );
 
   subcommand(program, 'review <id>', 'fetch a campaign’s branch, and sum up the evidence')
+    .helpGroup(helpGroups.finish)
     .option('--into <branch>', 'check it against this branch instead of its base')
     .action(async (wanted: string, options: CommonOptions & { into?: string }) =>
       print(options, await api.review.open({ id: await campaignId(wanted, options), into: options.into }), reviewText),
     );
 
   subcommand(program, 'merge <id>', 'run the gates on the merged result, and merge it')
+    .helpGroup(helpGroups.finish)
     .option('--into <branch>', 'merge into this branch instead of the base, as when that was renamed')
     .option('--squash', 'make one commit instead of a merge commit')
     .option('--through <task>', 'merge only up to this task or experiment')
@@ -70,7 +83,9 @@ async function showCampaign(wanted: string, options: CommonOptions): Promise<voi
   const refusal = campaign.status === 'refused' && (await api.campaigns.refusal({ id }));
   // A bug in the runner is not a bug in this command, so it does not get that exit code.
   if (refusal) throw new BelayError(refusal.code === 'bug' ? 'environment' : refusal.code, refusal.message);
-  print(options, campaign, campaignText);
+  const output = options.json ? {} : await api.campaigns.latestOutput({ id });
+  print(options, upToNow(campaign), (it) => campaignText(it, output));
+  if (campaign.status === 'interrupted') await announceInterrupted();
 }
 
 async function listCampaigns(options: CommonOptions): Promise<void> {
@@ -82,5 +97,6 @@ async function listCampaigns(options: CommonOptions): Promise<void> {
   for (const text of lateRefusals(campaigns)) narrate({ tone: 'warning', text });
   for (const { message } of damaged) narrate({ tone: 'warning', text: message });
   const begun = campaigns.filter(({ status }) => status !== 'refused');
-  print(options, begun, campaignsText);
+  print(options, begun.map(upToNow), campaignsText);
+  if (begun.some(({ status }) => status === 'interrupted')) await announceInterrupted();
 }

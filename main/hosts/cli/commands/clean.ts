@@ -4,10 +4,12 @@ import { printable } from '#main/system/platform/printable.ts';
 import type { DiskUse } from '#shared/api/workspaces.ts';
 import { formatBytes } from '#shared/text.ts';
 import { describeUse } from '#shared/wording/campaign.ts';
+import { helpGroups } from '../help-groups.ts';
 import { api, print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
 
 export function addCleanCommand(program: Command): void {
   subcommand(program, 'clean', 'show the workspaces’ disk use, and free those that hold no unmerged work')
+    .helpGroup(helpGroups.upkeep)
     .option('--dry-run', 'only show it')
     .action(async (options: CommonOptions & { dryRun?: boolean }) => {
       const dry_run = options.dryRun ?? false;

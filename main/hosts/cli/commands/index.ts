@@ -1,6 +1,8 @@
 import { addAgentCommands } from './agents.ts';
 import { addCampaignCommands } from './campaigns.ts';
+import { addCardsCommand } from './cards.ts';
 import { addCleanCommand } from './clean.ts';
+import { addFollowCommands } from './follow.ts';
 import { addHandoffCommand } from './handoff.ts';
 import { addLedgerCommand } from './ledger.ts';
 import { addNightCommands } from './night.ts';
@@ -10,16 +12,18 @@ import { addProveCommand } from './prove.ts';
 import { addRunCommands } from './run.ts';
 import { addServeCommand } from './serve.ts';
 
-/** In the order in which --help lists them. */
-export const groups = [
+/** In the order in which --help lists them, within each of its groups. */
+export const commandAdders = [
   addRunCommands,
   addCampaignCommands,
   addProveCommand,
+  addFollowCommands,
   addProjectCommands,
   addAgentCommands,
   addServeCommand,
   addCleanCommand,
   addNightCommands,
+  addCardsCommand,
   addHandoffCommand,
   addPackCommands,
   addLedgerCommand,

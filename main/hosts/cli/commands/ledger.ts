@@ -3,17 +3,18 @@ import { printable } from '#main/system/platform/printable.ts';
 import type { SelfReportedLedger, SelfReportedList } from '#shared/schemas/self-reported.ts';
 import { keepStart, plural, shortHash } from '#shared/text.ts';
 import { reportedStatusWords, reportedVerdictWords, selfReportedNotice } from '#shared/wording/self-reported.ts';
+import { helpGroups } from '../help-groups.ts';
 import { api, print, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
 import { columns, marked, narrate, paint } from '../terminal.ts';
 
 export function addLedgerCommand(program: Command): void {
-  subcommand(program, 'ledger [branch]', 'list the ledgers that agents wrote without Belay, or show one').action(
-    async (branch: string | undefined, options: CommonOptions) => {
+  subcommand(program, 'ledger [branch]', 'list the ledgers that agents wrote without Belay, or show one')
+    .helpGroup(helpGroups.upkeep)
+    .action(async (branch: string | undefined, options: CommonOptions) => {
       const repo = await repositoryOf(options);
       if (branch === undefined) print(options, await api.ledgers.list({ repo }), listText);
       else print(options, await api.ledgers.open({ repo, branch }), ledgerText);
-    },
-  );
+    });
 }
 
 /** They are not Belay's campaigns, so `status` only points at them. */

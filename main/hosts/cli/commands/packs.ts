@@ -3,12 +3,14 @@ import { printable } from '#main/system/platform/printable.ts';
 import type { DeployedFile, Deployment, PacksReport } from '#shared/api/terminal.ts';
 import { BelayError, exitCodes } from '#shared/errors.ts';
 import { plural } from '#shared/text.ts';
+import { helpGroups } from '../help-groups.ts';
 import { api, print, subcommand, type CommonOptions } from '../session.ts';
 import { columns, marked } from '../terminal.ts';
 
 export function addPackCommands(program: Command): void {
   const packs = program
     .command('packs')
+    .helpGroup(helpGroups.upkeep)
     .description('check the protocol, or deploy it to a bare OpenCode')
     .allowExcessArguments(false)
     .option('--json', 'print one JSON document')

@@ -5,11 +5,13 @@ import { exitCodes } from '#shared/errors.ts';
 import type { TrackListing } from '#shared/schemas/track.ts';
 import { describeSource } from '#shared/wording/settings.ts';
 import { askAgentHint, askForCommands, confirm } from '../ask-for-commands.ts';
+import { helpGroups } from '../help-groups.ts';
 import { api, print, projectOf, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
 import { columns, paint } from '../terminal.ts';
 
 export function addProjectCommands(program: Command): void {
   subcommand(program, 'setup', 'make the workspace and show the detected commands')
+    .helpGroup(helpGroups.setUp)
     .option('--dry-run', 'show what it would do, and change nothing')
     .addOption(new Option('--ask-agent', 'let the agent work out the commands, for you to approve').conflicts('dryRun'))
     .action(async (options: CommonOptions & { dryRun?: boolean; askAgent?: boolean }) => {
@@ -23,6 +25,7 @@ export function addProjectCommands(program: Command): void {
     });
 
   subcommand(program, 'doctor', 'rehearse everything that a night needs')
+    .helpGroup(helpGroups.setUp)
     .option('--agent <name>', 'the agent to try')
     .action(async (options: CommonOptions & { agent?: string }) => {
       const checks = await api.projects.rehearse({ ...(await projectOf(options)), agent: options.agent });
@@ -33,8 +36,9 @@ export function addProjectCommands(program: Command): void {
       process.exitCode = ok ? exitCodes.done : exitCodes.refused;
     });
 
-  subcommand(program, 'tracks [plan]', 'list the tracks and their tasks, or read one plan').action(
-    async (plan: string | undefined, options: CommonOptions) => {
+  subcommand(program, 'tracks [plan]', 'list the tracks and their tasks, or read one plan')
+    .helpGroup(helpGroups.start)
+    .action(async (plan: string | undefined, options: CommonOptions) => {
       const tracks =
         plan === undefined
           ? await api.projects.tracks(await projectOf(options))
@@ -57,11 +61,11 @@ export function addProjectCommands(program: Command): void {
           tracks.map(trackText).join('\n\n') ||
           'No tracks. Write a checklist in conductor/tracks/<name>/plan.md, or try `belay run --goal "…"`.',
       );
-    },
-  );
+    });
 
   program
     .command('exec <command...>')
+    .helpGroup(helpGroups.upkeep)
     .description('run a command in a workspace, inside the agent’s sandbox')
     .option('--repo <dir>', 'the repository (default: the one around the current folder)')
     .passThroughOptions()

@@ -4,6 +4,7 @@ import type { ProvedChange } from '#shared/api/prove.ts';
 import { exitCodes } from '#shared/errors.ts';
 import type { Doubt } from '#shared/proof/doubts.ts';
 import { escapeMarkdown, listSome, shortHash } from '#shared/text.ts';
+import { helpGroups } from '../help-groups.ts';
 import { api, print, projectOf, subcommand, type CommonOptions } from '../session.ts';
 import { marked } from '../terminal.ts';
 
@@ -15,6 +16,7 @@ export function addProveCommand(program: Command): void {
     'prove [range]',
     'judge commits that anyone wrote: FROM..TO, or the current branch since its base',
   )
+    .helpGroup(helpGroups.finish)
     .option('--each', 'judge the commits one by one, and not as one change')
     .option('--task <text>', 'what they were meant to do, for a model’s second opinion')
     .option('--markdown', 'print Markdown, for a pull request or a job summary')

@@ -4,6 +4,7 @@ import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError } from '#shared/errors.ts';
 import { exitCodeOfRun, type Campaign } from '#shared/ledger/summary.ts';
 import { abortedBanner, campaignText } from '../campaign-text.ts';
+import { helpGroups } from '../help-groups.ts';
 import { LiveProgress } from '../live-progress.ts';
 import { api, campaignId, connect, print, projectOf, subcommand, type CommonOptions } from '../session.ts';
 import { runSeveral } from '../several.ts';
@@ -27,7 +28,11 @@ function withStartFlags(command: Command): Command {
 }
 
 export function addRunCommands(program: Command): void {
-  withStartFlags(subcommand(program, 'run [tracks...]', 'carry out tracks, each given by name or by its plan’s path'))
+  withStartFlags(
+    subcommand(program, 'run [tracks...]', 'carry out tracks, each given by name or by its plan’s path').helpGroup(
+      helpGroups.start,
+    ),
+  )
     .option('--goal <text>', 'have the agent draft the plan, for you to approve')
     .action(async (tracks: string[], options: RunOptions) => {
       const input = { ...options, ...(await projectOf(options)) };
@@ -36,7 +41,9 @@ export function addRunCommands(program: Command): void {
     });
 
   withStartFlags(
-    subcommand(program, 'research [name]', 'improve the metric of a [research.<name>] table, by experiment'),
+    subcommand(program, 'research [name]', 'improve the metric of a [research.<name>] table, by experiment').helpGroup(
+      helpGroups.start,
+    ),
   )
     .option('--goal <text>', 'have the agent draft a benchmark, for you to approve')
     .option('--dry-run', 'only try the measurement, and show its noise and how many experiments fit')
@@ -50,7 +57,9 @@ export function addRunCommands(program: Command): void {
     });
 
   withRunnerFlags(
-    subcommand(program, 'approve <id>', 'pass the human gate that a campaign waits at, and go on'),
+    subcommand(program, 'approve <id>', 'pass the human gate that a campaign waits at, and go on').helpGroup(
+      helpGroups.start,
+    ),
   ).action(async (wanted: string, options: RunOptions) => {
     const { id, repo, mode } = await api.campaigns.approve({ id: await campaignId(wanted, options) });
     await run({ id, repo, mode, toast: options.toast }, options);
@@ -61,7 +70,7 @@ export function addRunCommands(program: Command): void {
       program,
       'demo [mode]',
       'run a sample campaign, with no account and no network: autodev (the default) or research',
-    ),
+    ).helpGroup(helpGroups.start),
   ).action(async (wanted: string = 'autodev', options: RunOptions) => {
     const mode = wanted === 'research' ? 'autoresearch' : wanted;
     if (mode !== 'autodev' && mode !== 'autoresearch')

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import { stopSignals } from '#main/system/platform/stop-signals.ts';
 import { BelayError } from '#shared/errors.ts';
+import { helpGroups } from '../help-groups.ts';
 import { print, projectOf, subcommand, type CommonOptions } from '../session.ts';
 import { narrate } from '../terminal.ts';
 
@@ -9,6 +10,7 @@ const graceMs = 3000;
 
 export function addServeCommand(program: Command): void {
   subcommand(program, 'serve', 'serve the panel to a browser, on this computer’s loopback')
+    .helpGroup(helpGroups.setUp)
     .option('--port <number>', 'the port (default: 7326, or a free one if that is taken)', parsePort)
     .action((options: CommonOptions & { port?: number }) => serve(options));
 }
