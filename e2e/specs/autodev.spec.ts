@@ -50,8 +50,8 @@ test('the live view counts down, takes a hint, allows a blocked host, stops and 
   const { page, button, status, go, inspect } = belay;
   await go('Autodev');
   await button('Start').click();
-  const clock = page.getByRole('meter', { name: 'Time left' });
-  await expect(clock).toContainText('29:');
+  const clock = page.getByRole('meter', { name: 'Agent without progress' });
+  await expect(clock).toContainText('of 30 min');
   await expect(page.getByRole('list', { name: 'Phases' }).locator('[aria-current=step]')).toHaveText(/implement/);
   await expect(page.getByRole('region', { name: 'Blocked by the sandbox' })).toContainText(host);
   await inspect('blocked-host');

@@ -85,9 +85,10 @@ export const handlers: Handlers<'projects', Host> = {
     };
   },
 
-  async save({ repo, folder = openedFolder(repo), values }) {
+  async save({ repo, folder = openedFolder(repo), values }, host) {
     const { editProject } = await import('#main/system/settings/edit.ts');
     editProject(join(repo, folder), (entry) => withChanges(entry, values));
+    host.emit({ type: 'settings', repo });
   },
 
   async proposeCommands({ repo, folder = openedFolder(repo) }, host) {

@@ -13,8 +13,8 @@ export function GateApproval({ campaign: { state } }: { campaign: LiveCampaign }
   const approve = (): Promise<void> => startCampaign({ repo, mode, id }, () => api.campaigns.approve({ id }));
   return (
     <section aria-label="Approval" className="space-y-2 border-b bg-side px-5 py-2">
-      <div className="flex items-center gap-2">
-        <p tabIndex={0} className="max-h-24 min-w-0 flex-1 overflow-y-auto wrap-anywhere">
+      <div className="flex flex-wrap items-center gap-2">
+        <p tabIndex={0} className="max-h-24 min-w-0 flex-1 basis-52 overflow-y-auto wrap-anywhere">
           <span className="font-medium">{state.waitingAt}:</span> {state.reason}
         </p>
         {state.commits.length > 0 && (

@@ -1,4 +1,4 @@
-import { useId, type ReactNode } from 'react';
+import { useId, useState, type ReactNode } from 'react';
 import type { ProjectSetup } from '#shared/api/projects.ts';
 import type { Setting, SettingKey } from '#shared/schemas/project-settings.ts';
 import { capitalize } from '#shared/text.ts';
@@ -91,6 +91,7 @@ function SettingField({
 
 export function ProjectForm({ setup, form }: { setup: ProjectSetup; form: ProjectFormState }): ReactNode {
   const action = useAction();
+  const [hasHiddenEdits] = useState([...numbers, ...lists].some((name) => name in form.edits));
   const field = (name: SettingKey): ReactNode => (
     <SettingField key={name} name={name} setting={setup.sources[name]} form={form} />
   );
@@ -106,7 +107,7 @@ export function ProjectForm({ setup, form }: { setup: ProjectSetup; form: Projec
         {commands.map(field)}
         <Disclosure
           summary={<span className="font-medium">Limits, and what the sandbox lets in</span>}
-          startOpen={[...numbers, ...lists].some((name) => name in form.edits)}
+          startOpen={hasHiddenEdits}
         >
           <div className="grid grid-cols-[repeat(auto-fit,minmax(7rem,1fr))] gap-3">{numbers.map(field)}</div>
           {lists.map(field)}

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Project } from '#shared/api/projects.ts';
 import { listSome } from '#shared/text.ts';
-import { api } from '../api/client.ts';
+import { api, useApiEvent } from '../api/client.ts';
 import { useTracks } from '../state/tracks.ts';
 import { runCommand } from '../state/commands.ts';
 import { adoptProject, forgetProject, leaveSettings, reportFailure, setTheme, useShell } from '../state/shell.ts';
@@ -16,7 +16,7 @@ import { DiskUse } from './DiskUse.tsx';
 import { NightSection } from './NightSection.tsx';
 import { ProjectForm } from './ProjectForm.tsx';
 import { Rehearsal } from './Rehearsal.tsx';
-import { useProjectSetup } from '../state/setup.ts';
+import { refreshSetup, useProjectSetup } from '../state/setup.ts';
 import { useNightForm } from './use-night-form.ts';
 import { useProjectForm } from './use-project-form.ts';
 
@@ -27,6 +27,7 @@ export default function SetupView({ project }: { project: Project }): ReactNode 
   const theme = useShell((shell) => shell.theme);
   const form = useProjectForm(project);
   const night = useNightForm();
+  useApiEvent('settings', (event) => reportFailure(refreshSetup(event.repo)));
   const finishing = useAction();
   const finish = async (): Promise<void> => {
     await form.save();

@@ -61,6 +61,8 @@ export type ApiEvent =
   | { type: 'activity'; id: string }
   | { type: 'conversation'; repo: string; conversation: Conversation }
   | { type: 'rehearsal'; repo: string; line: RehearsalLine }
+  /** A project's settings have been saved, perhaps in another tab. */
+  | { type: 'settings'; repo: string }
   /** A rehearsal has ended, in whatever way. */
   | { type: 'rehearsed'; repo: string }
   | { type: 'progress'; id: string; line: Narration }

@@ -18,6 +18,8 @@ const fieldLabels: Record<string, string> = {
   text: 'The text',
 };
 
+const notEmpty = 'expected some text';
+
 function bound(origin: string, limit: number | bigint, words: string): string {
   if (origin === 'string') return `${words} ${plural(Number(limit), 'character')}`;
   return origin === 'array' ? `${words} ${plural(Number(limit), 'item')}` : `a number of ${words} ${limit}`;
@@ -29,7 +31,7 @@ export const plainIssues: z.core.$ZodErrorMap = (issue) => {
     case 'invalid_type':
       return `expected ${typeWords[issue.expected] ?? issue.expected}`;
     case 'too_small':
-      if (issue.origin === 'string' && issue.minimum === 1) return 'expected some text';
+      if (issue.origin === 'string' && issue.minimum === 1) return notEmpty;
       if (issue.origin === 'number' && !issue.inclusive) return `expected a number above ${issue.minimum}`;
       return `expected ${bound(issue.origin, issue.minimum, 'at least')}`;
     case 'too_big':
@@ -49,6 +51,7 @@ export function describeInput({ path, message }: z.core.$ZodIssue): string {
   const label = isSettingKey(key) ? settingLabels[key] : (fieldLabels[key] ?? capitalize(key.replaceAll('_', ' ')));
   const line = path.at(-1);
   const field = typeof line === 'number' ? `${label}, entry ${line + 1},` : label;
+  if (message === notEmpty) return `${field} cannot be empty.`;
   return message.startsWith('expected ')
     ? `${field} needs ${message.slice('expected '.length)}.`
     : `${field.replace(/,$/, '')}: ${message.replace(/\.$/, '')}.`;

@@ -8,6 +8,10 @@ const awkward = { ...testMessage, title: 'café 計画\r\nPriority: max', text: 
 
 test.for([
   ['https://hooks.slack.com/services/T/B/x', undefined, 'slack'],
+  ['https://discord.com/api/webhooks/1/x', undefined, 'discord'],
+  ['https://ptb.discordapp.com/api/webhooks/1/x', undefined, 'discord'],
+  ['https://discord.com/api/webhooks/1/x/slack', undefined, 'slack'],
+  ['https://notdiscord.com/api/webhooks/1/x', undefined, 'json'],
   ['https://ntfy.example.com/topic', undefined, 'ntfy'],
   ['https://example.com/hooks.slack.com', undefined, 'json'],
   ['https://example.com/topic', 'ntfy', 'ntfy'],
@@ -23,6 +27,30 @@ test('Slack is given no mention and no link', async () => {
     mrkdwn: false,
     link_names: false,
   });
+});
+
+test('Discord is given no mention and no Markdown, in the user’s own thread', async () => {
+  using receiver = await startReceiver();
+  const message = { ...testMessage, title: '@everyone <@1>', text: '# a_b_ [x](y)\n- ||c||' };
+  expect(await deliver({ url: `${receiver.url}?thread_id=7`, format: 'discord' }, message, options)).toBeNull();
+  const [{ url, body }] = receiver.requests;
+  expect([url.search, JSON.parse(body)]).toEqual([
+    '?thread_id=7&wait=true',
+    {
+      content: '@everyone \\<@1\\>\n\\# a\\_b\\_ \\[x\\](y)\n\\- \\|\\|c\\|\\|',
+      allowed_mentions: { parse: [] },
+      flags: 4,
+    },
+  ]);
+});
+
+test('a message that is too long for Discord is cut, and keeps its command', async () => {
+  using receiver = await startReceiver();
+  const message = { ...testMessage, text: `${'*'.repeat(1500)}\nbelay status maths-12ab34` };
+  await deliver({ url: receiver.url, format: 'discord' }, message, options);
+  const { content } = JSON.parse(receiver.requests[0].body);
+  expect(content).toMatch(/\\\*…\nbelay status maths-12ab34$/);
+  expect(content.length).toBeLessThanOrEqual(2000);
 });
 
 test('ntfy is given a title that adds no header, with the user’s own query and login', async () => {
