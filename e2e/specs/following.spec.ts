@@ -52,14 +52,14 @@ test('a long setup and a long turn show what runs, for how long, and what it pri
 
 test('the panel’s remedies are buttons, and its banner gives the cause', slow, async () => {
   await using project = new Project();
-  project.script({ red: { error: { code: -32000, message: 'Authentication required' } } });
-  const { json } = await project.run();
+  project.script({ plan: { error: { code: -32000, message: 'Authentication required' } } });
+  const { json } = await project.belay('run', '--goal', 'counting');
   expect(json.reason).toContain('belay login');
   await using belay = await launch(project, { browser: true });
   const { page, button, go, status } = belay;
   const main = page.getByRole('main');
   const forTerminal = /belay (login|discard|status|run)|--[a-z]{4}/;
-  await expect(page.getByRole('alert')).toContainText('maths (the agent or its model failed)');
+  await expect(page.getByRole('alert')).toContainText('counting (the agent or its model failed)');
   await button('Read the report').press('Enter');
   await page.reload();
   await expect(page.getByRole('region', { name: 'Recommendation' })).toContainText('in config.toml');
@@ -70,15 +70,15 @@ test('the panel’s remedies are buttons, and its banner gives the cause', slow,
   await expect(page.getByRole('dialog')).toContainText(join(project.belayHome, 'config.toml'));
   await page.keyboard.press('Escape');
 
-  // A second tab that has not heard of the campaign would offer Start.
-  await page
-    .getByRole('region', { name: 'Tracks' })
-    .getByRole('button', { name: /^maths/ })
-    .click();
-  await button('Start').press('Enter');
+  await page.keyboard.press('Control+k');
+  await page.getByRole('combobox').fill('New Track');
+  await page.keyboard.press('Enter');
+  await page.getByLabel('What should be built?').fill('counting');
+  await button('Draft the plan').press('Enter');
   await expect(page.getByRole('alert')).toContainText('Resume or discard that one first.');
-  await expect(main).not.toContainText(forTerminal);
+  await expect(page.getByRole('dialog')).not.toContainText(forTerminal);
   await button('Open the campaign').press('Enter');
+  await expect(page.getByRole('dialog')).toBeHidden();
   await status('Gave up');
 
   project.write({ [join(project.belayHome, 'config.toml')]: '[night]\nparallel = 0' });

@@ -14,8 +14,9 @@ interface Props extends ComponentProps<'button'> {
 }
 
 /** By the second click of a double click, the button may have become its opposite, or another may have its place. */
-function ignoreRepeat(event: MouseEvent): void {
-  if (event.detail < 2) return;
+const isRepeat = (event: MouseEvent): boolean => event.detail > 1;
+
+function ignore(event: MouseEvent): void {
   event.preventDefault();
   event.stopPropagation();
 }
@@ -26,9 +27,11 @@ export function Button({ look = 'plain', icon, busy, disabled, children, classNa
     <button
       type="button"
       title={rest['aria-label']}
-      disabled={disabled || busy}
-      className={`inline-flex min-h-7 max-w-full shrink-0 items-center justify-center gap-1.5 rounded-md font-medium md:whitespace-nowrap disabled:opacity-50 ${children ? 'px-2.5' : 'w-7'} ${looks[look]} ${className}`}
-      onClickCapture={ignoreRepeat}
+      disabled={disabled}
+      // A button that is disabled loses the focus, and with it the keyboard's place.
+      aria-disabled={busy || undefined}
+      className={`inline-flex min-h-7 max-w-full shrink-0 items-center justify-center gap-1.5 rounded-md font-medium md:whitespace-nowrap disabled:opacity-50 aria-disabled:opacity-50 ${children ? 'px-2.5' : 'w-7'} ${looks[look]} ${className}`}
+      onClickCapture={(event) => (busy || isRepeat(event)) && ignore(event)}
       onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}
       {...rest}
     >

@@ -1,3 +1,4 @@
+import { advise, byDoor } from '../advice.ts';
 import { BelayError } from '../errors.ts';
 import type { CampaignState } from '../ledger/state.ts';
 import { findGate, gatesOf, phaseOfGate, type Gate, type Pack, type ProjectPack } from '../schemas/pack.ts';
@@ -77,9 +78,12 @@ export function requireApprovals({ start, verdicts, head, status }: CampaignStat
     verdicts[name]?.verdict === 'pass' && (verdicts[name].tree === head.tree || status === 'ready');
   const open = addedGatesOnWork(start.pack).flatMap(({ name, command }) => (command || approved(name) ? [] : name));
   if (open.length === 0) return;
-  const remedy = status === 'waiting' ? `Approve it with \`belay approve ${start.id}\`` : 'Let the campaign finish';
+  const remedy =
+    status === 'waiting'
+      ? byDoor(`Approve it with \`belay approve ${start.id}\``, 'Approve it under Activity')
+      : 'Let the campaign finish';
   throw new BelayError(
     'not_green',
-    `Nobody has approved this work at the project’s gate ${listSome(open)}. ${remedy}, or give a reason with --override.`,
+    advise`Nobody has approved this work at the project’s gate ${listSome(open)}. ${remedy}, or give a reason${byDoor(' with --override', '')}.`,
   );
 }

@@ -9,7 +9,9 @@ import type { GatewayEvent } from '#main/runtime/gateway/gateway.ts';
 import { ConversationBriefing } from '#main/runtime/memory/conversation-briefing.ts';
 import { renderPrompt } from '#main/system/protocol/prompts.ts';
 import { projectSpellings } from '#main/system/secrets/granted.ts';
+import { withShortPaths } from '#main/system/store/home-paths.ts';
 import { Transcript } from '#main/system/store/transcript.ts';
+import { inPanel } from '#shared/advice.ts';
 import type { ApiEvent } from '#shared/api/contract.ts';
 import { trackRequest, type Conversation } from '#shared/api/copilot.ts';
 import { BelayError } from '#shared/errors.ts';
@@ -111,7 +113,9 @@ export class Copilot {
         }
       }
     } catch (error) {
-      if (!turn.cancelled) this.#problems.set(id, classify(error, secrets).message);
+      // Only the panel has a copilot.
+      const cause = error instanceof BelayError ? inPanel(withShortPaths(error)).message : error;
+      if (!turn.cancelled) this.#problems.set(id, classify(cause, secrets).message);
     }
     // The provider's own answer says more than the agent's error, and some agents end such a turn with none.
     if (turn.failure && !turn.cancelled && (this.#problems.has(id) || turn.halted))

@@ -9,6 +9,7 @@ import { projectSpellings } from '#main/system/secrets/granted.ts';
 import { redact } from '#main/system/secrets/redact.ts';
 import { stoppedFlag, type CampaignFiles } from '#main/system/store/campaign-files.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
+import { advise, byDoor } from '#shared/advice.ts';
 import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError, messageOf } from '#shared/errors.ts';
 import type { Row } from '#shared/ledger/rows.ts';
@@ -90,7 +91,7 @@ function requireMergeable(
   if (unfinished && through === undefined && !override) {
     throw new BelayError(
       'not_green',
-      `${start.id} did not finish (${words}). Merge its finished tasks with --through TASK, or all of it with --override "why".`,
+      advise`${start.id} did not finish (${words}). Merge its finished tasks${byDoor(' with --through TASK', '')}, or all of it with ${byDoor('--override "why"', 'a reason')}.`,
     );
   }
 }
@@ -135,7 +136,7 @@ async function attempt(
     if (verdict !== 'pass' && !request.override) {
       throw new BelayError(
         'not_green',
-        `The merged result is not green. ${reason} Nothing has been changed. To merge it anyway, give a reason with --override.\n${lastLines(run?.tail ?? '', 30)}`,
+        advise`The merged result is not green. ${reason} Nothing has been changed.${byDoor(' To merge it anyway, give a reason with --override.', '')}\n${lastLines(run?.tail ?? '', 30)}`,
       );
     }
   }

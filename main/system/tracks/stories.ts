@@ -10,6 +10,7 @@ import { z } from 'zod';
 import { BelayError } from '#shared/errors.ts';
 import type { Task } from '#shared/schemas/track.ts';
 import { oneLine } from '#shared/text.ts';
+import { plainIssues } from '#shared/wording/validation.ts';
 import { withoutBom } from '../files/user-text.ts';
 import { withUniqueIds } from './checklist.ts';
 
@@ -65,7 +66,7 @@ export function storiesPreamble(plan: string): string {
 }
 
 function taskFrom(node: Node, where: string): Task {
-  const { data: story, error } = storySchema.safeParse(getNodeValue(node));
+  const { data: story, error } = storySchema.safeParse(getNodeValue(node), { error: plainIssues });
   if (!story) {
     const [issue] = error.issues;
     throw new BelayError(
