@@ -140,7 +140,7 @@ test('“Save as a track” outlasts a model’s error, a visit elsewhere and a 
   let failing = true;
   await project.useOpenCode(({ prompt }) => {
     if (!prompt.includes('Write up')) return [{ say: 'Hello there' }];
-    return failing ? [{ fail: 401 }] : [{ say: '```markdown\n# More numbers\n\n- [ ] Add two\n```' }];
+    return failing ? [{ status: 401 }] : [{ say: '```markdown\n# More numbers\n\n- [ ] Add two\n```' }];
   });
   await using belay = await launch(project);
   const { page, button, go, inspect } = belay;

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { approve } from '#main/services/runner/control.ts';
 import { researchDoubts } from '#shared/autoresearch/doubts.ts';
 import { closingHeadline } from '#shared/wording/research.ts';
@@ -263,37 +263,50 @@ test('a drafted benchmark goes back until it gives a score and leaves the editab
 
 describe('an edit to a drafted benchmark’s code', () => {
   const { goal, ...reply } = spec;
-  async function drafted(campaign: MemoryCampaign, turns = experiments(costing(60))) {
-    campaign.executor.programs['bench.sh'] = (files) =>
-      files['bench.sh'] === 'broken' ? { output: 'nothing\n' } : bench(files);
-    campaign.script({ benchmark: { write: { 'bench.sh': 'the agent’s' }, reply }, ...turns });
+  async function drafted(campaign: MemoryCampaign) {
+    campaign.executor.programs['bench.sh'] = (files) => {
+      const { output } = bench(files);
+      return { output: { broken: 'nothing\n', mine: output.replace('\n', '0\n') }[files['bench.sh']] ?? output };
+    };
+    campaign.script({ benchmark: { write: { 'bench.sh': 'the agent’s' }, reply }, ...experiments(costing(60)) });
     await campaign.run({ mode: 'autoresearch', track: 'cheap', goal });
     writeFileSync(campaign.files.draft, stringify({ ...spec, experiments: 1 }));
   }
-  const start = () => new MemoryCampaign({ ...costing(100).write, 'belay.toml': 'test = "true"' });
+  const start = () => new MemoryCampaign({ ...costing(100).write, 'belay.toml': 'test = "test ! -e src/broken"' });
 
   test('is committed on approval, and the gain is counted from it', async () => {
     using campaign = start();
     await drafted(campaign);
-    Object.assign(campaign.workspace.workTree.files, { 'bench.sh': 'mine', ...costing(80).write });
+    campaign.workspace.files['bench.sh'] = 'mine';
     const { tip, reason, state } = await campaign.resume(approve);
-    expect(tip['bench.sh']).toBe('mine');
+    expect([tip['bench.sh'], state.verdicts.noise.facts.outlook.level]).toEqual(['mine', 1000]);
     expect(state.commits.map(({ subject }) => subject)).toEqual([
       'Add a benchmark of cost',
       'Edit the benchmark by hand',
       'Idea 1',
     ]);
-    expect(reason).toContain('cost went from 80 to 60');
+    expect(reason).toContain('cost went from 1000 to 600');
   });
 
   test('that breaks it can be mended by another', async () => {
     using campaign = start();
     await drafted(campaign);
-    campaign.workspace.workTree.files['bench.sh'] = 'broken';
+    campaign.workspace.files['bench.sh'] = 'broken';
     expect((await campaign.resume(approve)).reason).toContain('The baseline cannot be measured');
-    campaign.workspace.workTree.files['bench.sh'] = 'mended';
+    campaign.workspace.files['bench.sh'] = 'mended';
     const { tip, status } = await campaign.resume();
     expect([status, tip['bench.sh']]).toEqual(['ready', 'mended']);
+  });
+
+  test('that fails the tests is not committed', async () => {
+    using campaign = start();
+    campaign.executor.programs['src/broken'] = (tree) => ({ exitCode: 'src/broken' in tree ? 1 : 0 });
+    await drafted(campaign);
+    campaign.workspace.write({ 'src/broken': '' });
+    const { reason, state } = await campaign.resume(approve);
+    expect([reason, state.commits.length]).toEqual([expect.stringContaining('The tests fail with your edit'), 1]);
+    campaign.workspace.write({ 'src/broken': null });
+    expect((await campaign.resume()).status).toBe('ready');
   });
 
   test('is not taken once the agent has had another turn', async () => {
@@ -302,7 +315,7 @@ describe('an edit to a drafted benchmark’s code', () => {
     campaign.onRow = (row) => row.type === 'turn_started' && campaign.stop();
     expect((await campaign.resume(approve)).status).toBe('stopped');
     campaign.onRow = () => {};
-    campaign.workspace.workTree.files['bench.sh'] = 'left by a turn';
+    campaign.workspace.files['bench.sh'] = 'left by a turn';
     const { tip, status } = await campaign.resume();
     expect([status, tip['bench.sh']]).toEqual(['ready', 'the agent’s']);
   });
