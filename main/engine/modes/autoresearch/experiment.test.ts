@@ -264,6 +264,7 @@ test('a drafted benchmark goes back until it gives a score and leaves the editab
 describe('an edit to a drafted benchmark’s code', () => {
   const { goal, ...reply } = spec;
   async function drafted(campaign: MemoryCampaign) {
+    campaign.executor.programs['src/broken'] = (tree) => ({ exitCode: 'src/broken' in tree ? 1 : 0 });
     campaign.executor.programs['bench.sh'] = (files) => {
       const { output } = bench(files);
       return { output: { broken: 'nothing\n', mine: output.replace('\n', '0\n') }[files['bench.sh']] ?? output };
@@ -300,7 +301,6 @@ describe('an edit to a drafted benchmark’s code', () => {
 
   test('that fails the tests is not committed', async () => {
     using campaign = start();
-    campaign.executor.programs['src/broken'] = (tree) => ({ exitCode: 'src/broken' in tree ? 1 : 0 });
     await drafted(campaign);
     campaign.workspace.write({ 'src/broken': '' });
     const { reason, state } = await campaign.resume(approve);
