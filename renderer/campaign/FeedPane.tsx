@@ -12,7 +12,7 @@ export function FeedPane({ campaign }: { campaign: LiveCampaign }): ReactNode {
   const setFeed = (next: string): void => setDetails({ feed: next });
   return (
     <div className="flex min-h-0 min-w-0 flex-col">
-      <div className="flex items-center justify-between gap-3 px-4 pt-2.5 pb-1">
+      <div className="flex items-center justify-between gap-x-3 max-md:flex-wrap px-4 pt-2.5 pb-1">
         <Segments label="Feed" value={feed} options={{ agent: 'Agent', gates: 'Gates' }} onChange={setFeed} />
         <p className="truncate text-xs text-soft">
           {feed === 'agent'

@@ -25,7 +25,7 @@ export function ResearchLive({ campaign }: { campaign: LiveCampaign }): ReactNod
         state={state}
         chosen={chosen}
         onChoose={setChosen}
-        className="h-[31vh] max-h-80 shrink-0 border-b px-5 pt-2"
+        className="h-[31vh] max-h-80 max-md:min-h-64 shrink-0 border-b px-5 pt-2"
       />
       <div className="split">
         <div tabIndex={0} className="min-w-0 space-y-5 overflow-y-auto py-3 md:border-r pr-3 pl-5">

@@ -59,7 +59,7 @@ export function Chart({ state: { research, verdicts }, chosen, onChoose, classNa
   };
   return (
     <figure aria-label="Measurements" className={`flex flex-col ${className}`}>
-      <figcaption className="flex items-center gap-3 text-xs whitespace-nowrap text-soft">
+      <figcaption className="flex items-center gap-x-3 text-xs max-md:flex-wrap whitespace-nowrap text-soft">
         <span className="mr-auto truncate font-medium">
           {metric ? `${metric}, ${direction} is better${chart.isLogarithmic ? ' · log scale' : ''}` : 'Measurements'}
         </span>

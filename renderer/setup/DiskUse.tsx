@@ -36,7 +36,7 @@ export function DiskUse({ repo }: { repo: string }): ReactNode {
         {data?.workspaces.map((workspace) => (
           <li key={workspace.path} className="flex gap-3">
             <code title={workspace.path}>{workspace.path.split(/[\\/]/).at(-1)}</code>
-            <span className="min-w-0 flex-1 truncate text-soft">{describeUse(workspace)}</span>
+            <span className="min-w-0 flex-1 wrap-anywhere text-soft">{describeUse(workspace)}</span>
             <span className="tabular-nums">{formatBytes(workspace.bytes)}</span>
           </li>
         ))}

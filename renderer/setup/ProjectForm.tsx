@@ -67,24 +67,26 @@ function SettingField({
       ) : (
         <textarea {...input} className="control block field-sizing-content resize-none font-mono text-xs leading-5" />
       )}
-      <p className="text-xs text-soft">
-        <span id={`${id}-source`} className={own === null ? '' : 'text-ink'}>
-          {capitalize(describeSource({ ...setting, own }))}
-          {name in form.changes && ', not saved yet'}.
-        </span>{' '}
-        {own !== null && (
-          <button
-            type="button"
-            aria-label={`Reset ${label}`}
-            title={`Back to: ${inherited || 'none'}`}
-            onClick={reset}
-            className="text-ink underline underline-offset-2"
-          >
-            Reset
-          </button>
-        )}{' '}
-        {hints[name]}
-      </p>
+      <div className="flex flex-wrap justify-between gap-x-4 text-xs text-soft">
+        {hints[name] && <p>{hints[name]}</p>}
+        <p>
+          <span id={`${id}-source`} className={own === null ? '' : 'text-ink'}>
+            {capitalize(describeSource({ ...setting, own }))}
+            {name in form.changes && ', not saved yet'}.
+          </span>{' '}
+          {own !== null && (
+            <button
+              type="button"
+              aria-label={`Reset ${label}`}
+              title={`Back to: ${inherited || 'none'}`}
+              onClick={reset}
+              className="text-ink underline underline-offset-2"
+            >
+              Reset
+            </button>
+          )}
+        </p>
+      </div>
     </div>
   );
 }

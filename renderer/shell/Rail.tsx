@@ -40,7 +40,7 @@ function RailButton({
       className={`group flex w-full min-w-0 flex-col items-center gap-0.5 rounded-lg py-1 text-tiny font-medium ${current ? 'text-accent' : 'text-soft hover:text-ink'}`}
     >
       <span className={`relative rounded-lg px-[10px] py-1.5 ${current ? 'bg-accent/12' : 'group-hover:bg-hover'}`}>
-        <Icon aria-hidden size={18} />
+        <Icon aria-hidden className="size-4.5" />
         {count > 0 && (
           <span className="absolute -top-1 -right-1 min-w-4 rounded-full bg-ink px-1 leading-4 text-page tabular-nums">
             {count}
