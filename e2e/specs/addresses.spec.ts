@@ -66,6 +66,9 @@ for (const browser of [undefined, true]) {
     await expect(page.getByRole('heading', { name: 'Morning' })).toBeVisible();
     await page.keyboard.press('Control+]');
     await status('Ready for review');
+    if (belay.panel) return;
+    await page.keyboard.press('Alt+ArrowLeft');
+    await expect(page.getByRole('heading', { name: 'Morning' })).toBeVisible();
   });
 }
 

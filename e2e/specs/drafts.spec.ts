@@ -1,6 +1,6 @@
 import { expect, test } from '@playwright/test';
 import { join } from 'node:path';
-import { launch } from '../support/app.ts';
+import { launch, needsElectron } from '../support/app.ts';
 import { servedBy } from '../support/panel.ts';
 import { Project, promptsOf, readLines, whenAgentSays } from '../support/project.ts';
 import { costing, experiments, spec } from '../support/research.ts';
@@ -50,6 +50,17 @@ test('a goal, a message and a card outlast the palette, a visit elsewhere and a 
   await keyboard.press('Control+n');
   await button('Discard what I typed').click();
   await expect(goal).toHaveValue('');
+});
+
+test('a draft outlasts a restart of the window', slow, async () => {
+  needsElectron('own storage');
+  await using project = new Project();
+  {
+    await using belay = await launch(project);
+    await belay.page.getByRole('textbox').fill('Half a thought');
+  }
+  await using belay = await launch(project);
+  await expect(belay.page.getByRole('textbox')).toHaveValue('Half a thought');
 });
 
 test('an edited plan is the one that is approved, from whichever tab', slow, async () => {
@@ -194,6 +205,8 @@ test('a drafted research joins the list, a typo in it is mended, and it is edite
   await expect(page.getByRole('dialog').getByRole('alert')).toContainText('whole number');
   await page.getByLabel('Number of experiments').fill('1');
   await page.reload();
+  await expect(page.getByLabel('Number of experiments')).toHaveValue('1');
+  await expect(page.getByText('Stopped while you were away')).toBeHidden();
   await inspect('research-mend');
   await button('Save and resume').click();
   await status('Ready for review');

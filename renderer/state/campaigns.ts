@@ -45,10 +45,11 @@ export async function followCampaigns(): Promise<void> {
   window.addEventListener('focus', noticeMergesByHand);
   await readAll();
   // A campaign has its flag for as long as its status is `gave_up`.
-  useCampaigns.setState(({ campaigns }) => ({
-    loaded: true,
-    stoppedAtStart: campaigns.filter(({ status }) => status === 'gave_up').map(({ id }) => id),
-  }));
+  const stopped = useCampaigns.getState().campaigns.filter(({ status }) => status === 'gave_up');
+  // Someone who reloads the page has not been away.
+  const isReload = sessionStorage.getItem('opened') !== null;
+  sessionStorage.setItem('opened', '');
+  useCampaigns.setState({ loaded: true, stoppedAtStart: isReload ? [] : stopped.map(({ id }) => id) });
 }
 
 /** Drops each refused campaign whose track has a newer campaign. */

@@ -2,11 +2,11 @@ import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { setDetails, useDetail, visitDetails } from './address.ts';
 
-// What the review shows is in the address: `scope` is `new` or a task's commit, and `file` is a path.
+// What the review shows is in the address: `scope` is `new`, `merged` or a task's commit, and `file` is a path.
 
 export function useScope({ commits }: CampaignState): [string, (scope: string) => void] {
   const wanted = useDetail('scope');
-  const scope = wanted === 'new' ? wanted : (commits.find(({ commit }) => commit === wanted)?.commit ?? 'branch');
+  const scope = ['new', 'merged', ...commits.map(({ commit }) => commit)].find((it) => it === wanted) ?? 'branch';
   return [scope, (next) => visitDetails({ scope: next === 'branch' ? undefined : next, file: undefined })];
 }
 
