@@ -17,7 +17,7 @@ test('goals with the same first words get a campaign each, and none takes a trac
   const [csv, pdf] = ['Let users export their reports as CSV', 'Let users export their reports as PDF'];
   const both = await Promise.all([run(csv), run(pdf)]);
   const stem = 'let-users-export-their-reports-as';
-  expect(both.map(({ name }) => name).toSorted()).toEqual([stem, `${stem}-2`]);
+  expect(new Set(both.map(({ name }) => name))).toEqual(new Set([stem, `${stem}-2`]));
   expect((await run(pdf)).error.code).toBe('unfinished_campaign');
   expect([(await run(csv, '--resume')).id, (await run(pdf, '--resume')).id]).toEqual(both.map(({ id }) => id));
   expect((await run('Add one')).plan).toBe('specs/add-one-2/tasks.md');

@@ -20,7 +20,7 @@ export function useCurrentFile<File extends { path: string }>(
 ): [File | undefined, (path: string) => void] {
   const addressed = useDetail('file');
   const scope = useDetail('scope');
-  const [path, setPath] = useState<string>();
+  const [chosen, setChosen] = useState<{ path: string; scope?: string }>();
   const written = useRef<{ path?: string; scope?: string; at: number; timer?: number }>({ at: -Infinity });
   const wanted = files?.find((file) => file.path === addressed);
   const follow = useEffectEvent(() => {
@@ -29,7 +29,6 @@ export function useCurrentFile<File extends { path: string }>(
     clearTimeout(own.timer);
     Object.assign(own, { path: wanted?.path, scope });
     if (wanted) show(wanted);
-    else setPath(undefined);
   });
   const isListed = !!wanted;
   useEffect(() => follow(), [addressed, scope, isListed]);
@@ -41,11 +40,11 @@ export function useCurrentFile<File extends { path: string }>(
       Object.assign(own, { path: next, scope, at: performance.now() });
       setDetails({ file: next });
     };
-    setPath(next);
+    setChosen({ path: next, scope });
     clearTimeout(own.timer);
     const wait = own.at + addressPauseMs - performance.now();
     if (wait > 0) own.timer = window.setTimeout(write, wait);
     else write();
   };
-  return [files?.find((file) => file.path === path), choose];
+  return [files?.find((file) => file.path === chosen?.path && scope === chosen.scope), choose];
 }
