@@ -35,7 +35,7 @@ test('a sentence becomes a plan, which is edited and approved', async () => {
   ]);
 });
 
-test('the live view counts down, takes a hint, allows a blocked host, stops and resumes', async () => {
+test('the live view counts the idle time, takes a hint, allows a blocked host, stops and resumes', async () => {
   await using project = new Project();
   const server = createServer((_, response) => response.end('the rates'));
   await once(server.listen(0, '127.0.0.1'), 'listening');

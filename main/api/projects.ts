@@ -81,6 +81,7 @@ export const handlers: Handlers<'projects', Host> = {
       commands: await commandsAt(repo, project, base),
       lacksTestCommand: await lacksTestCommand(repo, project, base),
       hosts: project.grants.hosts,
+      read: project.grants.read,
       sources: await settingSources(repo, project, base),
     };
   },

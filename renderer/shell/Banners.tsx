@@ -3,13 +3,13 @@ import { useSyncExternalStore, type ReactNode } from 'react';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { listSome } from '#shared/text.ts';
 import { interruptedWords, signalWords } from '#shared/wording/campaign.ts';
+import { hasStalled, useCampaigns } from '../state/campaigns.ts';
 import { Button } from '../ui/Button.tsx';
 import { Sentence } from '../ui/states.tsx';
 import { usePlace } from '../state/address.ts';
 import { hasUnsavedDrafts, subscribeToDrafts } from '../state/drafts.ts';
 import { runCommand, showCampaign } from '../state/commands.ts';
 import { forgetProject, goTo, reportFailure, useProject, useShell } from '../state/shell.ts';
-import { useStuckCampaigns } from './use-stuck-campaigns.ts';
 
 function Banner({
   text,
@@ -45,7 +45,9 @@ export function Banners(): ReactNode {
   const place = usePlace();
   const atRisk = useSyncExternalStore(subscribeToDrafts, hasUnsavedDrafts);
   const project = useProject();
-  const { stuck, dismiss } = useStuckCampaigns();
+  const { campaigns, stoppedAtStart } = useCampaigns();
+  const dismiss = (): void => useCampaigns.setState({ stoppedAtStart: [] });
+  const stuck = campaigns.filter(({ id, status }) => hasStalled(status) && stoppedAtStart.includes(id));
   const [first] = stuck;
   const look = (): void => {
     dismiss();

@@ -18,6 +18,8 @@ export const useCampaigns = create<Campaigns>(() => ({
   stoppedAtStart: [],
 }));
 
+export const hasStalled = (status: Campaign['status']): boolean => status === 'gave_up' || status === 'interrupted';
+
 async function readAll(): Promise<void> {
   useCampaigns.setState(await api.campaigns.list({}));
 }
@@ -44,12 +46,11 @@ export async function followCampaigns(): Promise<void> {
   onEvent('damaged', () => reportFailure(readAll()));
   window.addEventListener('focus', noticeMergesByHand);
   await readAll();
-  useCampaigns.setState(({ campaigns }) => ({
-    loaded: true,
-    stoppedAtStart: campaigns
-      .filter(({ status }) => status === 'gave_up' || status === 'interrupted')
-      .map(({ id }) => id),
-  }));
+  const stopped = useCampaigns.getState().campaigns.filter(({ status }) => hasStalled(status));
+  // Someone who reloads the page has not been away.
+  const isReload = sessionStorage.getItem('opened') !== null;
+  sessionStorage.setItem('opened', '');
+  useCampaigns.setState({ loaded: true, stoppedAtStart: isReload ? [] : stopped.map(({ id }) => id) });
 }
 
 /** Drops each refused campaign whose track has a newer campaign. */

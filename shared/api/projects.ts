@@ -58,6 +58,7 @@ export interface ProjectSetup {
   /** There are test files, and no command to run them. */
   lacksTestCommand: boolean;
   hosts: string[];
+  read: string[];
   sources: Record<SettingKey, Setting>;
 }
 
