@@ -1,7 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { approve, openIdle, sendHint, stopCampaign } from '#main/services/runner/control.ts';
+import { sendHint, stopCampaign } from '#main/services/runner/control.ts';
+import { hasEndedSince, hasHintSince } from '#main/services/runner/late-requests.ts';
 import { launchRunner } from '#main/services/runner/launch.ts';
+import { latestOutput, readLog } from '#main/services/status/campaign-log.ts';
 import { currentCampaign, currentCampaigns } from '#main/services/status/current.ts';
 import { resolveCampaignId } from '#main/services/status/resolve-id.ts';
 import { isFile } from '#main/system/files/folders.ts';
@@ -13,13 +15,19 @@ import { openedFolder } from '#main/system/store/projects.ts';
 import { readTranscript } from '#main/system/store/transcript.ts';
 import type { Handlers } from '#shared/api/contract.ts';
 import { BelayError } from '#shared/errors.ts';
+import { isGoingOn, Timeline } from '#shared/ledger/timeline.ts';
 import { limits } from '#shared/limits.ts';
+import { forDoor } from './door.ts';
 import type { Host } from './host.ts';
 
 const pageBytes = 256 * 1024;
+const latestLines = 8;
 
 export const handlers: Handlers<'campaigns', Host> = {
-  list: ({ repo }) => listCampaigns(repo),
+  list({ repo }, host) {
+    const { campaigns, damaged } = listCampaigns(repo);
+    return { campaigns, damaged: damaged.map((it) => ({ ...it, ...forDoor(host, it) })) };
+  },
 
   listCurrent: ({ repo }) => currentCampaigns(repo),
 
@@ -50,6 +58,24 @@ export const handlers: Handlers<'campaigns', Host> = {
     return { path, picture: format === 'zip' ? null : `data:image/${format};base64,${readFileSync(path, 'base64')}` };
   },
 
+  logs: ({ id, follow }, host) =>
+    readLog(findCampaign(id), { follow, signal: host.signal, onLine: (line) => host.emit({ type: 'log', line }) }),
+
+  latestOutput({ id }) {
+    const files = findCampaign(id);
+    return Object.fromEntries(readSummary(files).running.map((it) => [it.lane, latestOutput(files, it, latestLines)]));
+  },
+
+  timeline({ id }) {
+    const files = findCampaign(id);
+    const timeline = new Timeline();
+    for (const row of readLedger(files.ledger).rows) timeline.add(row);
+    return timeline.entries(isGoingOn(readSummary(files).status) ? Date.now() : undefined);
+  },
+
+  announceInterrupted: async (_, host) =>
+    (await import('#main/services/runner/announce.ts')).announceInterrupted(host.signal),
+
   report({ id }) {
     const { report } = readSummary(findCampaign(id));
     if (!report || !isFile(report))
@@ -67,27 +93,21 @@ export const handlers: Handlers<'campaigns', Host> = {
     ),
   }),
 
-  async stop({ id }) {
+  async stop({ id, seen }) {
     const files = findCampaign(id);
-    await stopCampaign(files);
+    if (!hasEndedSince(files, seen)) await stopCampaign(files);
     return readSummary(files);
   },
 
-  hint: ({ id, text }) => sendHint(findCampaign(id), text),
+  async hint({ id, text, seen }) {
+    const files = findCampaign(id);
+    if (!hasHintSince(files, seen, text)) await sendHint(files, text);
+  },
 
   draft: ({ id }) => readUserText(findCampaign(id).draft, limits.planBytes, 'bad_track'),
 
-  async approve({ id, plan }) {
-    const { modes } = await import('#main/engine/modes/index.ts');
-    using ledger = await openIdle(findCampaign(id));
-    const { state, files } = ledger;
-    if (plan !== undefined && state.status === 'waiting') writeFileSync(files.draft, plan);
-    // Read now, so that an edit which leaves no task is refused instead of approved.
-    const edits = state.status === 'waiting' ? modes[state.start.mode].refresh(state, files) : [];
-    for (const entry of edits) ledger.append(entry);
-    approve(ledger);
-    return ledger.summary();
-  },
+  approve: async ({ id, plan }) =>
+    (await import('#main/services/runner/approval.ts')).approveDraft(findCampaign(id), plan),
 
   async discard({ id }) {
     const files = findCampaign(id);

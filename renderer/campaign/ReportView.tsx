@@ -2,13 +2,18 @@ import { GitPullRequestArrow, Lightbulb, MessagesSquare, Trash2 } from 'lucide-r
 import { useState, type ReactNode } from 'react';
 import useSWR from 'swr';
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { escapeMarkdown } from '#shared/text.ts';
 import { signalWords } from '#shared/wording/campaign.ts';
 import { api } from '../api/client.ts';
+import { useDialog } from '../state/address.ts';
+import { useDraft } from '../state/drafts.ts';
+import { hintKey } from '../state/outbox.ts';
 import { selectCampaign, startCampaign } from '../state/selection.ts';
 import { ClosingChart } from '../experiments/ClosingChart.tsx';
 import { startConversation } from '../state/conversations.ts';
 import { Button } from '../ui/Button.tsx';
 import { Disclosure } from '../ui/Disclosure.tsx';
+import { RemedyButton } from '../ui/RemedyButton.tsx';
 import { Field, Page, Section } from '../ui/layout.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
 import { Modal } from '../ui/Modal.tsx';
@@ -16,6 +21,7 @@ import { Alert, Loading } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { BlockedHosts } from './BlockedHosts.tsx';
 import { DiscardDialog } from './DiscardDialog.tsx';
+import { MendResearchButton } from './MendResearch.tsx';
 import { ResumeButton } from './ResumeButton.tsx';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 
@@ -33,7 +39,7 @@ function Trend({
   if (counts.length === 0) return null;
   const most = Math.max(1, ...counts);
   return (
-    <figure className="shrink-0">
+    <figure className="max-w-full">
       <div
         role="img"
         aria-label={`Failing tests by attempt: ${counts.join(', ')}`}
@@ -53,18 +59,21 @@ function Trend({
 
 function NextMoves({ campaign: { summary, state } }: { campaign: LiveCampaign }): ReactNode {
   const { id, repo, mode } = summary;
-  const [dialog, setDialog] = useState<'hint' | 'discard' | null>(null);
-  const [hint, setHint] = useState('');
+  const [discarding, setDiscarding] = useState(false);
+  const hintDialog = useDialog('hint');
+  const draft = useDraft(hintKey(id), '');
+  const { value: hint, set: setHint } = draft;
   const action = useAction();
   const hinting = useAction();
-  const close = (): void => setDialog(null);
   return (
     <div className="space-y-2">
       <div className="flex flex-wrap gap-2">
         <ResumeButton campaign={summary} action={action} />
-        <Button icon={Lightbulb} onClick={() => setDialog('hint')}>
+        <RemedyButton remedy={state.advice.button} />
+        <Button icon={Lightbulb} onClick={hintDialog.open}>
           Resume with a hint
         </Button>
+        <MendResearchButton state={state} />
         <Button icon={MessagesSquare} onClick={() => action.run(() => startConversation(repo, { campaign: id }))}>
           Discuss in copilot
         </Button>
@@ -75,20 +84,21 @@ function NextMoves({ campaign: { summary, state } }: { campaign: LiveCampaign })
         >
           Review the finished part
         </Button>
-        <Button icon={Trash2} onClick={() => setDialog('discard')}>
+        <Button icon={Trash2} onClick={() => setDiscarding(true)}>
           Discard
         </Button>
       </div>
       <Alert problem={action.problem} />
-      {dialog === 'discard' && <DiscardDialog id={id} onClose={close} />}
-      {dialog === 'hint' && (
+      {discarding && <DiscardDialog id={id} onClose={() => setDiscarding(false)} />}
+      {hintDialog.isOpen && (
         <Modal
           title="Resume with a hint"
           submit="Resume"
           action={hinting}
           disabled={!hint.trim()}
           onSubmit={() => startCampaign({ repo, mode, id, hint })}
-          onClose={close}
+          draft={draft}
+          onClose={hintDialog.close}
         >
           <Field
             label="What should the agent know?"
@@ -126,16 +136,18 @@ export function ReportView({ campaign }: { campaign: LiveCampaign }): ReactNode 
     api.campaigns.report({ id }),
   );
   if (report === undefined && !error) return <Loading text="Reading the report…" />;
-  const sections = sectionsOf(report ?? '');
+  const { reason, advice } = campaign.state;
+  // The file is written for a terminal, and the ledger has its reason in the panel's words too.
+  const sections = sectionsOf((report ?? '').replaceAll(escapeMarkdown(reason), () => escapeMarkdown(advice.message)));
   const details = [...sections].filter(([title]) => title !== 'Recommendation');
   return (
     <Page>
       {signal && (
         <div className="space-y-3">
           <h2 className="text-base font-semibold">{signalWords[signal]}</h2>
-          <section aria-label="Recommendation" className="card flex items-center gap-6 p-3.5">
-            <div className="min-w-0 flex-1">
-              <Markdown text={sections.get('Recommendation') ?? campaign.summary.reason} />
+          <section aria-label="Recommendation" className="card flex flex-wrap items-center gap-x-6 gap-y-3 p-3.5">
+            <div className="min-w-0 flex-1 basis-64">
+              <Markdown text={sections.get('Recommendation') ?? advice.message} />
             </div>
             <Trend state={campaign.state} />
           </section>

@@ -1,8 +1,9 @@
 import { X } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { formatScore, verdictWords } from '#shared/wording/research.ts';
 import { BlockedHosts } from './BlockedHosts.tsx';
 import { FeedPane } from './FeedPane.tsx';
+import { setDetails, useDetail } from '../state/address.ts';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 import { TaskList } from './TaskList.tsx';
 import { GateList } from '../gates/GateList.tsx';
@@ -15,7 +16,8 @@ import { ExperimentDetail } from '../experiments/ExperimentDetail.tsx';
 export function ResearchLive({ campaign }: { campaign: LiveCampaign }): ReactNode {
   const { state } = campaign;
   const { experiments, spec } = state.research;
-  const [chosen, setChosen] = useState<string | null>(null);
+  const chosen = useDetail('experiment') ?? null;
+  const setChosen = (id: string | null): void => setDetails({ experiment: id ?? undefined });
   const experiment = experiments.find(({ id }) => id === chosen);
   return (
     <>
@@ -23,10 +25,10 @@ export function ResearchLive({ campaign }: { campaign: LiveCampaign }): ReactNod
         state={state}
         chosen={chosen}
         onChoose={setChosen}
-        className="h-[31vh] max-h-80 shrink-0 border-b px-5 pt-2"
+        className="h-[31vh] max-h-80 max-md:min-h-64 shrink-0 border-b px-5 pt-2"
       />
-      <div className="grid min-h-0 flex-1 grid-cols-[2fr_3fr]">
-        <div tabIndex={0} className="min-w-0 space-y-5 overflow-y-auto border-r py-3 pr-3 pl-5">
+      <div className="split">
+        <div tabIndex={0} className="min-w-0 space-y-5 overflow-y-auto py-3 md:border-r pr-3 pl-5">
           {state.work.tasks.length > 0 && (
             <Section title="Tasks">
               <TaskList campaign={campaign} />

@@ -13,9 +13,10 @@ import type { CommandName } from '#shared/wording/commands.ts';
 import { isActive, needsAttention } from '#shared/ledger/state.ts';
 import { useConversations } from '../state/conversations.ts';
 import { useWaiting } from '../memory/store.ts';
+import { usePlace } from '../state/address.ts';
 import { useCampaigns } from '../state/campaigns.ts';
 import { keysOf, runCommand } from '../state/commands.ts';
-import { useShell } from '../state/shell.ts';
+import { useProject } from '../state/shell.ts';
 
 function RailButton({
   name,
@@ -28,7 +29,7 @@ function RailButton({
   icon: LucideIcon;
   count?: number;
 }): ReactNode {
-  const current = useShell(({ place }) => place === name);
+  const current = usePlace() === name;
   return (
     <button
       type="button"
@@ -36,23 +37,23 @@ function RailButton({
       aria-label={count > 0 ? `${label}, ${count} running or waiting for you` : label}
       title={`${label} (${keysOf(name)})`}
       onClick={() => runCommand(name)}
-      className={`group flex w-full flex-col items-center gap-0.5 rounded-lg py-1 text-[10px] font-medium ${current ? 'text-accent' : 'text-soft hover:text-ink'}`}
+      className={`group flex w-full min-w-0 flex-col items-center gap-0.5 rounded-lg py-1 text-tiny font-medium ${current ? 'text-accent' : 'text-soft hover:text-ink'}`}
     >
-      <span className={`relative rounded-lg px-2.5 py-1.5 ${current ? 'bg-accent/12' : 'group-hover:bg-hover'}`}>
-        <Icon aria-hidden size={18} />
+      <span className={`relative rounded-lg px-[10px] py-1.5 ${current ? 'bg-accent/12' : 'group-hover:bg-hover'}`}>
+        <Icon aria-hidden className="size-4.5" />
         {count > 0 && (
           <span className="absolute -top-1 -right-1 min-w-4 rounded-full bg-ink px-1 leading-4 text-page tabular-nums">
             {count}
           </span>
         )}
       </span>
-      {label}
+      <span className="max-md:hidden">{label}</span>
     </button>
   );
 }
 
 export function Rail(): ReactNode {
-  const repo = useShell((shell) => shell.repo);
+  const repo = useProject()?.repo ?? null;
   const live = useCampaigns(({ campaigns }) => campaigns).filter(
     ({ status }) => isActive(status) || needsAttention(status),
   );
@@ -60,17 +61,20 @@ export function Rail(): ReactNode {
   const waiting = useWaiting(useCampaigns(({ loaded }) => loaded) ? repo : null);
   const here = (mode: 'autodev' | 'autoresearch'): number =>
     live.filter((campaign) => campaign.repo === repo && campaign.mode === mode).length + waiting[mode];
-  const talking = useConversations(repo).filter(({ busy }) => busy).length;
+  const talking = useConversations(repo)?.filter(({ busy }) => busy).length;
   return (
-    <nav aria-label="Modes" className="flex w-[76px] shrink-0 flex-col gap-1 border-r bg-rail px-1 py-2">
+    <nav
+      aria-label="Modes"
+      className="flex shrink-0 bg-rail max-md:border-t md:w-19 md:flex-col md:gap-1 md:overflow-y-auto md:border-r md:px-1 md:py-2"
+    >
       <RailButton name="morning" label="Morning" icon={Sunrise} count={live.length} />
-      <hr className="mx-3 my-1" />
+      <hr className="mx-3 my-1 max-md:hidden" />
       <RailButton name="copilot" label="Copilot" icon={MessagesSquare} count={talking} />
       <RailButton name="autoresearch" label="Autoresearch" icon={FlaskConical} count={here('autoresearch')} />
       <RailButton name="autodev" label="Autodev" icon={ListChecks} count={here('autodev')} />
-      <hr className="mx-3 my-1" />
+      <hr className="mx-3 my-1 max-md:hidden" />
       <RailButton name="knowledge" label="Knowledge" icon={BookOpen} count={waiting.knowledge} />
-      <span className="flex-1" />
+      <span className="flex-1 max-md:hidden" />
       <RailButton name="palette" label="Commands" icon={Search} />
       <RailButton name="settings" label="Settings" icon={Settings} />
     </nav>

@@ -6,7 +6,7 @@ import { reportFailure } from './shell.ts';
 
 interface Campaigns extends CampaignList {
   loaded: boolean;
-  /** The ids that had a `.STOPPED` flag when the window opened, until the user has seen them. */
+  /** The ids that had given up or lost their runner when the window opened, until the user has seen them. */
   stoppedAtStart: string[];
 }
 
@@ -17,6 +17,8 @@ export const useCampaigns = create<Campaigns>(() => ({
   loaded: false,
   stoppedAtStart: [],
 }));
+
+export const hasStalled = (status: Campaign['status']): boolean => status === 'gave_up' || status === 'interrupted';
 
 async function readAll(): Promise<void> {
   useCampaigns.setState(await api.campaigns.list({}));
@@ -44,11 +46,11 @@ export async function followCampaigns(): Promise<void> {
   onEvent('damaged', () => reportFailure(readAll()));
   window.addEventListener('focus', noticeMergesByHand);
   await readAll();
-  // A campaign has its flag for as long as its status is `gave_up`.
-  useCampaigns.setState(({ campaigns }) => ({
-    loaded: true,
-    stoppedAtStart: campaigns.filter(({ status }) => status === 'gave_up').map(({ id }) => id),
-  }));
+  const stopped = useCampaigns.getState().campaigns.filter(({ status }) => hasStalled(status));
+  // Someone who reloads the page has not been away.
+  const isReload = sessionStorage.getItem('opened') !== null;
+  sessionStorage.setItem('opened', '');
+  useCampaigns.setState({ loaded: true, stoppedAtStart: isReload ? [] : stopped.map(({ id }) => id) });
 }
 
 /** Drops each refused campaign whose track has a newer campaign. */

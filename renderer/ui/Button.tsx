@@ -1,5 +1,5 @@
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
-import type { ComponentProps, ReactNode } from 'react';
+import type { ComponentProps, MouseEvent, ReactNode } from 'react';
 
 const looks = {
   primary: 'bg-accent text-on-accent hover:opacity-90 focus-visible:outline-offset-2',
@@ -13,14 +13,26 @@ interface Props extends ComponentProps<'button'> {
   busy?: boolean;
 }
 
+/** By the second click of a double click, the button may have become its opposite, or another may have its place. */
+const isRepeat = (event: MouseEvent): boolean => event.detail > 1;
+
+function ignore(event: MouseEvent): void {
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 export function Button({ look = 'plain', icon, busy, disabled, children, className = '', ...rest }: Props): ReactNode {
   const Icon = busy ? LoaderCircle : icon;
   return (
     <button
       type="button"
       title={rest['aria-label']}
-      disabled={disabled || busy}
-      className={`inline-flex h-7 shrink-0 items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap disabled:opacity-50 ${children ? 'px-2.5' : 'w-7'} ${looks[look]} ${className}`}
+      disabled={disabled}
+      // A button that is disabled loses the focus, and with it the keyboard's place.
+      aria-disabled={busy || undefined}
+      className={`inline-flex min-h-7 max-w-full shrink-0 items-center justify-center gap-1.5 rounded-md font-medium md:whitespace-nowrap disabled:opacity-50 aria-disabled:opacity-50 ${children ? 'px-2.5' : 'w-7'} ${looks[look]} ${className}`}
+      onClickCapture={(event) => (busy || isRepeat(event)) && ignore(event)}
+      onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}
       {...rest}
     >
       {Icon && <Icon aria-hidden size={14} className={busy ? 'animate-spin' : ''} />}

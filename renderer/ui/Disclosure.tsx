@@ -5,10 +5,12 @@ import { useState, type ReactNode } from 'react';
 export function Disclosure({
   summary,
   startOpen = false,
+  onToggle,
   children,
 }: {
   summary: ReactNode;
   startOpen?: boolean;
+  onToggle?: (open: boolean) => void;
   children: ReactNode;
 }): ReactNode {
   const [chosen, setChosen] = useState<boolean>();
@@ -18,14 +20,17 @@ export function Disclosure({
       <button
         type="button"
         aria-expanded={open}
-        onClick={() => setChosen(!open)}
+        onClick={() => {
+          setChosen(!open);
+          onToggle?.(!open);
+        }}
         className="flex w-full gap-2 rounded-md py-0.5 text-left hover:bg-side"
       >
         {summary}
         <ChevronRight
           aria-hidden
           size={14}
-          className={`mt-[3px] ml-auto shrink-0 text-soft ${open ? 'rotate-90' : ''}`}
+          className={`mt-0.75 ml-auto shrink-0 text-soft ${open ? 'rotate-90' : ''}`}
         />
       </button>
       {open && <div className="space-y-2 py-1 pl-5.5">{children}</div>}

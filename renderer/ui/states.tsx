@@ -1,7 +1,9 @@
 import { CircleAlert, LoaderCircle, type LucideIcon } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
-import { messageOf } from '#shared/errors.ts';
+import type { Advice } from '#shared/advice.ts';
+import { messageOf, toProblem } from '#shared/errors.ts';
 import { Button } from './Button.tsx';
+import { RemedyButton } from './RemedyButton.tsx';
 
 /** A message from the back end, with the commands in it set as code. */
 export function Sentence({ text }: { text: string }): ReactNode {
@@ -21,7 +23,7 @@ export function Empty({ icon: Icon, title, text, children }: EmptyProps): ReactN
       <span className="mb-1 shrink-0 rounded-xl border bg-side p-3 text-accent">
         <Icon aria-hidden size={20} />
       </span>
-      <h2 className="text-[15px] font-semibold">{title}</h2>
+      <h2 className="text-title font-semibold">{title}</h2>
       <p className="wrap-anywhere whitespace-pre-line text-soft">
         <Sentence text={text} />
       </p>
@@ -40,7 +42,7 @@ interface FailedProps {
 export function Failed({ title, error, onRetry, children }: FailedProps): ReactNode {
   return (
     <Empty icon={CircleAlert} title={title} text={messageOf(error)}>
-      {children}
+      {children ?? <RemedyButton remedy={toProblem(error).button} />}
       {onRetry && <Button onClick={() => void onRetry()}>Try again</Button>}
     </Empty>
   );
@@ -54,20 +56,15 @@ export function Loading({ text }: { text: string }): ReactNode {
   );
 }
 
-export function Alert({
-  problem,
-  children,
-}: {
-  problem: { message: string } | null | undefined;
-  children?: ReactNode;
-}): ReactNode {
+export function Alert({ problem, children }: { problem: Advice | null | undefined; children?: ReactNode }): ReactNode {
   if (!problem) return null;
   return (
-    <div role="alert" className="flex items-start gap-2 rounded-lg border border-bad/30 bg-bad/5 px-3 py-2">
-      <CircleAlert aria-hidden size={14} className="mt-[3px] shrink-0 text-bad" />
-      <p tabIndex={0} className="max-h-44 min-w-0 flex-1 overflow-y-auto wrap-anywhere whitespace-pre-wrap">
+    <div role="alert" className="flex flex-wrap items-start gap-2 rounded-lg border border-bad/30 bg-bad/5 px-3 py-2">
+      <CircleAlert aria-hidden size={14} className="mt-0.75 shrink-0 text-bad" />
+      <p tabIndex={0} className="max-h-44 min-w-0 flex-1 basis-32 overflow-y-auto wrap-anywhere whitespace-pre-wrap">
         <Sentence text={problem.message} />
       </p>
+      <RemedyButton remedy={problem.button} />
       {children}
     </div>
   );

@@ -68,9 +68,9 @@ async function runLane(context: Context): Promise<Ending | undefined> {
     return undefined;
   } catch (error) {
     if (stop.aborted) return { status: 'stopped', signal: null, reason: 'You stopped it.' };
-    const { code, message } = toProblem(error);
+    const { code, message, ...inPanel } = toProblem(error);
     if (code === 'bug') throw error;
-    return { status: 'gave_up', signal: 'environment', reason: message };
+    return { status: 'gave_up', signal: 'environment', reason: message, ...inPanel };
   }
 }
 
@@ -117,7 +117,7 @@ async function decideGate(context: Context, gate: string, subject: string): Prom
   }
   const draft = mode.draft(ledger.state);
   if (draft) writeFileSync(ledger.files.draft, draft);
-  // The wait may be long, and finished work must outlive its workspace.
-  if (ledger.state.commits.length > 0) await settleWorkspace(context);
+  // The wait may be long, and finished work must outlive its workspace. A person may edit a draft's files there.
+  if (ledger.state.commits.length > 0 || ledger.state.research.benchmarkOpen) await settleWorkspace(context);
   ledger.append({ type: 'waiting', gate, question: procedure });
 }

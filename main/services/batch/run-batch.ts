@@ -23,6 +23,8 @@ export interface BatchOptions {
 
 interface CheckedTrack {
   name: string;
+  /** The same for two spellings of one track. */
+  key: string;
   request: RunRequest;
   /** The ledger's size before this run, so that a resumed campaign's earlier rows are not reported again. */
   offset: number;
@@ -47,7 +49,12 @@ export async function runBatch(requests: RunRequest[], options: BatchOptions): P
     // One by one, so that they join the queue in the order given.
     const started = launchRunner(request, { until: 'started', onProgress });
     const ended = started.then((id) => follow(id, track, options, stopper.signal));
-    results.push(ended.catch((error: unknown) => ({ name, error: toProblem(error) })));
+    results.push(
+      ended.catch((error: unknown) => {
+        const { code, message } = toProblem(error);
+        return { name, error: { code, message } };
+      }),
+    );
     await started.catch(({ message }: Error) => options.onProgress(name, { tone: 'bad', text: message }));
   }
   return await Promise.all(results);
@@ -59,12 +66,14 @@ async function checkAll(requests: RunRequest[]): Promise<CheckedTrack[]> {
   for (const request of requests) {
     using admission = await admit(modes[request.mode], request);
     const { earlier, fresh } = admission;
-    const { name } = earlier ?? fresh;
-    if (tracks.some((it) => it.name === name))
-      throw new BelayError('usage', `Two of these tracks are called "${name}". Give each once, or rename one.`);
+    const { name: own } = earlier ?? fresh;
+    const key = earlier?.id ?? fresh?.key ?? own;
+    if (tracks.some((it) => it.key === key))
+      throw new BelayError('usage', `Two of these tracks are called "${own}", and are the same. Give each once.`);
+    const name = tracks.some((it) => it.name === own) ? (request.track ?? own) : own;
     // The base is fixed now, so that checking out another branch while they start changes nothing.
     const base = earlier ? request.base : (await resolveBase(request.repo, request.base)).branch;
-    tracks.push({ name, request: { ...request, base }, offset: earlier ? readLedger(earlier.ledger).bytes : 0 });
+    tracks.push({ name, key, request: { ...request, base }, offset: earlier ? readLedger(earlier.ledger).bytes : 0 });
   }
   return tracks;
 }

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { approve } from '#main/services/runner/control.ts';
 import { researchDoubts } from '#shared/autoresearch/doubts.ts';
 import { closingHeadline } from '#shared/wording/research.ts';
@@ -259,6 +259,66 @@ test('a drafted benchmark goes back until it gives a score and leaves the editab
   ]);
   writeFileSync(campaign.files.draft, stringify({ ...spec, experiments: 1 }));
   expect((await campaign.resume(approve)).reason).toContain('cost went from 100 to 60');
+});
+
+describe('an edit to a drafted benchmark’s code', () => {
+  const { goal, ...reply } = spec;
+  async function drafted(campaign: MemoryCampaign) {
+    campaign.executor.programs['src/broken'] = (tree) => ({ exitCode: 'src/broken' in tree ? 1 : 0 });
+    campaign.executor.programs['bench.sh'] = (files) => {
+      const { output } = bench(files);
+      return { output: { broken: 'nothing\n', mine: output.replace('\n', '0\n') }[files['bench.sh']] ?? output };
+    };
+    campaign.script({ benchmark: { write: { 'bench.sh': 'the agent’s' }, reply }, ...experiments(costing(60)) });
+    await campaign.run({ mode: 'autoresearch', track: 'cheap', goal });
+    writeFileSync(campaign.files.draft, stringify({ ...spec, experiments: 1 }));
+  }
+  const start = () => new MemoryCampaign({ ...costing(100).write, 'belay.toml': 'test = "test ! -e src/broken"' });
+
+  test('is committed on approval, and the gain is counted from it', async () => {
+    using campaign = start();
+    await drafted(campaign);
+    campaign.workspace.files['bench.sh'] = 'mine';
+    const { tip, reason, state } = await campaign.resume(approve);
+    expect([tip['bench.sh'], state.verdicts.noise.facts.outlook.level]).toEqual(['mine', 1000]);
+    expect(state.commits.map(({ subject }) => subject)).toEqual([
+      'Add a benchmark of cost',
+      'Edit the benchmark by hand',
+      'Idea 1',
+    ]);
+    expect(reason).toContain('cost went from 1000 to 600');
+  });
+
+  test('that breaks it can be mended by another', async () => {
+    using campaign = start();
+    await drafted(campaign);
+    campaign.workspace.files['bench.sh'] = 'broken';
+    expect((await campaign.resume(approve)).reason).toContain('The baseline cannot be measured');
+    campaign.workspace.files['bench.sh'] = 'mended';
+    const { tip, status } = await campaign.resume();
+    expect([status, tip['bench.sh']]).toEqual(['ready', 'mended']);
+  });
+
+  test('that fails the tests is not committed', async () => {
+    using campaign = start();
+    await drafted(campaign);
+    campaign.workspace.write({ 'src/broken': '' });
+    const { reason, state } = await campaign.resume(approve);
+    expect([reason, state.commits.length]).toEqual([expect.stringContaining('The tests fail with your edit'), 1]);
+    campaign.workspace.write({ 'src/broken': null });
+    expect((await campaign.resume()).status).toBe('ready');
+  });
+
+  test('is not taken once the agent has had another turn', async () => {
+    using campaign = start();
+    await drafted(campaign);
+    campaign.onRow = (row) => row.type === 'turn_started' && campaign.stop();
+    expect((await campaign.resume(approve)).status).toBe('stopped');
+    campaign.onRow = () => {};
+    campaign.workspace.files['bench.sh'] = 'left by a turn';
+    const { tip, status } = await campaign.resume();
+    expect([status, tip['bench.sh']]).toEqual(['ready', 'the agent’s']);
+  });
 });
 
 const timed = (ms, takesMs) => doing({ output: `cost: ${ms} ms\n`, takesMs });

@@ -3,12 +3,15 @@ import { printable } from '#main/system/platform/printable.ts';
 import type { SetupResult } from '#shared/api/terminal.ts';
 import { exitCodes } from '#shared/errors.ts';
 import type { TrackListing } from '#shared/schemas/track.ts';
+import { describeSource } from '#shared/wording/settings.ts';
 import { askAgentHint, askForCommands, confirm } from '../ask-for-commands.ts';
+import { helpGroups } from '../help-groups.ts';
 import { api, print, projectOf, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
 import { columns, paint } from '../terminal.ts';
 
 export function addProjectCommands(program: Command): void {
   subcommand(program, 'setup', 'make the workspace and show the detected commands')
+    .helpGroup(helpGroups.setUp)
     .option('--dry-run', 'show what it would do, and change nothing')
     .addOption(new Option('--ask-agent', 'let the agent work out the commands, for you to approve').conflicts('dryRun'))
     .action(async (options: CommonOptions & { dryRun?: boolean; askAgent?: boolean }) => {
@@ -22,6 +25,7 @@ export function addProjectCommands(program: Command): void {
     });
 
   subcommand(program, 'doctor', 'rehearse everything that a night needs')
+    .helpGroup(helpGroups.setUp)
     .option('--agent <name>', 'the agent to try')
     .action(async (options: CommonOptions & { agent?: string }) => {
       const checks = await api.projects.rehearse({ ...(await projectOf(options)), agent: options.agent });
@@ -32,8 +36,9 @@ export function addProjectCommands(program: Command): void {
       process.exitCode = ok ? exitCodes.done : exitCodes.refused;
     });
 
-  subcommand(program, 'tracks [plan]', 'list the tracks and their tasks, or read one plan').action(
-    async (plan: string | undefined, options: CommonOptions) => {
+  subcommand(program, 'tracks [plan]', 'list the tracks and their tasks, or read one plan')
+    .helpGroup(helpGroups.start)
+    .action(async (plan: string | undefined, options: CommonOptions) => {
       const tracks =
         plan === undefined
           ? await api.projects.tracks(await projectOf(options))
@@ -56,11 +61,11 @@ export function addProjectCommands(program: Command): void {
           tracks.map(trackText).join('\n\n') ||
           'No tracks. Write a checklist in conductor/tracks/<name>/plan.md, or try `belay run --goal "…"`.',
       );
-    },
-  );
+    });
 
   program
     .command('exec <command...>')
+    .helpGroup(helpGroups.upkeep)
     .description('run a command in a workspace, inside the agent’s sandbox')
     .option('--repo <dir>', 'the repository (default: the one around the current folder)')
     .passThroughOptions()
@@ -79,7 +84,9 @@ function trackText({ name, path, tasks, problem }: TrackListing): string {
 }
 
 function setupText(result: SetupResult): string {
-  const { dry_run, workspace, created, state, hooks, shortcuts, commands, base, folder } = result;
+  const { dry_run, workspace, created, state, hooks, shortcuts, commands, sources, base, folder } = result;
+  const withSource = (key: 'setup' | 'test' | 'checks', text: string): string =>
+    `${text} (${describeSource(sources[key])})`;
   const verb = created ? (dry_run ? 'would be cloned' : 'cloned') : dry_run ? 'would be refreshed' : 'refreshed';
   const facts = [
     ['Workspace', `${workspace} (${verb})`],
@@ -88,9 +95,14 @@ function setupText(result: SetupResult): string {
     ['Hooks', hooks.join(', ')],
     ['State', state],
     ...shortcuts.map((path) => ['Shortcut', path]),
-    ['Setup', commands.setup ?? 'none needed'],
-    ['Tests', commands.test ?? 'none found; set `test` in belay.toml'],
-    ...commands.checks.map((check) => ['Check', check]),
+    ['Setup', withSource('setup', commands.setup ?? 'none needed')],
+    [
+      'Tests',
+      !commands.test && sources.test.own === null
+        ? 'none found; set `test` in belay.toml'
+        : withSource('test', commands.test ?? 'none'),
+    ],
+    ...commands.checks.map((check) => ['Check', withSource('checks', check)]),
   ];
   const next = result.lacks_test_command
     ? `There are test files, and no command that runs them. ${askAgentHint}`
