@@ -10,6 +10,7 @@ export const limits = {
   secretFileBytes: 1 * MB,
   specCharsInPrompt: 40_000,
   hintChars: 20_000,
+  comments: 100,
   sliceTasks: 12,
   blockedInARow: 3,
   mutants: 100,

@@ -22,8 +22,9 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
-export function listSome(items: readonly string[], most = 5): string {
-  const rest = items.length - most;
+/** `total` is for items that are themselves a sample. */
+export function listSome(items: readonly string[], most = 5, total = items.length): string {
+  const rest = total - Math.min(most, items.length);
   return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 

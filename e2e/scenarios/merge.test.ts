@@ -156,7 +156,8 @@ describe('a campaign that is ready', () => {
     ]);
     expect([secrets.paths, found]).toEqual([['config.txt'], ['AGENTS.md']]);
     const hashes = files.filter(({ path }) => /^(-dash|caf|\.npmrc)/.test(path)).map(({ after }) => after?.hash ?? '');
-    expect(await review.blobs({ id, hashes, encoding: 'utf8' })).toEqual(['', 'odd\n', 'latin\n']);
+    const diffs = await review.diffs({ id, pairs: hashes.map((after) => ({ before: null, after })) });
+    expect(diffs.map(({ after }) => after)).toEqual(['', 'odd\n', 'latin\n']);
     expect(await merge()).toMatchObject(merged);
   });
 

@@ -78,7 +78,7 @@ test(
     project.commit({ 'moved.txt': 'on\n' });
     expect((await project.belay('merge', id)).json).toMatchObject({ status: 'merged' });
     await api.review.undo({ id });
-    await api.review.saveNotes({ id, notes: { ...(await api.review.notes({ id })), comments: [comment('Add two')] } });
+    await api.review.changeNotes({ id, change: { kind: 'comment', comment: comment('Add two') } });
     await api.review.sendBack({ id, comments: [comment('Add two\nIt is missing.')] });
     expect(await whenEnded(project, campaign)).toMatchObject({ status: 'ready' });
     expect(promptsOf(campaign).at(-1)).toMatch(/src\/one\.js, line 1[^]*It is missing/);

@@ -3,9 +3,11 @@ import { takeHandCommits } from '#main/services/branch/hand-commits.ts';
 import { mergeTargets } from '#main/services/branch/target.ts';
 import { mergeCampaign, undoMerge } from '#main/services/delivery/merge.ts';
 import { reconcileMerge } from '#main/services/delivery/reconcile.ts';
+import { anchorAt, atTip, followAnchors } from '#main/services/review/comments.ts';
+import { diffStart } from '#main/services/review/diff-start.ts';
 import { followLines } from '#main/services/review/follow-lines.ts';
-import { commentTasks, conflictTask } from '#main/services/review/follow-ups.ts';
-import { readNotes, saveNotes } from '#main/services/review/notes.ts';
+import { commentTasks, conflictTask, repairTask } from '#main/services/review/follow-ups.ts';
+import { changeNotes, readNotes } from '#main/services/review/notes.ts';
 import {
   currentBranchOf,
   filesBetween,
@@ -15,6 +17,7 @@ import {
 } from '#main/services/review/review.ts';
 import { filesWithText } from '#main/services/review/search.ts';
 import { findSecrets, pathsWithSecrets, secretsInHistory } from '#main/services/review/secrets.ts';
+import { textDiffs } from '#main/services/review/text-diff.ts';
 import { openIdle } from '#main/services/runner/control.ts';
 import { launchRunner } from '#main/services/runner/launch.ts';
 import { readBlobs } from '#main/system/git/objects.ts';
@@ -28,6 +31,8 @@ import type { Host } from './host.ts';
 async function readable(id: string): Promise<[CampaignState, string]> {
   const files = findCampaign(id);
   const state = readState(files);
+  // What `diffStart` makes is only in the user's repository.
+  if (state.baseCommit !== state.start.base_commit) await fetchBranch(state, files);
   return [state, await readableAt(state, files)];
 }
 
@@ -44,6 +49,8 @@ async function addWork(id: string, work: (state: CampaignState) => Entry | Promi
   await takeHandCommits(ledger);
   await fetchBranch(ledger.state, ledger.files);
   ledger.append(await work(ledger.state));
+  // Whatever comes of it is new to the person who asked for it.
+  await changeNotes(ledger.files, { kind: 'seen', tip: ledger.state.head.commit });
 }
 
 async function restart(id: string, host: Host): Promise<void> {
@@ -53,6 +60,7 @@ async function restart(id: string, host: Host): Promise<void> {
 
 export const handlers: Handlers<'review', Host> = {
   open: ({ id, into }) => reviewCampaign(findCampaign(id), into),
+  diffStart: async ({ id, from, to }) => diffStart(await fetched(id), from, to),
   firstFiles: async ({ id, from, to }) => firstFiles(...(await readable(id)), from, to),
   files: async ({ id, from, to }) => filesBetween(await fetched(id), from, to),
   async secrets({ id, from, to }) {
@@ -61,10 +69,13 @@ export const handlers: Handlers<'review', Host> = {
   },
   search: async ({ id, from, to, text }) => filesWithText((await fetched(id)).start.repo, from, to, text),
   follow: async ({ id, places, to }) => followLines((await readable(id))[1], places, to),
-  blobs: async ({ id, hashes, encoding }) =>
-    (await readBlobs((await readable(id))[1], hashes)).map((blob) => blob.toString(encoding)),
+  followAnchors: async ({ id, anchors, ...range }) => followAnchors((await fetched(id)).start.repo, anchors, range),
+  anchorAt: async ({ id, at, folder }) => anchorAt((await currentBranchOf(findCampaign(id))).state, at, folder),
+  diffs: async ({ id, pairs }) => textDiffs((await readable(id))[1], pairs),
+  blobs: async ({ id, hashes }) =>
+    (await readBlobs((await readable(id))[1], hashes)).map((blob) => blob.toString('base64')),
   notes: ({ id }) => readNotes(findCampaign(id)),
-  saveNotes: ({ id, notes }) => saveNotes(findCampaign(id), notes),
+  changeNotes: ({ id, change }) => changeNotes(findCampaign(id), change),
 
   targets: async ({ id }) => mergeTargets(await fetched(id)),
 
@@ -74,14 +85,18 @@ export const handlers: Handlers<'review', Host> = {
   },
 
   async sendBack({ id, comments }, host) {
-    await addWork(id, (state) => commentTasks(state, comments));
-    const files = findCampaign(id);
-    saveNotes(files, { ...readNotes(files), comments: [] });
+    await addWork(id, async (state) => commentTasks(state, await atTip(state, comments)));
+    await changeNotes(findCampaign(id), { kind: 'delete_comments', ids: comments.map((it) => it.id) });
     await restart(id, host);
   },
 
   async resolve({ id, into }, host) {
     await addWork(id, (state) => conflictTask(state, into));
+    await restart(id, host);
+  },
+
+  async repair({ id, into }, host) {
+    await addWork(id, (state) => repairTask(state, into));
     await restart(id, host);
   },
 

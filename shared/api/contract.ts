@@ -59,6 +59,8 @@ export type ApiEvent =
   | { type: 'damaged'; id: string }
   /** A campaign's or a conversation's transcript, or a gate's output, has grown. */
   | { type: 'activity'; id: string }
+  /** A review's comments or marks have changed. */
+  | { type: 'notes'; id: string }
   | { type: 'conversation'; repo: string; conversation: Conversation }
   | { type: 'rehearsal'; repo: string; line: RehearsalLine }
   | { type: 'progress'; id: string; line: Narration }

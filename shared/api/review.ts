@@ -98,6 +98,8 @@ export interface MergePreview {
   base_moved: boolean;
   /** The merged tree already has a passing receipt. */
   judged: boolean;
+  /** The gates have run on the merged tree, and it did not pass. */
+  failure: { tree: string; reason: string } | null;
   /** What stands in the way, in the user's checkout or among their branches. */
   obstacle: string | null;
 }
@@ -135,15 +137,23 @@ const mergeRequestSchema = z.object({
 });
 export type MergeRequest = z.infer<typeof mergeRequestSchema>;
 
-const commentSchema = z.object({
-  id: z.string(),
+/** What a comment is about. */
+const anchorSchema = z.object({
+  /** The commit in which `path` and the lines hold. Release 0.1.0 did not record it. */
+  commit: hash.optional(),
+  /** Empty for the whole branch. */
   path: z.string(),
   side: z.enum(['additions', 'deletions']),
+  /** Both 0 for the whole file. */
   start: z.number(),
   end: z.number(),
+  /** How many removed lines were selected with these. If any, `code` is a diff. */
+  removed: z.number().optional(),
   code: z.string().max(limits.hintChars),
-  text: z.string().trim().min(1).max(limits.hintChars),
 });
+export type Anchor = z.infer<typeof anchorSchema>;
+
+const commentSchema = anchorSchema.extend({ id: z.string(), text: z.string().trim().min(1).max(limits.hintChars) });
 export type Comment = z.infer<typeof commentSchema>;
 
 /** The reviewer's own marks. They last, but they are no part of the ledger. */
@@ -158,6 +168,27 @@ export const reviewNotesSchema = z.object({
 });
 export type ReviewNotes = z.infer<typeof reviewNotesSchema>;
 
+const notesChangeSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('viewed'), path: z.string(), version: z.string() }),
+  z.object({ kind: z.literal('checked'), key: z.string(), on: z.boolean() }),
+  z.object({ kind: z.literal('comment'), comment: commentSchema }),
+  z.object({ kind: z.literal('delete_comments'), ids: z.array(z.string()) }),
+  z.object({ kind: z.literal('seen'), tip: hash }),
+]);
+export type NotesChange = z.infer<typeof notesChangeSchema>;
+
+const blobPairSchema = z.object({ before: hash.nullable(), after: hash.nullable() });
+export type BlobPair = z.infer<typeof blobPairSchema>;
+
+export interface TextDiff {
+  before: string;
+  after: string;
+  /** The hunks of a unified diff, with each line cut down to its mark. */
+  hunks: string;
+  /** What the lines do not show, such as a change of line endings. */
+  remarks: string[];
+}
+
 const byId = z.object({ id: z.string() });
 const range = byId.extend({ from: hash, to: hash });
 const place = z.object({ commit: hash.nullable(), path: z.string(), line: z.number().optional() });
@@ -165,6 +196,8 @@ export const mostPlaces = 10_000;
 
 export const reviewMethods = {
   open: takes(byId.extend({ into })).gives<Review>(),
+  /** What to compare `to` with, to see only the branch's own work since `from`. */
+  diffStart: takes(range).gives<string>(),
   /** The parts of `open`, for a window that shows each as it arrives. */
   firstFiles: takes(range).gives<ChangedFile[]>(),
   files: takes(range).gives<ChangedFile[]>(),
@@ -175,12 +208,19 @@ export const reviewMethods = {
   search: takes(range.extend({ text: z.string().min(1).max(200) })).gives<string[]>(),
   /** Where each place is in the commit `to`, or null if it has changed since. */
   follow: takes(byId.extend({ to: hash, places: z.array(place).max(mostPlaces) })).gives<(Place | null)[]>(),
-  blobs: takes(byId.extend({ hashes: z.array(hash).max(200), encoding: z.enum(['utf8', 'base64']) })).gives<string[]>(),
+  /** Where each comment lies in a diff, or null if its lines are not there. */
+  followAnchors: takes(range.extend({ anchors: z.array(anchorSchema).max(mostPlaces) })).gives<(Anchor | null)[]>(),
+  /** The place on the branch that `PATH:LINE` names. */
+  anchorAt: takes(byId.extend({ at: z.string(), folder: z.string() })).gives<Anchor>(),
+  diffs: takes(byId.extend({ pairs: z.array(blobPairSchema).max(20) })).gives<TextDiff[]>(),
+  /** In base64. */
+  blobs: takes(byId.extend({ hashes: z.array(hash).max(200) })).gives<string[]>(),
   notes: takes(byId).gives<ReviewNotes>(),
-  saveNotes: takes(byId.extend({ notes: reviewNotesSchema })).gives<void>(),
+  changeNotes: takes(byId.extend({ change: notesChangeSchema })).gives<ReviewNotes>(),
   /** Each adds tasks to the campaign, and starts it again. */
-  sendBack: takes(byId.extend({ comments: z.array(commentSchema).min(1).max(100) })).gives<void>(),
+  sendBack: takes(byId.extend({ comments: z.array(commentSchema).min(1).max(limits.comments) })).gives<void>(),
   resolve: takes(byId.extend({ into })).gives<void>(),
+  repair: takes(byId.extend({ into })).gives<void>(),
   merge: takes(mergeRequestSchema).gives<Campaign>(),
   undo: takes(byId).gives<Campaign>(),
 };

@@ -5,6 +5,7 @@ import { foldTasks, noTasks } from '../tasks/state.ts';
 import { foldActions, isMergeGate } from './actions.ts';
 import { foldByHand } from './by-hand.ts';
 import { laneOf, newLane } from './lane.ts';
+import { foldMerges } from './merges.ts';
 import type { Row } from './rows.ts';
 import type { CampaignState } from './state.ts';
 import { foldQueue, foldStatus } from './status.ts';
@@ -60,6 +61,7 @@ export function fold(state: CampaignState, row: Row): void {
   foldReference(state, lane, row);
   foldActions(state, lane, row);
   foldByHand(state, lane, row);
+  foldMerges(state, row);
   foldStatus(state, row);
 }
 

@@ -3,6 +3,7 @@ import type { Problem } from '../errors.ts';
 import type { Commands } from '../schemas/settings.ts';
 import type { TasksState } from '../tasks/state.ts';
 import type { Lane } from './lane.ts';
+import type { Merge } from './merges.ts';
 import type { BranchCommit, Row, RunSetup, Signal, Spend } from './rows.ts';
 
 /** `refused` never got as far as an agent, and is no campaign as far as the CLI is concerned. */
@@ -55,7 +56,7 @@ export interface CampaignState extends Pick<RunSetup, 'agent' | 'settings'> {
   /** What had been used when the budget last started afresh. */
   budgetFrom: { elapsedMs: number; usd: number; tokens: number };
   blockedHosts: string[];
-  merge: { intent: Row<'merge_intended'>; done: boolean; statusBefore: Status; signalBefore: Signal | null } | null;
+  merge: Merge | null;
   /** The plan and its tasks. A research has only the tasks that a review sends back. */
   work: TasksState;
   research: ResearchState;

@@ -54,20 +54,6 @@ export function foldStatus(state: CampaignState, row: Row): void {
     case 'ended':
       setStatus(state, row.status, row);
       break;
-    case 'merge_intended':
-      state.merge = { intent: row, done: false, statusBefore: state.status, signalBefore: state.signal };
-      break;
-    case 'merged':
-      state.status = 'merged';
-      state.signal = null;
-      if (state.merge) state.merge.done = true;
-      break;
-    case 'merge_abandoned':
-      // A merge by hand has no intent, and is noticed only for a campaign that was ready.
-      state.status = state.merge?.statusBefore ?? 'ready';
-      state.signal = state.merge?.signalBefore ?? null;
-      state.merge = null;
-      break;
     case 'discarded':
       state.status = 'discarded';
       state.signal = null;

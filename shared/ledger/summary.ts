@@ -2,6 +2,7 @@ import type { ExperimentVerdict } from '../autoresearch/rows.ts';
 import { exitCodes } from '../errors.ts';
 import type { Proof } from '../tasks/rows.ts';
 import type { TaskState } from '../tasks/state.ts';
+import { landedMerge, leftToMerge } from './merges.ts';
 import type { Signal, Spend } from './rows.ts';
 import { baseOf, spendOf, type CampaignState, type Status } from './state.ts';
 
@@ -37,6 +38,10 @@ export interface Campaign {
   }[];
   repo: string;
   base: string;
+  /** Only after a merge that left some of the branch: the commits that are still to be merged. */
+  unmerged?: { commit: string; subject: string }[];
+  /** Only after a merge with an override: the reason that was given. */
+  override?: string;
   reason: string;
   started_at: string;
   updated_at: string;
@@ -52,6 +57,7 @@ export function summarizeTask({ id, title, proof, commit, closing }: TaskState):
 
 export function summarize(state: CampaignState, ledger: string): Campaign {
   const { id, mode, name, branch, repo, at } = state.start;
+  const left = leftToMerge(state);
   return {
     id,
     mode,
@@ -78,6 +84,8 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
     })),
     repo,
     base: baseOf(state),
+    unmerged: left.length > 0 ? left.map(({ commit, subject }) => ({ commit, subject })) : undefined,
+    override: landedMerge(state)?.override ?? undefined,
     reason: state.reason,
     started_at: at,
     updated_at: state.updatedAt,

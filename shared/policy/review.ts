@@ -1,8 +1,9 @@
 import type { MovedYardstick, ReviewedTask } from '../api/review.ts';
 import { kept } from '../autoresearch/state.ts';
 import { BelayError } from '../errors.ts';
-import type { BranchCommit } from '../ledger/rows.ts';
-import type { CampaignState } from '../ledger/state.ts';
+import { landedMerge } from '../ledger/merges.ts';
+import type { BranchCommit, Row } from '../ledger/rows.ts';
+import { mergeSubject, type CampaignState } from '../ledger/state.ts';
 import { summarizeTask } from '../ledger/summary.ts';
 import { keepStart } from '../text.ts';
 
@@ -18,6 +19,25 @@ export function hasPassed(state: CampaignState, tree: string): boolean {
   const passed = (gate: string): boolean =>
     state.receipts.findLast((it) => it.tree === tree && [gate, 'merge-result'].includes(it.gate))?.verdict === 'pass';
   return passed('clean-checkout') && projectGates(state).every(({ name }) => passed(name));
+}
+
+/** The receipt that says why this merged tree did not pass, unless it has passed since. */
+export function mergeFailure(state: CampaignState, tree: string): Row<'receipt'> | undefined {
+  const last = state.receipts.findLast((it) => it.tree === tree && it.subject === mergeSubject);
+  return last?.verdict === 'pass' || hasPassed(state, tree) ? undefined : last;
+}
+
+/** The failure that the last merge was made in spite of, until more work is done. */
+export function overriddenFailure(state: CampaignState): Row<'receipt'> | undefined {
+  const landed = landedMerge(state);
+  if (state.status !== 'merged' || !landed?.override) return undefined;
+  const last = state.receipts.findLast(({ seq }) => seq < landed.seq);
+  return last?.subject === mergeSubject && last.verdict !== 'pass' ? last : undefined;
+}
+
+/** The verdicts on the whole branch, and then that on a merged result, if no work has been judged since. */
+export function gateReceipts({ verdicts, receipts }: CampaignState): Row<'receipt'>[] {
+  return [...Object.values(verdicts), ...receipts.slice(-1).filter(({ subject }) => subject === mergeSubject)];
 }
 
 export function reviewedTasks({ work: { tasks } }: CampaignState): ReviewedTask[] {

@@ -21,6 +21,8 @@ export const treeComparisonSchema = z.object({
   needed: z.boolean(),
   /** A sample of those tests. Empty if they could not be built there, or no report names them. */
   failedBefore: z.array(z.string()),
+  /** How many there were, where that is more than the sample. */
+  failedBeforeCount: z.number().optional(),
   /** One of them failed an assertion there, as against crashing. */
   asserted: z.boolean(),
   /** Why not, or why the result cannot be trusted. Null when nothing stands in the way of `proven`. */
@@ -29,6 +31,7 @@ export const treeComparisonSchema = z.object({
   exitCodesOnly: z.boolean(),
   /** A sample of the tests that failed before any work, still fail, and were not held against it. */
   excused: z.array(z.string()),
+  excusedCount: z.number().optional(),
   doubts: z.array(doubtSchema),
 });
 export type TreeComparison = z.infer<typeof treeComparisonSchema>;

@@ -30,6 +30,10 @@ export const statusWords: Record<Status, string> = {
   refused: 'Refused to start',
 };
 
+export function describeStatus({ status, unmerged }: Pick<Campaign, 'status' | 'unmerged'>): string {
+  return status === 'merged' && unmerged ? 'Partly merged' : statusWords[status];
+}
+
 export const signalWords: Record<Signal, string> = {
   red_phase: 'The agent could not write a failing test',
   green_phase: 'The agent could not make the tests pass',
@@ -63,10 +67,17 @@ export function proofTally(tasks: readonly { proof: Proof | null }[]): string {
 }
 
 /** How a campaign's tasks or experiments stand. */
-export function workTally({ mode, tasks, experiments }: Campaign): { title: string; tally: string } {
+export function workTally(campaign: Campaign): { title: string; tally: string } {
+  const { mode, tasks, experiments } = campaign;
+  const left = [...tasks, ...experiments].filter((it) => isLeftToMerge(campaign, it)).length;
+  const rest = left > 0 ? ` (${left} not merged)` : '';
   return mode === 'autoresearch'
-    ? { title: 'Experiments', tally: verdictTally(experiments) }
-    : { title: 'Tasks', tally: proofTally(tasks) };
+    ? { title: 'Experiments', tally: verdictTally(experiments) + rest }
+    : { title: 'Tasks', tally: proofTally(tasks) + rest };
+}
+
+export function isLeftToMerge({ unmerged = [] }: Campaign, work: { commit: string | null }): boolean {
+  return unmerged.some(({ commit }) => commit === work.commit);
 }
 
 export function resumeCommand({ id, mode, name }: Pick<Campaign, 'id' | 'mode' | 'name'>): string {

@@ -1,7 +1,7 @@
 import type { Attention, Place, ReviewedTask } from '../api/review.ts';
 import type { Evidence, TriedMutant } from '../proof/evidence.ts';
 import type { Opinion } from '../proof/opinion.ts';
-import { shortHash } from '../text.ts';
+import { listSome, shortHash } from '../text.ts';
 import { proofWords } from './campaign.ts';
 import type { Narration } from './narration.ts';
 
@@ -113,13 +113,15 @@ function opinionLines(opinion: Opinion | null): EvidenceLine[] {
 }
 
 function measuredLines(evidence: Evidence, commit: string | null): EvidenceLine[] {
-  const { reason, exitCodesOnly, excused, opinion } = evidence;
+  const { reason, exitCodesOnly, excused, excusedCount, opinion } = evidence;
   const said = (text: string): EvidenceLine[] => [{ tone: 'plain', text }];
   return [
     ...said(reason),
     ...mutationLines(evidence, commit),
     ...(exitCodesOnly ? said('There was no report of single tests, so exit codes decided.') : []),
-    ...(excused.length > 0 ? said(`Excused, since they failed before any work: ${excused.join(', ')}`) : []),
+    ...(excused.length > 0
+      ? said(`Excused, since they failed before any work: ${listSome(excused, Infinity, excusedCount)}`)
+      : []),
     ...opinionLines(opinion),
   ];
 }

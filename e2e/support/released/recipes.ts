@@ -40,9 +40,13 @@ export const recipes: Record<string, (project: ReleasedProject) => Promise<unkno
     await using api = await openApi(project);
     const { files } = await api.call('review.open', { id });
     const comment = { id: 'c', path: 'src/one.js', side: 'additions', start: 1, end: 1, code: 'one', text: 'Add two' };
-    const viewed = { [files[0].path]: files[0].after.hash };
-    const notes = { viewed, comments: [comment], checked: ['1'], seen: tasks[0].commit, seenBefore: null };
-    await api.call('review.saveNotes', { id, notes });
+    for (const change of [
+      { kind: 'viewed', path: files[0].path, version: `${files[0].after.mode} ${files[0].after.hash}` },
+      { kind: 'comment', comment },
+      { kind: 'checked', key: '1', on: true },
+      { kind: 'seen', tip: tasks[0].commit },
+    ])
+      await api.call('review.changeNotes', { id, change });
   },
 
   async merged(project) {

@@ -1,5 +1,5 @@
 import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
-import { sample } from '#main/runtime/gates/sample.ts';
+import { countBeyondSample, sample } from '#main/runtime/gates/sample.ts';
 import { without } from '#main/runtime/gates/test-report.ts';
 import { limits } from '#shared/limits.ts';
 import type { Doubt } from '#shared/proof/doubts.ts';
@@ -44,6 +44,7 @@ export async function compareTrees(
     obstacle: unaccounted?.text ?? (need.needed ? null : whyNotNeeded(sides)),
     exitCodesOnly: !results,
     excused: sample(results?.failed ?? []),
+    excusedCount: countBeyondSample(results?.failed),
     doubts: doubts.slice(0, limits.doubts),
   };
   return {
@@ -75,6 +76,7 @@ export function notCompared(obstacle: string, { results }: PassingRun, doubts: D
     obstacle,
     exitCodesOnly: !results,
     excused: sample(results?.failed ?? []),
+    excusedCount: countBeyondSample(results?.failed),
     doubts,
   };
 }

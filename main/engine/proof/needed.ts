@@ -1,5 +1,5 @@
 import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
-import { sample } from '#main/runtime/gates/sample.ts';
+import { countBeyondSample, sample } from '#main/runtime/gates/sample.ts';
 import { foundNoTests } from '#main/runtime/gates/suite.ts';
 import { looksLikeCrash } from '#main/runtime/toolchains/reports/crashes.ts';
 import { without, type TestResults } from '#main/runtime/gates/test-report.ts';
@@ -12,7 +12,7 @@ import type { PassingRun, Submission } from './submission.ts';
 
 // Was the code needed? The new test side is run on the old source, where one of the change's own tests has to fail.
 
-export type Need = Pick<TreeComparison, 'needed' | 'failedBefore' | 'asserted'>;
+export type Need = Pick<TreeComparison, 'needed' | 'failedBefore' | 'failedBeforeCount' | 'asserted'>;
 
 /** A run that may already have made the experiment: the red gate's. */
 export interface EarlierRun {
@@ -85,7 +85,7 @@ function lacksAny({ passed, failed, skipped }: TestResults, names: string[]): bo
 }
 
 function needFrom({ names, asserted }: Failure): Need {
-  return { needed: true, failedBefore: sample(names), asserted };
+  return { needed: true, failedBefore: sample(names), failedBeforeCount: countBeyondSample(names), asserted };
 }
 
 function common(first: Failure, second: Failure | null): Failure | null {

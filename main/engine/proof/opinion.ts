@@ -37,7 +37,7 @@ export function reviewView(tasks: string[], evidence: Evidence | undefined): Rec
   return {
     tasks,
     answer: evidence?.reason,
-    failedBefore: listSome(evidence?.failedBefore ?? [], 20),
+    failedBefore: listSome(evidence?.failedBefore ?? [], 20, evidence?.failedBeforeCount),
     mutants: evidence?.mutation.mutants.filter(({ fate }) => fate !== 'inconclusive'),
     doubts: evidence?.doubts,
   };

@@ -3,13 +3,14 @@ import { printable } from '#main/system/platform/printable.ts';
 import { campaignFiles } from '#main/system/store/campaign-files.ts';
 import { isActive } from '#shared/ledger/state.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
-import { formatDuration, keepStart, shortHash } from '#shared/text.ts';
+import { formatDuration, keepStart, oneLine, shortHash } from '#shared/text.ts';
 import {
+  describeStatus,
+  isLeftToMerge,
   resumeCommand,
   shortSpend,
   signalWords,
   spendWords,
-  statusWords,
   workTally,
 } from '#shared/wording/campaign.ts';
 import { formatScore } from '#shared/wording/research.ts';
@@ -30,10 +31,11 @@ export function summaryText(campaign: Campaign): string {
     [title, tally],
     ['Time', formatDuration(campaign.elapsed_ms)],
     ['Spend', spendWords(campaign.spend)],
+    ...(campaign.override ? [['Override', oneLine(campaign.override)]] : []),
     ...(report ? [['Report', report]] : []),
   ];
   return [
-    paint('bold', `${name}: ${statusWords[status].toLowerCase()}${signal ? ` (${signal})` : ''}`) +
+    paint('bold', `${name}: ${describeStatus(campaign).toLowerCase()}${signal ? ` (${signal})` : ''}`) +
       (signal || status === 'waiting' || hasResult ? `\n${printable(reason)}` : ''),
     columns(facts),
     columns(
@@ -43,6 +45,7 @@ export function summaryText(campaign: Campaign): string {
         it.value === null ? '' : formatScore(it.value),
         keepStart(it.hypothesis.replace(/\s+/g, ' '), 100),
         shortSpend(it.spend),
+        isLeftToMerge(campaign, it) ? 'not merged' : '',
       ]),
       '  ',
     ),
@@ -53,6 +56,7 @@ export function summaryText(campaign: Campaign): string {
         task.commit ? shortHash(task.commit) : '',
         task.title,
         shortSpend(task.spend),
+        isLeftToMerge(campaign, task) ? 'not merged' : '',
       ]),
       '  ',
     ),
@@ -68,6 +72,7 @@ function countCommits({ tasks, experiments }: Campaign): number {
 
 function nextStep(campaign: Campaign): string {
   const { id, status, ledger } = campaign;
+  if (status === 'merged' && campaign.unmerged) return `Merge the rest with: belay merge ${id}`;
   if (status === 'ready') return countCommits(campaign) > 0 ? `Next: belay review ${id}\nThen: belay merge ${id}` : '';
   if (status === 'waiting')
     return `What the agent drafted, if anything, is in ${campaignFiles(dirname(ledger)).draft}\nNext: belay approve ${id}`;

@@ -6,7 +6,7 @@ import { yardsticksToShow } from '#shared/policy/review.ts';
 import { slicesOf } from '#shared/policy/slices.ts';
 import { listSome, oneLine, plural, shortHash } from '#shared/text.ts';
 import { describeProof, doubtLine, evidenceLines, lineWords, type EvidenceLine } from '#shared/wording/evidence.ts';
-import { leftOutWords, riskWords } from '#shared/wording/review.ts';
+import { failureWords, leftOutWords, riskWords, sizeChange } from '#shared/wording/review.ts';
 import { campaignText, summaryText } from './campaign-text.ts';
 import { columns, marked, paint } from './terminal.ts';
 
@@ -38,15 +38,15 @@ export function reviewText(review: Review): string {
   const { files, merge, branch, id } = review;
   const base = merge?.into ?? review.base;
   // Three dots would show what is left out too, and cannot name a base that is gone.
-  const plain = merge?.left_out.length === 0 && !merge.obstacle;
+  const plain = merge?.left_out.length === 0 && !merge.obstacle && !review.unmerged;
   const range = plain ? `${base}...${branch}` : `${shortHash(merge?.since ?? '')} ${shortHash(tip ?? '')}`;
   const into = base === review.base ? '' : ` --into ${quote([base])}`;
   const section = (title: string, body: string): string => body && `${paint('bold', title)}\n${body}`;
   const fileRows = files
     .slice(0, mostFilesListed)
-    .map(({ status, path, oldPath, added, removed, risks, generated }) => [
+    .map(({ status, path, oldPath, before, after, added, removed, binary, risks, generated }) => [
       status,
-      `+${added} -${removed}`,
+      binary ? sizeChange({ before, after }) : `+${added} -${removed}`,
       status === 'renamed' ? `${oldPath} → ${path}` : path,
       [...risks.map((risk) => riskWords[risk]), ...(generated ? ['Generated'] : [])].join(', '),
     ]);
@@ -54,15 +54,17 @@ export function reviewText(review: Review): string {
     merge.left_out.length > 0 && marked({ tone: 'warning', text: oneLine(leftOutWords(merge)) }),
     merge.conflicts.length > 0 &&
       marked({ tone: 'bad', text: `It conflicts with ${base} in ${listSome(merge.conflicts)}.` }),
+    merge.failure && marked({ tone: 'bad', text: oneLine(failureWords(base, merge.failure)) }),
     merge.clean &&
+      !merge.failure &&
       marked({
         tone: 'good',
-        text: `It merges cleanly into ${base}. ${merge.judged ? 'That exact tree has passed the gates.' : 'The gates will run on the result.'}`,
+        text: `${review.unmerged ? 'The rest' : 'It'} merges cleanly into ${base}. ${merge.judged ? 'That exact tree has passed the gates.' : 'The gates will run on the result.'}`,
       }),
     merge.obstacle && marked({ tone: 'warning', text: merge.obstacle }),
   ];
   return [
-    review.status === 'ready' ? summaryText(review) : campaignText(review),
+    review.status === 'ready' || review.unmerged ? summaryText(review) : campaignText(review),
     section('Doubts', linesText(review.needs_a_person.filter(isDoubt).map(doubtLine), tip)),
     section(
       'Why tests were changed',
@@ -107,7 +109,7 @@ export function reviewText(review: Review): string {
         .join('\n'),
     ),
     section(
-      `${plural(files.length, 'file')}, riskiest first`,
+      `${plural(files.length, 'file')}${review.unmerged ? ' not merged yet' : ''}, riskiest first`,
       columns(fileRows, '  ') +
         (files.length > mostFilesListed ? `\n  and ${files.length - mostFilesListed} more` : ''),
     ),

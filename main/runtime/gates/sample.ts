@@ -5,3 +5,8 @@ import { keepStart } from '#shared/text.ts';
 export function sample(names: readonly string[]): string[] {
   return names.slice(0, limits.namesInRow).map((name) => keepStart(name, 300));
 }
+
+/** How many names there are, if their sample does not hold them all. */
+export function countBeyondSample(names: readonly string[] = []): number | undefined {
+  return names.length > limits.namesInRow ? names.length : undefined;
+}

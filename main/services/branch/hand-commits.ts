@@ -11,6 +11,7 @@ import { readState } from '#main/system/store/campaigns.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
 import { experimentInHand } from '#shared/autoresearch/state.ts';
 import { BelayError } from '#shared/errors.ts';
+import { isClosed } from '#shared/ledger/merges.ts';
 import { isActive, type CampaignState } from '#shared/ledger/state.ts';
 import { listSome, shortHash } from '#shared/text.ts';
 import { describeBranch } from './describe-branch.ts';
@@ -72,7 +73,7 @@ export async function tryHandCommitsIfIdle(files: CampaignFiles): Promise<string
 }
 
 async function findMoves(state: CampaignState): Promise<Record<'own' | 'inWorkspace', Move | null>> {
-  if (['merged', 'discarded', 'refused'].includes(state.status)) return { own: null, inWorkspace: null };
+  if (isClosed(state) || state.status === 'refused') return { own: null, inWorkspace: null };
   await requireRepository(state);
   const [own, inWorkspace] = await Promise.all([moveInRepository(state), moveInWorkspace(state)]);
   return { own, inWorkspace };

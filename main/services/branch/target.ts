@@ -4,6 +4,7 @@ import { listBranches, resolveRef } from '#main/system/git/refs.ts';
 import type { Base } from '#main/system/git/repository.ts';
 import type { MergeTargets } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
+import { landedMerge } from '#shared/ledger/merges.ts';
 import { baseOf, type CampaignState } from '#shared/ledger/state.ts';
 
 // The branch that a campaign merges into.
@@ -37,7 +38,8 @@ export async function mergeTargets(state: CampaignState): Promise<MergeTargets> 
 
 /** The branch that was asked for, or else the base. A renamed base is suggested, and never taken unasked. */
 export async function resolveTarget(state: CampaignState, into?: string): Promise<Base> {
-  const { id, repo, base, branch: own } = state.start;
+  const { id, repo, branch: own } = state.start;
+  const base = landedMerge(state)?.into ?? state.start.base;
   if (into === own) throw new BelayError('usage', `${own} is the campaign’s own branch. Give --into another one.`);
   // Looked up by name, since git would also resolve `main~1`.
   const known = into === undefined || (await otherBranches(state)).includes(into);

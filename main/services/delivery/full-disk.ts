@@ -24,7 +24,7 @@ export async function namingFullDisk({ state, files }: Ledger, work: () => Promi
     const { commit, base_commit } = state.merge?.intent ?? {};
     const tip = await resolveRef(repo, `refs/heads/${baseOf(state)}`);
     const outcome =
-      tip === (state.status === 'merged' ? base_commit : commit)
+      tip === (state.merge?.done ? base_commit : commit)
         ? `${baseOf(state)} has been updated, but that could not be recorded. Free some space, and \`belay status\` will record it.`
         : hasJournal(repo)
           ? 'Your checkout is half updated. Free some space, and `belay status` will put it back.'

@@ -1,14 +1,15 @@
 import { readCommits } from '#main/system/git/log.ts';
-import { mergeTree, mergeTreeSince, type MergedTree } from '#main/system/git/merge-tree.ts';
+import { mergeTree, mergeTreeSince, scaffoldCommit, type MergedTree } from '#main/system/git/merge-tree.ts';
 import { editTree, encodePath, readBlob, withFileOf, writeBlob, writeCommit } from '#main/system/git/objects.ts';
-import { mergeBase, resolveRef, treeOf } from '#main/system/git/refs.ts';
+import { isAncestor, mergeBase, resolveRef, treeOf } from '#main/system/git/refs.ts';
 import { commitIdentity } from '#main/system/git/repository.ts';
 import type { CommitLine } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
+import { landedMerge } from '#shared/ledger/merges.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { commitsUpTo } from '#shared/policy/review.ts';
 import { isTicked } from '#shared/tasks/state.ts';
-import { resolveTarget } from '../branch/target.ts';
+import { findBase, resolveTarget } from '../branch/target.ts';
 import { retick, taskKey, type PlanTicks } from './plan-ticks.ts';
 
 export interface MergeResult extends MergedTree {
@@ -37,11 +38,14 @@ export function planTicks(state: CampaignState, tip: string): PlanTicks | null {
 export async function computeMerge(state: CampaignState, tip: string, into?: string): Promise<MergeResult> {
   const { repo, branch } = state.start;
   const { branch: base, commit: baseCommit } = await resolveTarget(state, into);
+  const landed = landedMerge(state);
+  if (landed) await requireSameTarget(state, base);
   const own = commitsUpTo(state, tip);
   const bases = [...new Set(own.map((it) => it.base))];
+  const held = [baseCommit, ...(landed ? [landed.tip] : [])].map((commit) => `^${commit}`);
   const [dropped, fork] = await Promise.all([
-    bases.every((it) => it === baseCommit) ? [] : readCommits(repo, [...bases, `^${baseCommit}`]),
-    mergeBase(repo, baseCommit, tip),
+    bases.every((it) => it === baseCommit) ? [] : readCommits(repo, [...bases, ...held]),
+    mergeBase(repo, await withEarlierPart(state, baseCommit, tip), tip),
   ]);
   if (fork === tip) throw new BelayError('wrong_state', `${base} already holds this work.`);
   const since = dropped.length > 0 ? own.at(-1)?.base : fork;
@@ -49,6 +53,24 @@ export async function computeMerge(state: CampaignState, tip: string, into?: str
   const merged = await mergeWork(state, { baseCommit, tip, since, replaying: dropped.length > 0 });
   const leftOut = dropped.map(({ commit, subject }) => ({ commit, subject }));
   return { ...merged, into: base, baseCommit, tip, plan: planTicks(state, tip), leftOut };
+}
+
+async function requireSameTarget(state: CampaignState, branch: string): Promise<void> {
+  const first = (await findBase(state))?.branch;
+  if (first && first !== branch)
+    throw new BelayError(
+      'wrong_state',
+      `Part of ${state.start.branch} is in ${first} already. Merge the rest there too, or undo that merge first.`,
+    );
+}
+
+/** After a squash or a rebase, git cannot tell that the base holds the part that was merged. This commit tells it. */
+async function withEarlierPart(state: CampaignState, baseCommit: string, tip: string): Promise<string> {
+  const { repo } = state.start;
+  const landed = landedMerge(state);
+  if (!landed || (await isAncestor(repo, landed.tip, baseCommit)) || (await isAncestor(repo, landed.commit, tip)))
+    return baseCommit;
+  return scaffoldCommit(repo, baseCommit, [baseCommit, landed.tip]);
 }
 
 interface Sides {
@@ -65,8 +87,10 @@ export async function mergeWork(
   { baseCommit, tip, since, replaying }: Sides,
 ): Promise<MergedTree> {
   const { repo, base_commit: startedFrom } = state.start;
-  const merge = (theirs: string): Promise<MergedTree> =>
-    replaying ? mergeTreeSince(repo, since, baseCommit, theirs) : mergeTree(repo, baseCommit, theirs);
+  const merge = async (theirs: string): Promise<MergedTree> =>
+    replaying
+      ? mergeTreeSince(repo, since, baseCommit, theirs)
+      : mergeTree(repo, await withEarlierPart(state, baseCommit, tip), theirs);
   const plan = planTicks(state, tip);
   const [then, now] = plan
     ? await Promise.all([startedFrom, baseCommit].map((commit) => resolveRef(repo, `${commit}:${plan.path}`)))

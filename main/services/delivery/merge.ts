@@ -11,8 +11,9 @@ import { stoppedFlag, type CampaignFiles } from '#main/system/store/campaign-fil
 import type { Ledger } from '#main/system/store/ledger.ts';
 import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError, messageOf } from '#shared/errors.ts';
+import { isClosed, landedMerge, statusOfWork } from '#shared/ledger/merges.ts';
 import type { Row } from '#shared/ledger/rows.ts';
-import { baseOf, isActive, isResumable, type CampaignState } from '#shared/ledger/state.ts';
+import { baseOf, isActive, isUnfinished, type CampaignState } from '#shared/ledger/state.ts';
 import { requireApprovals } from '#shared/policy/project-gates.ts';
 import { hasPassed, tipThrough } from '#shared/policy/review.ts';
 import { lastLines, listSome, shortHash } from '#shared/text.ts';
@@ -58,7 +59,7 @@ async function merge(ledger: Ledger, request: Omit<MergeRequest, 'id'>, signal: 
   if (!request.override) requireApprovals(state);
   await fetchBranch(state, files);
   // After the merge, another campaign may reuse the workspace.
-  if (state.status !== 'ready') await keepUncommitted(state, files);
+  if (isUnfinished(state.status)) await keepUncommitted(state, files);
   for (let restarts = 0; restarts < mostRestarts; restarts++) {
     if (await attempt(ledger, await computeMerge(state, tip, request.into), request, signal)) {
       rmSync(stoppedFlag(state.start.repo, state.start.name), { force: true });
@@ -67,16 +68,15 @@ async function merge(ledger: Ledger, request: Omit<MergeRequest, 'id'>, signal: 
   }
   throw new BelayError(
     'checkout_busy',
-    `${request.into ?? state.start.base} kept moving while the gates ran. Merge again when it is still.`,
+    `${request.into ?? baseOf(state)} kept moving while the gates ran. Merge again when it is still.`,
   );
 }
 
-function requireMergeable(
-  { status, start, head, commits }: CampaignState,
-  { through, override, shown }: Omit<MergeRequest, 'id'>,
-): void {
+function requireMergeable(state: CampaignState, { through, override, shown }: Omit<MergeRequest, 'id'>): void {
+  const { start, head, commits } = state;
+  const { status } = isClosed(state) ? state : statusOfWork(state);
   // The lease is ours, so a ledger that says `running` has lost its runner.
-  const unfinished = isActive(status) || isResumable(status);
+  const unfinished = isUnfinished(status);
   const words = statusWords[isActive(status) ? 'interrupted' : status].toLowerCase();
   if (status !== 'ready' && !unfinished)
     throw new BelayError('wrong_state', `${start.id} cannot be merged, because its status is "${words}".`);
@@ -154,7 +154,7 @@ async function attempt(
     override: request.override ?? null,
     into: base === state.start.base ? undefined : base,
   });
-  return landAndRecord(ledger, { ...move, to: commit, direction: 'merge', planBackup: planBackup(files) });
+  return landAndRecord(ledger, { ...move, to: commit, direction: 'merge', planBackup: planBackup(ledger) });
 }
 
 /** Git decides whether the merge happened: the lander process may have been killed after it moved the branch. */
@@ -162,7 +162,8 @@ async function landAndRecord(ledger: Ledger, landing: Landing): Promise<boolean>
   const [result] = await Promise.allSettled([landSafely(landing)]);
   await reconcileMerge(ledger);
   if (result.status === 'fulfilled') return result.value;
-  if ((ledger.state.status === 'merged') === (landing.direction === 'merge')) return true;
+  const landed = landedMerge(ledger.state)?.commit;
+  if (landing.direction === 'merge' ? landed === landing.to : landed !== landing.from) return true;
   throw result.reason;
 }
 
@@ -193,7 +194,7 @@ export async function undoMerge(files: CampaignFiles): Promise<void> {
 
 async function undo(ledger: Ledger): Promise<void> {
   await reconcileMerge(ledger);
-  const { state, files } = ledger;
+  const { state } = ledger;
   const { start } = state;
   if (!state.merge?.done) throw new BelayError('wrong_state', `${start.id} has no merge of Belay’s to undo.`);
   const branch = (await findBase(state))?.branch;
@@ -206,7 +207,7 @@ async function undo(ledger: Ledger): Promise<void> {
     to: base_commit,
     plan: planTicks(ledger.state, tip),
   };
-  const undone = await landAndRecord(ledger, { ...move, direction: 'undo', planBackup: planBackup(files) });
+  const undone = await landAndRecord(ledger, { ...move, direction: 'undo', planBackup: planBackup(ledger) });
   if (!undone)
     throw new BelayError(
       'wrong_state',

@@ -14,7 +14,10 @@ import { findBase } from '../branch/target.ts';
 import { hasJournal, settleJournal } from './journal.ts';
 import { landingLease } from './land-safely.ts';
 
-export const planBackup = (files: CampaignFiles): string => join(files.folder, 'plan-before-merge.json');
+/** Each part that is merged has its own, since each can be undone. */
+export function planBackup({ state: { merge }, files }: Ledger): string {
+  return join(files.folder, `plan-before-merge${merge?.earlier ? `-${merge.intent.seq}` : ''}.json`);
+}
 
 /** Makes the ledger agree with git about whether the branch is merged: after a kill, or a merge or reset by hand. */
 export async function reconcileMerge(ledger: Ledger): Promise<void> {
@@ -23,8 +26,8 @@ export async function reconcileMerge(ledger: Ledger): Promise<void> {
   using lease = await takeLease(landingLease(repo), 30_000);
   if (!lease) throw new BelayError('checkout_busy', 'A merge is being written to this repository. Try again after it.');
   await settleJournal(repo);
-  const entry = await correctionOf(ledger.state);
-  if (entry) ledger.append(entry);
+  // One reset can take back several parts.
+  for (let entry; (entry = await correctionOf(ledger.state));) ledger.append(entry);
 }
 
 /** The row that would make the ledger agree with git about the merge. Null if they agree already. */
@@ -33,11 +36,11 @@ async function correctionOf(state: CampaignState): Promise<Entry | null> {
   const commits = mergeCommitsOf(state);
   const base = commits && (await findBase(state))?.commit;
   if (!commits || !base) return null;
-  const { commit, tip, intended } = commits;
+  const { commit, tip, intended, recorded, rest } = commits;
+  if (rest && (await isAncestor(repo, rest, base))) return { type: 'merged', commit: base };
   const inBase = (await isAncestor(repo, commit, base)) || (tip !== commit && (await isAncestor(repo, tip, base)));
-  if (inBase) return state.status === 'merged' ? null : { type: 'merged', commit: intended ? commit : base };
-  if (state.status !== 'merged')
-    return intended ? { type: 'merge_abandoned', reason: 'The merge did not land.' } : null;
+  if (inBase) return recorded ? null : { type: 'merged', commit: intended ? commit : base };
+  if (!recorded) return intended ? { type: 'merge_abandoned', reason: 'The merge did not land.' } : null;
   return (await wasRewritten(repo, base, commits))
     ? null
     : { type: 'merge_abandoned', reason: 'The merge was undone.' };

@@ -5,11 +5,19 @@ import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { readState } from '#main/system/store/campaigns.ts';
 import type { Attention, ChangedFile, MergePreview, Review } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import { isClosed, landedMerge, leftToMerge, unmergedCommits } from '#shared/ledger/merges.ts';
+import { baseOf, type CampaignState } from '#shared/ledger/state.ts';
 import { summarize } from '#shared/ledger/summary.ts';
 import { receiptsWithArtifacts } from '#shared/policy/artifacts.ts';
 import { needsAPerson } from '#shared/policy/attention.ts';
-import { hasPassed, movedYardsticks, reviewedTasks, tipThrough } from '#shared/policy/review.ts';
+import {
+  gateReceipts,
+  hasPassed,
+  mergeFailure,
+  movedYardsticks,
+  reviewedTasks,
+  tipThrough,
+} from '#shared/policy/review.ts';
 import { withSecrets } from '#shared/policy/risks.ts';
 import { placeOf } from '#shared/wording/evidence.ts';
 import { fetchBranch } from '../branch/fetch.ts';
@@ -19,6 +27,7 @@ import { requireSafeToLand } from '../delivery/landing.ts';
 import { computeMerge } from '../delivery/merge-result.ts';
 import { reconcileIfIdle } from '../delivery/reconcile.ts';
 import { changedFiles, changedPaths } from './changed-files.ts';
+import { diffStart } from './diff-start.ts';
 import { followLines } from './follow-lines.ts';
 import { rankFiles, type RiskContext } from './risks.ts';
 import { findSecrets, pathsWithSecrets, secretsInHistory } from './secrets.ts';
@@ -27,10 +36,11 @@ import { findSecrets, pathsWithSecrets, secretsInHistory } from './secrets.ts';
 export async function reviewCampaign(files: CampaignFiles, into?: string): Promise<Review> {
   const { state, obstacle } = await currentBranchOf(files);
   if (into !== undefined) await resolveTarget(state, into);
-  const { start, baseCommit, head } = state;
+  const { start, head } = state;
+  const since = await unmergedSince(state);
   const [changed, secrets, merge, attention] = await Promise.all([
-    filesBetween(state, baseCommit, head.commit),
-    findSecrets(start.repo, [head.commit, `^${baseCommit}`]),
+    filesBetween(state, since, head.commit),
+    findSecrets(start.repo, [head.commit, `^${since}`]),
     previewMerge(state, { into, obstacle }),
     attentionAtTip(state),
   ]);
@@ -38,7 +48,7 @@ export async function reviewCampaign(files: CampaignFiles, into?: string): Promi
     ...summarize(state, files.ledger),
     tasks: reviewedTasks(state),
     commits: state.commits.map(({ commit, subject, byHand = false }) => ({ commit, subject, by_hand: byHand })),
-    gates: Object.values(state.verdicts).map(({ gate, verdict, reason }) => ({ gate, verdict, reason })),
+    gates: gateReceipts(state).map(({ gate, verdict, reason }) => ({ gate, verdict, reason })),
     artifacts: receiptsWithArtifacts(state).flatMap(({ subject, gate, artifacts }) =>
       (artifacts?.kept ?? []).map(({ file, ...rest }) => ({ subject, gate, ...rest, path: join(files.output, file) })),
     ),
@@ -47,6 +57,12 @@ export async function reviewCampaign(files: CampaignFiles, into?: string): Promi
     files: withSecrets(changed, pathsWithSecrets(secrets)),
     merge,
   };
+}
+
+/** What the work that is up for review is compared with: the base, or the part that has been merged. */
+async function unmergedSince(state: CampaignState): Promise<string> {
+  const landed = landedMerge(state);
+  return landed && leftToMerge(state).length > 0 ? diffStart(state, landed.tip, state.head.commit) : state.baseCommit;
 }
 
 /** The campaign once it agrees with git, and why a person's commits could not be taken in, if so. */
@@ -109,28 +125,31 @@ export async function previewMerge(
   { through, into, obstacle }: { through?: string; into?: string; obstacle: string | null },
 ): Promise<MergePreview | null> {
   const { repo } = state.start;
-  const base = into ?? state.start.base;
+  const base = into ?? baseOf(state);
   const tip = tipThrough(state, through);
-  if (state.commits.length === 0 || state.status === 'merged' || state.status === 'discarded') return null;
+  if (unmergedCommits(state).length === 0 || isClosed(state)) return null;
   const preview: MergePreview = {
     into: base,
-    since: state.baseCommit,
+    since: await unmergedSince(state),
     left_out: [],
     clean: false,
     conflicts: [],
     base_moved: false,
     judged: false,
+    failure: null,
     obstacle,
   };
   if (obstacle) return preview;
   try {
     const { tree, conflicts, baseCommit, plan, leftOut } = await computeMerge(state, tip, into);
+    const failed = mergeFailure(state, tree);
     Object.assign(preview, {
       clean: conflicts.length === 0,
       conflicts,
       left_out: leftOut,
       base_moved: baseCommit !== state.baseCommit,
       judged: hasPassed(state, tree),
+      failure: failed ? { tree, reason: failed.reason } : null,
     });
     if (preview.clean) await requireSafeToLand({ repo, branch: base, from: baseCommit, to: tree, plan });
   } catch (error) {

@@ -58,7 +58,7 @@ async function disagreeingWithGit(repo: string, base: string, campaigns: Campaig
     if (!mergeCommits) return [];
     return { summary, mergeCommits, commits: [mergeCommits.commit, mergeCommits.tip, rewrittenIn ?? []].flat() };
   });
-  const asked = candidates.flatMap(({ commits }) => commits);
+  const asked = candidates.flatMap(({ commits, mergeCommits }) => commits.concat(mergeCommits.rest ?? []));
   const history = asked.length > 0 && (await searchHistory(repo, base, asked));
   if (!history) return [];
 
@@ -66,7 +66,8 @@ async function disagreeingWithGit(repo: string, base: string, campaigns: Campaig
   for (const { summary, mergeCommits, commits } of candidates) {
     const { campaign } = summary;
     const inBase = commits.some((commit) => history.contains.has(commit));
-    if (campaign.status !== 'merged') {
+    if (mergeCommits.rest && history.contains.has(mergeCommits.rest)) found.push(campaign);
+    else if (!mergeCommits.recorded) {
       if (inBase || mergeCommits.intended) found.push(campaign);
     } else if (!inBase) {
       // Recognising a rewritten merge is slow, and fails once its lines are edited again, so the answer is kept.

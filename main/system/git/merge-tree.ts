@@ -20,13 +20,19 @@ const scaffolding = {
   GIT_AUTHOR_EMAIL: 'belay@localhost',
   GIT_COMMITTER_NAME: 'Belay',
   GIT_COMMITTER_EMAIL: 'belay@localhost',
+  GIT_AUTHOR_DATE: '2000-01-01T00:00:00Z',
+  GIT_COMMITTER_DATE: '2000-01-01T00:00:00Z',
 };
+
+/** A commit that only serves a computation. The same arguments give the same hash, which conflict markers quote. */
+export function scaffoldCommit(cwd: string, tree: string, parents: string[]): Promise<string> {
+  return writeCommit(cwd, { tree: `${tree}^{tree}`, parents, message: 'One side of a merge', identity: scaffolding });
+}
 
 /** Makes in `ours` the changes from the commit `since` to `theirs`, whatever their histories. Those two may be trees. */
 export async function mergeTreeSince(cwd: string, since: string, ours: string, theirs: string): Promise<MergedTree> {
   // `merge-tree --merge-base` needs git 2.40, so both sides are given that commit as their parent.
-  const side = (it: string): Promise<string> =>
-    writeCommit(cwd, { tree: `${it}^{tree}`, parents: [since], message: 'One side of a merge', identity: scaffolding });
+  const side = (it: string): Promise<string> => scaffoldCommit(cwd, it, [since]);
   return mergeTree(cwd, ...(await Promise.all([side(ours), side(theirs)])));
 }
 

@@ -12,7 +12,17 @@ export function stoppedFlag(repo: string, track: string): string {
 
 export type CampaignFiles = Readonly<
   Record<
-    'folder' | 'ledger' | 'state' | 'lease' | 'inbox' | 'output' | 'transcript' | 'closingReport' | 'bundle' | 'draft',
+    | 'folder'
+    | 'ledger'
+    | 'state'
+    | 'lease'
+    | 'inbox'
+    | 'output'
+    | 'transcript'
+    | 'closingReport'
+    | 'bundle'
+    | 'draft'
+    | 'notes',
     string
   >
 >;
@@ -28,6 +38,7 @@ export function campaignFiles(folder: string): CampaignFiles {
     transcript: join(folder, 'transcript.jsonl'),
     closingReport: join(folder, 'report.md'),
     draft: join(folder, 'draft-plan.md'),
+    notes: join(folder, 'review.json'),
     bundle: join(folder, 'branch.bundle'),
   };
 }

@@ -1,5 +1,6 @@
 import { writeFileSync as writeAtomically } from 'atomically';
 import { readFileSync, statSync, type Stats } from 'node:fs';
+import { statusOfWork } from '#shared/ledger/merges.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { summarize, type Campaign } from '#shared/ledger/summary.ts';
 import type { CampaignFiles } from './campaign-files.ts';
@@ -7,7 +8,7 @@ import type { CampaignFiles } from './campaign-files.ts';
 // `state.json` saves a list from folding every ledger. It is disposable, so failing to read or write it is no error.
 
 /** Raised whenever the fields of `state.json` change, which makes every older one stale. */
-const shape = 5;
+const shape = 6;
 
 /** The commits by which git can tell whether a campaign is merged. */
 export interface MergeCommits {
@@ -16,6 +17,10 @@ export interface MergeCommits {
   base_commit: string;
   /** Belay has begun a merge. Otherwise, a person may have made one by hand. */
   intended: boolean;
+  /** The ledger says that it has landed. */
+  recorded: boolean;
+  /** The tip of a finished branch that was merged in part. A person may merge the rest by hand. */
+  rest?: string;
 }
 
 export interface CachedSummary {
@@ -28,14 +33,17 @@ export interface CachedSummary {
 }
 
 /** Null for a campaign that nobody can have merged. */
-export function mergeCommitsOf({ merge, status, start, head }: CampaignState): MergeCommits | null {
+export function mergeCommitsOf(state: CampaignState): MergeCommits | null {
+  const { merge, status, start, head } = state;
   if (merge) {
     const { commit, tip, base_commit } = merge.intent;
-    return { commit, tip, base_commit, intended: true };
+    const hasRest = merge.done && tip !== head.commit && statusOfWork(state).status === 'ready';
+    return { commit, tip, base_commit, intended: true, recorded: merge.done, rest: hasRest ? head.commit : undefined };
   }
   // A research can end with no commits. Its head is then the base's own commit, which would look merged.
   if ((status !== 'ready' && status !== 'merged') || head.commit === start.base_commit) return null;
-  return { commit: head.commit, tip: head.commit, base_commit: start.base_commit, intended: false };
+  const recorded = status === 'merged';
+  return { commit: head.commit, tip: head.commit, base_commit: start.base_commit, intended: false, recorded };
 }
 
 export const stampOf = ({ size, mtimeMs }: Stats): string => `${shape}:${size}:${mtimeMs}`;

@@ -44,6 +44,8 @@ export class CampaignWatcher implements Disposable {
   #changed(files: CampaignFiles, name: string | null): void {
     if (name === basename(files.ledger)) this.#soon(`ledger ${files.folder}`, 0, () => this.#read(files, true));
     if (name === basename(files.transcript)) this.#activity(files);
+    if (name === basename(files.notes))
+      this.#soon(`notes ${files.folder}`, 0, () => this.#emit({ type: 'notes', id: basename(files.folder) }));
   }
 
   #activity({ folder }: CampaignFiles): void {

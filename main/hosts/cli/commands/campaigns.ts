@@ -2,7 +2,9 @@ import type { Command } from 'commander';
 import { printable } from '#main/system/platform/printable.ts';
 import type { MergeRequest } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
+import { recoveryWords } from '#shared/wording/review.ts';
 import { campaignsText, campaignText, lateRefusals } from '../campaign-text.ts';
+import { mergedText, undoneText } from '../merge-text.ts';
 import { reviewText } from '../review-text.ts';
 import { api, campaignId, print, repositoryIfAny, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
 import { narrate } from '../terminal.ts';
@@ -21,8 +23,8 @@ export function addCampaignCommands(program: Command): void {
 
   subcommand(program, 'discard <id>', 'drop a campaign, keeping a ref to recover it from').action(
     async (wanted: string, options: CommonOptions) =>
-      print(options, await api.campaigns.discard({ id: await campaignId(wanted, options) }), ({ id }) =>
-        printable(`Discarded ${id}. Any work that it did is listed by: git for-each-ref refs/belay/${id}`),
+      print(options, await api.campaigns.discard({ id: await campaignId(wanted, options) }), (campaign) =>
+        printable(`Discarded ${campaign.id}. ${recoveryWords(campaign)}`),
       ),
   );
 
@@ -54,13 +56,7 @@ export function addCampaignCommands(program: Command): void {
       if (options.undo && options.into !== undefined)
         throw new BelayError('usage', '--undo finds the branch that was merged into. Leave --into out.');
       const campaign = await (options.undo ? api.review.undo({ id }) : api.review.merge({ ...options, id }));
-      print(options, campaign, ({ branch, base, repo }) =>
-        printable(
-          options.undo
-            ? `The merge of ${branch} has been taken back.`
-            : `Merged ${branch} into ${base}, in ${repo}. Pushing is up to you.`,
-        ),
-      );
+      print(options, campaign, options.undo ? undoneText : mergedText);
     });
 }
 

@@ -8,12 +8,14 @@ import { addPackCommands } from './packs.ts';
 import { addProjectCommands } from './project.ts';
 import { addProveCommand } from './prove.ts';
 import { addRunCommands } from './run.ts';
+import { addSendBackCommand } from './send-back.ts';
 import { addServeCommand } from './serve.ts';
 
 /** In the order in which --help lists them. */
 export const groups = [
   addRunCommands,
   addCampaignCommands,
+  addSendBackCommand,
   addProveCommand,
   addProjectCommands,
   addAgentCommands,

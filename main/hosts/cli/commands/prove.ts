@@ -42,7 +42,8 @@ function details({ reason, doubts, evidence }: ProvedChange): string[] {
     ...survivors.map((mutant) => `A mutant survived${place(mutant)}: ${mutant.description}.`),
     evidence?.mutation.note,
     evidence?.exitCodesOnly && 'There is no report of single tests, so exit codes decided.',
-    !!evidence?.excused.length && `These failed before it too, and are excused: ${listSome(evidence.excused)}.`,
+    !!evidence?.excused.length &&
+      `These failed before it too, and are excused: ${listSome(evidence.excused, 5, evidence.excusedCount)}.`,
   ].filter((line) => typeof line === 'string');
 }
 
