@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Campaign } from '#shared/ledger/summary.ts';
-import { statusWords } from '#shared/wording/campaign.ts';
+import { describeStatus } from '#shared/wording/campaign.ts';
 import { selectCampaign, type Selection } from '../state/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import { ListGroup, ListRow } from '../ui/layout.tsx';
@@ -20,12 +20,12 @@ export function CampaignGroup({
   if (campaigns.length === 0) return null;
   return (
     <ListGroup title="Campaigns">
-      {campaigns.slice(0, shown).map(({ id, repo, name, status, started_at }) => (
+      {campaigns.slice(0, shown).map(({ id, repo, name, status, unmerged, started_at }) => (
         <ListRow
           key={id}
           mark={<StatusMark status={status} />}
           title={name}
-          detail={`${statusWords[status]} · ${formatWhen(started_at)}`}
+          detail={`${describeStatus({ status, unmerged })} · ${formatWhen(started_at)}`}
           selected={selection?.kind === 'campaign' && selection.id === id}
           onClick={() => selectCampaign(repo, id)}
         />

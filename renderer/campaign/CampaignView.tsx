@@ -1,7 +1,7 @@
 import { ArrowLeft, CircleX, GitBranch } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { addedGateAwaited } from '#shared/policy/project-gates.ts';
-import { statusWords } from '#shared/wording/campaign.ts';
+import { describeStatus } from '#shared/wording/campaign.ts';
 import { api } from '../api/client.ts';
 import { CommandOffer } from '../setup/CommandOffer.tsx';
 import { useCampaign, type LiveCampaign } from '../state/live-campaign.ts';
@@ -107,7 +107,7 @@ export function CampaignView({
     <>
       <span role="status" className="flex min-w-0">
         <Chip className="text-ink">
-          <StatusMark status={status} /> {statusWords[status]}
+          <StatusMark status={status} /> {describeStatus(campaign.summary)}
         </Chip>
       </span>
       <span className="hidden min-w-0 items-center gap-1 xl:flex">

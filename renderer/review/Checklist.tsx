@@ -3,10 +3,11 @@ import type { Attention, MovedYardstick } from '#shared/api/review.ts';
 import { isDoubt } from '#shared/policy/attention.ts';
 import { kindWords, ownerWords, placeOf } from '#shared/wording/evidence.ts';
 import type { RenderPlace } from '../gates/EvidenceLines.tsx';
+import { reportFailure } from '../state/shell.ts';
 import { Section } from '../ui/layout.tsx';
 import { ToneMark } from '../ui/marks.tsx';
 import { Sentence } from '../ui/states.tsx';
-import type { Notes } from './store.ts';
+import type { Notes } from './notes.ts';
 
 const keyOf = (entry: Attention): string =>
   isDoubt(entry) ? [entry.task, entry.kind, entry.path, entry.line, entry.text].join(' ') : entry.task;
@@ -19,9 +20,7 @@ function Tick({ entry, notes }: { entry: Attention; notes: Notes }): ReactNode {
       className="mt-[3px]"
       aria-label={`Checked: ${isDoubt(entry) ? entry.text : entry.title}`}
       checked={notes.checked.includes(key)}
-      onChange={({ target }) =>
-        notes.change({ checked: [...notes.checked.filter((it) => it !== key), ...(target.checked ? [key] : [])] })
-      }
+      onChange={({ target }) => reportFailure(notes.change({ kind: 'checked', key, on: target.checked }))}
     />
   );
 }

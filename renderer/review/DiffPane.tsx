@@ -11,29 +11,46 @@ import {
   type Ref,
 } from 'react';
 import { tinykeys } from 'tinykeys';
-import type { ChangedFile } from '#shared/api/review.ts';
+import type { Anchor, ChangedFile } from '#shared/api/review.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { Button } from '../ui/Button.tsx';
-import { CommentForm, ImagePair, SavedComment, type Draft } from './Annotations.tsx';
+import { changesOf, fileAnchor, linesAnchor } from './anchors.ts';
+import { CommentCard } from './CommentCard.tsx';
+import { openComment, type Remark } from './comments.ts';
 import { contentKey } from './contents.ts';
-import { draftFor, firstChange, itemFor, type Annotation, type Item } from './diff-items.ts';
+import { itemFor, type Annotation, type Item } from './diff-items.ts';
 import { diffLook } from '../diff/diff-look.ts';
 import { FileControls } from './FileControls.tsx';
+import { ImagePair } from './ImagePair.tsx';
 import type { LineMarks } from './line-marks.ts';
 import { LineNote } from './LineNote.tsx';
 import { nameControls } from '../diff/name-controls.ts';
-import { isViewed, toggleViewed, type Notes } from './store.ts';
+import { isViewed, toggleViewed, type Notes } from './notes.ts';
+import type { Range } from './store.ts';
 import { useFileWindow } from './use-file-window.ts';
 
 export interface DiffPaneHandle {
-  showFile: (file: ChangedFile, line?: number) => void;
+  showFile: (file: ChangedFile, line?: number, side?: Anchor['side']) => void;
+  focus: () => void;
+}
+
+/** Where to scroll to, once that file has been read. */
+interface Target {
+  key: string;
+  line?: number;
+  side?: Anchor['side'];
+  /** Only scroll: the selection and the focus have been seen to. */
+  quietly?: boolean;
 }
 
 interface Props {
   ref: Ref<DiffPaneHandle>;
-  id: string;
+  state: CampaignState;
+  range: Range;
   files: ChangedFile[];
   notes: Notes;
+  remarks: Remark[];
   marks: LineMarks['byPath'];
   style: 'split' | 'unified';
   wrap: boolean;
@@ -43,7 +60,6 @@ interface Props {
   header: ReactNode;
   current: ChangedFile | undefined;
   onCurrent: (file: ChangedFile) => void;
-  onAsk: (draft: Draft) => void;
   onShown: () => void;
 }
 
@@ -52,9 +68,11 @@ const textInputs = 'textarea, select, input:not([type=checkbox]), [role=dialog]'
 
 export function DiffPane({
   ref,
-  id,
+  state,
+  range,
   files,
   notes,
+  remarks,
   marks,
   style,
   wrap,
@@ -62,70 +80,92 @@ export function DiffPane({
   header,
   current,
   onCurrent,
-  onAsk,
   onShown,
 }: Props): ReactNode {
   const viewer = useRef<CodeViewHandle<Annotation, undefined>>(null);
   const region = useRef<HTMLElement>(null);
-  const view = useFileWindow(id, files);
-  const [draft, setDraft] = useState<Draft | null>(null);
+  const view = useFileWindow(range.id, files);
   const [selection, setSelection] = useState<CodeViewLineSelection | null>(null);
-  const [target, setTarget] = useState<{ key: string; line?: number } | null>(null);
+  const [target, setTarget] = useState<Target | null>(null);
   const reached = useRef(target);
   const entries = useMemo(() => new Map(view.loaded.map((entry) => [contentKey(entry.file), entry])), [view.loaded]);
-  const items = useMemo(() => {
-    const remarks = [...notes.comments, ...(draft ? [draft] : [])];
-    return view.loaded.map(({ file, content }) =>
-      itemFor(
-        file,
-        content,
-        isViewed(notes, file),
-        remarks.filter(({ path }) => path === file.path),
-        marks.get(file.path) ?? [],
+  const items = useMemo(
+    () =>
+      view.loaded.map(({ file, content }) =>
+        itemFor(
+          file,
+          content,
+          isViewed(notes, file),
+          remarks.filter(({ here }) => here?.file.path === file.path),
+          marks.get(file.path) ?? [],
+        ),
       ),
-    );
-  }, [view.loaded, notes, draft, marks]);
+    [view.loaded, notes, remarks, marks],
+  );
 
-  const showFile = (file: ChangedFile | undefined, line?: number): void => {
+  const focus = (): void => region.current?.focus({ preventScroll: true });
+  const showFile = (file: ChangedFile | undefined, line?: number, side?: Anchor['side']): void => {
     if (!file) return;
     view.include(files.indexOf(file));
-    setTarget({ key: contentKey(file), line });
+    setSelection(null);
+    setTarget({ key: contentKey(file), line, side });
     if (line !== undefined && isViewed(notes, file)) toggleViewed(notes, file);
     onCurrent(file);
   };
-  const comment = (key: string, range?: SelectedLineRange): void => {
-    const entry = entries.get(key);
-    if (entry?.content.kind === 'diff')
-      setDraft(draftFor(entry.file.path, entry.content.diff, range ?? firstChange(entry.content.diff)));
+  /** With no lines, or none to be seen, the comment is on the whole file. */
+  const comment = (key: string, lines?: SelectedLineRange): Anchor | undefined => {
+    const { file, content } = entries.get(key) ?? {};
+    if (!file) return undefined;
+    const anchor =
+      lines && content?.kind === 'diff'
+        ? linesAnchor(file, content.diff, lines, { ...range, split: style === 'split' })
+        : fileAnchor(file, range);
+    openComment(range.id, { ...anchor, id: crypto.randomUUID() });
+    return anchor;
   };
-  const closeDraft = (): void => {
-    setDraft(null);
-    setSelection(null);
+  const commentInView = (key: string, lines?: SelectedLineRange): void => {
+    const anchor = comment(key, lines);
+    if (anchor) setTarget({ key, line: anchor.end, side: anchor.side, quietly: true });
+  };
+  const changesIn = (key: string): SelectedLineRange[] => {
+    const content = entries.get(key)?.content;
+    return content?.kind === 'diff' ? changesOf(content.diff) : [];
+  };
+  const selectChange = (file: ChangedFile, step: 1 | -1): void => {
+    const key = contentKey(file);
+    const changes = changesIn(key);
+    const { start, side } = (selection?.id === key && selection.range) || {};
+    const at = changes.findIndex((it) => it.start === start && it.side === side);
+    const next = at === -1 ? changes[0] : changes[at + step];
+    if (!next) return;
+    if (isViewed(notes, file)) toggleViewed(notes, file);
+    setSelection({ id: key, range: next });
+    setTarget({ key, line: next.start, side: next.side, quietly: true });
   };
   const growIfNear = (): void => {
     const instance = viewer.current?.getInstance();
     if (instance && instance.getScrollHeight() - instance.getScrollTop() - instance.getHeight() < growWithinPx)
       view.showLater();
   };
-  useImperativeHandle(ref, () => ({ showFile }));
+  useImperativeHandle(ref, () => ({ showFile, focus }));
 
-  const showLine = (key: string, line: number): void => {
-    setSelection({ id: key, range: { start: line, end: line, side: 'additions' } });
+  const showLine = ({ key, side = 'additions', quietly }: Target, line: number): void => {
+    if (!quietly) setSelection({ id: key, range: { start: line, end: line, side } });
     // The link that had the focus scrolls away, and the keys should go on working from here.
-    region.current?.focus({ preventScroll: true });
+    if (!quietly) focus();
     // Only a file that has been drawn can unfold the unchanged lines that may hide this one.
     requestAnimationFrame(() => {
       const drawn = viewer.current
         ?.getInstance()
         ?.getRenderedItems()
         .find((item) => item.id === key);
-      if (drawn?.type === 'diff') drawn.instance.revealLine(line, 'additions');
+      if (drawn?.type === 'diff') drawn.instance.revealLine(line, side);
       requestAnimationFrame(() =>
         viewer.current?.scrollTo({
           type: 'line',
           id: key,
           lineNumber: line,
-          side: 'additions',
+          side,
           align: 'center',
           behavior: 'instant',
         }),
@@ -134,14 +174,17 @@ export function DiffPane({
   };
   const afterLoad = useEffectEvent(() => {
     const entry = target && reached.current !== target && entries.get(target.key);
-    if (entry && target.line !== undefined && entry.content.kind === 'note' && entry.content.loadable) {
+    if (entry && target.line && entry.content.kind === 'note' && entry.content.loadable) {
       view.request(entry.file);
     } else if (entry) {
       reached.current = target;
-      const { key, line } = target;
-      viewer.current?.scrollTo({ type: 'item', id: key, align: 'start', behavior: 'instant' });
+      const { key, line, side, quietly } = target;
+      const { content } = entry;
+      const lines =
+        content.kind === 'diff' ? content.diff[side === 'deletions' ? 'deletionLines' : 'additionLines'] : [];
+      if (!quietly || !line) viewer.current?.scrollTo({ type: 'item', id: key, align: 'start', behavior: 'instant' });
       // A model can name a line that the file does not have.
-      if (line && entry.content.kind === 'diff' && line <= entry.content.diff.additionLines.length) showLine(key, line);
+      if (line && line <= lines.length) showLine(target, line);
     }
     if (items.length > 0) onShown();
   });
@@ -156,7 +199,9 @@ export function DiffPane({
     const file = current ?? files[0];
     if (key === 'j' || key === 'k') showFile(files[(current ? files.indexOf(current) : -1) + (key === 'j' ? 1 : -1)]);
     if (key === 'v' && file) toggleViewed(notes, file);
-    if (key === 'c' && file) comment(selection?.id ?? contentKey(file), selection?.range);
+    if ((key === 'n' || key === 'p') && file) selectChange(file, key === 'n' ? 1 : -1);
+    if (key === 'c' && selection) commentInView(selection.id, selection.range);
+    else if (key === 'c' && file) commentInView(contentKey(file), changesIn(contentKey(file))[0]);
   });
   useEffect(() => {
     const press = (event: KeyboardEvent): void => {
@@ -165,7 +210,7 @@ export function DiffPane({
       event.preventDefault();
       onKey(event.key);
     };
-    return tinykeys(window, { j: press, k: press, v: press, c: press });
+    return tinykeys(window, { j: press, k: press, n: press, p: press, v: press, c: press });
   }, []);
 
   // The viewer redraws everything when its options change, so its one callback goes through a ref.
@@ -183,8 +228,8 @@ export function DiffPane({
       enableLineSelection: true,
       enableGutterUtility: true,
       layout: { paddingTop: 0, paddingBottom: 16, gap: 8 },
-      onGutterUtilityClick: (range: SelectedLineRange, { item }: { item: Item }) =>
-        latestComment.current(item.id, range),
+      onGutterUtilityClick: (lines: SelectedLineRange, { item }: { item: Item }) =>
+        void latestComment.current(item.id, lines),
     }),
     [style, wrap],
   );
@@ -192,21 +237,11 @@ export function DiffPane({
   const renderAnnotation = ({ metadata }: { metadata: Annotation }, _: unknown, item: Item): ReactNode => {
     if (metadata.kind === 'mark') return <LineNote mark={metadata.mark} />;
     if (metadata.kind === 'image') return <ImagePair path={entries.get(item.id)?.file.path ?? ''} {...metadata} />;
-    if (metadata.kind === 'comment') {
-      return (
-        <SavedComment
-          comment={metadata.comment}
-          onDelete={() => notes.change({ comments: notes.comments.filter((it) => it.id !== metadata.comment.id) })}
-        />
-      );
-    }
-    const save = (text: string): void => {
-      notes.change({ comments: [...notes.comments, { ...metadata.draft, text }] });
-      closeDraft();
+    const leave = (): void => {
+      setSelection(null);
+      focus();
     };
-    return (
-      <CommentForm draft={metadata.draft} onSave={save} onAsk={() => onAsk(metadata.draft)} onCancel={closeDraft} />
-    );
+    return <CommentCard state={state} notes={notes} remark={metadata.remark} onLeave={leave} />;
   };
 
   return (
@@ -226,7 +261,16 @@ export function DiffPane({
       renderAnnotation={renderAnnotation}
       renderHeaderMetadata={(item) => {
         const entry = entries.get(item.id);
-        return entry && <FileControls {...entry} notes={notes} onLoad={() => view.request(entry.file)} />;
+        return (
+          entry && (
+            <FileControls
+              {...entry}
+              notes={notes}
+              onLoad={() => view.request(entry.file)}
+              onComment={() => commentInView(item.id)}
+            />
+          )
+        );
       }}
       renderCodeViewHeader={() =>
         view.earlier === 0 ? (

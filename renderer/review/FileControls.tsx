@@ -1,10 +1,11 @@
+import { MessageSquarePlus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ChangedFile } from '#shared/api/review.ts';
 import { riskWords } from '#shared/wording/review.ts';
 import { Button } from '../ui/Button.tsx';
 import { Chip } from '../ui/marks.tsx';
 import type { Content } from './contents.ts';
-import { isViewed, toggleViewed, type Notes } from './store.ts';
+import { isViewed, toggleViewed, type Notes } from './notes.ts';
 
 /** The right end of a file's header. */
 export function FileControls({
@@ -12,11 +13,13 @@ export function FileControls({
   content,
   notes,
   onLoad,
+  onComment,
 }: {
   file: ChangedFile;
   content: Content;
   notes: Notes;
   onLoad: () => void;
+  onComment: () => void;
 }): ReactNode {
   return (
     <div className="flex items-center gap-2 font-sans text-xs whitespace-nowrap text-soft">
@@ -26,8 +29,8 @@ export function FileControls({
         </Chip>
       ))}
       {file.generated && <Chip>Generated</Chip>}
-      {content.kind === 'note' && (
-        <span className="max-w-72 truncate" title={content.text}>
+      {content.text && (
+        <span className="max-w-[min(24rem,30vw)] truncate" title={content.text}>
           {content.text}
         </span>
       )}
@@ -36,6 +39,13 @@ export function FileControls({
           Load the diff
         </Button>
       )}
+      <Button
+        look="quiet"
+        icon={MessageSquarePlus}
+        className="h-6!"
+        aria-label={`Comment on all of ${file.path}`}
+        onClick={onComment}
+      />
       <label className="flex h-6 items-center gap-1.5">
         <input
           type="checkbox"

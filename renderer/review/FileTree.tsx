@@ -3,7 +3,7 @@ import { Check, ChevronRight, FileDiff, FileMinus, FilePlus, FileSymlink, Triang
 import { useEffect, useEffectEvent, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { ChangedFile, ReviewNotes } from '#shared/api/review.ts';
 import { riskWords } from '#shared/wording/review.ts';
-import { isViewed } from './store.ts';
+import { isViewed } from './notes.ts';
 import { treeRows, type TreeRow } from './tree-rows.ts';
 
 const icons = { added: FilePlus, deleted: FileMinus, modified: FileDiff, renamed: FileSymlink };

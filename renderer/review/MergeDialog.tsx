@@ -1,43 +1,81 @@
 import { useState, type ReactNode } from 'react';
+import { statusOfWork, unmergedCommits } from '#shared/ledger/merges.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { committedWork, tipThrough } from '#shared/policy/review.ts';
-import { listSome } from '#shared/text.ts';
-import { defaultMergeMessage, leftOutWords } from '#shared/wording/review.ts';
+import { commitsUpTo, committedWork, tipThrough } from '#shared/policy/review.ts';
+import { listSome, plural } from '#shared/text.ts';
+import { carryEdits, defaultMergeMessage, failureWords, leftOutWords } from '#shared/wording/review.ts';
 import { api } from '../api/client.ts';
 import { GateOutput } from '../gates/Evidence.tsx';
+import { useDraft } from '../state/drafts.ts';
+import { Button } from '../ui/Button.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { Field } from '../ui/layout.tsx';
-import { ToneMark } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { countHalfTyped } from './comments.ts';
+import { Notice } from './MergeNotices.tsx';
 import { TargetSelect } from './TargetSelect.tsx';
 import { useMergePreview, type MergeTarget } from './store.ts';
+
+interface MergeDraft {
+  through?: string;
+  squash?: boolean;
+  /** As the person edited it, and the default that they started from. */
+  message?: { text: string; from: string };
+  override?: string;
+}
 
 export function MergeDialog({
   state,
   target: mergeTarget,
+  unsent: saved,
   onClose,
 }: {
   state: CampaignState;
   target: MergeTarget;
+  /** How many saved comments have not been sent back. */
+  unsent: number;
   onClose: () => void;
 }): ReactNode {
-  const { start, status, head } = state;
+  const { start, head } = state;
   const { into } = mergeTarget;
   // The dialog covers the review, so a commit that arrives while it is open has not been seen.
   const [shown] = useState(head.commit);
   const [{ open }] = state.lanes;
-  const committed = committedWork(state).filter(({ commit }, index, all) => commit !== all[index + 1]?.commit);
-  const [through, setThrough] = useState(status === 'ready' ? undefined : committed.at(-1)?.id);
-  const [squash, setSquash] = useState(false);
-  const [typed, setTyped] = useState<string>();
-  const [override, setOverride] = useState<string>();
+  const finished = statusOfWork(state).status === 'ready';
+  const unmerged = committedWork(state).filter((it) =>
+    unmergedCommits(state).some(({ commit }) => commit === it.commit),
+  );
+  const committed = unmerged.filter(({ commit }, index, all) => commit !== all[index + 1]?.commit);
+  const draft = useDraft<MergeDraft>(`merge ${start.id}`, {});
+  const edit = (changes: MergeDraft): void => draft.set({ ...draft.value, ...changes });
+  const { squash = false, override = '' } = draft.value;
+  const through = (committed.find(({ id }) => id === draft.value.through) ?? (finished ? undefined : committed.at(-1)))
+    ?.id;
+  const tip = tipThrough(state, through);
+  const later = unmerged.filter((it) => !commitsUpTo(state, tip).some(({ commit }) => commit === it.commit));
   const action = useAction();
-  const { data: preview } = useMergePreview(state, { through, into });
-  const message =
-    typed ?? defaultMergeMessage(state, tipThrough(state, committed.find(({ id }) => id === through)?.id), squash);
-  const needsReason = action.problem?.code === 'not_green' || override !== undefined;
-  const merge = (): Promise<unknown> =>
-    api.review.merge({ id: start.id, into, shown, squash, through, message, override: override?.trim() || undefined });
+  const { data: preview, error, isValidating, mutate } = useMergePreview(state, { through, into });
+  const proposed = defaultMergeMessage(state, tip, squash);
+  const typed = draft.value.message;
+  const message = typed ? carryEdits(typed.text, typed.from, proposed) : proposed;
+  const needsReason = action.problem?.code === 'not_green' || !!preview?.failure || override !== '';
+  const unsent = saved + countHalfTyped(start.id);
+  const obstacle =
+    error?.message ??
+    preview?.obstacle ??
+    (preview?.clean === false && `This conflicts in ${listSome(preview.conflicts)}.`);
+  const merge = async (): Promise<void> => {
+    await api.review.merge({
+      id: start.id,
+      into,
+      shown,
+      squash,
+      through,
+      message,
+      override: override.trim() || undefined,
+    });
+    draft.discard();
+  };
   const problem = action.problem && {
     ...action.problem,
     message: action.problem.message.replace(/ To merge it anyway, .*/, ''),
@@ -45,12 +83,26 @@ export function MergeDialog({
   return (
     <Modal
       title={`Merge into ${into ?? start.base}`}
-      submit={override?.trim() ? 'Merge anyway' : 'Merge'}
+      submit={override.trim() ? 'Merge anyway' : 'Merge'}
       action={{ ...action, problem }}
-      disabled={preview?.clean === false || !message.trim()}
+      disabled={!preview || !!obstacle || !message.trim()}
       onSubmit={merge}
       onClose={onClose}
     >
+      {obstacle && (
+        <Notice tone="bad" text={obstacle}>
+          <Button aria-busy={isValidating} onClick={() => void mutate()}>
+            Check again
+          </Button>
+        </Notice>
+      )}
+      {preview?.failure && !action.problem && <Notice tone="bad" text={failureWords(preview.into, preview.failure)} />}
+      {unsent > 0 && (
+        <Notice
+          tone="warning"
+          text={`You have ${plural(unsent, 'comment')} that the agent has not been sent. This merges the work as it is.`}
+        />
+      )}
       <Field label="Into">
         <TargetSelect target={mergeTarget} />
       </Field>
@@ -58,10 +110,10 @@ export function MergeDialog({
         <Field label="What">
           <select
             value={through ?? ''}
-            onChange={({ target }) => setThrough(target.value || undefined)}
+            onChange={({ target }) => edit({ through: target.value || undefined })}
             className="control"
           >
-            {status === 'ready' && <option value="">The whole branch</option>}
+            {finished && <option value="">{state.merge?.done ? 'The rest of the branch' : 'The whole branch'}</option>}
             {committed.map(({ kind, id, title }) => (
               <option key={id} value={id}>
                 Through {kind} {id}: {title}
@@ -72,7 +124,7 @@ export function MergeDialog({
         <Field label="How">
           <select
             value={squash ? 'squash' : 'merge'}
-            onChange={({ target }) => setSquash(target.value === 'squash')}
+            onChange={({ target }) => edit({ squash: target.value === 'squash' || undefined })}
             className="control"
           >
             <option value="merge">A merge commit, keeping the branch’s</option>
@@ -80,6 +132,12 @@ export function MergeDialog({
           </select>
         </Field>
       </div>
+      {later.length > 0 && (
+        <Notice
+          tone="open"
+          text={`This leaves out ${listSome(later.map(({ kind, id, title }) => `${kind} ${id} “${title}”`))}. You can merge the rest later.`}
+        />
+      )}
       {action.busy && open?.type === 'gate_started' ? (
         <GateOutput key={open.output} id={start.id} name={open.output} />
       ) : (
@@ -87,31 +145,32 @@ export function MergeDialog({
           <textarea
             rows={needsReason ? 2 : 6}
             value={message}
-            onChange={({ target }) => setTyped(target.value)}
+            onChange={({ target }) => edit({ message: { text: target.value, from: proposed } })}
             className="control resize-none"
           />
         </Field>
       )}
       {needsReason && (
         <Field label="Why merge work that is not green?" hint="The ledger records your reason.">
-          <input value={override ?? ''} onChange={({ target }) => setOverride(target.value)} className="control" />
+          <input value={override} onChange={({ target }) => edit({ override: target.value })} className="control" />
         </Field>
       )}
-      {preview && preview.left_out.length > 0 && (
-        <p className="flex gap-2 text-soft">
-          <ToneMark tone="warning" />
-          <span className="min-w-0 wrap-anywhere">{leftOutWords(preview)}</span>
-        </p>
+      {typed && (
+        <Button look="quiet" onClick={() => edit({ message: undefined })}>
+          Reset the message
+        </Button>
       )}
-      {preview && !action.problem && (
-        <p className="flex gap-2 text-soft">
-          <ToneMark tone={!preview.clean ? 'bad' : preview.judged ? 'good' : action.busy ? 'working' : 'open'} />
-          {!preview.clean
-            ? (preview.obstacle ?? `This conflicts in ${listSome(preview.conflicts)}.`)
-            : preview.judged
+      {preview && preview.left_out.length > 0 && <Notice tone="warning" text={leftOutWords(preview)} />}
+      {!preview && !error && !action.busy && <Notice tone="working" text="Checking the merge…" />}
+      {preview && !obstacle && !action.problem && (
+        <Notice
+          tone={preview.judged ? 'good' : action.busy ? 'working' : 'open'}
+          text={
+            preview.judged
               ? 'This exact result has already passed the gates.'
-              : 'The gates run on the merged result first, in the sandbox.'}
-        </p>
+              : 'The gates run on the merged result first, in the sandbox.'
+          }
+        />
       )}
     </Modal>
   );

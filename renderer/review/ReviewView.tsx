@@ -4,28 +4,30 @@ import { Columns2, Rows2, WrapText } from 'lucide-react';
 import { useDeferredValue, useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import useSWRImmutable from 'swr/immutable';
 import type { Place } from '#shared/api/review.ts';
+import { leftToMerge } from '#shared/ledger/merges.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
+import { lastLook } from '#shared/policy/notes.ts';
 import { committedWork } from '#shared/policy/review.ts';
 import { plural } from '#shared/text.ts';
 import { placeWords } from '#shared/wording/evidence.ts';
 import { secretsInHistoryWords } from '#shared/wording/review.ts';
 import { api } from '../api/client.ts';
 import { diffLook } from '../diff/diff-look.ts';
-import { startConversation } from '../state/conversations.ts';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 import { useScope } from '../state/review-scope.ts';
-import { reportFailure } from '../state/shell.ts';
 import { Button } from '../ui/Button.tsx';
 import { LinkButton } from '../ui/LinkButton.tsx';
 import { SearchInput } from '../ui/SearchInput.tsx';
 import { Alert, Failed, Loading } from '../ui/states.tsx';
-import { linesOf, type Draft } from './Annotations.tsx';
+import { CommentList } from './CommentList.tsx';
 import { DiffPane, type DiffPaneHandle } from './DiffPane.tsx';
 import { FileTree } from './FileTree.tsx';
 import { MergeBar } from './MergeBar.tsx';
 import { BranchSummary, CommitSummary } from './Summary.tsx';
+import { useRemarks } from './comments.ts';
 import { useLineMarks } from './line-marks.ts';
-import { isViewed, rangeOf, useChangedFiles, useNotes } from './store.ts';
+import { isViewed, useLook, useNotes } from './notes.ts';
+import { rangeOf, useChangedFiles } from './store.ts';
 
 const pool = { workerFactory: () => new HighlightWorker(), poolSize: 1, totalASTLRUCacheSize: 30 };
 
@@ -41,6 +43,7 @@ function ScopePicker({
   onChange: (scope: string) => void;
 }): ReactNode {
   const work = committedWork(state);
+  const partly = leftToMerge(state).length > 0;
   const labelOf = (commit: string): string => {
     const own = work.filter((it) => it.commit === commit);
     return own[0] ? `${own[0].kind === 'task' ? 'Task' : 'Experiment'} ${own.map(({ id }) => id).join(', ')}: ` : '';
@@ -52,7 +55,8 @@ function ScopePicker({
       onChange={({ target }) => onChange(target.value)}
       className="control truncate"
     >
-      <option value="branch">The whole branch</option>
+      <option value="branch">{partly ? 'Not merged yet' : 'The whole branch'}</option>
+      {partly && <option value="merged">Merged so far</option>}
       <option value="new" disabled={!hasNew}>
         New since your last look
       </option>
@@ -67,8 +71,8 @@ function ScopePicker({
 
 export default function ReviewView({ campaign }: { campaign: LiveCampaign }): ReactNode {
   const { state } = campaign;
-  const { id, repo } = state.start;
-  const notes = useNotes(id, state.head.commit);
+  const { notes, ...reading } = useNotes(state.start.id);
+  useLook(state, notes);
   const pane = useRef<DiffPaneHandle>(null);
   const [scope, setScope] = useScope(state);
   const [style, setStyle] = useState<'split' | 'unified'>(() =>
@@ -80,17 +84,19 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
   const [currentPath, setCurrentPath] = useState<string>();
   const [shown, setShown] = useState(false);
   const filter = useDeferredValue(typed).toLowerCase();
-  const range = rangeOf(state, scope, notes?.seenBefore);
+  const looked = notes && lastLook(notes, state.head.commit);
+  const work = rangeOf(state, scope, looked);
   const {
+    range,
     files: all,
     error,
     secretsError,
     secretsInHistory,
     stage,
     retry,
-  } = useChangedFiles(range, shown || typed !== '' || search !== '');
+  } = useChangedFiles(work, state, shown || typed !== '' || search !== '');
   const { data: matches, error: searchError } = useSWRImmutable<string[], Error>(
-    search && ['search', range, search],
+    search && all && ['search', range, search],
     () => api.review.search({ ...range, text: search }),
   );
   const files = useMemo(() => {
@@ -98,7 +104,8 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
     return all?.filter(({ path }) => path.toLowerCase().includes(filter) && (!found || found.has(path)));
   }, [all, filter, matches]);
   const current = useMemo(() => files?.find(({ path }) => path === currentPath), [files, currentPath]);
-  const marks = useLineMarks(state, range, shown);
+  const marks = useLineMarks(state, work, shown);
+  const remarks = useRemarks(range, notes?.comments, all, stage !== 'first');
   // A place to go to once the diff of its commit has been listed.
   const wanted = useRef<Place>(null);
   useEffect(() => {
@@ -110,14 +117,9 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
   }, [all, stage, range.to]);
 
   if (error) return <Failed title="The branch could not be fetched" error={error} onRetry={retry} />;
+  if (reading.error)
+    return <Failed title="Your notes could not be read" error={reading.error} onRetry={reading.retry} />;
   if (!notes) return <Loading text="Fetching the branch…" />;
-  const ask = (draft: Draft): void =>
-    reportFailure(
-      startConversation(repo, {
-        campaign: id,
-        selection: { path: draft.path, lines: linesOf(draft), code: draft.code },
-      }),
-    );
   const toggleStyle = (): void => {
     localStorage.setItem('diff style', style === 'split' ? 'unified' : 'split');
     setStyle(style === 'split' ? 'unified' : 'split');
@@ -141,7 +143,18 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
     return <LinkButton onClick={showCommit}>{label}</LinkButton>;
   };
   const summary = { state, notes, renderPlace };
-  const header = range.to === scope ? <CommitSummary {...summary} commit={scope} /> : <BranchSummary {...summary} />;
+  const header = (
+    <>
+      {range.to === scope ? <CommitSummary {...summary} commit={scope} /> : <BranchSummary {...summary} />}
+      <CommentList
+        state={state}
+        notes={notes}
+        remarks={remarks}
+        onShow={(file, { end, side }) => pane.current?.showFile(file, end, side)}
+        onLeave={() => pane.current?.focus()}
+      />
+    </>
+  );
   return (
     <WorkerPoolContextProvider poolOptions={pool} highlighterOptions={diffLook}>
       <MergeBar campaign={campaign} notes={notes} fetched={stage !== 'first'} />
@@ -149,7 +162,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
         <div className="flex w-56 shrink-0 flex-col border-r bg-side xl:w-64">
           <div className="space-y-1.5 p-2">
             <div className="flex gap-1.5">
-              <ScopePicker state={state} scope={scope} hasNew={notes.seenBefore !== null} onChange={setScope} />
+              <ScopePicker state={state} scope={scope} hasNew={!!looked} onChange={setScope} />
               <Button
                 icon={style === 'split' ? Rows2 : Columns2}
                 aria-label={style === 'split' ? 'Show unified diffs' : 'Show split diffs'}
@@ -196,16 +209,18 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
                   ? 'Looking for secrets…'
                   : 'Fetching the rest…'}
             </p>
-            <p className="truncate">J K files · V viewed · C comment</p>
+            <p>J K files · N P changes · V viewed · C comment</p>
           </div>
         </div>
         {files ? (
           <DiffPane
             key={`${range.from} ${range.to} ${filter} ${matches && search}`}
             ref={pane}
-            id={id}
+            state={state}
+            range={range}
             files={files}
             notes={notes}
+            remarks={remarks}
             marks={marks.byPath}
             style={style}
             wrap={wrap}
@@ -213,7 +228,6 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
             header={filter || matches ? null : header}
             current={current}
             onCurrent={({ path }) => setCurrentPath(path)}
-            onAsk={ask}
             onShown={() => setShown(true)}
           />
         ) : (

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import type { ReviewedTask } from '#shared/api/review.ts';
 import { kept } from '#shared/autoresearch/state.ts';
+import { leftToMerge } from '#shared/ledger/merges.ts';
 import type { BranchCommit } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { needsAPerson } from '#shared/policy/attention.ts';
-import { movedYardsticks, reviewedTasks, yardsticksToShow } from '#shared/policy/review.ts';
+import { gateReceipts, movedYardsticks, reviewedTasks, yardsticksToShow } from '#shared/policy/review.ts';
 import { formatDuration, plural, shortHash } from '#shared/text.ts';
 import { proofWords, spendWords } from '#shared/wording/campaign.ts';
 import { describeProof } from '#shared/wording/evidence.ts';
@@ -18,7 +19,7 @@ import { ProofMark, ToneMark } from '../ui/marks.tsx';
 import { Sentence } from '../ui/states.tsx';
 import { Checklist } from './Checklist.tsx';
 import { TaskProofs } from './TaskProofs.tsx';
-import type { Notes } from './store.ts';
+import type { Notes } from './notes.ts';
 
 const frame = 'space-y-4 p-4 font-sans text-[13px] leading-5';
 
@@ -69,6 +70,7 @@ function HandCommits({ commits }: { commits: BranchCommit[] }): ReactNode {
 export function BranchSummary({ state, notes, renderPlace }: Props): ReactNode {
   const tasks = reviewedTasks(state);
   const open = tasks.filter(({ proof }) => proof === null).length;
+  const left = tasks.filter((task) => leftToMerge(state).some(({ commit }) => commit === task.commit));
   const latest = state.receipts.findLast(({ artifacts }) => artifacts);
   return (
     <div className={frame}>
@@ -92,6 +94,11 @@ export function BranchSummary({ state, notes, renderPlace }: Props): ReactNode {
               </li>
             ))}
             <ProofCounts tasks={tasks} />
+            {left.length > 0 && (
+              <li className="flex gap-2">
+                <ToneMark tone="open" /> {left.length} of these not merged yet
+              </li>
+            )}
             {open > 0 && (
               <li className="flex gap-2">
                 <ToneMark tone="open" /> {plural(open, 'task')} not finished
@@ -104,7 +111,7 @@ export function BranchSummary({ state, notes, renderPlace }: Props): ReactNode {
         </Section>
         <Section title="Gates">
           <div>
-            {Object.values(state.verdicts).map((receipt) => (
+            {gateReceipts(state).map((receipt) => (
               <ReceiptLine
                 key={receipt.gate}
                 id={state.start.id}
@@ -140,6 +147,8 @@ export function CommitSummary({ state, commit, notes, renderPlace }: Props & { c
   const red = state.receipts.findLast(
     ({ subject, gate, verdict }) => gate === 'red' && verdict === 'pass' && tasks.some(({ id }) => id === subject),
   );
+  const failed = (first?.evidence ? first.evidence.failedBefore : red?.facts.names) ?? [];
+  const unlisted = ((first?.evidence ? first.evidence.failedBeforeCount : red?.facts.failures) ?? 0) - failed.length;
   const experiment = kept(state.research).find((it) => it.commit === commit);
   const own = (id: string): boolean => tasks.some((task) => task.id === id);
   const byHand = <HandCommits commits={state.commits.filter((it) => it.commit === commit)} />;
@@ -174,12 +183,13 @@ export function CommitSummary({ state, commit, notes, renderPlace }: Props & { c
       </Section>
       <Section title={describeProof(first)}>
         <ul className="empty:hidden">
-          {(first.evidence?.failedBefore ?? red?.facts.names)?.map((name, index) => (
+          {failed.map((name, index) => (
             <li key={index} className="flex gap-1">
               <ToneMark tone="bad" /> <span className="text-soft">→</span> <ToneMark tone="good" />{' '}
               <span className="min-w-0 pl-1 wrap-anywhere">{name}</span>
             </li>
           ))}
+          {unlisted > 0 && <li className="text-soft">and {unlisted} more</li>}
         </ul>
         <div>
           <TaskEvidence state={state} task={first} renderPlace={renderPlace} />

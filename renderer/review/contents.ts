@@ -1,17 +1,22 @@
-import { parseDiffFromFile, type FileDiffMetadata } from '@pierre/diffs';
+import type { FileDiffMetadata } from '@pierre/diffs';
 import type { ChangedFile, FileSide } from '#shared/api/review.ts';
+import { formatBytes, shortHash } from '#shared/text.ts';
+import { sizeChange } from '#shared/wording/review.ts';
 import { api } from '../api/client.ts';
+import { parseDiff } from './parse-diff.ts';
 
-export type Content =
+/** `text` says what has changed that the rest does not show. */
+export type Content = { text: string } & (
   | { kind: 'diff'; diff: FileDiffMetadata }
   | { kind: 'image'; before: string | null; after: string | null }
-  /** Shown in words. `loadable` ones are only held back for their size. */
-  | { kind: 'note'; text: string; loadable: boolean };
+  /** Shown in words alone. `loadable` ones are only held back for their size. */
+  | { kind: 'note'; loadable: boolean }
+);
 
 const eagerBytes = 300 * 1024;
-const sliceMs = 12;
 const eagerLines = 2000;
-const largestBytes = 20 * 1024 ** 2;
+/** Git does not compare the lines of a larger file. */
+const largestBytes = 16 * 1024 ** 2;
 
 const imageTypes: Record<string, string> = {
   png: 'png',
@@ -28,67 +33,62 @@ export const contentKey = ({ path, before, after }: ChangedFile): string => `${b
 const imageType = ({ path, binary }: ChangedFile): string | undefined =>
   binary ? imageTypes[path.split('.').at(-1)?.toLowerCase() ?? ''] : undefined;
 
+function describe({ before, after }: ChangedFile, ...remarks: string[]): string {
+  const mode = before && after && before.mode !== after.mode && `Mode ${before.mode} → ${after.mode}`;
+  return [...remarks, mode].filter(Boolean).join(' · ');
+}
+
+const originOf = ({ status, oldPath }: ChangedFile): string => (status === 'renamed' ? `Renamed from ${oldPath}` : '');
+
 function noteFor(file: ChangedFile, requested: boolean): Content | null {
-  const { before, after, added, removed, binary, generated } = file;
+  const { before, after, added, removed, binary, generated, status } = file;
   const bytes = Math.max(before?.bytes ?? 0, after?.bytes ?? 0);
-  const size = bytes < 1024 ** 2 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / 1024 ** 2).toFixed(1)} MB`;
-  const origin = file.status === 'renamed' ? `Renamed from ${file.oldPath}` : '';
   const note = (text: string, loadable = false): Content => ({
     kind: 'note',
-    text: [origin, text].filter(Boolean).join(' · '),
+    text: describe(file, originOf(file), text),
     loadable,
   });
-  if (before?.hash === after?.hash)
-    return note(before?.mode === after?.mode ? '' : `Mode ${before?.mode} → ${after?.mode}`);
-  if ((after ?? before)?.mode === '160000') return note('Submodule');
-  if (bytes === 0) return note('Empty');
-  if (bytes > largestBytes) return note(`${size}, too large to show`);
-  if (binary) return imageType(file) ? null : note(size);
-  return !requested && (generated || bytes > eagerBytes || added + removed > eagerLines) ? note(size, true) : null;
+  const change = status === 'added' || status === 'deleted' ? status : 'changed';
+  if (before?.hash === after?.hash) return note('');
+  if (before?.mode === '160000' || after?.mode === '160000')
+    return note(`Submodule ${change}: ${[before, after].flatMap((it) => (it ? shortHash(it.hash) : [])).join(' → ')}`);
+  if (bytes === 0) return note(`Empty file ${change}`);
+  if (bytes > largestBytes) return note(`Too large to show. File ${change}: ${sizeChange(file)}`);
+  if (binary) return imageType(file) ? null : note(`Binary file ${change}: ${sizeChange(file)}`);
+  const heldBack = !requested && (generated || bytes > eagerBytes || added + removed > eagerLines);
+  return heldBack ? note(`−${removed} +${added}, ${formatBytes(bytes)}`, true) : null;
 }
 
-/** Reads and diffs some files. Giant and generated ones are left for when they are `requested`. */
+/** Reads some files and their diffs. Giant and generated ones are left for when they are `requested`. */
 export async function loadContents(id: string, files: ChangedFile[], requested = false): Promise<Map<string, Content>> {
-  const wanted = files.filter((file) => !noteFor(file, requested));
-  const read = async (some: ChangedFile[], encoding: 'utf8' | 'base64'): Promise<[string, string][]> => {
-    const hashes = some.flatMap(({ before, after }) =>
-      [before?.hash, after?.hash].filter((hash) => hash !== undefined),
-    );
-    const blobs = hashes.length > 0 ? await api.review.blobs({ id, hashes, encoding }) : [];
-    return hashes.map((hash, index) => [hash, blobs[index] ?? '']);
-  };
-  const blobs = new Map(
-    (
-      await Promise.all([
-        read(
-          wanted.filter((file) => !file.binary),
-          'utf8',
-        ),
-        read(
-          wanted.filter((file) => file.binary),
-          'base64',
-        ),
-      ])
-    ).flat(),
-  );
   const contents = new Map<string, Content>();
-  let sliceStart = performance.now();
+  const [texts, images]: [ChangedFile[], ChangedFile[]] = [[], []];
   for (const file of files) {
-    contents.set(contentKey(file), noteFor(file, requested) ?? contentOf(file, blobs));
-    // Diffing runs on the main thread, so it pauses now and then to keep scrolling smooth.
-    if (performance.now() - sliceStart < sliceMs) continue;
-    await new Promise((resolve) => setTimeout(resolve));
-    sliceStart = performance.now();
+    const note = noteFor(file, requested);
+    if (note) contents.set(contentKey(file), note);
+    else (file.binary ? images : texts).push(file);
+  }
+  const pairs = texts.map(({ before, after }) => ({ before: before?.hash ?? null, after: after?.hash ?? null }));
+  const hashes = images.flatMap(({ before, after }) => [before?.hash ?? [], after?.hash ?? []].flat());
+  const [diffs, blobs] = await Promise.all([
+    pairs.length > 0 ? api.review.diffs({ id, pairs }) : [],
+    hashes.length > 0 ? api.review.blobs({ id, hashes }) : [],
+  ]);
+  for (const file of images) {
+    // Never SVG: that is text, and is diffed as text.
+    const source = (side: FileSide | null): string | null =>
+      side && `data:image/${imageType(file)};base64,${blobs[hashes.indexOf(side.hash)]}`;
+    const text = describe(file, originOf(file), sizeChange(file));
+    contents.set(contentKey(file), { kind: 'image', text, before: source(file.before), after: source(file.after) });
+  }
+  for (const [index, file] of texts.entries()) {
+    const diff = diffs[index];
+    if (diff)
+      contents.set(contentKey(file), {
+        kind: 'diff',
+        text: describe(file, ...diff.remarks),
+        diff: parseDiff(file, diff),
+      });
   }
   return contents;
-}
-
-function contentOf(file: ChangedFile, blobs: Map<string, string>): Content {
-  const type = imageType(file);
-  // Never SVG: that is text, and is diffed as text.
-  const image = (side: FileSide | null): string | null => side && `data:image/${type};base64,${blobs.get(side.hash)}`;
-  if (type) return { kind: 'image', before: image(file.before), after: image(file.after) };
-  const text = (name: string, side: FileSide | null): { name: string; contents: string; cacheKey: string } | null =>
-    side && { name, contents: blobs.get(side.hash) ?? '', cacheKey: `${side.hash}:${name}` };
-  return { kind: 'diff', diff: parseDiffFromFile(text(file.oldPath, file.before), text(file.path, file.after)) };
 }

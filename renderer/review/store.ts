@@ -1,45 +1,11 @@
-import { useEffect, useMemo, useState } from 'react';
+import { useMemo, useState } from 'react';
 import useSWR, { type SWRResponse } from 'swr';
 import useSWRImmutable from 'swr/immutable';
-import type { ChangedFile, LikelySecrets, MergePreview, ReviewNotes } from '#shared/api/review.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import type { ChangedFile, LikelySecrets, MergePreview } from '#shared/api/review.ts';
+import { landedMerge, leftToMerge } from '#shared/ledger/merges.ts';
+import { baseOf, type CampaignState } from '#shared/ledger/state.ts';
 import { withSecrets } from '#shared/policy/risks.ts';
 import { api } from '../api/client.ts';
-import { reportFailure } from '../state/shell.ts';
-
-export interface Notes extends ReviewNotes {
-  change: (changes: Partial<ReviewNotes>) => void;
-}
-
-/** The reviewer's marks. Reading them records that the user has seen the branch's current tip. */
-export function useNotes(id: string, tip: string): Notes | undefined {
-  const [notes, setNotes] = useState<ReviewNotes>();
-  useEffect(() => {
-    const look = async (): Promise<void> => {
-      const stored = await api.review.notes({ id });
-      const now = stored.seen === tip ? stored : { ...stored, seen: tip, seenBefore: stored.seen };
-      setNotes(now);
-      await api.review.saveNotes({ id, notes: now });
-    };
-    reportFailure(look());
-  }, [id, tip]);
-  return useMemo(() => {
-    const change = (changes: Partial<ReviewNotes>): void => {
-      if (!notes) return;
-      setNotes({ ...notes, ...changes });
-      reportFailure(api.review.saveNotes({ id, notes: { ...notes, ...changes } }));
-    };
-    return notes && { ...notes, change };
-  }, [id, notes]);
-}
-
-const versionOf = ({ after }: ChangedFile): string => (after ? `${after.mode} ${after.hash}` : 'deleted');
-
-export const isViewed = (notes: ReviewNotes, file: ChangedFile): boolean => notes.viewed[file.path] === versionOf(file);
-
-export function toggleViewed(notes: Notes, file: ChangedFile): void {
-  notes.change({ viewed: { ...notes.viewed, [file.path]: isViewed(notes, file) ? '' : versionOf(file) } });
-}
 
 export interface Range {
   id: string;
@@ -47,19 +13,21 @@ export interface Range {
   to: string;
 }
 
-/** `scope` is `branch`, `new`, or a task's commit. */
-export function rangeOf(
-  { start, baseCommit, head, commits }: CampaignState,
-  scope: string,
-  seenBefore: string | null | undefined,
-): Range {
+/** `scope` is `branch`, `merged`, `new`, or a task's commit. Once a part is merged, `branch` is the rest. */
+export function rangeOf(state: CampaignState, scope: string, lastLook: string | null | undefined): Range {
+  const { start, baseCommit, head, commits } = state;
+  const { id } = start;
   const index = commits.findIndex(({ commit }) => commit === scope);
-  if (index !== -1)
-    return { id: start.id, from: commits[index - 1]?.commit ?? commits[0]?.base ?? baseCommit, to: scope };
-  return { id: start.id, from: (scope === 'new' && seenBefore) || baseCommit, to: head.commit };
+  if (index !== -1) return { id, from: commits[index - 1]?.commit ?? commits[0]?.base ?? baseCommit, to: scope };
+  const merged = leftToMerge(state).length > 0 ? landedMerge(state)?.tip : undefined;
+  if (scope === 'merged' && merged)
+    return { id, from: commits.find(({ commit }) => commit === merged)?.base ?? start.base_commit, to: merged };
+  return { id, from: (scope === 'new' && lastLook) || merged || baseCommit, to: head.commit };
 }
 
 export interface ChangedFiles {
+  /** What git compares. It leaves out whatever the branch took in from the base meanwhile. */
+  range: Range;
   files?: ChangedFile[];
   /** `first`: only the leading files so far. `listed`: all of them. `searched`: secrets have been looked for too. */
   stage: 'first' | 'listed' | 'searched';
@@ -71,10 +39,20 @@ export interface ChangedFiles {
 }
 
 /** Each stage waits for the one before, and the second until a diff is `shown`, so that they never compete. */
-export function useChangedFiles(range: Range, shown: boolean): ChangedFiles {
-  const first = useSWRImmutable<ChangedFile[], Error>(['first files', range], () => api.review.firstFiles(range));
-  const all = useSWRImmutable<ChangedFile[], Error>((shown || first.data?.length === 0) && ['files', range], () =>
-    api.review.files(range),
+export function useChangedFiles(wanted: Range, state: CampaignState, shown: boolean): ChangedFiles {
+  const baseAt = (tip: string): string => state.commits.find(({ commit }) => commit === tip)?.base ?? tip;
+  const tookInBase = baseAt(wanted.from) !== baseAt(wanted.to);
+  const start = useSWRImmutable<string, Error>(tookInBase && ['diff start', wanted], () =>
+    api.review.diffStart(wanted),
+  );
+  const range = { ...wanted, from: start.data ?? wanted.from };
+  const known = !tookInBase || start.data !== undefined;
+  const first = useSWRImmutable<ChangedFile[], Error>(known && ['first files', range], () =>
+    api.review.firstFiles(range),
+  );
+  const all = useSWRImmutable<ChangedFile[], Error>(
+    known && (shown || first.data?.length === 0) && ['files', range],
+    () => api.review.files(range),
   );
   const secrets = useSWRImmutable<LikelySecrets, Error>(all.data && ['secrets', range], () =>
     api.review.secrets(range),
@@ -82,21 +60,22 @@ export function useChangedFiles(range: Range, shown: boolean): ChangedFiles {
   const listed = all.data ?? first.data;
   const files = useMemo(() => listed && withSecrets(listed, secrets.data?.paths ?? []), [listed, secrets.data]);
   return {
+    range,
     files,
     stage: secrets.data ? 'searched' : all.data ? 'listed' : 'first',
-    error: first.error ?? all.error,
+    error: start.error ?? first.error ?? all.error,
     secretsError: secrets.error,
     secretsInHistory: secrets.data?.inHistory ?? [],
-    retry: () => void Promise.all([first.mutate(), all.mutate(), secrets.mutate()]),
+    retry: () => void Promise.all([start.mutate(), first.mutate(), all.mutate(), secrets.mutate()]),
   };
 }
 
 /** Read again whenever the window regains focus, since the user may have committed meanwhile. */
 export function useMergePreview(
-  { start: { id }, head, status }: CampaignState,
+  { start: { id }, head, status, receipts, merge }: CampaignState,
   { through, into, wait }: { through?: string; into?: string; wait?: boolean },
 ): SWRResponse<MergePreview | null, Error> {
-  return useSWR(!wait && ['preview', id, head.commit, status, through, into], () =>
+  return useSWR(!wait && ['preview', id, head.commit, status, receipts.length, merge?.intent.seq, through, into], () =>
     api.review.preview({ id, through, into }),
   );
 }
@@ -111,7 +90,9 @@ export interface MergeTarget {
 }
 
 /** The base, under the name that it has now, until the user chooses another branch. */
-export function useMergeTarget({ start: { id, base } }: CampaignState, wait: boolean): MergeTarget {
+export function useMergeTarget(state: CampaignState, wait: boolean): MergeTarget {
+  const { id } = state.start;
+  const base = baseOf(state);
   // A failure shows in the preview, which needs the same repository.
   const { data } = useSWR(!wait && ['targets', id], () => api.review.targets({ id }));
   const [chosen, choose] = useState<string>();

@@ -27,7 +27,8 @@ export function useFileWindow(id: string, files: ChangedFile[]): FileWindow {
       setContents((before) => new Map([...before, ...more]));
       // Highlighting a file ahead of time saves drawing it twice. A failure costs only that, so it is ignored.
       for (const it of more.values())
-        if (it.kind === 'diff') highlighter?.primeDiffHighlightCache(it.diff).catch(() => {});
+        if (it.kind === 'diff' && it.diff.lang !== 'text')
+          highlighter?.primeDiffHighlightCache(it.diff).catch(() => {});
     },
     [highlighter],
   );
