@@ -1,8 +1,12 @@
 import { execa } from 'execa';
 import { launch } from '../support/app.ts';
 import { Project } from '../support/project.ts';
+import { numbered, openReview } from '../support/review.ts';
 import { frameWhen, peakMemory } from './renderer-probes.ts';
 import { megabytes, ms, timed, underBudget } from './rows.ts';
+
+const watchLongTasks = `globalThis.longest = 0;
+  new PerformanceObserver((list) => list.getEntries().forEach((task) => (longest = Math.max(longest, task.duration)))).observe({ type: 'longtask' })`;
 
 /** Each file has 60 lines. The agent rewrites 20 of them, which is 40 changed lines. */
 async function measure(count: number, scrollSteps: number) {
@@ -37,8 +41,7 @@ async function measure(count: number, scrollSteps: number) {
   const paintMs = (await painted) - clicked;
 
   await page.getByText(/files viewed/).waitFor({ timeout: 300_000 });
-  await page.evaluate(`globalThis.longest = 0;
-    new PerformanceObserver((list) => list.getEntries().forEach((task) => (longest = Math.max(longest, task.duration)))).observe({ type: 'longtask' })`);
+  await page.evaluate(watchLongTasks);
   await page.mouse.move(800, 500);
   for (let step = 0; step < scrollSteps; step++) {
     await page.mouse.wheel(0, 600);
@@ -47,6 +50,20 @@ async function measure(count: number, scrollSteps: number) {
   const scrolled = await page.getByRole('region', { name: 'Changes' }).evaluate((pane) => pane.scrollTop);
   if (scrolled < scrollSteps * 300) throw new Error(`The diff scrolled only ${scrolled} pixels.`);
   return { gitMs, paintMs, longest: Number(await page.evaluate('longest')), memory: await peakMemory(belay.app) };
+}
+
+/** The longest that the page stands still while it loads the diff of a 50,000-line file that was rewritten. */
+async function stallOnGiant() {
+  await using project = new Project({ 'giant.js': numbered(50_000, 'const before ='), 'belay.toml': 'test = "true"' });
+  project.script({ red: { sh: "seq -f 'let after = %g' 50000 > giant.js", reply: { no_red: 'Only data' } } });
+  await project.run();
+  await using belay = await openReview(project);
+  await belay.page.getByText(/files viewed/).waitFor();
+  await belay.page.evaluate(watchLongTasks);
+  await belay.button('Load the diff of giant.js').click();
+  await belay.changes.getByText('const before = 3', { exact: true }).waitFor();
+  await belay.page.waitForTimeout(3000);
+  return Number(await belay.page.evaluate('longest'));
 }
 
 export async function review() {
@@ -77,5 +94,6 @@ export async function review() {
       target: 'at most 10×',
       met: growth <= 10 && large.memory <= 10 * small.memory,
     },
+    underBudget('Longest task while loading a rewritten file of 50,000 lines', await stallOnGiant(), 1000),
   ];
 }

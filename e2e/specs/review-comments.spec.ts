@@ -73,7 +73,7 @@ test('a comment survives scrolling, a reload and a second tab, by the keyboard a
 
 test('a comment follows its code, and all that comes of it is new', { tag: '@slow' }, async () => {
   await using project = shellProject({ [planPath]: planOf('Write', 'Insert'), 'old.txt': numbered(12, 'old') });
-  const edited = numbered(12, 'old').replace('old 2\nold 3\n', 'new 2\nnew 3\n');
+  const edited = numbered(12, 'old').replace('old 2\nold 3\n', 'new 2\nnew 3\n').replace('old 12', 'new 12');
   project.script({
     'red 1': writes({ 'a.txt': numbered(12), 'old.txt': edited }),
     'red 2': writes({ 'a.txt': numbered(20, 'above') + numbered(12).replace('line 5', 'five') }),
@@ -116,8 +116,20 @@ test('a comment follows its code, and all that comes of it is new', { tag: '@slo
   await belay.status('Running');
   await page.getByText('Review', { exact: true }).click();
   await expect(page.getByText('The campaign is still running')).toBeVisible();
+  await tree.getByRole('button', { name: 'old.txt' }).click();
+  await expect(changes).toContainText('new 2');
+  await page.keyboard.press('n');
+  await page.keyboard.press('n');
+  await page.keyboard.press('c');
+  const form = page.getByLabel('Comment on line 12 and 1 removed line');
+  await expect(form).toBeFocused();
+  await page.keyboard.type('Typed while');
   project.write({ [`${project.folder}/script/go`]: '' });
   await belay.status('Ready for review');
+  await page.keyboard.type(' commits arrive');
+  await expect(form).toHaveValue('Typed while commits arrive');
+  await button('Discard').click();
+  await expect(tree).toContainText('third.txt');
   await scope.selectOption('new');
   await expect(tree).toHaveText('Changesfirst.txtsecond.txtthird.txt');
   const prompts = promptsOf(json).join();

@@ -60,6 +60,9 @@ test('a failed merged result stays in view, and the agent mends it', { tag: '@sl
   await expect(page.getByRole('region', { name: 'Gates' })).toContainText(/merge-result: .*test ! -e veto/);
   await expect(button('Have the agent mend it')).toBeVisible();
   await belay.inspect('review-failed-merge');
+  await button('Back to the campaign').click();
+  await expect(page.getByRole('region', { name: 'Gates' })).toContainText(/merge\s*Failed/);
+  await button('Review and merge').click();
 
   await button('Merge…').click();
   await page.getByLabel('Why merge work that is not green?').fill('In a hurry');

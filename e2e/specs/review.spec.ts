@@ -1,22 +1,9 @@
 import { expect, test } from '@playwright/test';
-import { launch } from '../support/app.ts';
 import { Project, promptsOf } from '../support/project.ts';
+import { numbered, openReview } from '../support/review.ts';
 import { shellProject } from '../support/shell-project.ts';
 import { honest, planOf, planPath, sourceFor } from '../support/starter-files.ts';
 
-async function openReview(project) {
-  const belay = await launch(project);
-  await belay.go('Autodev');
-  await belay.button('Review and merge').click();
-  const { page } = belay;
-  return {
-    ...belay,
-    changes: page.getByRole('region', { name: 'Changes' }),
-    tree: page.getByRole('navigation', { name: 'Changed files' }),
-  };
-}
-
-const numbered = (count) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');
 const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 
 test('a review leads with evidence and risk, and comments go back to the agent as tasks', async () => {

@@ -51,6 +51,7 @@ function CommentForm({ state, notes, onLeave, comment, at }: Props & { comment: 
   return (
     <div
       ref={form}
+      data-comment-form
       className={`${frame} space-y-2`}
       onKeyDown={({ key, ctrlKey, metaKey, nativeEvent }) => {
         if (key === 'Escape' && !nativeEvent.isComposing) (typed ? onLeave : close)();

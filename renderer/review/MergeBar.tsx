@@ -13,6 +13,7 @@ import { Button } from '../ui/Button.tsx';
 import { ToneMark, type Tone } from '../ui/marks.tsx';
 import { Alert, Sentence } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { useFinishedComments } from './comments.ts';
 import { MergeDialog } from './MergeDialog.tsx';
 import { FailedResult, Notice } from './MergeNotices.tsx';
 import type { Notes } from './notes.ts';
@@ -68,6 +69,7 @@ export function MergeBar({
   const [tone, text] = mergeStatusLine(campaign, into, preview, error);
   const returnToAgent = (work: Promise<void>): void => action.run(() => work.then(() => selectCampaign(repo, id)));
   const open = needsAttention(status) || (status === 'merged' && !isClosed(state));
+  const comments = useFinishedComments(id, notes.comments);
   const overridden = overriddenFailure(state);
   const failure = (open && preview?.failure ? mergeFailure(state, preview.failure.tree) : undefined) ?? overridden;
   const leftOut = landedMerge(state) && status !== 'discarded' ? notMergedWords(summary) : '';
@@ -87,13 +89,9 @@ export function MergeBar({
             <TargetSelect target={target} />
           </div>
         )}
-        {open && notes.comments.length > 0 && (
-          <Button
-            icon={Reply}
-            busy={action.busy}
-            onClick={() => returnToAgent(api.review.sendBack({ id, comments: notes.comments }))}
-          >
-            Send back {plural(notes.comments.length, 'comment')}
+        {open && comments.length > 0 && (
+          <Button icon={Reply} busy={action.busy} onClick={() => returnToAgent(api.review.sendBack({ id, comments }))}>
+            Send back {plural(comments.length, 'comment')}
           </Button>
         )}
         {open && !!preview?.conflicts.length && (
@@ -130,7 +128,7 @@ export function MergeBar({
       {open && preview && preview.left_out.length > 0 && <Notice tone="warning" text={leftOutWords(preview)} />}
       <Alert problem={action.problem ?? error} />
       {merging && (
-        <MergeDialog state={state} target={target} unsent={notes.comments.length} onClose={() => setMerging(false)} />
+        <MergeDialog state={state} target={target} unsent={comments.length} onClose={() => setMerging(false)} />
       )}
     </div>
   );

@@ -161,7 +161,8 @@ export function MergeDialog({
         </Button>
       )}
       {preview && preview.left_out.length > 0 && <Notice tone="warning" text={leftOutWords(preview)} />}
-      {!preview && !error && !action.busy && <Notice tone="working" text="Checking the merge…" />}
+      {preview === undefined && !error && !action.busy && <Notice tone="working" text="Checking the merge…" />}
+      {preview === null && !action.busy && <Notice tone="plain" text="There is nothing left to merge." />}
       {preview && !obstacle && !action.problem && (
         <Notice
           tone={preview.judged ? 'good' : action.busy ? 'working' : 'open'}

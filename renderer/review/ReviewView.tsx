@@ -28,6 +28,7 @@ import { useRemarks } from './comments.ts';
 import { useLineMarks } from './line-marks.ts';
 import { isViewed, useLook, useNotes } from './notes.ts';
 import { rangeOf, useChangedFiles } from './store.ts';
+import { useStillWhileTyping } from './use-still-while-typing.ts';
 
 const pool = { workerFactory: () => new HighlightWorker(), poolSize: 1, totalASTLRUCacheSize: 30 };
 
@@ -85,7 +86,7 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
   const [shown, setShown] = useState(false);
   const filter = useDeferredValue(typed).toLowerCase();
   const looked = notes && lastLook(notes, state.head.commit);
-  const work = rangeOf(state, scope, looked);
+  const work = useStillWhileTyping(rangeOf(state, scope, looked));
   const {
     range,
     files: all,
@@ -209,7 +210,8 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
                   ? 'Looking for secrets…'
                   : 'Fetching the rest…'}
             </p>
-            <p>J K files · N P changes · V viewed · C comment</p>
+            <p>J K files · N P changes</p>
+            <p>V viewed · C comment</p>
           </div>
         </div>
         {files ? (

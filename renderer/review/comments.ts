@@ -16,6 +16,12 @@ const hasText = ({ id }: OpenComment): boolean => !!readDraft<string>(textKey(id
 
 export const countHalfTyped = (campaign: string): number => readOpen(campaign).filter(hasText).length;
 
+/** The saved comments that are not being edited. */
+export function useFinishedComments(campaign: string, saved: Comment[] | undefined): Comment[] {
+  const { value: open } = useDraft(listKey(campaign), none);
+  return useMemo(() => saved?.filter(({ id }) => !open.some((it) => it.id === id)) ?? [], [saved, open]);
+}
+
 let toFocus: string | null = null;
 
 /** True once, for the form that was just opened. One that only scrolls back into view must not take the focus. */
@@ -54,10 +60,8 @@ export function useRemarks(
   complete: boolean,
 ): Remark[] {
   const { value: open } = useDraft(listKey(id), none);
-  const comments = useMemo(
-    () => [...(saved ?? []).filter((comment) => !open.some((it) => it.id === comment.id)), ...open],
-    [saved, open],
-  );
+  const finished = useFinishedComments(id, saved);
+  const comments = useMemo(() => [...finished, ...open], [finished, open]);
   const elsewhere = comments.filter(({ commit, side }) => commit && commit !== (side === 'additions' ? to : from));
   const { data: followed, error } = useSWRImmutable<Map<string, Anchor | null>, Error>(
     files && elsewhere.length > 0 && ['follow comments', id, from, to, elsewhere.map((it) => it.id).toSorted()],

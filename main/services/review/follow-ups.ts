@@ -17,7 +17,7 @@ import { computeMerge, type MergeResult } from '../delivery/merge-result.ts';
 
 // Work that a review hands back to the agent: new tasks on the same branch, under the same gates.
 
-function requireOpen(state: CampaignState): void {
+export function requireOpen(state: CampaignState): void {
   const { status } = isClosed(state) ? state : statusOfWork(state);
   if (status !== 'ready' && !isResumable(status))
     throw new BelayError('wrong_state', `${state.start.id} is ${status}, so it cannot take more work.`);
@@ -71,7 +71,8 @@ export async function repairTask(state: CampaignState, into?: string): Promise<E
   if (!overridden) requireOpen(state);
   requireNoOpenWork(state, 'hand over the failure');
   const merged = isClosed(state) ? await baseAsItIs(state, into) : await computeMerge(state, state.head.commit, into);
-  const { tree, into: base, baseCommit } = merged;
+  const { tree, conflicts, into: base, baseCommit } = merged;
+  if (conflicts.length > 0) return conflictTask(state, into);
   const failure = mergeFailure(state, tree) ?? overridden;
   if (failure?.verdict !== 'fail')
     throw new BelayError('wrong_state', `The merge with ${base}, as that is now, has not failed its gates.`);

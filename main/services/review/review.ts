@@ -147,7 +147,7 @@ export async function previewMerge(
       clean: conflicts.length === 0,
       conflicts,
       left_out: leftOut,
-      base_moved: baseCommit !== state.baseCommit,
+      base_moved: baseCommit !== state.baseCommit && baseCommit !== landedMerge(state)?.commit,
       judged: hasPassed(state, tree),
       failure: failed ? { tree, reason: failed.reason } : null,
     });
