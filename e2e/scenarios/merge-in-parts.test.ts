@@ -134,7 +134,7 @@ test('send-back quotes the lines that --at names, and refuses what is not there'
     [['Why?', '--at', 'count.txt:0'], 'has 1 line'],
     [['Why?', '--at', '../elsewhere:1'], 'has no file'],
     [['Why?', '--at', 'src'], 'has no file'],
-  ])
+  ] as const)
     expect(await sendBack(...args)).toMatchObject({
       exitCode: 2,
       json: { error: { message: expect.stringContaining(words) } },

@@ -1,7 +1,7 @@
 import { leftToMerge } from '#shared/ledger/merges.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import { campaignSubject, type CampaignState, type Status } from '#shared/ledger/state.ts';
-import { mergeReceipt } from '#shared/policy/review.ts';
+import { lastFailedMerge } from '#shared/policy/review.ts';
 import type { Gate } from '#shared/schemas/pack.ts';
 
 export type GateStatus =
@@ -17,14 +17,14 @@ export function gateRows(state: CampaignState, campaignStatus: Status): GateRow[
   const { start, receipts, waitingAt, head, commits } = state;
   const [{ open }] = state.lanes;
   const latest = new Map(receipts.map((receipt) => [receipt.gate, receipt]));
-  const merged = mergeReceipt(state);
-  if (merged) latest.set('merge', merged);
+  const failedMerge = lastFailedMerge(state);
+  if (failedMerge) latest.set('merge', failedMerge);
   const finished = campaignStatus === 'ready' || campaignStatus === 'merged';
   const statusOf = ({ name, added_in }: Gate, inFirstPhase: boolean): GateStatus => {
     const receipt = latest.get(name);
     if (campaignStatus === 'running' && open?.type === 'gate_started' && open.gate === name) return 'running';
     if (campaignStatus === 'waiting' && waitingAt === name) return 'waiting';
-    if (name === 'merge' && receipt && receipt.verdict !== 'pass') return receipt.verdict;
+    if (name === 'merge' && failedMerge) return failedMerge.verdict;
     if (name === 'merge' && leftToMerge(state).length > 0 && finished) return 'waiting';
     if (name === 'merge') return campaignStatus === 'merged' ? 'pass' : campaignStatus === 'ready' ? 'waiting' : 'open';
     // Some tasks get no mutants, and uncaught ones fail no step.

@@ -1,7 +1,7 @@
 import type { MovedYardstick, ReviewedTask } from '../api/review.ts';
 import { kept } from '../autoresearch/state.ts';
 import { BelayError } from '../errors.ts';
-import { landedMerge, leftToMerge } from '../ledger/merges.ts';
+import { landedMerge } from '../ledger/merges.ts';
 import type { BranchCommit, Row } from '../ledger/rows.ts';
 import { mergeSubject, type CampaignState } from '../ledger/state.ts';
 import { summarizeTask } from '../ledger/summary.ts';
@@ -35,15 +35,14 @@ export function overriddenFailure(state: CampaignState): Row<'receipt'> | undefi
   return last?.subject === mergeSubject && last.verdict !== 'pass' ? last : undefined;
 }
 
-/** The verdict on the last merged result, if no work has been judged since. A part that passed says nothing of the rest. */
-export function mergeReceipt(state: CampaignState): Row<'receipt'> | undefined {
-  const last = state.receipts.at(-1);
-  const ofEarlierPart = last?.verdict === 'pass' && leftToMerge(state).length > 0;
-  return last?.subject === mergeSubject && !ofEarlierPart ? last : undefined;
+/** The receipt of the last merged result, if that did not pass and no work has been judged since. */
+export function lastFailedMerge({ receipts }: CampaignState): Row<'receipt'> | undefined {
+  const last = receipts.at(-1);
+  return last?.subject === mergeSubject && last.verdict !== 'pass' ? last : undefined;
 }
 
 export function gateReceipts(state: CampaignState): Row<'receipt'>[] {
-  return Object.values(state.verdicts).concat(mergeReceipt(state) ?? []);
+  return Object.values(state.verdicts).concat(lastFailedMerge(state) ?? []);
 }
 
 export function reviewedTasks({ work: { tasks } }: CampaignState): ReviewedTask[] {

@@ -45,7 +45,7 @@ export async function computeMerge(state: CampaignState, tip: string, into?: str
   const held = [baseCommit, ...(landed ? [landed.tip] : [])].map((commit) => `^${commit}`);
   const [dropped, fork] = await Promise.all([
     bases.every((it) => it === baseCommit) ? [] : readCommits(repo, [...bases, ...held]),
-    mergeBase(repo, await withEarlierPart(state, baseCommit, tip), tip),
+    withEarlierPart(state, baseCommit, tip).then((ours) => mergeBase(repo, ours, tip)),
   ]);
   if (fork === tip) throw new BelayError('wrong_state', `${base} already holds this work.`);
   const since = dropped.length > 0 ? own.at(-1)?.base : fork;

@@ -40,9 +40,18 @@ test.for([
   expect((await diff(before, after)).remarks[0]).toBe(remark);
 });
 
-test('an added or deleted file gets the hunk that git would give it', async () => {
-  for (const text of ['a\n\n@@ -1 +1 @@\n', 'a\rb\nc']) {
-    expect((await diff(null, text)).hunks).toBe((await diff('', text)).hunks);
-    expect((await diff(text, null)).hunks).toBe((await diff(text, '')).hunks);
-  }
+test('each file of a batch gets its own hunks, whatever its lines look like', async () => {
+  const tricky = 'a\rb\ndiff --git a/1 b/1\n@@ -1 +1 @@';
+  const pairs = [
+    ...Array.from({ length: 10 }, () => ({ before: store('a\n\n'), after: store('b\n\n') })),
+    { before: null, after: store(tricky) },
+    { before: store('gone\n'), after: null },
+  ];
+  expect((await textDiffs(repo, pairs)).map(({ hunks }) => hunks)).toEqual([
+    ...Array.from({ length: 10 }, () => '@@ -1,2 +1,2 @@\n-\n+\n \n'),
+    '@@ -0,0 +1,3 @@\n+\n+\n+\n\\\n',
+    '@@ -1 +0,0 @@\n-\n',
+  ]);
+  expect((await diff(null, 'new\n')).hunks).toBe('@@ -0,0 +1 @@\n+\n');
+  expect((await diff('gone\n', null)).hunks).toBe('@@ -1 +0,0 @@\n-\n');
 });

@@ -6,19 +6,17 @@ import type { BlobPair, TextDiff } from '#shared/api/review.ts';
 /** Git's diff of each pair of blobs. It compares bytes, so it sees a change whatever the file's encoding. */
 export async function textDiffs(cwd: string, pairs: BlobPair[]): Promise<TextDiff[]> {
   const hashes = pairs.flatMap(({ before, after }) => [before, after].filter((hash) => hash !== null));
-  const blobs = await readBlobs(cwd, hashes);
+  const [blobs, hunks] = await Promise.all([readBlobs(cwd, hashes), hunksOf(cwd, pairs)]);
   const read = (hash: string | null): Buffer => (hash && blobs[hashes.indexOf(hash)]) || Buffer.alloc(0);
-  return Promise.all(
-    pairs.map(async ({ before, after }) => {
-      const [old, now] = [read(before), read(after)];
-      const texts = { before: decodeText(old), after: decodeText(now) };
-      return {
-        ...texts,
-        hunks: before && after ? await hunksOf(cwd, before, after) : wholeFile(after ? '+' : '-', texts),
-        remarks: before && after ? unseenChanges(old, now) : isUtf8(old) && isUtf8(now) ? [] : [notUtf8],
-      };
-    }),
-  );
+  return pairs.map(({ before, after }, index) => {
+    const [old, now] = [read(before), read(after)];
+    return {
+      before: decodeText(old),
+      after: decodeText(now),
+      hunks: hunks.get(index) ?? '',
+      remarks: before && after ? unseenChanges(old, now) : isUtf8(old) && isUtf8(now) ? [] : [notUtf8],
+    };
+  });
 }
 
 /** A line that is not UTF-8 is read as Latin-1, in which no two bytes look the same. */
@@ -30,21 +28,22 @@ export function decodeText(bytes: Buffer): string {
   });
 }
 
-async function hunksOf(cwd: string, before: string, after: string): Promise<string> {
-  const flags = ['--unified=4', '--diff-algorithm=myers', '--text', '--no-color', '--no-ext-diff', '--no-textconv'];
-  const lines = (await git(cwd, ['diff', ...flags, before, after])).text.split('\n');
-  // With `diff.suppressBlankEmpty`, an empty line of context has no mark.
-  const marks = lines.map((line) => /^@@ .+? @@/.exec(line)?.[0] ?? line[0] ?? ' ');
-  return `${marks.slice(marks.findIndex((mark) => mark.startsWith('@@'))).join('\n')}\n`;
-}
-
-/** The one hunk of a file that was added or deleted, which is not worth a process. */
-function wholeFile(mark: '+' | '-', { before, after }: Pick<TextDiff, 'before' | 'after'>): string {
-  const text = before + after;
-  const ended = text.endsWith('\n');
-  const count = text.split('\n').length - Number(ended);
-  const header = mark === '+' ? `@@ -0,0 +1,${count} @@` : `@@ -1,${count} +0,0 @@`;
-  return `${header}\n${`${mark}\n`.repeat(count)}${ended ? '' : '\\\n'}`;
+/** By the index of each pair. The blobs are put in two trees under those numbers, so that one process compares all. */
+async function hunksOf(cwd: string, pairs: BlobPair[]): Promise<Map<number, string>> {
+  const listing = (side: keyof BlobPair): string =>
+    pairs.map((pair, index) => (pair[side] ? `100644 blob ${pair[side]}\t${index}\n` : '')).join('');
+  const trees = await git(cwd, ['mktree', '--batch'], { input: `${listing('before')}\n${listing('after')}\n` });
+  const flags = ['--patch', '--unified=4', '--text', '--no-renames', '--no-ext-diff', '--no-textconv'];
+  const { text } = await git(cwd, ['diff-tree', ...flags, ...trees.text.split('\n')]);
+  const files = `\n${text}`.split('\ndiff --git a/').slice(1);
+  return new Map(
+    files.map((file) => {
+      // With `diff.suppressBlankEmpty`, an empty line of context has no mark.
+      const marks = file.split('\n').map((line) => /^@@ .+? @@/.exec(line)?.[0] ?? line[0] ?? ' ');
+      const first = marks.findIndex((mark) => mark.startsWith('@@'));
+      return [Number.parseInt(file), first === -1 ? '' : `${marks.slice(first).join('\n')}\n`];
+    }),
+  );
 }
 
 const notUtf8 = 'Not UTF-8, so shown as Latin-1';
