@@ -26,7 +26,7 @@ export async function namingFullDisk({ state, files }: Ledger, work: () => Promi
     const tip = await resolveRef(repo, `refs/heads/${baseOf(state)}`);
     const nextLook = byDoor('`belay status`', 'opening the review again');
     const outcome =
-      tip === (state.status === 'merged' ? base_commit : commit)
+      tip === (state.merge?.done ? base_commit : commit)
         ? advise`${baseOf(state)} has been updated, but that could not be recorded. Free some space, and ${nextLook} will record it.`
         : hasJournal(repo)
           ? advise`Your checkout is half updated. Free some space, and ${nextLook} will put it back.`

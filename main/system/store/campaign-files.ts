@@ -19,7 +19,17 @@ export const isTranscript = (name: string | null): boolean => /^transcript(-\d+)
 
 export type CampaignFiles = Readonly<
   Record<
-    'folder' | 'ledger' | 'state' | 'lease' | 'inbox' | 'output' | 'transcript' | 'closingReport' | 'bundle' | 'draft',
+    | 'folder'
+    | 'ledger'
+    | 'state'
+    | 'lease'
+    | 'inbox'
+    | 'output'
+    | 'transcript'
+    | 'closingReport'
+    | 'bundle'
+    | 'draft'
+    | 'notes',
     string
   >
 >;
@@ -35,6 +45,7 @@ export function campaignFiles(folder: string): CampaignFiles {
     transcript: join(folder, 'transcript.jsonl'),
     closingReport: join(folder, 'report.md'),
     draft: join(folder, 'draft-plan.md'),
+    notes: join(folder, 'review.json'),
     bundle: join(folder, 'branch.bundle'),
   };
 }
