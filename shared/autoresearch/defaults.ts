@@ -1,6 +1,6 @@
 import type { ResearchSpec } from './spec.ts';
 
-export const researchDefaults = { experiments: 50, plateau: 20, repeats: 6 };
+export const researchDefaults = { experiments: 50, plateau: 20, repeats: 12 };
 export type Research = ResearchSpec & typeof researchDefaults;
 
 export function withDefaults(spec: ResearchSpec): Research {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { opinionSchema } from '../proof/opinion.ts';
+import { allocationSchema } from '../schemas/slurm.ts';
 import { researchSpecSchema } from './spec.ts';
 
 export const experimentVerdictSchema = z.enum(['keep', 'discard', 'crash', 'refused']);
@@ -18,6 +19,7 @@ export const measurementSchema = z.object({
   took_ms: z.number().optional(),
   /** The tree that the score counts for, where Belay measured another that differs from it only outside `editable`. */
   stands_for: z.string().optional(),
+  slurm: allocationSchema.optional(),
 });
 
 /** What a night's experiments can hope to show. */

@@ -7,7 +7,7 @@ import { fenced, keepStart, lastLines } from '#shared/text.ts';
 import type { TurnAction } from '../../director/mode.ts';
 import { projectView } from '../../director/project-view.ts';
 import { resultsTable } from './exports.ts';
-import { historyOf } from './schedule.ts';
+import { historyOf, testOf } from './schedule.ts';
 import { incumbentOf, specOf } from './position.ts';
 import { smallestGain } from './statistics.ts';
 
@@ -45,7 +45,7 @@ export function researchTurn(state: LaneState): TurnAction {
 function researchView(state: LaneState): Record<string, unknown> {
   const { research, head, start } = state;
   const spec = specOf(state);
-  const { goal, measure, metric, direction, editable, experiments, plateau, repeats } = spec;
+  const { goal, measure, metric, direction, editable, experiments, plateau } = spec;
   const { level, deviation } = incumbentOf(state);
   const fruitless = sinceLastKeep(research);
   const doubts = researchDoubts(state);
@@ -71,7 +71,7 @@ function researchView(state: LaneState): Record<string, unknown> {
     level: formatScore(level),
     noise: deviation > 0 && {
       deviation: formatScore(deviation, 2),
-      smallestGain: formatScore(smallestGain(history, repeats), 2),
+      smallestGain: formatScore(smallestGain(history, testOf(spec)), 2),
     },
     left: experiments - research.settled,
     results: shown,

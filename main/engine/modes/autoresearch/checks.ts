@@ -106,17 +106,15 @@ function significance(state: LaneState): Verdict {
   const spec = specOf(state);
   const contest = contestOf(state);
   const keep = nextInContest(research.measurements, contest, spec) === 'keep';
-  const { pairs = [], screening = 0 } = evidenceOf(research.measurements, contest, spec) ?? {};
-  const { level, deviation } = incumbentOf(state);
+  const { pairs = [], screening = 0, level = 0 } = evidenceOf(research.measurements, contest, spec) ?? {};
+  const { deviation } = incumbentOf(state);
   const mean = (side: Order['side']): string => formatScore(signed(jStat.mean(pairs.map((pair) => pair[side])), spec));
   const scores =
     pairs.length > 0
       ? `${mean('candidate')} against ${mean('incumbent')}, over ${plural(pairs.length, 'pair')}`
-      : `${formatScore(signed(screening, spec))} against ${formatScore(level)}`;
+      : `${formatScore(signed(screening, spec))} against ${formatScore(signed(level, spec))}`;
   const gain =
-    pairs.length > 0
-      ? jStat.mean(pairs.map(({ candidate, incumbent }) => candidate - incumbent))
-      : screening - signed(level, spec);
+    pairs.length > 0 ? jStat.mean(pairs.map(({ candidate, incumbent }) => candidate - incumbent)) : screening - level;
   const finding = contestWords({ keep, gain, deviation: spec.repeats === 1 ? null : deviation });
   return { verdict: keep ? 'pass' : 'fail', reason: `${spec.metric} ${scores}: ${finding}.`, tree };
 }

@@ -119,9 +119,9 @@ function measureAndDecide(state: LaneState): Action {
   const miss = research.misses.at(-1);
   if (miss && research.misses.length >= limits.missesInARow)
     return giveUp('environment', `The incumbent can no longer be measured. ${miss.reason}`);
-  if (dueMeasurement(state)) return { kind: 'gate', gate: 'measure', subject };
+  // A verdict on record stands, even if `repeats` has changed since.
   const receipt = receiptOf(state, 'significance');
-  if ('kind' in receipt) return receipt;
+  if ('kind' in receipt) return dueMeasurement(state) ? { kind: 'gate', gate: 'measure', subject } : receipt;
   const spec = specOf(state);
   const { pairs = [], screening = 0 } = evidenceOf(research.measurements, contestOf(state), spec) ?? {};
   const score = pairs.length > 0 ? jStat.mean(pairs.map(({ candidate }) => candidate)) : screening;

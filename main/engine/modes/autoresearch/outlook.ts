@@ -1,11 +1,11 @@
 import type { Outlook } from '#shared/autoresearch/rows.ts';
-import { signed, type Rule } from './schedule.ts';
+import { signed, testOf, type Rule } from './schedule.ts';
 import { levelOf, noiseOf, smallestGain } from './statistics.ts';
 
 /** A guess, since no agent has worked yet: a hypothesis and an edit. */
 const agentMsPerExperiment = 3 * 60_000;
 /** The average for a fruitless experiment, as simulated. */
-const measurementsPerExperiment = 1.8;
+const measurementsPerExperiment = 2.3;
 
 export function outlookOf(
   history: number[][],
@@ -18,7 +18,7 @@ export function outlookOf(
   return {
     level: signed(levelOf(history), rule),
     deviation: noiseOf(history).deviation,
-    smallestGain: greedy ? null : smallestGain(history, rule.repeats),
+    smallestGain: greedy ? null : smallestGain(history, testOf(rule)),
     fit: Math.max(0, Math.floor((cost.hours * 3_600_000 - closingMs) / experimentMs)),
   };
 }
