@@ -47,6 +47,7 @@ export default defineConfig({
       cli: fromRoot('main/hosts/cli/main.ts'),
       lander: fromRoot('main/services/delivery/lander.ts'),
       runner: fromRoot('main/services/runner/main.ts'),
+      'slurm-node': fromRoot('main/runtime/jobs/slurm/node.ts'),
       'sandbox-session': fromRoot('main/system/sandbox/windows/session-main.ts'),
     }),
     // A sandboxed preload script cannot be an ES module.

@@ -27,6 +27,7 @@ const parts = {
   install: () => run`tsx e2e/install/run.ts`,
   conformance: () => run`node e2e/conformance/run.mjs`,
   model: () => run`node e2e/model/run.mjs`,
+  slurm: () => run`node e2e/slurm/with-cluster.mjs vitest run --config e2e/slurm/vitest.config.ts`,
   async lts() {
     const node = await fromCondaForge(`node-${ltsMajor}`, `nodejs=${ltsMajor}`, 'node');
     const onLts = run({ env: { PATH: [node, process.env.PATH].join(delimiter) } });

@@ -3,7 +3,8 @@ import type { Row, Spend } from './rows.ts';
 import { campaignSubject, mergeSubject, spendOf, type CampaignState } from './state.ts';
 
 export function isMergeGate(row: Row): boolean {
-  const isGate = row.type === 'gate_started' || row.type === 'job_started' || row.type === 'receipt';
+  const isGate =
+    row.type === 'gate_started' || row.type === 'job_started' || row.type === 'slurm_job' || row.type === 'receipt';
   return isGate && row.subject === mergeSubject;
 }
 

@@ -4,6 +4,7 @@ import { foldReference } from '../tasks/reference.ts';
 import { foldTasks, noTasks } from '../tasks/state.ts';
 import { foldActions, isMergeGate } from './actions.ts';
 import { foldByHand } from './by-hand.ts';
+import { foldJobs } from './fold-jobs.ts';
 import { laneOf, newLane } from './lane.ts';
 import type { Row } from './rows.ts';
 import type { CampaignState } from './state.ts';
@@ -59,6 +60,7 @@ export function fold(state: CampaignState, row: Row): void {
   foldTasks(state, lane, row);
   foldReference(state, lane, row);
   foldActions(state, lane, row);
+  foldJobs(lane, row);
   foldByHand(state, lane, row);
   foldStatus(state, row);
 }

@@ -19,6 +19,10 @@ export interface Lane {
   /** The last action's result, until the mode has recorded what follows from it. */
   result: ActionResult | null;
   lastTurn: Row<'turn_ended'> | null;
+  /** The jobs of a gate that has no receipt yet. On a cluster they outlive their runner. */
+  jobs?: { subject: string; ids: string[] };
+  /** Why its job is waiting in a cluster's queue, while it is. */
+  queued?: Row<'slurm_job'>;
   /** The tool calls that have worked, over all the turns whose agent reports them. */
   toolsUsed?: number;
   failcount: Failcount;

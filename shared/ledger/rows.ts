@@ -9,6 +9,7 @@ import { keptArtifactsSchema } from '../schemas/artifact.ts';
 import { packSchema } from '../schemas/pack.ts';
 import { receiptSchema, testSummarySchema } from '../schemas/receipt.ts';
 import { commandsSchema, settingsSchema } from '../schemas/settings.ts';
+import { slurmNewsSchema } from '../schemas/slurm.ts';
 import { taskRows } from '../tasks/rows.ts';
 
 export const ledgerVersion = 1;
@@ -80,6 +81,8 @@ const directorRows = {
   gate_started: z.object({ gate: z.string(), subject: z.string(), output: z.string() }),
   /** One of a gate's commands, written before it starts. */
   job_started: z.object({ id: z.string(), subject: z.string(), tree: z.string() }),
+  /** How that command fares on a cluster. */
+  slurm_job: slurmNewsSchema.extend({ subject: z.string() }),
   receipt: receiptSchema.extend({
     reason: z.string(),
     /** The log's file name, and its last lines. */

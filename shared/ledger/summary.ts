@@ -42,6 +42,8 @@ export interface Campaign {
   updated_at: string;
   /** Only for a campaign that has waited in the queue. */
   queued_at?: string;
+  /** Only while some of its jobs wait in a cluster's queue. */
+  slurm_queue?: { job: string | null; reason: string }[];
   elapsed_ms: number;
   spend: Spend;
 }
@@ -52,6 +54,7 @@ export function summarizeTask({ id, title, proof, commit, closing }: TaskState):
 
 export function summarize(state: CampaignState, ledger: string): Campaign {
   const { id, mode, name, branch, repo, at } = state.start;
+  const waiting = state.lanes.flatMap(({ queued }) => (queued ? { job: queued.job, reason: queued.detail } : []));
   return {
     id,
     mode,
@@ -82,6 +85,7 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
     started_at: at,
     updated_at: state.updatedAt,
     queued_at: state.queuedAt,
+    ...(waiting.length > 0 && { slurm_queue: waiting }),
     elapsed_ms: state.elapsedMs,
     spend: state.spend,
   };

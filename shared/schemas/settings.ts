@@ -3,6 +3,7 @@ import { hostedProviders } from '../agents/providers.ts';
 import { researchSpecSchema } from '../autoresearch/spec.ts';
 import { limits } from '../limits.ts';
 import { nightSchema } from './night.ts';
+import { slurmSchema } from './slurm.ts';
 
 const text = z.string().trim().min(1);
 const texts = z.array(text);
@@ -108,7 +109,9 @@ export const userConfigSchema = z
     providers: providersSchema,
     projects: z.record(
       z.string(),
-      projectFileSchema.extend(projectGrantsSchema.shape).extend({ knowledge: text.optional() }),
+      projectFileSchema
+        .extend(projectGrantsSchema.shape)
+        .extend({ knowledge: text.optional(), slurm: slurmSchema.optional() }),
     ),
   })
   .partial();

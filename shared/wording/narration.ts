@@ -6,6 +6,7 @@ import { agentWords } from './agents.ts';
 import { statusWords } from './campaign.ts';
 import { describeProof } from './evidence.ts';
 import { verdictWords } from './research.ts';
+import { slurmWords } from './slurm.ts';
 
 export interface Narration {
   tone: 'plain' | 'good' | 'bad' | 'warning';
@@ -97,6 +98,8 @@ export function describeRow(row: Row, mode?: Mode): Narration | null {
       };
     case 'receipt':
       return describeReceipt(row);
+    case 'slurm_job':
+      return { tone: row.state === 'lost' ? 'warning' : 'plain', text: slurmWords(row) };
     case 'hypothesis_set':
       return { tone: 'plain', text: `Experiment ${row.experiment}, in the agent’s words: ${row.hypothesis}` };
     case 'sent_back':

@@ -17,6 +17,7 @@ import { commit, park } from './commits.ts';
 import type { Context } from './context.ts';
 import { endCampaign, settleWorkspace } from './ending.ts';
 import type { Action, Mode } from './mode.ts';
+import { rejoinJobs } from './rejoin.ts';
 import { SleepWatch } from './sleep.ts';
 import { takeTurn } from './turn.ts';
 import { requireNothingToWithhold } from './withhold.ts';
@@ -60,6 +61,7 @@ export async function direct(options: DirectorOptions): Promise<void> {
 async function runLane(context: Context): Promise<Ending | undefined> {
   const { mode, ledger, stop } = context;
   try {
+    await rejoinJobs(context);
     while (ledger.state.status === 'running') {
       stop.throwIfAborted();
       const ending = await perform(context, mode.next(ledger.state));
@@ -76,6 +78,8 @@ async function runLane(context: Context): Promise<Ending | undefined> {
 
 async function perform(context: Context, action: Action): Promise<Ending | undefined> {
   const { ledger } = context;
+  // Gates that follow one another share a cluster's node, as the pairs of a comparison must.
+  if (action.kind !== 'gate') await context.runner.executor.release?.();
   switch (action.kind) {
     case 'turn':
       return takeTurn(context, action);

@@ -13,6 +13,7 @@ import {
   workTally,
 } from '#shared/wording/campaign.ts';
 import { formatScore } from '#shared/wording/research.ts';
+import { slurmWords } from '#shared/wording/slurm.ts';
 import { columns, paint } from './terminal.ts';
 
 export function campaignText(campaign: Campaign): string {
@@ -30,6 +31,10 @@ export function summaryText(campaign: Campaign): string {
     [title, tally],
     ['Time', formatDuration(campaign.elapsed_ms)],
     ['Spend', spendWords(campaign.spend)],
+    ...(status === 'running' ? (campaign.slurm_queue ?? []) : []).map(({ job, reason: detail }) => [
+      'Slurm',
+      slurmWords({ job, state: 'queued', detail }),
+    ]),
     ...(report ? [['Report', report]] : []),
   ];
   return [

@@ -9,10 +9,20 @@ import { readJson } from '#main/system/files/json.ts';
 import { systemClock, type Clock } from '#main/system/platform/clock.ts';
 import { redact, redactData, RedactingStream, redactTail } from '#main/system/secrets/redact.ts';
 import { limits } from '#shared/limits.ts';
-import type { Executor, Job, JobOutcome, JobResult, OutputListener } from '../jobs/job.ts';
+import { slurmWords } from '#shared/wording/slurm.ts';
+import {
+  JobLostError,
+  type Executor,
+  type Job,
+  type JobOutcome,
+  type JobResult,
+  type NewsListener,
+  type OutputListener,
+} from '../jobs/job.ts';
 import { isManifest } from '../toolchains/index.ts';
 import type { WorkspaceGit } from '../workspace/workspace-git.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { EarlierJobs } from './earlier-jobs.ts';
 import type { SuiteResults } from './suite-results.ts';
 import { readTestReports, withCurrentNames, type TestResults } from './test-report.ts';
 
@@ -32,6 +42,8 @@ export interface CommandRunnerOptions {
   secrets?: readonly string[];
   /** Ends the agent's processes, and tells whether there were any. */
   stopAgent?: () => Promise<boolean>;
+  /** Hears how a job fares on a cluster, outside any gate. */
+  onNews?: NewsListener;
 }
 
 /** What a gate runs its commands with. Each becomes a job on an exact tree, and its output goes to the gate's log. */
@@ -39,12 +51,16 @@ export class CommandRunner {
   readonly workspace: Workspace;
   readonly git: WorkspaceGit;
   readonly signal: AbortSignal;
-  readonly clock: Clock;
+  /** Its `monotonic` counts a job on a cluster by the time that it ran, and not by the wait for it. */
+  readonly clock: Pick<Clock, 'now' | 'monotonic'>;
+  readonly executor: Executor;
+  readonly earlier = new EarlierJobs();
   readonly stopAgent: () => Promise<boolean>;
   /** The gate that is running. `doctor` and a trial measurement run commands outside any. */
-  gate: { log: CappedLog; recordJob(job: Job): void } | null = null;
+  gate: { log: CappedLog; recordJob(job: Job): void; recordNews: NewsListener } | null = null;
   readonly #options: CommandRunnerOptions;
   #tree = '';
+  #waitedMs = 0;
   #lastSetup: { command: string; tree: string } | null = null;
   /** Paths that the commands themselves are known to write. The baseline's are saved, for a resume or a merge. */
   readonly #byProducts: Set<string>;
@@ -54,7 +70,9 @@ export class CommandRunner {
     this.workspace = options.workspace;
     this.git = options.workspace.git;
     this.signal = options.signal;
-    this.clock = options.clock ?? systemClock;
+    const clock = options.clock ?? systemClock;
+    this.clock = { now: () => clock.now(), monotonic: () => clock.monotonic() - this.#waitedMs };
+    this.executor = options.executor;
     this.stopAgent = options.stopAgent ?? (() => Promise.resolve(false));
     this.#options = options;
     this.#byProductsFile = join(options.outputFolder, 'by-products.json');
@@ -129,8 +147,8 @@ export class CommandRunner {
       policy = 'command',
       env = {},
       onOutput,
-      priority,
-    }: Partial<Pick<Job, 'policy' | 'env'>> & Pick<Job['limits'], 'priority'> & { onOutput?: OutputListener } = {},
+      purpose = policy === 'setup' ? 'setup' : 'tests',
+    }: Partial<Pick<Job, 'policy' | 'env' | 'purpose'>> & { onOutput?: OutputListener } = {},
   ): Promise<CommandRun> {
     const log = this.gate?.log;
     const spellings = this.#spellings;
@@ -140,7 +158,8 @@ export class CommandRunner {
         log?.write(text);
       });
     const streams = { stdout: redacting('stdout'), stderr: redacting('stderr') };
-    const job: Job = { id: randomUUID(), tree: this.#tree, command, env, policy, limits: { timeoutMs, priority } };
+    const wanted: Job = { id: randomUUID(), tree: this.#tree, command, env, policy, purpose, limits: { timeoutMs } };
+    const job = this.earlier.standIn(wanted);
     log?.writePastCap(`$ ${redact(command, spellings)}\n`);
     const began = this.clock.monotonic();
     const {
@@ -162,10 +181,29 @@ export class CommandRunner {
         : run.unready
           ? 'not run'
           : `exit code ${run.exitCode}`;
-    log?.writePastCap(`${log.full ? tail : ''}[${ending}]\n\n`);
+    const where = run.slurm ? `, in Slurm job ${run.slurm.job} on ${run.slurm.node}` : '';
+    log?.writePastCap(`${log.full ? tail : ''}[${ending}${where}]\n\n`);
     if (log?.error) throw log.error;
     const results = redactData(readTestReports([report ?? '', ...moreReports], root), spellings);
     return { ...run, tail, command, durationMs, results };
+  }
+
+  /** Does `work` again from its start whenever the cluster loses one of its jobs, so that nothing half done is judged. */
+  async despiteLosses<T>(work: () => Promise<T> | T): Promise<T> {
+    for (;;) {
+      try {
+        return await work();
+      } catch (error) {
+        if (!(error instanceof JobLostError)) throw error;
+        this.note(`${error.message} Starting again.\n`);
+      }
+    }
+  }
+
+  /** Waits for a submitted job, and cancels it if the user stops. */
+  async attach(id: string, onOutput: OutputListener, onNews?: NewsListener): Promise<JobResult> {
+    using _onStop = addAbortListener(this.signal, () => this.executor.cancel(id));
+    return await this.executor.attach(id, onOutput, onNews);
   }
 
   saveResults(name: string, results: TestResults): void {
@@ -192,9 +230,18 @@ export class CommandRunner {
     signal.throwIfAborted();
     this.gate?.recordJob(job);
     this.workspace.workTree.markDirty();
+    const began = this.clock.monotonic();
     await executor.submit(job);
-    const cancel = (): void => executor.cancel(job.id);
-    using _onStop = addAbortListener(signal, cancel);
-    return await executor.attach(job.id, onOutput);
+    let tookMs = 0;
+    try {
+      const result = await this.attach(job.id, onOutput, (news) => {
+        if (news.state === 'queued') this.note(slurmWords(news));
+        (this.gate?.recordNews ?? this.#options.onNews)?.(news);
+      });
+      tookMs = result.slurm?.tookMs ?? 0;
+      return result;
+    } finally {
+      if (executor.isRemote?.(job.purpose)) this.#waitedMs += this.clock.monotonic() - began - tookMs;
+    }
   }
 }

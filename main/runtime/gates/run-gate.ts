@@ -32,8 +32,12 @@ export async function runGate({ ledger, runner, gate, subject, check }: GateRun)
   using log = new CappedLog(path, limits.commandLogBytes, notice);
   ledger.append({ type: 'gate_started', gate, subject, output });
   const began = clock.monotonic();
-  runner.gate = { log, recordJob: ({ id, tree }) => ledger.append({ type: 'job_started', id, subject, tree }) };
-  const verdict = await Promise.resolve(check(ledger.state, runner)).finally(() => (runner.gate = null));
+  runner.gate = {
+    log,
+    recordJob: ({ id, tree }) => ledger.append({ type: 'job_started', id, subject, tree }),
+    recordNews: (news) => ledger.append({ type: 'slurm_job', subject, ...news }),
+  };
+  const verdict = await judge(runner, () => check(ledger.state, runner)).finally(() => (runner.gate = null));
   const { run, results } = verdict;
   if (results) runner.saveResults(`${name}.tests.json`, results);
   const facts = verdict.facts ?? {};
@@ -48,7 +52,7 @@ export async function runGate({ ledger, runner, gate, subject, check }: GateRun)
     verdict: verdict.verdict,
     recorded_at: new Date(clock.now()).toISOString(),
     output_sha256: logged ? createHash('sha256').update(readFileSync(path)).digest('hex') : null,
-    sandbox: runner.workspace.confinement,
+    sandbox: { ...runner.workspace.confinement, ...(run?.slurm?.walls && { walls: run.slurm.walls }) },
     reason: keepStart(verdict.reason, 4000),
     output: logged ? output : null,
     tail: run && (verdict.verdict !== 'pass' || run.exitCode !== 0) ? run.tail : '',
@@ -66,6 +70,14 @@ export async function runGate({ ledger, runner, gate, subject, check }: GateRun)
     facts: facts.names ? { ...facts, names: sample(facts.names) } : facts,
   });
   return verdict;
+}
+
+/** A check may need what the tests wrote, so a failure after a killed runner's results is not believed. */
+async function judge(runner: CommandRunner, check: () => ReturnType<Check>): Promise<Verdict> {
+  const verdict = await runner.despiteLosses(check);
+  const inDoubt = verdict.verdict !== 'pass' && runner.earlier.wereFollowed;
+  runner.earlier.set([]);
+  return inDoubt ? runner.despiteLosses(check) : verdict;
 }
 
 export function changedUnderneath(tree: string, paths: string[], run: Verdict['run']): Verdict {

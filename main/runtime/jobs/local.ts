@@ -4,10 +4,11 @@ import { mentionsFullDisk, requireRoom } from '#main/system/files/disk-space.ts'
 import { readSandboxedFile } from '#main/system/files/sandboxed-file.ts';
 import type { Overrun } from '#main/system/sandbox/resources/limits.ts';
 import { runInSandbox } from '#main/system/sandbox/run.ts';
+import type { Policy } from '#main/system/sandbox/sandbox.ts';
 import { BelayError } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
 import { freeDisk } from '../workspace/free-disk.ts';
-import { commandPolicy, setupPolicy } from '../workspace/policies.ts';
+import { commandPolicy, setupPolicy, type PolicyInputs } from '../workspace/policies.ts';
 import type { SandboxedWorkspace } from '../workspace/sandboxed-workspace.ts';
 import { withThrowawayGit } from '../workspace/setup-git.ts';
 import { enterFolder, serviceFailure, withServices } from '../workspace/services.ts';
@@ -16,6 +17,9 @@ import { quoteReportPath } from './bare-variables.ts';
 import type { Executor, Job, JobResult, OutputListener } from './job.ts';
 import { takeMoreReports } from './more-reports.ts';
 import { withFreshBytecode } from './python-bytecode.ts';
+
+/** A workspace, as far as a job needs it. */
+export type Place = PolicyInputs & Pick<SandboxedWorkspace, 'sandbox' | 'folder' | 'services'>;
 
 interface Running {
   controller: AbortController;
@@ -38,7 +42,7 @@ export class LocalExecutor implements Executor {
     const controller = new AbortController();
     const hear: OutputListener = (...chunk) =>
       running.listener ? running.listener(...chunk) : running.unheard.push(chunk);
-    const running: Running = { controller, unheard: [], result: this.#run(job, controller.signal, hear) };
+    const running: Running = { controller, unheard: [], result: runJob(this.#workspace, job, controller.signal, hear) };
     // A failure is reported by `attach`.
     running.result.catch(() => {});
     this.#jobs.set(job.id, running);
@@ -56,41 +60,54 @@ export class LocalExecutor implements Executor {
     this.#jobs.get(id)?.controller.abort();
   }
 
-  async #run(job: Job, signal: AbortSignal, onOutput: OutputListener): Promise<JobResult> {
-    const workspace = this.#workspace;
-    const { folders } = workspace;
-    const isSetup = job.policy === 'setup';
-    // Directly in scratch, whose own path no sandbox can replace with a link.
-    const report = join(folders.scratch, `report-${job.id}`);
-    const env = { BELAY_REPORT: report, ...job.env };
-    const { timeoutMs, priority = 'low' } = job.limits;
-    const usual = isSetup ? setupPolicy(workspace) : commandPolicy(workspace);
-    const policy = { ...usual, limits: { ...usual.limits, priority }, ...(job.policy === 'offline' && { hosts: [] }) };
-    const command = isSetup
-      ? withThrowawayGit(folders, job.command)
-      : withFreshBytecode(folders, withServices(workspace.services, quoteReportPath(job.command), policy));
-    const script = `${enterFolder(workspace.folder)} || exit\n${command}`;
-    const root = join(folders.tree, workspace.folder);
-    try {
-      const began = Date.now();
-      const run = await runInSandbox(workspace.sandbox, policy, script, { env, timeoutMs, signal, onOutput });
-      if (run.overrun?.resource === 'disk') {
-        // An installation needs its files. And with nothing to delete, it may be another program that fills the disk.
-        const freed = isSetup ? null : await freeDisk(workspace.sandbox, policy, run.overrun, began);
-        if (!freed) throw shortOfDisk(run.overrun);
-        run.overrun = freed;
-      }
-      // A command that ran out of room often frees some as it fails. Its words alone may be a test's own.
-      requireRoom(folders.tree, run.exitCode !== 0 && mentionsFullDisk(run.tail) ? 100 : 1);
-      const unready = serviceFailure(run);
-      // With no exit code, no gate can take it for tests that ran and failed.
-      if (unready) return { ...run, exitCode: null, unready, report: null, root };
-      const artifacts =
-        job.policy === 'command' ? await findArtifacts(folders.tree, workspace.folder, began) : undefined;
-      return { ...run, report: readReport(report), moreReports: takeMoreReports(report), root, artifacts };
-    } finally {
-      rmSync(report, { recursive: true, force: true });
+  async [Symbol.asyncDispose](): Promise<void> {
+    for (const id of this.#jobs.keys()) this.cancel(id);
+  }
+}
+
+/** Runs a job on this machine. */
+export async function runJob(
+  workspace: Place,
+  job: Job,
+  signal: AbortSignal,
+  onOutput: OutputListener,
+): Promise<JobResult> {
+  const { folders } = workspace;
+  const isSetup = job.policy === 'setup';
+  // Directly in scratch, whose own path no sandbox can replace with a link.
+  const report = join(folders.scratch, `report-${job.id}`);
+  const env = { BELAY_REPORT: report, ...job.env };
+  const { timeoutMs } = job.limits;
+  const priority = job.purpose === 'measure' ? 'normal' : 'low';
+  const usual = isSetup ? setupPolicy(workspace) : commandPolicy(workspace);
+  const policy: Policy = {
+    ...usual,
+    limits: { ...usual.limits, priority },
+    ...(job.policy === 'offline' && { hosts: [] }),
+  };
+  const command = isSetup
+    ? withThrowawayGit(folders, job.command)
+    : withFreshBytecode(folders, withServices(workspace.services, quoteReportPath(job.command), policy));
+  const script = `${enterFolder(workspace.folder)} || exit\n${command}`;
+  const root = join(folders.tree, workspace.folder);
+  try {
+    const began = Date.now();
+    const run = await runInSandbox(workspace.sandbox, policy, script, { env, timeoutMs, signal, onOutput });
+    if (run.overrun?.resource === 'disk') {
+      // An installation needs its files. And with nothing to delete, it may be another program that fills the disk.
+      const freed = isSetup ? null : await freeDisk(workspace.sandbox, policy, run.overrun, began);
+      if (!freed) throw shortOfDisk(run.overrun);
+      run.overrun = freed;
     }
+    // A command that ran out of room often frees some as it fails. Its words alone may be a test's own.
+    requireRoom(folders.tree, run.exitCode !== 0 && mentionsFullDisk(run.tail) ? 100 : 1);
+    const unready = serviceFailure(run);
+    // With no exit code, no gate can take it for tests that ran and failed.
+    if (unready) return { ...run, exitCode: null, unready, report: null, root };
+    const artifacts = job.policy === 'command' ? await findArtifacts(folders.tree, workspace.folder, began) : undefined;
+    return { ...run, report: readReport(report), moreReports: takeMoreReports(report), root, artifacts };
+  } finally {
+    rmSync(report, { recursive: true, force: true });
   }
 }
 

@@ -22,6 +22,8 @@ export interface WorkspaceFolders {
   store: string;
   /** Copies of what setup left, from which a command's writes are undone. No sandbox can see it. */
   checkpoint: string;
+  /** Where the runner and its Slurm jobs leave word for each other. No sandbox can see it. */
+  jobs: string;
   lease: string;
   /** Holds the id of the campaign that last used the workspace. */
   claim: string;
@@ -51,6 +53,7 @@ export function workspaceAt(repo: string, tree: string): WorkspaceFolders {
     agentScratch: own('agent-tmp'),
     store: own('store'),
     checkpoint: own('checkpoint'),
+    jobs: own('jobs'),
     lease: own('lease'),
     claim: own('claim'),
     moved: own('moved'),

@@ -1,3 +1,4 @@
+import { isFile, namesIn } from '#main/system/files/folders.ts';
 import { filesAt } from '#main/system/git/objects.ts';
 import { completeCommit, promisorOf } from '#main/system/git/partial-clone.ts';
 import { filesIn } from '#main/system/git/project-folder.ts';
@@ -5,6 +6,7 @@ import { lendNode } from '#main/system/sandbox/own-node.ts';
 import { toolsMentioned } from '#main/system/sandbox/tool-mentions.ts';
 import { findToolchain, layLinks } from '#main/system/sandbox/toolchain.ts';
 import type { ProjectSettings } from '#main/system/settings/load.ts';
+import { cancelJobsIn } from '#main/system/slurm/spool.ts';
 import { findCampaign } from '#main/system/store/campaigns.ts';
 import { BelayError } from '#shared/errors.ts';
 import { defaultFileMb } from '#shared/schemas/settings.ts';
@@ -12,10 +14,10 @@ import { detectChecks, detectCommands } from '../toolchains/detect.ts';
 import { findRegistries, pinTools } from '../toolchains/registries.ts';
 import { findGitFeatures, keepLineEndings, keptLargeFiles } from './external-files.ts';
 import { writeGitDefaults } from './git-defaults.ts';
-import { workspaceAt } from './layout.ts';
+import { workspaceAt, type WorkspaceFolders } from './layout.ts';
 import { dropWhatMoved } from './move.ts';
 import { noNeeds, type AgentNeeds } from './policies.ts';
-import { acquireWorkspace } from './pool.ts';
+import { acquireWorkspace, claimant } from './pool.ts';
 import { SandboxedWorkspace } from './sandboxed-workspace.ts';
 import { programsInTests } from './test-programs.ts';
 import { mirrorUserRefs } from './user-refs.ts';
@@ -30,7 +32,7 @@ export interface WorkspaceRequest {
   /** Those of the agent that is to work there, since they widen the sandbox that the canary has to try. */
   needs?: AgentNeeds;
   /** The campaign that is being resumed, and the work tree that it had. */
-  own?: { id: string; tree: string };
+  own?: { id: string; tree: string; isInGate?: boolean };
 }
 
 /** Leases a workspace and opens its sandbox. It throws unless the canary finds every required wall standing. */
@@ -90,18 +92,35 @@ export async function openWorkspace({
     settings,
   );
   try {
-    layLinks(toolchain, folders.bin);
-    if (!toolchain.programs.node && project.ownNode) toolchain.read.push(lendNode(folders.bin));
+    const layTools = (): void => {
+      layLinks(toolchain, folders.bin);
+      if (!toolchain.programs.node && project.ownNode) toolchain.read.push(lendNode(folders.bin));
+    };
+    const isLent = !!project.slurm && !!own?.isInGate && hasJobsOf(own.id, folders);
+    if (!isLent) {
+      await cancelJobsIn(folders.jobs);
+      layTools();
+    }
     keepLineEndings(folders, gitFeatures);
     await Promise.all([mirrorUserRefs(folders, promisor !== null), writeGitDefaults(folders)]);
     await workspace.rules.adopt();
     workspace.workTree.limitFiles(project.settings.limits.file_mb ?? defaultFileMb);
     await workspace.requireWalls(needs);
-    await workspace.discardLeftWrites();
+    if (isLent)
+      workspace.takeBack = () => {
+        workspace.takeBack = undefined;
+        layTools();
+        return workspace.discardLeftWrites();
+      };
+    else await workspace.discardLeftWrites();
     await dropWhatMoved(workspace.workTree);
     return workspace;
   } catch (error) {
     await workspace[Symbol.asyncDispose]();
     throw error;
   }
+}
+
+function hasJobsOf(campaignId: string, folders: WorkspaceFolders): boolean {
+  return claimant(folders) === campaignId && namesIn(folders.jobs).length > 0 && !isFile(folders.moved);
 }

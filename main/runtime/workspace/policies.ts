@@ -28,7 +28,7 @@ export interface AgentNeeds {
 
 export const noNeeds: AgentNeeds = { read: [], write: [], hidden: [], hosts: [], env: {} };
 
-const certificateVariables = [
+export const certificateVariables = [
   'NODE_EXTRA_CA_CERTS',
   'SSL_CERT_FILE',
   'SSL_CERT_DIR',

@@ -45,6 +45,7 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
   grants: Grants;
   /** What the canary last found. */
   walls: Partial<Walls> = {};
+  takeBack: Workspace['takeBack'];
   readonly #checkpoint: Checkpoint;
   #discarding = false;
   /** How things stood when writes were last discarded. While that holds, there is nothing new to save. */

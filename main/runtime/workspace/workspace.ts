@@ -33,6 +33,11 @@ export interface Workspace {
   briefFolder: string;
   /** What the canary found as the workspace was opened, for receipts. */
   confinement: NonNullable<Receipt['sandbox']>;
+  /**
+   * Set while a killed runner's Slurm job may be at work in the files, which must then be left alone. Call it once that
+   * has ended.
+   */
+  takeBack?: () => Promise<void>;
   writeBrief(documents: Record<string, string>): void;
   clearScratch(): void;
   /**

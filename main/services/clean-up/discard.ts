@@ -9,7 +9,7 @@ import { fetchBranch } from '../branch/fetch.ts';
 import { tryHandCommits } from '../branch/hand-commits.ts';
 import { reconcileMerge } from '../delivery/reconcile.ts';
 import { keepUncommitted } from '../delivery/uncommitted.ts';
-import { openIdle } from '../runner/control.ts';
+import { cancelJobs, openIdle } from '../runner/control.ts';
 
 /** Drops a campaign. Its work stays in the user's repository, under `refs/belay/<id>/`. */
 export async function discardCampaign(files: CampaignFiles): Promise<void> {
@@ -19,6 +19,7 @@ export async function discardCampaign(files: CampaignFiles): Promise<void> {
   const { id, repo, name } = state.start;
   if (state.status === 'discarded') return;
   if (state.status === 'merged') throw new BelayError('wrong_state', `${id} is merged. Undo the merge first.`);
+  await cancelJobs(state);
   if (existsSync(repo)) await tryHandCommits(ledger);
   ledger.append({ type: 'discarded', ref: existsSync(repo) ? await keepWork(state, files) : null });
   rmSync(stoppedFlag(repo, name), { force: true });

@@ -2,7 +2,6 @@ import { modes } from '#main/engine/modes/index.ts';
 import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { commandCheck, runGate } from '#main/runtime/gates/run-gate.ts';
 import type { Verdict } from '#main/runtime/gates/verdict.ts';
-import { LocalExecutor } from '#main/runtime/jobs/local.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
 import { fetchRefs } from '#main/system/git/refs.ts';
@@ -12,6 +11,7 @@ import { mergeSubject, type LaneState } from '#shared/ledger/state.ts';
 import { projectGates } from '#shared/policy/review.ts';
 import { gateCommands } from '#shared/schemas/pack.ts';
 import { projectSettings } from '../project/open.ts';
+import { executorFor } from '../runner/executor.ts';
 
 /** Runs the gates on exactly the tree of `commit`, in the sandbox of an idle workspace. */
 export async function judgeInSandbox(ledger: Ledger, commit: string, signal: AbortSignal): Promise<Verdict> {
@@ -22,11 +22,12 @@ export async function judgeInSandbox(ledger: Ledger, commit: string, signal: Abo
   claim(workspace.folders, null);
   const tree = await workspace.startFrom({ branch: start.base, commit }, null);
   await fetchRefs(workspace.folders.gitDir, start.repo, [`+${head.commit}:refs/belay/${start.id}/branch`]);
+  await using executor = executorFor(workspace, project);
   return await runGate({
     ledger: new LaneLedger(ledger),
     runner: new CommandRunner({
       workspace,
-      executor: new LocalExecutor(workspace),
+      executor,
       outputFolder: ledger.files.output,
       signal,
     }),

@@ -7,7 +7,6 @@ import { selectAgent, selectFallbacks } from '#main/runtime/agents/select.ts';
 import { runBaseline } from '#main/runtime/gates/baseline.ts';
 import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { holdsNoTests } from '#main/runtime/gates/commands.ts';
-import { LocalExecutor } from '#main/runtime/jobs/local.ts';
 import { MissingWallError, requiredWalls, wallWords, type Walls } from '#main/runtime/workspace/canary.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
@@ -22,7 +21,9 @@ import { BelayError, messageOf } from '#shared/errors.ts';
 import { lastLines, listSome, plural } from '#shared/text.ts';
 import { openProject } from '../project/open.ts';
 import { commandsAt } from '../project/setup.ts';
+import { executorFor } from '../runner/executor.ts';
 import { checkAnswer, describeAgent, describeFallbacks, type Finding } from './agents.ts';
+import { checkSlurm } from './slurm.ts';
 
 export interface Rehearsal {
   repo: string;
@@ -101,22 +102,22 @@ export async function rehearse({
   using _blocked = workspace.sandbox.onBlockedHost((host) => blocked.add(host));
   const folder = mkdtempSync(join(tmpdir(), 'belay-doctor-'));
   try {
+    await using executor = executorFor(workspace, project);
+    const running = { workspace, executor, outputFolder: folder, signal };
+    const { slurm } = project;
+    const onWait = (detail: string): void => onLine({ name: 'slurm', title: 'Slurm', state: 'running', detail });
+    // Tests that go to the cluster share this job.
+    if (slurm) await step('slurm', 'Slurm', () => checkSlurm(running, slurm, onWait));
+    const hasNoNode = slurm?.jobs.includes('tests') && lines.at(-1)?.state !== 'ok';
     await step('baseline', 'Setup and tests', async () => {
-      const runner = new CommandRunner({
-        workspace,
-        executor: new LocalExecutor(workspace),
-        outputFolder: folder,
-        signal,
-      });
+      if (hasNoNode) return { state: 'warning', detail: 'Not tried, since the tests need a node of the cluster.' };
+      const runner = new CommandRunner(running);
       const commands = await commandsAt(repo, project, base);
       const timeoutMs = (project.settings.limits.command_minutes ?? 60) * 60_000;
       const mayBeEmpty = (): Promise<boolean> => holdsNoTests(project, runner, tree);
-      const { verdict, reason, run, advised } = await runBaseline(runner, project, {
-        tree,
-        commands,
-        timeoutMs,
-        mayBeEmpty,
-      });
+      const { verdict, reason, run, advised } = await runner.despiteLosses(() =>
+        runBaseline(runner, project, { tree, commands, timeoutMs, mayBeEmpty }),
+      );
       if (verdict === 'pass')
         return run ? reason : { state: 'warning', detail: `${reason} Until there are, no task can be proven.` };
       const hosts = blocked.size > 0 ? ` The sandbox blocked ${listSome([...blocked])}.` : '';
@@ -125,6 +126,7 @@ export async function rehearse({
         detail: `${reason}${hosts}${advised ? '' : ' Mend that and commit, or change the command.'}\n${lastLines(run?.tail ?? '', 15)}`,
       };
     });
+    await executor.release?.();
     const turn = { folder, signal, usd: limits.usd };
     if (profile) await step('model', 'The agent answers', () => checkAnswer(workspace, profile, turn));
     for (const [index, fallback] of fallbacks.entries())

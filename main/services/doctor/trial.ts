@@ -8,7 +8,6 @@ import { signed } from '#main/engine/modes/autoresearch/schedule.ts';
 import { noiseSamples } from '#main/engine/modes/autoresearch/statistics.ts';
 import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
-import { LocalExecutor } from '#main/runtime/jobs/local.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
 import { listPaths } from '#main/system/git/objects.ts';
@@ -19,8 +18,10 @@ import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
 import { BelayError } from '#shared/errors.ts';
 import { lastLines, listSome } from '#shared/text.ts';
 import { formatScore, outlookWords } from '#shared/wording/research.ts';
+import { slurmWords } from '#shared/wording/slurm.ts';
 import { projectSettings } from '../project/open.ts';
 import { commandsAt } from '../project/setup.ts';
+import { executorFor } from '../runner/executor.ts';
 
 export interface TrialRequest {
   repo: string;
@@ -56,7 +57,14 @@ export async function tryMeasurement({
   const { setup, test } = await commandsAt(repo, project, base);
   const outputFolder = mkdtempSync(join(tmpdir(), 'belay-trial-'));
   using _folder = { [Symbol.dispose]: () => rmSync(outputFolder, { recursive: true, force: true }) };
-  const runner = new CommandRunner({ workspace, executor: new LocalExecutor(workspace), outputFolder, signal });
+  await using executor = executorFor(workspace, project);
+  const runner = new CommandRunner({
+    workspace,
+    executor,
+    outputFolder,
+    signal,
+    onNews: (news) => onProgress(slurmWords(news)),
+  });
   const request = { spec, tree, setup, timeoutMs: command_minutes * 60_000, trusted: true };
   const runs: { value: number; unit: string; ms: number }[] = [];
   const wanted = spec.repeats === 1 ? 1 : noiseSamples;
@@ -64,9 +72,11 @@ export async function tryMeasurement({
     changes: Pick<MeasureRequest, 'command' | 'unit'>,
     preface = '',
   ): Promise<{ value: number; unit: string }> => {
-    const result = await measure(runner, { ...request, ...changes }).catch((error: unknown) => {
-      throw signal.aborted ? new BelayError('wrong_state', 'The measurement was cancelled.') : error;
-    });
+    const result = await runner
+      .despiteLosses(() => measure(runner, { ...request, ...changes }))
+      .catch((error: unknown) => {
+        throw signal.aborted ? new BelayError('wrong_state', 'The measurement was cancelled.') : error;
+      });
     if ('problem' in result) {
       const note = `It ran on the last commit of ${base.branch}, and must print one line such as \`${spec.metric}: 41.7\`.`;
       throw new BelayError(
@@ -77,9 +87,9 @@ export async function tryMeasurement({
     return result;
   };
   while (runs.length < wanted) {
-    const began = performance.now();
+    const began = runner.clock.monotonic();
     const result = await measureOnce({ command: spec.measure, unit: runs[0]?.unit });
-    runs.push({ value: result.value, unit: result.unit, ms: performance.now() - began });
+    runs.push({ value: result.value, unit: result.unit, ms: runner.clock.monotonic() - began });
     onProgress(`Run ${runs.length} of ${wanted}: ${spec.metric} ${formatScore(result.value)}`);
   }
   if (spec.holdout) {

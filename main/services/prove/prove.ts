@@ -13,7 +13,6 @@ import { holdsNoTests } from '#main/runtime/gates/commands.ts';
 import type { SuiteResults } from '#main/runtime/gates/suite-results.ts';
 import { runWithFlakeRetry } from '#main/runtime/gates/suite.ts';
 import type { Verdict } from '#main/runtime/gates/verdict.ts';
-import { LocalExecutor } from '#main/runtime/jobs/local.ts';
 import { detectCommands } from '#main/runtime/toolchains/detect.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
@@ -30,7 +29,9 @@ import { doubtsOf } from '#shared/proof/opinion.ts';
 import type { Settings } from '#shared/schemas/settings.ts';
 import { lastLines, shortHash } from '#shared/text.ts';
 import type { Narration } from '#shared/wording/narration.ts';
+import { slurmWords } from '#shared/wording/slurm.ts';
 import { findSecrets, secretWords } from '../review/secrets.ts';
+import { executorFor } from '../runner/executor.ts';
 import { chooseReviewer, opinionAsker, type AskOpinion } from './opinion.ts';
 import { resolveRange } from './range.ts';
 
@@ -87,23 +88,23 @@ export async function prove(
   const tree = await workspace.startFrom({ branch: 'prove', commit: from }, null);
   const outputFolder = mkdtempSync(join(tmpdir(), 'belay-prove-'));
   using _folder = { [Symbol.dispose]: () => rmSync(outputFolder, { recursive: true, force: true }) };
+  await using executor = executorFor(workspace, project);
   const runner = new CommandRunner({
     workspace,
-    executor: new LocalExecutor(workspace),
+    executor,
     outputFolder,
     signal,
     secrets: reviewer?.secrets,
+    onNews: (news) => onProgress({ tone: 'plain', text: slurmWords(news) }),
   });
 
   onProgress({ tone: 'plain', text: `Running setup and the tests at ${shortHash(from)}, where the range starts.` });
   const commands = await detectCommands(settings.commands, filesIn(await runner.git.files(tree), folder));
   const timeoutMs = (settings.limits.command_minutes ?? 60) * 60_000;
-  const baseline = await runBaseline(runner, project, {
-    tree,
-    commands,
-    timeoutMs,
-    mayBeEmpty: () => holdsNoTests(project, runner, tree),
-  });
+  const mayBeEmpty = (): Promise<boolean> => holdsNoTests(project, runner, tree);
+  const baseline = await runner.despiteLosses(() =>
+    runBaseline(runner, project, { tree, commands, timeoutMs, mayBeEmpty }),
+  );
   if (baseline.facts?.no_test_command) throw new BelayError('no_test_command', baseline.reason);
   const { checks } = baseline.facts?.commands ?? commands;
   const askOpinion =
@@ -115,7 +116,7 @@ export async function prove(
   for (const { commit, subject } of changes) {
     onProgress({ tone: 'plain', text: `Judging ${shortHash(previous.commit)}..${shortHash(commit)}.` });
     const after = await treeOf(gitDir, commit);
-    const { results, ...verdict } = await judgeChange(judge, previous, after);
+    const { results, ...verdict } = await runner.despiteLosses(() => judgeChange(judge, previous, after));
     if (verdict.proof === 'failed' && proved.length === 0 && baseline.verdict !== 'pass')
       throw redAtStart(from, baseline);
     const secrets = await findSecrets(repo, [commit, `^${previous.commit}`]);

@@ -1,10 +1,13 @@
+import { workspaceAt } from '#main/runtime/workspace/layout.ts';
+import { claimant } from '#main/runtime/workspace/pool.ts';
 import { projectSpellings } from '#main/system/secrets/granted.ts';
 import { rowRedactor } from '#main/system/secrets/rows.ts';
+import { cancelJobsIn } from '#main/system/slurm/spool.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { leaveRequest } from '#main/system/store/inbox.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
 import { BelayError } from '#shared/errors.ts';
-import { campaignSubject, isActive } from '#shared/ledger/state.ts';
+import { campaignSubject, isActive, type CampaignState } from '#shared/ledger/state.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
 
 // What a person can ask of a campaign: through its inbox while a runner holds the lease, and directly otherwise.
@@ -32,6 +35,7 @@ export async function stopCampaign(files: CampaignFiles): Promise<void> {
     // Asked again each time round, since a runner that is still starting drops what it finds in its inbox.
     using _request = leaveRequest(files.inbox, { kind: 'stop' });
     using ledger = await Ledger.open(files, 1000);
+    if (ledger) await cancelJobs(ledger.state);
     if (ledger && isActive(ledger.state.status)) recordStop(ledger);
     if (ledger) return;
   }
@@ -39,6 +43,12 @@ export async function stopCampaign(files: CampaignFiles): Promise<void> {
     'wrong_state',
     `The runner has not stopped after ${stopTimeoutMs / 1000} s. If you end its process, the campaign can still be resumed.`,
   );
+}
+
+/** Cancels the Slurm jobs that a killed runner left. */
+export async function cancelJobs({ start, lanes }: CampaignState): Promise<void> {
+  const workspaces = lanes.map(({ workspace }) => workspaceAt(start.repo, workspace));
+  await Promise.all(workspaces.filter((it) => claimant(it) === start.id).map(({ jobs }) => cancelJobsIn(jobs)));
 }
 
 /** For a campaign that is not at work, whose workspace therefore stays as it was. */

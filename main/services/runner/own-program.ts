@@ -2,7 +2,7 @@ import { dirname, relative } from 'node:path';
 import { installed, ownAppImage } from '#main/system/platform/installation.ts';
 
 /** The command line for one of Belay's own programs. Under Electron it needs `ELECTRON_RUN_AS_NODE`. */
-export function ownProgram(name: 'runner' | 'lander'): [string, ...string[]] {
+export function ownProgram(name: 'runner' | 'lander' | 'slurm-node'): [string, ...string[]] {
   const script = installed('out', 'main', `${name}.js`);
   const image = ownAppImage();
   if (!image) return [process.execPath, script];

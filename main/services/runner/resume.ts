@@ -34,13 +34,19 @@ export async function resume(
   await tryHandCommits(ledger);
   await fetchHandCommits(state, folders.gitDir);
   const intact = claimant(folders) === id && namesIn(folders.tree).length > 1;
-  const found = intact ? await adoptFiles(inLane(state), workspace) : await recover(ledger, workspace);
+  // With a Slurm job at work in the files, the director sees to them once that has ended.
+  const isLent = !!workspace.takeBack;
+  const found = isLent
+    ? state.lanes[0].tree
+    : intact
+      ? await adoptFiles(inLane(state), workspace)
+      : await recover(ledger, workspace);
   const tree = await catchUp(state, workspace, { tree: found, onDisk: intact && filesAreWork(state.lanes[0]) });
   // Recorded before the files are rearranged: if this runner dies too, the next must not take them for the work.
   reopen(ledger, { type: 'resumed', workspace: folders.tree, tree, ...setup });
   for (const entry of changes) ledger.append(entry);
   claim(folders, id);
-  await restoreFiles(inLane(state), workspace);
+  if (!isLent) await restoreFiles(inLane(state), workspace);
 }
 
 /** Fetches the campaign into a workspace that does not have its files, from wherever a copy survives. */

@@ -5,7 +5,6 @@ import { recordOf, type AgentProfile } from '#main/runtime/agents/profile.ts';
 import { loadRole } from '#main/runtime/agents/role.ts';
 import { selectAgents, selectReviewer } from '#main/runtime/agents/select.ts';
 import { AgentWorker, type Agent } from '#main/runtime/agents/worker.ts';
-import { LocalExecutor } from '#main/runtime/jobs/local.ts';
 import { noWorkspace } from '#main/runtime/workspace/layout.ts';
 import { openWorkspace, type WorkspaceRequest } from '#main/runtime/workspace/open.ts';
 import { resolveBase } from '#main/system/git/repository.ts';
@@ -14,12 +13,14 @@ import type { ProjectSettings } from '#main/system/settings/load.ts';
 import { belayHome } from '#main/system/store/home.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
 import { Transcript } from '#main/system/store/transcript.ts';
+import { filesAreWork } from '#shared/ledger/lane.ts';
 import type { RunSetup } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { gateCommands } from '#shared/schemas/pack.ts';
 import { openProject } from '../project/open.ts';
 import { admit } from './admission.ts';
 import { recordStop } from './control.ts';
+import { executorFor } from './executor.ts';
 import { HeldCampaign } from './held-campaign.ts';
 import type { Run } from './observer.ts';
 import { takeTicket } from './queue.ts';
@@ -100,12 +101,13 @@ async function work(
   using transcript = new Transcript(ledger.files.transcript);
   transcript.secrets = workspace.spellings;
   const start = (profile: AgentProfile): Agent => new AgentWorker(workspace, profile, transcript);
+  await using executor = executorFor(workspace, project);
   keepHeapSmall();
   await direct({
     mode,
     ledger,
     workspace,
-    executor: new LocalExecutor(workspace),
+    executor,
     agents: [start(chosen), ...fallbacks.map(start)],
     reviewer: agents.reviewer && start(agents.reviewer),
     clock: systemClock,
@@ -114,8 +116,9 @@ async function work(
   return ledger;
 }
 
-function formerWorkspace({ start, lanes: [{ workspace }] }: CampaignState): WorkspaceRequest['own'] {
-  return workspace === noWorkspace(start.repo) ? undefined : { id: start.id, tree: workspace };
+function formerWorkspace({ start, lanes: [lane] }: CampaignState): WorkspaceRequest['own'] {
+  const own = { id: start.id, tree: lane.workspace, isInGate: !filesAreWork(lane) };
+  return lane.workspace === noWorkspace(start.repo) ? undefined : own;
 }
 
 function recordBlockedHost(ledger: Ledger, host: string): void {

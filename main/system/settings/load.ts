@@ -11,6 +11,7 @@ import {
   type Settings,
   type UserConfig,
 } from '#shared/schemas/settings.ts';
+import type { SlurmSettings } from '#shared/schemas/slurm.ts';
 import { followLinks } from '../files/folders.ts';
 import { isInside } from '../platform/folders.ts';
 import { memoryLimit } from '../platform/memory.ts';
@@ -25,6 +26,8 @@ export interface ProjectSettings {
   research: Record<string, ResearchSpec>;
   /** What each sandbox may use on this machine. */
   memoryBytes: number;
+  /** Absent unless some jobs go to a cluster. */
+  slurm?: SlurmSettings;
   /** Where the user has no Node, commands get the one that Belay runs on. */
   ownNode?: boolean;
 }
@@ -68,15 +71,22 @@ export function settingsFrom(repo: string, projectFile: TomlText, folder = ''): 
   const place = join(repo, folder);
   const own = user.projects?.[projectKey(user, place) ?? place] ?? {};
   const above = (folder ? user.projects?.[projectKey(user, repo) ?? repo] : undefined) ?? {};
-  const userOnly = [...Object.keys(userConfigSchema.shape), ...Object.keys(projectGrantsSchema.shape), 'knowledge'];
+  const userOnly = [
+    ...Object.keys(userConfigSchema.shape),
+    ...Object.keys(projectGrantsSchema.shape),
+    'knowledge',
+    'slurm',
+  ];
   const remedy = `A repository cannot set that. Move it to ${userConfigPath()}.`;
   const hints = Object.fromEntries(userOnly.map((key) => [key, remedy]));
   const shared = readTomlText(projectFile, projectFileSchema, 'bad_settings', hints);
   const both = (key: 'hosts' | 'env' | 'devices'): string[] => [
     ...new Set([...(above[key] ?? []), ...(own[key] ?? [])]),
   ];
+  const { jobs = ['measure' as const], args = [] } = own.slurm ?? above.slurm ?? { jobs: [] };
   return {
     user,
+    ...(jobs.length > 0 && { slurm: { jobs, args } }),
     settings: settingsFromTop(folder, resolveSettings(shared, forAnyFolder(above), own)),
     research: researchFromTop(folder, { ...shared.research, ...own.research }),
     memoryBytes: memoryLimit(shared.limits?.memory_gb, own.limits?.memory_gb ?? above.limits?.memory_gb),

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
+import { JobLostError } from '#main/runtime/jobs/job.ts';
 import { approve } from '#main/services/runner/control.ts';
 import { researchDoubts } from '#shared/autoresearch/doubts.ts';
 import { closingHeadline } from '#shared/wording/research.ts';
@@ -335,4 +336,49 @@ test('a worse experiment, result and holdout are called worse', async () => {
   expect(result.reasons[0]).toBe('cost 120 against 100: worse in a single run.');
   for (const words of everywhere(result))
     expect(words).toMatch(/worse than the baseline.*On the holdout it was worse/is);
+});
+
+test('a job that the cluster loses is run again from clean files, and its wait is not its time', async () => {
+  using campaign = researchCampaign({ experiments: 1, repeats: 1 });
+  const { executor, clock } = campaign;
+  const attach = executor.attach.bind(executor);
+  let measured = 0;
+  executor.programs['bench.sh'] = (files) => ({
+    ...bench(files),
+    exitCode: 'half' in files ? 1 : 0,
+    write: { half: '' },
+  });
+  Object.assign(executor, {
+    isRemote: (purpose) => purpose === 'measure',
+    async attach(id, onOutput) {
+      const result = await attach(id, onOutput);
+      if (executor.jobs.at(-1).purpose !== 'measure') return result;
+      clock.advance(1_000_000);
+      if (++measured === 2) throw new JobLostError('It was preempted.');
+      return { ...result, slurm: { job: '7', node: 'n1', tookMs: 100 } };
+    },
+  });
+  campaign.script(experiments(costing(150)));
+  const { verdicts, ofType, measurements } = await research(campaign);
+  expect([verdicts, ofType('sent_back'), measured]).toEqual([['discard'], [], 3]);
+  const receipts = ofType('receipt').filter(({ gate }) => gate === 'measure');
+  expect([...receipts.map((it) => it.duration_ms), ...measurements.map((it) => it.took_ms)]).toEqual(
+    Array(4).fill(100),
+  );
+});
+
+test('a verdict on record stands when `repeats` has grown since', async () => {
+  using campaign = researchCampaign({ experiments: 1, repeats: 2 });
+  campaign.script(experiments(costing(50)));
+  campaign.onRow = ({ type, gate }) => type === 'receipt' && gate === 'significance' && campaign.stop();
+  await research(campaign);
+  campaign.write({
+    'belay.toml': stringify({
+      test: 'test ! -e src/broken',
+      setup: '',
+      research: { cheap: { ...spec, experiments: 1 } },
+    }),
+  });
+  const { verdicts, rows } = await campaign.resume();
+  expect([verdicts, rows.filter(({ facts }) => facts?.measurement?.purpose === 'pair').length]).toEqual([['keep'], 4]);
 });

@@ -49,8 +49,14 @@ export async function takeMeasurement(state: LaneState, runner: CommandRunner): 
     unit: state.research.measurements.find((it) => (it.purpose === 'holdout') === onHoldout)?.unit,
     trusted: !state.verdicts.noise,
   });
-  const measurement = { purpose, side, seed: result.seed, ...(tree !== order.tree && { stands_for: order.tree }) };
-  const { run } = result;
+  const { run, seed } = result;
+  const measurement = {
+    purpose,
+    side,
+    seed,
+    ...(tree !== order.tree && { stands_for: order.tree }),
+    ...(run.slurm && { slurm: { job: run.slurm.job, node: run.slurm.node } }),
+  };
   if ('problem' in result)
     return {
       verdict: 'fail',
@@ -60,7 +66,7 @@ export async function takeMeasurement(state: LaneState, runner: CommandRunner): 
       facts: { measurement: { ...measurement, value: null } },
     };
   const { value, unit, tookMs } = result;
-  const reason = `${purposeWords[purpose][side]}: ${spec.metric} ${formatScore(value)}.`;
+  const reason = `${purposeWords[purpose][side]}: ${spec.metric} ${formatScore(value)}${run.slurm ? `, on ${run.slurm.node}` : ''}.`;
   return {
     verdict: 'pass',
     reason,

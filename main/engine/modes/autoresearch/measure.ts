@@ -28,11 +28,12 @@ export async function measure(
 ): Promise<Score & { seed: number; run: CommandRun; tookMs?: number }> {
   const { spec, command, tree, setup, timeoutMs, unit, trusted } = request;
   // Below 2³¹, which every random number generator takes.
-  const seed = randomInt(2 ** 31);
+  const seed = Number(runner.earlier.find(tree, command)?.env.BELAY_SEED ?? randomInt(2 ** 31));
   await runner.stopAgent();
   const failedSetup = await runner.setUp(tree, setup, timeoutMs);
   if (failedSetup) return { seed, run: failedSetup, problem: `Setup failed: ${howItFailed(failedSetup)}.` };
-  using _alone = await takeTheMachine(runner);
+  // On a cluster it is for Slurm to keep jobs apart.
+  using _alone = runner.executor.isRemote?.('measure') ? null : await takeTheMachine(runner);
   runner.workspace.clearScratch();
   runner.note(`BELAY_SEED=${seed}`);
   const reader = new MetricReader(spec);
@@ -40,7 +41,7 @@ export async function measure(
   const { workspace, clock } = runner;
   const timedRun = async (): Promise<{ run: CommandRun; tookMs: number }> => {
     const began = clock.monotonic();
-    const run = await runner.run(command, timeoutMs, { ...options, priority: 'normal' });
+    const run = await runner.run(command, timeoutMs, { ...options, purpose: 'measure' });
     const tookMs = Math.round(clock.monotonic() - began);
     // The agent will run the benchmark too, and the files that this leaves must not count as its edits.
     if (trusted) await workspace.workTree.excludeUntracked();
