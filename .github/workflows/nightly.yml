@@ -19,6 +19,7 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/prepare-linux
       - uses: mamba-org/setup-micromamba@v2
+      - run: sudo apt-get install --yes --no-install-recommends slurmctld slurmd slurm-client munge
       - run: npm run test:all
       - uses: actions/upload-artifact@v5
         if: failure()

@@ -5,8 +5,8 @@ const nights = 2000;
 const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
 
 export function research(): Row[] {
-  return Object.keys(worlds).flatMap((world: keyof typeof worlds) => {
-    const [ours, greedy] = [simulate(world, nights), simulate(world, nights, 1)];
+  const usual = Object.keys(worlds).flatMap((world: keyof typeof worlds) => {
+    const [ours, greedy] = [simulate(world, nights), simulate(world, nights, { repeats: 1 })];
     const row = (work: string, key: keyof typeof ours, target: string, met: boolean, unit = percent): Row => ({
       work: `${work}, ${world} noise`,
       measured: unit(ours[key]),
@@ -14,23 +14,28 @@ export function research(): Row[] {
       target,
       met,
     });
-    const normal = world === 'normal';
     return [
-      row(
-        'Nights of 50 fruitless experiments that keep one',
-        'falseKeeps',
-        normal ? 'at most 5%' : 'under 10%',
-        normal ? ours.falseKeeps <= 0.05 : ours.falseKeeps < 0.1,
-      ),
-      row(
-        'Gains of three deviations that are kept',
-        'found',
-        normal ? 'at least 80%' : 'none',
-        !normal || ours.found >= 0.8,
-      ),
-      row('Measurements per fruitless experiment', 'measurements', 'at most 2', ours.measurements <= 2, (count) =>
+      row('Nights of 50 fruitless experiments that keep one', 'falseKeeps', 'at most 1%', ours.falseKeeps <= 0.01),
+      row('Gains of three deviations that are kept', 'found', 'at least 90%', ours.found >= 0.9),
+      row('Measurements per fruitless experiment', 'measurements', 'at most 2.5', ours.measurements <= 2.5, (count) =>
         count.toFixed(2),
       ),
     ];
   });
+  const others = Object.entries({
+    'of 10 experiments': { experiments: 10 },
+    'of 200 experiments': { experiments: 200 },
+    'in 8 lanes': { lanes: 8 },
+    'in 4 lanes, on 4 unequal nodes that get preempted': { lanes: 4, nodes: 4 },
+  }).map(([night, changes]): Row => {
+    const { falseKeeps, found, measurements } = simulate('normal', nights, changes);
+    return {
+      work: `Fruitless nights ${night} that keep one`,
+      measured: percent(falseKeeps),
+      beside: `${percent(found)} of gains kept; ${measurements.toFixed(2)} measurements`,
+      target: 'at most 1%',
+      met: falseKeeps <= 0.01,
+    };
+  });
+  return [...usual, ...others];
 }

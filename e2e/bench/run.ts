@@ -8,6 +8,7 @@ import { parallel } from './parallel.ts';
 import { research } from './research.ts';
 import { review } from './review.ts';
 import { rival } from './rival.ts';
+import { slurm } from './slurm.ts';
 import { taskCost } from './task-cost.ts';
 import { flood, startAndIdle } from './window.ts';
 
@@ -20,6 +21,7 @@ const benches = {
   flood,
   review,
   research,
+  slurm,
   catalogue,
   parallel,
   runnerMemory,

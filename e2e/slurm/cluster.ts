@@ -18,7 +18,7 @@ export const stopController = () => slurm('scontrol', 'shutdown', 'slurmctld');
 export const startController = () => execa('slurmctld', { stdio: 'ignore' });
 
 /** A project that uses the cluster. Its commands can read the files that `tell` writes, in `$CONTROL`. */
-export function onCluster(project: Project, settings: object = {}, more: object = {}) {
+export function onCluster(project: Project, settings: object = {}, more: object = {}, config = {}) {
   const control = join(project.folder, 'control');
   const [bin, calls] = [join(project.folder, 'bin'), join(project.folder, 'calls')];
   for (const folder of [control, bin]) mkdirSync(folder, { recursive: true });
@@ -32,7 +32,7 @@ export function onCluster(project: Project, settings: object = {}, more: object 
     CONTROL: control,
     PATH: `${bin}:${process.env.PATH}`,
   });
-  project.configure({}, { slurm: settings, read: [control], env: ['CONTROL'], ...more });
+  project.configure(config, { slurm: settings, read: [control], env: ['CONTROL'], ...more });
   const rows = () =>
     globSync('projects/*/campaigns/*/ledger.jsonl', { cwd: project.belayHome, absolute: true }).flatMap(readLines);
   return {

@@ -18,6 +18,8 @@ export function connect(onEvent: (event: ApiEvent) => void): Api {
 /** The API, with its progress printed on stderr. */
 export const api = connect((event) => {
   if (event.type === 'progress') narrate(event.line);
+  if (event.type === 'rehearsal' && event.line.state === 'running' && event.line.detail)
+    narrate({ tone: 'plain', text: event.line.detail });
   if (event.type === 'rehearsal' && event.line.state !== 'running') {
     const { state, title, detail } = event.line;
     const tone = ({ ok: 'good', warning: 'warning', failed: 'bad' } as const)[state];
