@@ -135,6 +135,14 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
     expect(json.experiments.map(({ verdict, value }) => `${verdict} ${value}`)).toEqual(['keep 80', 'keep 60']);
   });
 
+  test('research-killed-in-pair: finishes that pair, and keeps the gain', { tags: 'slow' }, async () => {
+    const { project } = await openWhole(release, 'research-killed-in-pair');
+    const { json } = await project.belay('research', 'cheap', '--resume');
+    expect(json).toMatchObject({ status: 'ready', experiments: [{ verdict: 'keep', confirmed: true }] });
+    const taken = readLines(json.ledger).flatMap(({ subject, facts }) => (subject === '1' && facts?.measurement) || []);
+    expect(taken.map(({ side }) => side[0]).join('')).toMatch(/^ciccii/);
+  });
+
   test('project: a conversation goes on, and cards, seeds and settings can be changed', async () => {
     const { project, api } = await openWhole(release, 'project');
     const { repo } = project;

@@ -91,6 +91,15 @@ export const recipes: Record<string, (project: ReleasedProject) => Promise<unkno
     await project.killAfterRow(/"type":"gate_started".*"gate":"measure","subject":"2"/, 'research', 'cheap');
   },
 
+  /** With the default `repeats` and some noise, after one pair and a half. */
+  async 'research-killed-in-pair'(project) {
+    const settings = project.read('belay.toml').replace('experiments = 2\nrepeats = 2', 'experiments = 1');
+    project.commit({ 'belay.toml': settings, ...costing('$((100 + BELAY_SEED % 3))').write });
+    project.script(experiments(costing('$((50 + BELAY_SEED % 3))')));
+    await project.killAfterRow(/"purpose":"pair","side":"candidate"/, 'research', 'cheap');
+    await project.killAfterRow(/"purpose":"pair"/, 'research', 'cheap', '--resume');
+  },
+
   /** No campaign: settings, a person's cards and seeds, and a conversation. */
   async project(project) {
     const { repo } = project;
