@@ -12,6 +12,8 @@ export const limits = {
   hintChars: 20_000,
   sliceTasks: 12,
   blockedInARow: 3,
+  stuckTasks: 3,
+  lanes: 128,
   mutants: 100,
   provedCommits: 500,
   doubts: 50,

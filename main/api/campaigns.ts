@@ -7,6 +7,7 @@ import { resolveCampaignId } from '#main/services/status/resolve-id.ts';
 import { isFile } from '#main/system/files/folders.ts';
 import { readFrom } from '#main/system/files/read-from.ts';
 import { readUserText } from '#main/system/files/user-text.ts';
+import { transcriptOfLane } from '#main/system/store/campaign-files.ts';
 import { findCampaign, listCampaigns, readState, readSummary } from '#main/system/store/campaigns.ts';
 import { readLedger } from '#main/system/store/ledger-reader.ts';
 import { openedFolder } from '#main/system/store/projects.ts';
@@ -36,7 +37,7 @@ export const handlers: Handlers<'campaigns', Host> = {
     return { rows, offset: bytes, campaign };
   },
 
-  transcript: ({ id, offset }) => readTranscript(findCampaign(id).transcript, offset, pageBytes),
+  transcript: ({ id, offset, lane }) => readTranscript(transcriptOfLane(findCampaign(id), lane), offset, pageBytes),
 
   output({ id, name }) {
     const { bytes, start } = readFrom(join(findCampaign(id).output, name), 0, pageBytes);

@@ -58,7 +58,7 @@ export function Chart({ state: { research, verdicts }, chosen, onChoose, classNa
   const { plot } = chart;
   const { metric = '', direction = '' } = research.spec ?? {};
   const describe = (id: string, kind: PointKind): string => {
-    const { hypothesis, judged } = research.experiments[Number(id) - 1] ?? {};
+    const { hypothesis, judged } = research.experiments.find((it) => it.id === id) ?? {};
     const score = typeof judged?.value === 'number' ? `, ${metric} ${formatScore(judged.value)}` : '';
     return `Experiment ${id}: ${kindWords[kind].toLowerCase()}${score}. ${hypothesis}`;
   };

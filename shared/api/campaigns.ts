@@ -36,7 +36,7 @@ export const campaignMethods = {
   refusal: takes(byId).gives<Problem | null>(),
   /** The ledger from a byte offset on. The window folds the rows itself. */
   rows: takes(byId.extend({ offset })).gives<{ rows: Row[]; offset: number; campaign: Campaign }>(),
-  transcript: takes(byId.extend({ offset })).gives<TranscriptPage>(),
+  transcript: takes(byId.extend({ offset, lane: z.number().int().nonnegative().optional() })).gives<TranscriptPage>(),
   output: takes(byId.extend({ name: z.string().regex(/^\d+\.log$/) })).gives<{ text: string; cut: boolean }>(),
   /** Where a receipt's screenshot or trace is kept, and a screenshot as a `data:` address. */
   artifact: takes(byId.extend({ file: artifactFileSchema })).gives<{ path: string; picture: string | null }>(),

@@ -63,16 +63,16 @@ export function layOutChart(
     ? scaleLog([least / 1.25, most * 1.25], [plot.bottom, plot.top])
     : scaleLinear(values.length > 0 ? [least - room, most + room] : [0, 1], [plot.bottom, plot.top]);
   y.clamp(true);
-  const columns = Math.max(fewestColumns, experiments.length);
+  const columns = Math.max(fewestColumns, research.taken);
   const x = scaleLinear([-0.5, columns + 0.5], [plot.left, plot.right]);
   const laneY = plot.bottom + 14;
-  const kindOf = (id: number): PointKind => experiments[id - 1]?.judged?.verdict ?? 'open';
+  const kindOf = (id: number): PointKind => experiments.find((it) => Number(it.id) === id)?.judged?.verdict ?? 'open';
   const edge = (deviations: number): string[] =>
     steps.flatMap(({ level, deviation }, index) => {
       const at = y(Math.max(level + deviations * deviation, isLogarithmic ? Number.MIN_VALUE : -Infinity));
       return [
         `${x(index === 0 ? -0.5 : index)} ${at}`,
-        `${x(index === steps.length - 1 ? experiments.length + 0.5 : index + 1)} ${at}`,
+        `${x(index === steps.length - 1 ? research.taken + 0.5 : index + 1)} ${at}`,
       ];
     });
   const tickCount = Math.max(2, Math.floor((plot.bottom - plot.top) / 40));
@@ -110,7 +110,7 @@ export function layOutChart(
 /** The incumbent at the start, and after each judged experiment. A step shows a keep, and nothing else. */
 function incumbentSteps({ experiments }: ResearchState, baseline: Standing | undefined): Standing[] {
   if (!baseline) return [];
-  const judged = experiments.flatMap((experiment) => experiment.judged ?? []);
+  const judged = experiments.flatMap((experiment) => experiment.judged ?? []).toSorted((a, b) => a.seq - b.seq);
   let { level } = baseline;
   return [
     baseline,

@@ -50,6 +50,8 @@ export const researchRows = {
   research_set: z.object({ spec: researchSpecSchema }),
   /** The drafted benchmark works, and the gain is counted from this tree. */
   benchmark_accepted: z.object({ tree: z.string() }),
+  /** Only where there are several lanes, each of which needs a number of its own. */
+  experiment_taken: z.object({ experiment: z.string() }),
   hypothesis_set: z.object({ experiment: z.string(), hypothesis: z.string(), prediction: z.string() }),
   sent_back: z.object({
     experiment: z.string(),

@@ -32,6 +32,8 @@ export interface Experiment {
 
 /** Where the benchmark's draft, or the experiment in hand, stands. */
 export interface Attempt {
+  /** The experiment's number, once it is this lane's. */
+  number?: number;
   step: Row<'sent_back'>['step'];
   /** The agent's finished turn in this step, and the latest receipt of each gate since. */
   turn: Row<'turn_ended'> | null;
@@ -51,12 +53,14 @@ export interface ResearchState {
   /** The holdout has been set or changed, and neither tried nor overtaken by an experiment. */
   holdoutUntried: boolean;
   measurements: Measurement[];
-  /** Runs that gave no score: the candidate's in this round, and the incumbent's since the last score. */
-  misses: Row<'receipt'>[];
+  /** In the order of their numbers. */
   experiments: Experiment[];
+  /** The highest number that a lane has taken. */
+  taken: number;
   /** How many experiments have been judged, and committed or put away. */
   settled: number;
-
+  /** How many of those have been put away since the last keep. */
+  fruitless: number;
   /** Experiments since the last resume, in a row, to which the agent brought nothing. */
   idleInARow: number;
 }
@@ -71,28 +75,37 @@ export function emptyResearch(baselineTree: string): ResearchState {
     baselineTree,
     holdoutUntried: false,
     measurements: [],
-    misses: [],
     experiments: [],
+    taken: 0,
     settled: 0,
+    fruitless: 0,
     idleInARow: 0,
   };
 }
 
 /** The number of the experiment in hand, or of the next. A benchmark's draft is 0. */
 export function currentNumber({ research, lane }: LaneState): number {
-  return lane.attempt.step === 'benchmark' ? 0 : research.settled + 1;
+  return lane.attempt.step === 'benchmark' ? 0 : (lane.attempt.number ?? research.taken + 1);
 }
 
-export function experimentInHand({ experiments, settled }: ResearchState): Experiment | undefined {
-  return experiments[settled];
+export function experimentInHand({ experiments }: ResearchState, { attempt }: Lane): Experiment | undefined {
+  return experiments.findLast(({ id }) => Number(id) === attempt.number);
 }
 
+/** Those of all lanes. */
+export function experimentsInHand({ research, lanes }: CampaignState): Experiment[] {
+  return lanes.flatMap((lane) => experimentInHand(research, lane) ?? []);
+}
+
+/** In the order of their commits. */
 export function kept({ experiments }: ResearchState): Experiment[] {
-  return experiments.filter(({ judged }) => judged?.verdict === 'keep');
+  return experiments
+    .filter(({ judged }) => judged?.verdict === 'keep')
+    .toSorted((a, b) => (a.judged?.seq ?? 0) - (b.judged?.seq ?? 0));
 }
 
-export function sinceLastKeep({ experiments, settled }: ResearchState): number {
-  return settled - 1 - experiments.slice(0, settled).findLastIndex(({ judged }) => judged?.verdict === 'keep');
+export function sinceLastKeep({ fruitless }: ResearchState): number {
+  return fruitless;
 }
 
 export function isCandidates({ facts }: Row<'receipt'>): boolean {
@@ -101,7 +114,7 @@ export function isCandidates({ facts }: Row<'receipt'>): boolean {
 
 export function foldResearch(state: CampaignState, lane: Lane, row: Row): void {
   const { research } = state;
-  const inHand = experimentInHand(research);
+  const inHand = experimentInHand(research, lane);
   switch (row.type) {
     case 'research_goal_set':
       research.draft = row;
@@ -125,12 +138,21 @@ export function foldResearch(state: CampaignState, lane: Lane, row: Row): void {
       if (inHand) inHand.opinion = row.opinion;
       break;
     case 'hypothesis_set':
-      research.experiments.push(opened(row));
       lane.attempt = attemptAt('experiment');
+      add(research, lane, opened(row));
+      break;
+    case 'experiment_taken':
+      take(research, lane, row.experiment);
+      break;
+    case 'lane_opened':
+      if (!row.lost || !inHand) break;
+      lane.attempt = { ...attemptAt('experiment'), number: lane.attempt.number };
+      inHand.judged = null;
+      delete inHand.opinion;
       break;
     case 'sent_back':
-      lane.attempt = { ...attemptAt(row.step), setbacks: [...lane.attempt.setbacks, row] };
-      research.misses = [];
+      lane.attempt = { ...attemptAt(row.step), number: lane.attempt.number, setbacks: [...lane.attempt.setbacks, row] };
+      lane.misses = [];
       if (row.step !== 'benchmark') break;
       research.spec = null;
       research.measurements = [];
@@ -148,14 +170,15 @@ export function foldResearch(state: CampaignState, lane: Lane, row: Row): void {
       inHand.commit = row.commit ?? null;
       inHand.ref = row.type === 'parked' ? row.ref : null;
       research.settled++;
-      research.misses = [];
+      research.fruitless = inHand.judged.verdict === 'keep' ? 0 : research.fruitless + 1;
+      lane.misses = [];
       lane.attempt = attemptAt('hypothesize');
       break;
     case 'resumed':
-      research.misses = [];
+      for (const it of state.lanes) it.misses = [];
       if (state.status !== 'gave_up') break;
       research.idleInARow = 0;
-      for (const setback of lane.attempt.setbacks) setback.counted = false;
+      for (const setback of state.lanes.flatMap(({ attempt }) => attempt.setbacks)) setback.counted = false;
       break;
     default:
   }
@@ -163,6 +186,17 @@ export function foldResearch(state: CampaignState, lane: Lane, row: Row): void {
 
 function opened({ experiment, hypothesis, prediction }: Omit<Row<'hypothesis_set'>, keyof Row>): Experiment {
   return { id: experiment, hypothesis, prediction, patch: null, judged: null, commit: null, ref: null };
+}
+
+function take(research: ResearchState, lane: Lane, id: string): void {
+  lane.attempt.number = Number(id);
+  research.taken = Math.max(research.taken, Number(id));
+}
+
+function add(research: ResearchState, lane: Lane, experiment: Experiment): void {
+  const { experiments } = research;
+  take(research, lane, experiment.id);
+  experiments.splice(experiments.findLastIndex(({ id }) => Number(id) < Number(experiment.id)) + 1, 0, experiment);
 }
 
 function foldTurn(inHand: Experiment | undefined, { attempt }: Lane, row: Row<'turn_ended' | 'turn_skipped'>): void {
@@ -188,10 +222,12 @@ function setSpec({ research, verdicts }: CampaignState, spec: ResearchSpec): voi
 function foldReceipt(research: ResearchState, lane: Lane, row: Row<'receipt'>): void {
   const { open } = lane;
   const { measurement } = row.facts;
-  const inHand = experimentInHand(research);
+  const inHand = experimentInHand(research, lane);
   if (measurement) {
     const { value } = measurement;
-    research.misses = value === null ? [...research.misses, row] : research.misses.filter(isCandidates);
+    lane.misses = value === null ? [...lane.misses, row] : lane.misses.filter(isCandidates);
+    // Another lane's scores of the incumbent can reopen a comparison that seemed settled.
+    delete lane.attempt.receipts.significance;
     const experiment = Number(row.subject) || 0;
     if (measurement.purpose === 'trial') research.holdoutUntried = value === null;
     else if (value !== null)
@@ -203,9 +239,9 @@ function foldReceipt(research: ResearchState, lane: Lane, row: Row<'receipt'>): 
 }
 
 function judge(research: ResearchState, lane: Lane, row: Row<'experiment_judged'>): void {
-  const inHand = experimentInHand(research);
+  const inHand = experimentInHand(research, lane);
   const idle = !inHand || lane.attempt.receipts['edit-scope']?.verdict === 'none';
   research.idleInARow = idle ? research.idleInARow + 1 : 0;
   if (inHand) inHand.judged = row;
-  else research.experiments.push({ ...opened({ ...row, hypothesis: '', prediction: '' }), judged: row });
+  else add(research, lane, { ...opened({ ...row, hypothesis: '', prediction: '' }), judged: row });
 }

@@ -1,4 +1,4 @@
-import type { Lane } from './lane.ts';
+import { isAside, isAtWork, type Lane } from './lane.ts';
 import type { Row, Spend } from './rows.ts';
 import { campaignSubject, mergeSubject, spendOf, type CampaignState } from './state.ts';
 
@@ -51,14 +51,12 @@ export function foldActions(state: CampaignState, lane: Lane, row: Row): void {
       putAway(lane, row);
       break;
     case 'resumed':
+    case 'lane_opened':
       lane.workspace = row.workspace;
       lane.tree = row.tree;
       lane.settled = false;
       // A turn or a gate is run again from its start. A commit is finished, since its hash is on record.
       if (lane.open?.type !== 'commit_intended') lane.open = null;
-      break;
-    case 'ended':
-      lane.settled = row.settled;
       break;
     case 'hint':
       state.hints.push(row);
@@ -72,18 +70,25 @@ export function foldActions(state: CampaignState, lane: Lane, row: Row): void {
 
 function endTurn(state: CampaignState, lane: Lane, row: Row<'turn_ended'>): void {
   if (row.outcome === 'done' || row.outcome === 'stalled') {
-    const startedAt = lane.open?.seq ?? row.seq;
     // A second opinion is not shown the hints, so they wait for the next turn of work.
-    if (row.step !== 'review') state.hints = state.hints.filter((hint) => hint.seq > startedAt);
+    if (row.step !== 'review' && !isAside(row)) retireHints(state, lane, lane.open?.seq ?? row.seq);
     lane.result = row;
   }
   lane.open = null;
+  state.spend = addSpend(state.spend, row.spend);
+  state.spendByTask[row.task] = addSpend(spendOf(state, row.task), row.spend);
+  if (isAside(row)) return;
   lane.lastTurn = row;
   if (row.tools_used !== undefined) lane.toolsUsed = (lane.toolsUsed ?? 0) + row.tools_used;
   lane.tree = row.tree;
   lane.workedMs += row.worked_ms;
-  state.spend = addSpend(state.spend, row.spend);
-  state.spendByTask[row.task] = addSpend(spendOf(state, row.task), row.spend);
+}
+
+/** A hint stays until every lane that is at work has been given it. */
+function retireHints(state: CampaignState, lane: Lane, startedAt: number): void {
+  lane.hintedTo = startedAt;
+  const listeners = [lane, ...state.lanes.filter(isAtWork)];
+  state.hints = state.hints.filter(({ seq }) => listeners.some(({ hintedTo }) => seq > hintedTo));
 }
 
 function putAway(lane: Lane, row: Row<'committed' | 'parked'>): void {

@@ -26,7 +26,8 @@ function changeBranch(state: CampaignState, lane: Lane, row: Row<'branch_changed
   state.commits = commits;
   state.head = { commit: last.commit, tree: last.tree };
   state.baseCommit = last.base;
-  if (!lane.cursor) return;
+  // A lane that was behind already is put on the new tip when its task has passed, like any other.
+  if (!lane.cursor || lane.base) return;
   // The gates that the task in hand has passed saw other code, so it starts over, with its files.
   lane.cursor = null;
   lane.result = null;

@@ -4,6 +4,7 @@ import { foldReference } from '../tasks/reference.ts';
 import { foldTasks, noTasks } from '../tasks/state.ts';
 import { foldActions, isMergeGate } from './actions.ts';
 import { foldByHand } from './by-hand.ts';
+import { foldLanes, followTip } from './fold-lanes.ts';
 import { laneOf, newLane } from './lane.ts';
 import type { Row } from './rows.ts';
 import type { CampaignState } from './state.ts';
@@ -54,12 +55,14 @@ export function fold(state: CampaignState, row: Row): void {
   const lane = laneOf(state, row);
   lane.failcount = row.failcount ?? lane.failcount;
   foldQueue(state, row);
+  foldLanes(state, lane, row);
   foldResearch(state, lane, row);
-  foldAgents(state, row);
+  foldAgents(state, lane, row);
   foldTasks(state, lane, row);
   foldReference(state, lane, row);
   foldActions(state, lane, row);
   foldByHand(state, lane, row);
+  followTip(state);
   foldStatus(state, row);
 }
 

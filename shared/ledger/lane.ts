@@ -1,10 +1,11 @@
+import type { AgentRecord } from '../agents/rows.ts';
 import { attemptAt, type Attempt } from '../autoresearch/state.ts';
 import { freshFailcount, type Failcount } from '../policy/failcount.ts';
 import type { Cursor } from '../tasks/rows.ts';
 import type { Row } from './rows.ts';
 import type { CampaignState } from './state.ts';
 
-export type ActionResult = Row<'turn_ended' | 'turn_skipped' | 'receipt' | 'committed' | 'parked'>;
+export type ActionResult = Row<'turn_ended' | 'turn_skipped' | 'receipt' | 'committed' | 'parked' | 'rebased'>;
 
 /** One line of work: a workspace, and the one task or experiment that is under way in it. */
 export interface Lane {
@@ -12,6 +13,16 @@ export interface Lane {
   workspace: string;
   /** The work so far, committed or not. */
   tree: string;
+  /** The commit that `tree` was made from, and its test results, while the branch has moved on without this lane. */
+  base?: Pick<CampaignState, 'head' | 'reference'>;
+  /** When the work in hand was last put on the branch's tip. */
+  rebased?: Row<'rebased'>;
+  /** A lane other than the first has had its workspace opened by the present runner. */
+  opened?: boolean;
+  /** The fallback that has taken over in a lane other than the first. */
+  agent?: AgentRecord;
+  /** Its finished turns have been given the hints up to this row. */
+  hintedTo: number;
   /** The workspace was left holding `tree`, so whatever differs from it now is a person's edit. */
   settled: boolean;
   /** An action that has begun and has no result yet. */
@@ -34,6 +45,8 @@ export interface Lane {
   nextReference: CampaignState['reference'];
   /** The experiment in hand. */
   attempt: Attempt;
+  /** Runs that gave no score: the candidate's in this round, and the incumbent's since the last score. */
+  misses: Row<'receipt'>[];
 }
 
 export function newLane(id: number, workspace: string, tree: string): Lane {
@@ -41,6 +54,7 @@ export function newLane(id: number, workspace: string, tree: string): Lane {
     id,
     workspace,
     tree,
+    hintedTo: 0,
     settled: false,
     open: null,
     result: null,
@@ -51,19 +65,41 @@ export function newLane(id: number, workspace: string, tree: string): Lane {
     incoming: undefined,
     nextReference: null,
     attempt: attemptAt('hypothesize'),
+    misses: [],
   };
 }
 
 /** A row that names no lane belongs to the first. Another lane begins with its first row, at the branch's tip. */
-export function laneOf({ lanes, head }: CampaignState, { lane: id = 0 }: Row): Lane {
-  const known = lanes.find((lane) => lane.id === id);
-  if (known) return known;
-  const lane = newLane(id, '', head.tree);
-  lanes.push(lane);
+export function laneOf(state: CampaignState, { lane: id = 0 }: Row): Lane {
+  const lane = findLane(state, id);
+  if (!state.lanes.includes(lane)) state.lanes.push(lane);
   return lane;
+}
+
+/** A lane that has no row yet is given as it would begin. */
+export function findLane({ lanes, head }: CampaignState, id: number): Lane {
+  return lanes.find((lane) => lane.id === id) ?? newLane(id, '', head.tree);
 }
 
 /** Whether a turn or a person had the workspace's files last. Otherwise a gate may have been rearranging them. */
 export function filesAreWork({ open, settled }: Lane): boolean {
-  return open?.type === 'turn_started' || settled;
+  return (open?.type === 'turn_started' && !isAside(open)) || settled;
+}
+
+/** The `order` turn is no part of the work in hand: it leaves the files, the hints and the failcount as they were. */
+export function isAside({ step }: { step: string }): boolean {
+  return step === 'order';
+}
+
+export function isAtWork({ cursor, attempt }: Lane): boolean {
+  return cursor !== null || attempt.number !== undefined;
+}
+
+/** Whether the branch can move while a lane is at work. */
+export function hasLanes({ settings, lanes }: CampaignState): boolean {
+  return (settings.lanes ?? 1) > 1 || lanes.length > 1;
+}
+
+export function isOwnRow({ id }: Lane, row: Pick<Row, 'lane'>): boolean {
+  return (row.lane ?? 0) === id;
 }

@@ -56,7 +56,10 @@ const directorRows = {
   resumed: runSetupSchema,
   queued: z.object({ ahead: z.number(), slots: z.number() }),
   hint: z.object({ text: z.string() }),
-  turn_started: z.object(turnPlace),
+  /** What `resumed` is to the first lane. `lost` says that the lane's work went with a workspace that was deleted. */
+  lane_opened: z.object({ workspace: z.string(), tree: z.string(), lost: z.boolean().optional() }),
+  /** `agent` is there when it is an entry of `escalate`. */
+  turn_started: z.object({ ...turnPlace, agent: agentSchema.optional() }),
   turn_ended: z.object({
     ...turnPlace,
     outcome: z.enum(['done', 'stalled', 'cancelled', 'error']),
@@ -119,6 +122,14 @@ const directorRows = {
     doubts: z.array(doubtSchema).optional(),
   }),
   parked: z.object({ ref: z.string().nullable(), commit: z.string().optional(), tree: z.string() }),
+  /** The lane's work has been put on the commit `onto`. `tree` has markers in the files that `conflicts` lists. */
+  rebased: z.object({
+    onto: z.string(),
+    tree: z.string(),
+    conflicts: z.array(z.string()),
+    /** The work and the commits that it was put on change the same file. */
+    overlaps: z.boolean(),
+  }),
   host_blocked: z.object({ host: z.string() }),
   paused: z.object({ reason: z.string(), until: z.string() }),
   waiting: z.object({ gate: z.string(), question: z.string() }),
@@ -128,6 +139,8 @@ const directorRows = {
     signal: signalSchema.nullable(),
     reason: z.string(),
     report: z.string().nullable(),
+    /** The parked task that it gave up on. The row's `lane` is the one that it ended in. */
+    task: z.string().optional(),
     /** The work tree was left holding the work in progress, so whatever differs from that later is a person's edit. */
     settled: z.boolean(),
   }),

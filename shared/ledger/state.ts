@@ -27,6 +27,8 @@ export interface CampaignState extends Pick<RunSetup, 'agent' | 'settings'> {
   /** Why the campaign ended, or what it is waiting for. */
   reason: string;
   report: string | null;
+  /** Where it ended, until it is resumed. */
+  endedIn?: Pick<Row<'ended'>, 'lane' | 'task'>;
   refusal: Problem | null;
   /** When it last joined the queue, and how it stood before that, until it is resumed. */
   queuedAt?: string;
@@ -61,14 +63,22 @@ export interface CampaignState extends Pick<RunSetup, 'agent' | 'settings'> {
   research: ResearchState;
 }
 
-/** A campaign as one of its lanes sees it. */
+/** A campaign as one of its lanes sees it. `head` and `reference` are those of the commit that the lane's work is on. */
 export interface LaneState extends CampaignState {
   lane: Lane;
+  /** With the branch's real tip. */
+  campaign: CampaignState;
 }
 
 /** A snapshot: take another after appending a row. */
 export function inLane(state: CampaignState, lane = state.lanes[0]): LaneState {
-  return { ...state, lane };
+  return { ...state, ...lane.base, lane, campaign: state };
+}
+
+/** The lane that a campaign ended in. For a stuck task that was parked, that is its lane as it was just then. */
+export function laneAtEnd({ lanes, work, endedIn }: CampaignState, ending = endedIn): Lane {
+  const { lane = 0, task } = ending ?? {};
+  return work.tasks.find(({ id }) => id === task)?.stuck?.lane ?? lanes.find(({ id }) => id === lane) ?? lanes[0];
 }
 
 /** The branch that it is merged into, or else the one that it started from. */

@@ -35,6 +35,7 @@ export function foldStatus(state: CampaignState, row: Row): void {
       state.agent = row.agent;
       state.settings = row.settings;
       state.waitingAt = null;
+      delete state.endedIn;
       // Whatever made a gate fail may have been mended since.
       state.verdicts = Object.fromEntries(Object.entries(state.verdicts).filter(([, it]) => it.verdict === 'pass'));
       break;
@@ -53,6 +54,7 @@ export function foldStatus(state: CampaignState, row: Row): void {
       break;
     case 'ended':
       setStatus(state, row.status, row);
+      state.endedIn = { lane: row.lane, task: row.task };
       break;
     case 'merge_intended':
       state.merge = { intent: row, done: false, statusBefore: state.status, signalBefore: state.signal };

@@ -3,7 +3,7 @@ import { exitCodes } from '../errors.ts';
 import type { Proof } from '../tasks/rows.ts';
 import type { TaskState } from '../tasks/state.ts';
 import type { Signal, Spend } from './rows.ts';
-import { baseOf, spendOf, type CampaignState, type Status } from './state.ts';
+import { baseOf, laneAtEnd, spendOf, type CampaignState, type Status } from './state.ts';
 
 /** A campaign as the CLI prints it and as lists show it. Fields are only ever added. */
 export interface Campaign {
@@ -63,8 +63,8 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
     ledger,
     report: state.report,
     failcount: {
-      red_phase_failures: state.lanes[0].failcount.red,
-      green_phase_failures: state.lanes[0].failcount.green,
+      red_phase_failures: laneAtEnd(state).failcount.red,
+      green_phase_failures: laneAtEnd(state).failcount.green,
     },
     tasks: state.work.tasks.map((task) => ({ ...summarizeTask(task), spend: spendOf(state, task.id) })),
     experiments: state.research.experiments.map(({ judged, ...experiment }) => ({

@@ -31,6 +31,7 @@ export const projectFileSchema = z
     quick_test: z.string().trim(),
     checks: texts,
     test_files: texts,
+    lanes: count.max(limits.lanes),
     failcount: z
       .strictObject({ red_phase_threshold: count, green_phase_threshold: count, no_progress_minutes: amount })
       .partial(),
@@ -103,6 +104,7 @@ export const userConfigSchema = z
     model: text,
     night: nightSchema,
     fallback: fallbackSchema,
+    escalate: fallbackSchema,
     reviewer: z.union(standIn.options, 'expected an agent’s name, or { agent, model }'),
     agents: z.record(z.string(), customAgentSchema),
     providers: providersSchema,
@@ -135,6 +137,10 @@ export const settingsSchema = z.object({
   detect_checks: z.boolean().optional(),
   quick_test: z.string().optional(),
   test_files: z.array(z.string()),
+  /** Absent for one. */
+  lanes: z.number().optional(),
+  /** Who tries a stuck task afresh, in order, as a person would name them. */
+  escalate: z.array(z.string()).optional(),
   failcount: z.object({
     red_phase_threshold: z.number(),
     green_phase_threshold: z.number(),
@@ -175,6 +181,7 @@ export function resolveSettings(...files: ProjectFile[]): Settings {
     ...(flat.test === undefined && !flat.checks && { detect_checks: true }),
     ...(flat.quick_test && { quick_test: flat.quick_test }),
     test_files: flat.test_files ?? defaultTestFiles,
+    ...(flat.lanes && flat.lanes > 1 && { lanes: flat.lanes }),
     failcount: Object.assign(
       { red_phase_threshold: 3, green_phase_threshold: 3, no_progress_minutes: 30 },
       ...files.map((file) => file.failcount),

@@ -9,6 +9,10 @@ export const taskSchema = z.object({
   text: z.string(),
   /** The heading that the task stands under. */
   section: z.string().nullable(),
+  /** The tasks that the plan says it needs. With neither this nor `after`, the plan is silent. */
+  needs: z.array(z.string()).optional(),
+  /** It also needs every task that stands before the one with this id, which may be its own. */
+  after: z.string().optional(),
   /** The edit that marks it done in the plan's text. Null for a task that the plan does not hold. */
   tick: z.object({ start: z.number(), end: z.number(), text: z.string() }).nullable(),
 });

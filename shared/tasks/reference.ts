@@ -20,7 +20,7 @@ export function foldReference(state: CampaignState, lane: Lane, row: Row): void 
       break;
     case 'committed':
     case 'tasks_finished':
-      state.reference = lane.nextReference ?? state.reference;
+      if (!lane.base) state.reference = lane.nextReference ?? state.reference;
       lane.nextReference = null;
       break;
     case 'resumed':

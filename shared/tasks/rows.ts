@@ -19,6 +19,9 @@ export const replySchema = z
   .partial();
 export type Reply = z.infer<typeof replySchema>;
 
+const stuckSchema = z.object({ signal: z.enum(['red_phase', 'green_phase', 'no_progress']), reason: z.string() });
+export type Stuck = z.infer<typeof stuckSchema>;
+
 /** Where the work on one task, or one slice of tasks, stands. */
 const cursorSchema = z.object({
   slice: z.array(z.string()),
@@ -26,7 +29,7 @@ const cursorSchema = z.object({
   step: z.enum(['red', 'green', 'strengthen', 'review']),
   /** Turns that `task` has had in its red or green step. */
   turns: z.number(),
-  next: z.enum(['turn', 'gate', 'commit', 'park']),
+  next: z.enum(['turn', 'gate', 'commit', 'park', 'rebase']),
   /** The tree as last judged: a turn that leaves it so did nothing, and a commit takes exactly this. */
   tree: z.string(),
   /** The tree and per-test results at the end of the red step. */
@@ -45,6 +48,14 @@ const cursorSchema = z.object({
   unjudged: z.boolean().optional(),
   /** The second opinion, and the tree that it is of. */
   reviewed: z.object({ tree: z.string(), opinion: opinionSchema.nullable() }).optional(),
+  /** It has passed, and has the branch to itself until it is committed or goes back to the agent. */
+  joining: z.boolean().optional(),
+  /** It was put on the tip untouched: the receipt of the mutants that still hold for it, if any do. */
+  mutantsFrom: z.number().optional(),
+  /** The entry of `escalate` that has it, from 1, and how the try before that ended. */
+  escalation: stuckSchema.extend({ entry: z.number(), unavailable: z.boolean().optional() }).optional(),
+  /** Why it is being parked, if not for a question. */
+  leaving: z.union([stuckSchema, z.literal('alone')]).optional(),
   /** These become the fields of the same names in `tasks_finished`. */
   idle: z.array(z.string()).optional(),
   closing: z.record(z.string(), z.string()).optional(),
@@ -67,6 +78,12 @@ export const taskRows = {
   }),
   /** Tasks that rested on the agent's word alone get another go. */
   tasks_reopened: z.object({ tasks: z.array(z.string()) }),
+  /** What the agent says the open tasks need. Null when no usable answer was to be had. */
+  ordered: z.object({ needs: z.record(z.string(), z.array(z.string())).nullable(), reason: z.string() }),
+  /** The task's work has been parked, and the next entry of `escalate` begins it afresh. */
+  escalated: z.object({ agent: z.string(), reason: z.string(), cursor: cursorSchema }),
+  /** The lane has parked its task. One that is not `stuck` is taken up again when it can have all lanes to itself. */
+  task_parked: z.object({ task: z.string(), stuck: stuckSchema.nullable() }),
   replied: z.object({ task: z.string(), step: z.string(), reply: replySchema }),
   stepped: z.object({ cursor: cursorSchema }),
   step_failed: z.object({

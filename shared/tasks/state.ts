@@ -1,10 +1,12 @@
 import type { Lane } from '../ledger/lane.ts';
 import type { Row } from '../ledger/rows.ts';
 import { changesCommands, type CampaignState } from '../ledger/state.ts';
+import { freshFailcount } from '../policy/failcount.ts';
 import type { Evidence } from '../proof/evidence.ts';
 import { unmetCriteria } from '../proof/opinion.ts';
 import type { Task, Track } from '../schemas/track.ts';
-import type { Proof } from './rows.ts';
+import type { Needs } from './graph.ts';
+import type { Cursor, Proof, Stuck } from './rows.ts';
 
 export interface TaskState extends Task {
   origin: 'plan' | Row<'tasks_added'>['origin'];
@@ -17,6 +19,12 @@ export interface TaskState extends Task {
   warnings: string[];
   /** Null for a `proven` or `checked` task only if release 0.1.0's rule gave its proof. A slice's tasks share one. */
   evidence: Evidence | null;
+  /** Its unfinished work, which the lane that next takes it goes on from. */
+  parked?: { cursor: Cursor; ref: string | null; commit?: string };
+  /** It has been given up on until the next resume. `lane` is its lane as it was just then. */
+  stuck?: Stuck & { lane: Lane };
+  /** Its tests are for tasks that other lanes would take, so it is worked on while they stand idle. */
+  alone?: boolean;
 }
 
 export interface TasksState {
@@ -24,7 +32,8 @@ export interface TasksState {
   track: Track | null;
   /** The tasks that were open when the campaign took them on. */
   tasks: TaskState[];
-
+  /** What the agent says they need. Absent until it has been asked, and null if it gave no usable answer. */
+  order?: Needs | null;
   replies: Row<'replied'>[];
   failures: Row<'step_failed'>[];
   blockedInARow: number;
@@ -65,9 +74,16 @@ export function foldTasks(state: CampaignState, lane: Lane, row: Row): void {
       work.goal = row.goal;
       break;
     case 'track_set':
-      setTrack(work, lane, row.track);
+      setTrack(state, row.track);
       // A task that goes on has yet to act on its last result, which may be its commit.
-      if (!lane.cursor) lane.result = null;
+      for (const it of state.lanes) if (!it.cursor) it.result = null;
+      break;
+    case 'ordered':
+      work.order = row.needs;
+      lane.result = null;
+      break;
+    case 'task_parked':
+      parkTask(work, lane, row);
       break;
     case 'tasks_added':
       work.tasks.push(...row.tasks.map((task) => unstarted(task, row.origin)));
@@ -88,6 +104,7 @@ export function foldTasks(state: CampaignState, lane: Lane, row: Row): void {
       break;
     case 'step_failed':
     case 'stepped':
+    case 'escalated':
       if (row.type === 'step_failed') work.failures.push(row);
       lane.cursor = row.cursor;
       lane.result = null;
@@ -98,6 +115,7 @@ export function foldTasks(state: CampaignState, lane: Lane, row: Row): void {
         task.proof = idle ? 'claimed' : row.proof;
         task.commit = idle ? null : row.commit;
         task.note = row.note;
+        delete task.parked;
         task.closing = row.closing?.[task.id] ?? null;
         task.evidence = idle ? null : (row.evidence ?? null);
         task.warnings = task.id === row.tasks[0] ? (row.warnings ?? []) : [];
@@ -107,31 +125,58 @@ export function foldTasks(state: CampaignState, lane: Lane, row: Row): void {
       lane.result = null;
       break;
     case 'resumed':
-      foldResume(state, lane, row);
+      foldResume(state, row);
       break;
     default:
   }
 }
 
-function setTrack(work: TasksState, lane: Lane, track: Track): void {
+function parkTask(work: TasksState, lane: Lane, row: Row<'task_parked'>): void {
+  const { cursor, result } = lane;
+  // A slice is taken up again from its first task.
+  const task = work.tasks.find(({ id }) => id === cursor?.slice[0]);
+  if (task && cursor && result?.type === 'parked') {
+    task.parked = { cursor, ref: result.ref, commit: result.commit };
+    if (row.stuck) task.stuck = { ...row.stuck, lane: { ...lane, base: undefined } };
+    else task.alone = true;
+  }
+  lane.cursor = null;
+  lane.result = null;
+  lane.failcount = freshFailcount(lane.workedMs);
+}
+
+function setTrack({ work, lanes }: CampaignState, track: Track): void {
   const finished = new Map(work.tasks.filter((task) => task.proof && !task.manual).map((task) => [task.id, task]));
   const planned = track.tasks.flatMap((task) => finished.get(task.id) ?? (task.done ? [] : unstarted(task, 'plan')));
   const before = work.tasks;
   work.track = track;
   work.tasks = [...planned, ...before.filter((task) => task.origin !== 'plan')];
   const titleIn = (tasks: Task[], id: string): string | undefined => tasks.find((task) => task.id === id)?.title;
-  if (lane.cursor?.slice.some((id) => titleIn(before, id) !== titleIn(work.tasks, id))) lane.cursor = null;
+  const isIntact = ({ slice }: Cursor): boolean => slice.every((id) => titleIn(before, id) === titleIn(work.tasks, id));
+  for (const lane of lanes) if (lane.cursor && !isIntact(lane.cursor)) lane.cursor = null;
+  for (const { id, parked } of before) {
+    const task = parked && isIntact(parked.cursor) && work.tasks.find((it) => it.id === id);
+    if (task) task.parked = parked;
+  }
+  // The agent's answer was about other tasks.
+  if (planned.some(({ id, text, proof }) => !proof && before.find((it) => it.id === id)?.text !== text))
+    delete work.order;
 }
 
-function foldResume(state: CampaignState, lane: Lane, row: Row<'resumed'>): void {
+function foldResume(state: CampaignState, row: Row<'resumed'>): void {
   const { work } = state;
   if (state.signal === 'integration') work.mayRepair = true;
   if (state.status === 'gave_up') {
     // Resuming is how a person answers the questions, so the parked tasks get another go.
     for (const task of work.tasks.filter(({ proof }) => proof === 'blocked')) task.proof = null;
     work.blockedInARow = 0;
+    for (const task of work.tasks) delete task.stuck;
+    // The chosen agent has the first try again, and then each entry of `escalate`.
+    for (const lane of state.lanes) lane.cursor &&= { ...lane.cursor, escalation: undefined };
   }
-  if (changesCommands(state, row) && lane.cursor?.red) lane.cursor.red.results = null;
+  if (!changesCommands(state, row)) return;
+  for (const cursor of [...state.lanes.map((it) => it.cursor), ...work.tasks.map(({ parked }) => parked?.cursor)])
+    if (cursor?.red) cursor.red.results = null;
 }
 
 /** Whether its box in the plan is ticked. */

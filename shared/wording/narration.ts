@@ -16,6 +16,7 @@ type Mode = Row<'started'>['mode'];
 
 const stepWords: Record<string, string> = {
   plan: 'drafting the plan',
+  order: 'saying which tasks need which',
   red: 'writing tests',
   green: 'making the tests pass',
   strengthen: 'strengthening the tests',
@@ -37,7 +38,7 @@ const experimentSteps = [
 
 /** What a step or a gate is about, as a person would call it. Null when that is the campaign as a whole. */
 export function describeSubject(stepOrGate: string, subject: string, mode?: Mode): string | null {
-  if (subject === campaignSubject || subject === mergeSubject || stepOrGate === 'plan') return null;
+  if (subject === campaignSubject || subject === mergeSubject || ['plan', 'order'].includes(stepOrGate)) return null;
   // Tasks and experiments both get a second opinion, and both are numbered.
   if (stepOrGate === 'review' && Number(subject) > 0)
     return mode ? `${mode === 'autoresearch' ? 'Experiment' : 'Task'} ${subject}` : null;
@@ -109,6 +110,33 @@ export function describeRow(row: Row, mode?: Mode): Narration | null {
       return row.after_gate ? null : { tone: 'bad', text: `Task ${row.task}, ${row.step}: ${row.reason}` };
     case 'tasks_finished':
       return describeFinish(row);
+    case 'ordered':
+      return row.needs
+        ? { tone: 'plain', text: 'The agent has said which tasks need which.' }
+        : { tone: 'warning', text: `Where the plan is silent, tasks run in order. ${row.reason.split('\n')[0]}` };
+    case 'escalated':
+      return {
+        tone: 'warning',
+        text: `Task ${row.cursor.task} is stuck, so ${row.agent} tries it afresh. ${row.reason}`,
+      };
+    case 'task_parked':
+      return row.stuck
+        ? { tone: 'bad', text: `Task ${row.task} is stuck, and its work is parked. ${row.stuck.reason}` }
+        : {
+            tone: 'plain',
+            text: `Task ${row.task} reaches into other lanes’ tasks, so it waits until it can run alone.`,
+          };
+    case 'rebased':
+      return row.conflicts.length > 0
+        ? null
+        : {
+            tone: 'plain',
+            text: `Lane ${(row.lane ?? 0) + 1}: its work is now on the branch’s tip, ${shortHash(row.onto)}.`,
+          };
+    case 'lane_opened':
+      return row.lost
+        ? { tone: 'warning', text: `The workspace of lane ${(row.lane ?? 0) + 1} is gone, so its work starts again.` }
+        : { tone: 'plain', text: `Lane ${(row.lane ?? 0) + 1} works in ${row.workspace}.` };
     case 'tasks_added':
       return { tone: 'plain', text: `${plural(row.tasks.length, 'task')} added.` };
     case 'hint':

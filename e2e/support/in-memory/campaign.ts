@@ -30,11 +30,16 @@ export class MemoryCampaign implements Disposable {
   readonly folder = mkdtempSync(join(tmpdir(), 'belay-memory-'));
   readonly repo = join(this.folder, 'repo');
   readonly clock = new TestClock();
-  readonly workspace = new MemoryWorkspace();
+  /** By path. Deleting one is like deleting its folder. */
+  readonly workspaces = new Map<string, MemoryWorkspace>();
+  readonly workspace = new MemoryWorkspace('/workspace', this.workspaces);
   readonly executor = new MemoryExecutor(this.workspace, this.clock);
   readonly agent = new MemoryAgent('scripted', this.workspace, this.clock);
   readonly fallbacks: MemoryAgent[] = [];
   reviewer: MemoryAgent | undefined;
+  readonly escalations: MemoryAgent[] = [];
+  /** How many lanes beside the first the machine has room for. */
+  freeSlots = Infinity;
   /** Those of the latest campaign. */
   files: CampaignFiles;
   /** Replaces the pack that a new campaign would get. */
@@ -80,6 +85,13 @@ export class MemoryCampaign implements Disposable {
     const agent = new MemoryAgent(name, this.workspace, this.clock);
     agent.script = script;
     this.fallbacks.push(agent);
+  }
+
+  addEscalation(name: string, script: Script) {
+    const agent = new MemoryAgent(name, this.workspace, this.clock);
+    agent.script = script;
+    this.escalations.push(agent);
+    return agent;
   }
 
   async run(request: Partial<RunRequest> = { track: 'maths' }) {
@@ -131,8 +143,32 @@ export class MemoryCampaign implements Disposable {
   #setup() {
     const { settings } = loadSettings(this.repo);
     const proof = this.#provesFully ? settings.proof : { ...settings.proof, mutants: 0, second_opinion: false };
-    return { workspace: '/workspace', agent: recordOf(this.agent.profile), settings: { ...settings, proof } };
+    const escalate = this.escalations.length > 0 ? this.escalations.map(({ profile }) => profile.name) : undefined;
+    return { workspace: '/workspace', agent: recordOf(this.agent.profile), settings: { ...settings, proof, escalate } };
   }
+
+  readonly #lanes = {
+    open: async (lane) => {
+      const path = `/workspace-${lane.id + 1}`;
+      const known = lane.workspace === path ? this.workspaces.get(path) : undefined;
+      const workspace = known ?? new MemoryWorkspace(path, this.workspaces);
+      const move = (agent: MemoryAgent) => agent.in(workspace);
+      return {
+        workspace,
+        executor: this.executor.in(workspace),
+        agents: [this.agent, ...this.fallbacks].map(move),
+        reviewer: this.reviewer && move(this.reviewer),
+        escalations: this.escalations.map(move),
+        intact: !!known,
+        claim() {},
+      };
+    },
+    takeSlot: async () => {
+      if (this.freeSlots === 0) return null;
+      this.freeSlots--;
+      return { [Symbol.dispose]: () => void this.freeSlots++ };
+    },
+  };
 
   async #direct(ledger: Ledger) {
     const { workspace, executor, clock, agent, fallbacks } = this;
@@ -146,6 +182,8 @@ export class MemoryCampaign implements Disposable {
       executor,
       agents: [agent, ...fallbacks],
       reviewer: this.reviewer,
+      escalations: this.escalations,
+      lanes: this.#lanes,
       clock,
       stop,
     });

@@ -29,6 +29,11 @@ export class MemoryExecutor implements Executor {
     this.#clock = clock;
   }
 
+  /** The same programs in another lane's workspace. Its jobs join this one's. */
+  in(workspace: MemoryWorkspace) {
+    return Object.assign(new MemoryExecutor(workspace, this.#clock), { programs: this.programs, jobs: this.jobs });
+  }
+
   async submit(job: Job) {
     this.jobs.push(job);
   }
@@ -79,7 +84,9 @@ export const nodeTest: Program = (files, { command }) => {
     try {
       return work();
     } catch (error) {
-      points.push(`not ok - ${name}\n  ---\n  name: ${error.name}\n  error: ${JSON.stringify(error.message)}\n${name in files ? '  exitCode: 1\n' : ''}  ...`);
+      points.push(
+        `not ok - ${name}\n  ---\n  name: ${error.name}\n  error: ${JSON.stringify(error.message)}\n${name in files ? '  exitCode: 1\n' : ''}  ...`,
+      );
       return false;
     }
   };

@@ -26,7 +26,42 @@ export class MemoryGit implements WorkspaceGit {
   }
 
   object(revision: string) {
-    return JSON.parse(this.#objects.get(this.refs.get(revision) ?? revision));
+    if (revision.endsWith('^')) return this.object(this.object(revision.slice(0, -1)).parents[0]);
+    const text = this.#objects.get(this.refs.get(revision) ?? revision);
+    if (!text) throw new Error(`There is no object ${revision}.`);
+    return JSON.parse(text);
+  }
+
+  async has(object: string) {
+    return this.#objects.has(this.refs.get(object) ?? object);
+  }
+
+  /** Copies an object from another repository, with all that it refers to, and returns its hash. */
+  copy(from: MemoryGit, revision: string) {
+    if (this.#objects.has(revision)) return revision;
+    const object = from.object(revision);
+    for (const it of [...Object.values(object.files ?? {}), ...(object.parents ?? []), ...[object.tree ?? []].flat()])
+      this.copy(from, it);
+    return this.#write(object);
+  }
+
+  /** A file that both sides changed is merged line by line if they kept its length, and conflicts otherwise. */
+  async merge(since: string, ours: string, theirs: string) {
+    const [base, one, other] = [since, ours, theirs].map((it) => this.filesOf(it));
+    const pick = (old, a, b) => (a === old ? b : b === old || a === b ? a : null);
+    const conflicts: string[] = [];
+    const files = Object.keys({ ...base, ...one, ...other }).flatMap((path) => {
+      const texts = [base[path], one[path], other[path]];
+      const whole = pick(...texts);
+      if (whole !== null) return whole === undefined ? [] : [[path, whole]];
+      const [old, a, b] = texts.map((text = '') => text.split('\n'));
+      const lines = old.map((line, index) => pick(line, a[index], b[index]));
+      if (a.length === old.length && b.length === old.length && !lines.includes(null))
+        return [[path, lines.join('\n')]];
+      conflicts.push(path);
+      return [[path, `<<<<<<< ours\n${one[path]}\n=======\n${other[path]}\n>>>>>>> theirs\n`]];
+    });
+    return { tree: this.writeTree(Object.fromEntries(files)), conflicts };
   }
 
   async diff(from: string, to: string) {
@@ -135,6 +170,14 @@ export class MemoryWorkspace implements Workspace {
   brief: Files = {};
   readonly #excluded = new Set<string>();
   #checkedOut: Files = {};
+  readonly path: string;
+  /** Every workspace of the project, by its path. */
+  readonly #all: Map<string, MemoryWorkspace>;
+
+  constructor(path = '/workspace', all = new Map<string, MemoryWorkspace>()) {
+    this.path = path;
+    this.#all = all.set(path, this);
+  }
 
   readonly workTree = {
     checkout: async (tree: string) => this.#lay(tree, this.#only(true)),
@@ -175,6 +218,14 @@ export class MemoryWorkspace implements Workspace {
     } finally {
       this.files = Object.fromEntries([...untracked, ...part(true)]);
     }
+  }
+
+  async fetch(path: string, revision: string, ref: string) {
+    this.git.refs.set(ref, this.git.copy(this.#all.get(path).git, revision));
+  }
+
+  excludeAs(path: string) {
+    for (const it of this.#all.get(path).#excluded) this.#excluded.add(it);
   }
 
   refreshHosts() {

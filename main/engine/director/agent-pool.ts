@@ -28,7 +28,7 @@ const longestWaitBeforeFallbackMs = 15_000;
 const recoveredMs = 60_000;
 
 /** The chosen agent and its fallbacks: which of them works next, and when. Only one runs at a time. */
-export class AgentPool implements AsyncDisposable {
+export class AgentPool {
   readonly #options: PoolOptions;
   readonly #members: [Member, ...Member[]];
   #current: Member;
@@ -90,10 +90,6 @@ export class AgentPool implements AsyncDisposable {
     return this.#current.agent.stop();
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
-    await this.stop();
-  }
-
   async #switchTo(member: Member): Promise<void> {
     const { ledger, workspace } = this.#options;
     const { profile } = member.agent;
@@ -110,4 +106,13 @@ export class AgentPool implements AsyncDisposable {
       reason: [dollarWarning(profile, ledger.state.settings.limits), why].filter(Boolean).join(' '),
     });
   }
+}
+
+/** Ends a lane's agents, but for those of `except`. False if none was running. */
+export async function stopAgents(
+  { agents, reviewers, escalations }: { agents: AgentPool; reviewers: AgentPool; escalations: AgentPool[] },
+  except?: AgentPool,
+): Promise<boolean> {
+  const pools = [...new Set([agents, reviewers, ...escalations])].filter((pool) => pool !== except);
+  return (await Promise.all(pools.map((pool) => pool.stop()))).includes(true);
 }

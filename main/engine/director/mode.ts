@@ -27,6 +27,8 @@ export interface TurnAction {
   optional?: boolean;
   /** It goes to the user's `reviewer`, if they have named one. */
   forReviewer?: boolean;
+  /** It goes to this entry of `escalate`, from 1. If that agent cannot take it, its result is a `turn_skipped` row. */
+  escalation?: number;
   /** The change between two trees, which the director adds to the view as `diff`, and to the documents whole. */
   diff?: { from: string; to: string };
 }
@@ -45,6 +47,10 @@ export type Action =
   | { kind: 'gate'; gate: string; subject: string }
   /** Saves the work in progress under a ref, and goes back to the last commit. */
   | { kind: 'park' }
+  /** Puts the work in progress on the branch's tip, along with that of the commit `parked`. */
+  | { kind: 'rebase'; parked?: string }
+  /** There is nothing for this lane to do until another has done something. */
+  | { kind: 'wait' }
   | { kind: 'record'; entries: Entry[] }
   | { kind: 'refuse'; problem: Problem }
   | { kind: 'finish'; ending: Ending };
@@ -78,6 +84,8 @@ export interface Mode {
 }
 
 export const record = (...entries: Entry[]): Action => ({ kind: 'record', entries });
+
+export const wait: Action = { kind: 'wait' };
 
 export const giveUp = (signal: Signal, reason: string): Action => ({
   kind: 'finish',

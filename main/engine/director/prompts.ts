@@ -3,6 +3,7 @@ import { memoryView } from '#main/runtime/memory/briefing.ts';
 import type { Workspace } from '#main/runtime/workspace/workspace.ts';
 import { renderPrompt } from '#main/system/protocol/prompts.ts';
 import { redact, redactData } from '#main/system/secrets/redact.ts';
+import { isAside } from '#shared/ledger/lane.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { fenced, keepStart } from '#shared/text.ts';
@@ -15,12 +16,13 @@ export async function preparePrompt(action: TurnAction, state: LaneState, worksp
   const patch = action.diff && redact(await workspace.git.patch(action.diff.from, action.diff.to), spellings);
   workspace.writeBrief({ ...redactData(action.documents, spellings), ...(patch && { 'change.diff': patch }) });
   const { step, task, attempt, conversation } = action;
+  const hints = action.forReviewer || isAside(action) ? [] : state.hints;
   const view = {
     ...action.view,
     ...memoryView(state, action.view),
     briefFolder,
     diff: patch && diffInPrompt(patch),
-    hints: action.forReviewer ? [] : state.hints.map(({ text }) => text),
+    hints: hints.flatMap(({ seq, text }) => (seq > state.lane.hintedTo ? text : [])),
   };
   const render = (name: string): string => redact(renderPrompt(name, view), spellings);
   const header = stepLine(step, task, attempt);

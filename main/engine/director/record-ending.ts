@@ -5,7 +5,7 @@ import { fullDisk } from '#main/system/files/disk-space.ts';
 import { printable } from '#main/system/platform/printable.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
 import { toProblem } from '#shared/errors.ts';
-import { inLane } from '#shared/ledger/state.ts';
+import { laneAtEnd, type CampaignState, type LaneState } from '#shared/ledger/state.ts';
 import { failureReport, reportStem, writeFailureReport } from '../reports/failure.ts';
 import { tryFullLog } from '../reports/full-log.ts';
 import type { Ending } from '../reports/progress.ts';
@@ -14,6 +14,11 @@ import type { Mode } from './mode.ts';
 interface Recording {
   mode: Mode;
   ledger: Ledger;
+}
+
+/** The campaign as it stands, seen from the lane that its ending is about. */
+export function stateAtEnd(state: CampaignState, ending: Ending): LaneState {
+  return { ...state, campaign: state, lane: laneAtEnd(state, ending) };
 }
 
 /** Writes a campaign's report and its last row, whatever state the disk is in. */
@@ -37,7 +42,7 @@ function namingFullDisk({ files }: Ledger, ending: Ending): Ending {
 
 function writeReport({ mode, ledger }: Recording, ending: Ending): string | null {
   const { files } = ledger;
-  const state = inLane(ledger.state);
+  const state = stateAtEnd(ledger.state, ending);
   if (ending.status !== 'gave_up') {
     ledger.releaseRoom();
     if (ending.status !== 'ready') return null;
@@ -56,7 +61,7 @@ function writeReport({ mode, ledger }: Recording, ending: Ending): string | null
 /** For a disk so full that even the room kept for the ending is gone. The ledger will read as interrupted, and resumes as after a kill. */
 function endUnrecorded({ mode, ledger }: Recording, reason: string): void {
   const ending: Ending = { status: 'gave_up', signal: 'environment', reason };
-  const state = inLane(ledger.state);
+  const state = stateAtEnd(ledger.state, ending);
   const text = failureReport(state, mode.progress(state), ending, new Date(ledger.clock.now()));
   ledger.tellUnwritten({ type: 'ended', ...ending, report: writeElsewhere(text), settled: false });
 }

@@ -16,7 +16,8 @@ export async function adoptFiles(state: LaneState, { workTree, git }: Workspace)
   const { lane } = state;
   const tree = await workTree.snapshot();
   if (filesAreWork(lane)) return tree;
-  if (tree !== lane.tree) await saveUnfinished(state, git, tree, `rescued/${state.seq}`);
+  const known = [lane, state.start, ...state.commits].some((it) => it.tree === tree);
+  if (!known) await saveUnfinished(state, git, tree, `rescued/${state.seq}`);
   return lane.tree;
 }
 
@@ -35,11 +36,13 @@ export function reopen(ledger: Ledger, entry: Entry<'resumed' | 'queued'>): void
 }
 
 /** Puts the branch and the files as the ledger has them. From there on, resuming is the director's ordinary loop. */
-export async function restoreFiles({ start: { branch }, head, lane }: LaneState, workspace: Workspace): Promise<void> {
+export async function restoreFiles(state: LaneState, workspace: Workspace): Promise<void> {
+  const { head, lane, campaign } = state;
+  const { branch } = state.start;
   const { workTree, git } = workspace;
-  await git.setRef(`refs/heads/${branch}`, head.commit);
+  await git.setRef(`refs/heads/${branch}`, campaign.head.commit);
   await workTree.checkout(head.tree);
-  workTree.attach({ branch });
+  workTree.attach(lane.base ? { commit: head.commit } : { branch });
   await workTree.checkout(lane.tree);
   await workspace.copyGrantedFiles();
 }

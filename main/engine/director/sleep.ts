@@ -7,8 +7,8 @@ const shortestSleepMs = 5000;
 
 /** Records the time for which the runner stood still, so that it does not count towards the limit on hours. */
 export class SleepWatch implements Disposable {
-  /** Called on waking. */
-  onWake: () => void = () => {};
+  /** What to call on waking, by lane. */
+  readonly onWake = new Map<number, () => void>();
   readonly #ledger: LaneLedger;
   readonly #clock: Clock;
   readonly #timer: Disposable;
@@ -27,7 +27,7 @@ export class SleepWatch implements Disposable {
     const ms = now - this.#lastCheck - tickMs;
     this.#lastCheck = now;
     if (ms < shortestSleepMs || this.#ledger.state.status !== 'running') return;
-    this.onWake();
+    for (const wake of this.onWake.values()) wake();
     try {
       this.#ledger.append({ type: 'slept', ms });
     } catch {

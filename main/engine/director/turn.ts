@@ -1,13 +1,16 @@
 import type { AgentFailure } from '#main/runtime/agents/failure.ts';
+import { recordOf } from '#main/runtime/agents/profile.ts';
 import type { Agent, TurnResult } from '#main/runtime/agents/worker.ts';
 import type { Change } from '#main/system/git/objects.ts';
 import { renderPrompt } from '#main/system/protocol/prompts.ts';
+import { isAside } from '#shared/ledger/lane.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import { limits } from '#shared/limits.ts';
-import { timeLeft } from '#shared/policy/failcount.ts';
+import { freshFailcount, timeLeft } from '#shared/policy/failcount.ts';
 import type { Ending } from '../reports/progress.ts';
 import { endingFor } from './agent-ending.ts';
-import { allowanceLeft, budgetProblem, hoursLeftMs } from './budget.ts';
+import { stopAgents } from './agent-pool.ts';
+import { budgetProblem, hoursLeftMs } from './budget.ts';
 import { campaignRef } from './commits.ts';
 import type { Context } from './context.ts';
 import type { TurnAction } from './mode.ts';
@@ -17,30 +20,36 @@ import { WorkTimer } from './work-timer.ts';
 
 /** Gives the agent a turn, unless the campaign has to give up first. A failure of the agent itself costs no failcount. */
 export async function takeTurn(context: Context, action: TurnAction): Promise<Ending | undefined> {
-  const { agents, reviewers } = context;
-  if (!action.forReviewer || reviewers === agents) return tryUntilAnswered(context, action);
+  const { agents, reviewers, escalations, budget, ledger } = context;
+  const pool = action.forReviewer ? reviewers : (escalations[(action.escalation ?? 0) - 1] ?? agents);
   // Two agents cannot run at once in one workspace, since they share its home.
-  await agents.stop();
+  await stopAgents(context, pool);
   try {
-    return await tryUntilAnswered({ ...context, agents: reviewers }, action);
+    return await tryUntilAnswered({ ...context, agents: pool }, action);
   } finally {
-    await reviewers.stop();
+    budget.forget(ledger.state.lane.id);
+    if (action.forReviewer && pool !== agents) await pool.stop();
   }
 }
 
 async function tryUntilAnswered(context: Context, action: TurnAction): Promise<Ending | undefined> {
-  const { ledger, agents, stop } = context;
+  const { mode, ledger, agents, budget, stop } = context;
   let failure: AgentFailure | null = null;
   do {
-    const ending = reasonToGiveUp(context);
-    if (ending && !action.optional) return ending;
+    const ending = reasonToGiveUp(context, action);
+    if (ending && !action.optional && !(action.escalation && agents.exhausted)) return ending;
     if (ending) {
       ledger.append({ type: 'turn_skipped', ...placeOf(action), reason: ending.reason });
       break;
     }
+    if (budget.isSpent) {
+      // Other lanes' turns have spent the rest, and the mode can act on that once they have recorded it.
+      await context.nextChange();
+      break;
+    }
     failure = await attempt(context, action, await agents.next(action.conversation, stop), failure);
-    // With the budget spent, the mode is asked again, since it may want to close in order.
-  } while (failure && !budgetProblem(ledger.state));
+    // With the budget or the task's time spent, the mode is asked again, since it may have a better way than giving up.
+  } while (failure && !budgetProblem(ledger.state) && !mode.stuck(ledger.state));
   return undefined;
 }
 
@@ -48,12 +57,16 @@ function placeOf(action: TurnAction): Pick<TurnAction, 'step' | 'task' | 'attemp
   return { step: action.step, task: action.task, attempt: action.attempt };
 }
 
-function reasonToGiveUp({ mode, ledger, agents: { exhausted }, sleep }: Context): Ending | undefined {
+function reasonToGiveUp(
+  { mode, ledger, agents: { exhausted }, sleep }: Context,
+  action: TurnAction,
+): Ending | undefined {
   sleep.check();
   const { state } = ledger;
   if (exhausted) return endingFor(exhausted, state);
   const reason = budgetProblem(state);
-  return mode.stuck(state) ?? (reason ? { status: 'gave_up', signal: 'budget', reason } : undefined);
+  const stuck = isAside(action) ? undefined : mode.stuck(state);
+  return stuck ?? (reason ? { status: 'gave_up', signal: 'budget', reason } : undefined);
 }
 
 async function attempt(
@@ -62,7 +75,7 @@ async function attempt(
   agent: Agent,
   earlier: AgentFailure | null,
 ): Promise<AgentFailure | null> {
-  const { ledger, workspace, agents, clock, sleep, stop } = context;
+  const { ledger, workspace, agents, budget, clock, sleep, stop } = context;
   const place = placeOf(action);
   const before = ledger.state.lane.tree;
   // The agent's allow-list is fixed as it starts.
@@ -75,21 +88,24 @@ async function attempt(
   }
 
   sleep.check();
-  ledger.append({ type: 'turn_started', ...place });
+  ledger.append({ type: 'turn_started', ...place, ...(action.escalation && { agent: recordOf(agent.profile) }) });
   workspace.workTree.markDirty();
   const { state } = ledger;
-  const { failcount, workedMs } = state.lane;
+  const { id, workedMs } = state.lane;
+  const failcount = isAside(action) ? freshFailcount(workedMs) : state.lane.failcount;
   using timer = new WorkTimer(
     clock,
     Math.min(timeLeft(failcount, state.settings.failcount, workedMs), hoursLeftMs(state)),
   );
   const result = await agent.turn(prompt, AbortSignal.any([stop, timer.expired]), {
-    allowance: allowanceLeft(state),
+    allowance: budget.allowanceOf(id),
+    onMetered: (spent) => budget.count(id, spent),
     onPrompted(watch) {
       timer.start(() => watch.working);
-      sleep.onWake = () => watch.wake();
+      sleep.onWake.set(id, () => watch.wake());
     },
   });
+  budget.count(id, () => result.spend);
   const worked_ms = Math.max(0, timer.stop() - result.lostMs);
   const stopped = stop.aborted;
 
@@ -104,6 +120,7 @@ async function attempt(
   const outcome = stopped ? 'cancelled' : failure ? 'error' : cutOff ? 'stalled' : 'done';
   const error = failure?.message ?? (outcome === 'stalled' ? whyCutOff(result) : null);
   ledger.append({ type: 'turn_ended', ...place, outcome, text, error, ...work, ...pace, worked_ms, spend });
+  budget.forget(id);
   stop.throwIfAborted();
   sleep.check();
   agents.report(failure, worked_ms);
@@ -126,9 +143,10 @@ function cutShort({ stopReason }: TurnResult): AgentFailure | null {
 async function captureWork(
   { ledger, workspace }: Context,
   before: string,
-  { protect, diff }: TurnAction,
+  action: TurnAction,
 ): Promise<Pick<Row<'turn_ended'>, 'tree' | 'changed' | 'nested' | 'withheld'>> {
   const { workTree, git } = workspace;
+  const { protect, diff } = action;
   const {
     head,
     seq,
@@ -138,7 +156,7 @@ async function captureWork(
   const [nested, sinceCommit] = await Promise.all([
     workTree.nestedRepositories(left),
     // Against the tree under review or the last commit, since a resume may have adopted such an edit along with the rest of a turn's files.
-    git.diff(diff?.to ?? (incoming ?? head).tree, left),
+    git.diff(isAside(action) ? before : (diff?.to ?? (incoming ?? head).tree), left),
   ]);
   const isProtected = ({ path }: Change): boolean => protect === 'everything' || protect.includes(path);
   const own = sinceCommit.filter((change) => !isProtected(change));

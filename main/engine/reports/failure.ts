@@ -7,6 +7,7 @@ import { escapeMarkdown, fenced, formatDuration, lastLines, shortHash, slug } fr
 import { spendReport } from '#shared/wording/agents.ts';
 import { resumeCommand, signalWords } from '#shared/wording/campaign.ts';
 import { doubtsReport, evidenceReport } from './evidence.ts';
+import { parkedReport, uncommittedReport } from './parked.ts';
 import type { Ending, Progress } from './progress.ts';
 import { recommend } from './recommendation.ts';
 
@@ -52,14 +53,17 @@ export function failureReport(state: LaneState, progress: Progress, ending: Endi
   const table =
     taskRows.length > 0 ? `| Task | Commit | Summary |\n| --- | --- | --- |\n${taskRows.join('\n')}` : 'None.';
   const doubts = doubtsReport(state);
-  const failureBlocks = failures
+  // Other tasks may have failed and recovered since the one that it gave up on.
+  const isLast = ending.task === undefined && state.lanes.length === 1;
+  const ownFailures = failures.filter(({ task }) => task === current?.id);
+  const failureBlocks = (isLast || ownFailures.length === 0 ? failures : ownFailures)
     .slice(-3)
     .map(
       ({ task, step, reason, output }) =>
         `### ${task === null ? step : `Task ${escapeMarkdown(task)}, ${step}`}\n\n${escapeMarkdown(reason)}${output.trim() && `\n\n${excerpt(output)}`}`,
     );
-  const hasUncommitted = state.lane.tree !== state.head.tree || state.lane.open?.type === 'turn_started';
-  const lastOwn = failures.findLast(({ task }) => task === current?.id);
+  const parked = parkedReport(state);
+  const lastOwn = ownFailures.at(-1);
   const currentTask =
     current &&
     `- Task: ${escapeMarkdown(current.id)}, ${escapeMarkdown(current.title)}
@@ -93,7 +97,7 @@ ${[doubts && `Doubts:\n\n${doubts}`, table, evidenceReport(state)].filter(Boolea
 
 ## Current task
 
-${currentTask ?? 'None: no task was in hand.'}
+${currentTask ?? 'None: no task was in hand.'}${parked && `\n\nParked, and waiting:\n\n${parked}`}
 
 ## Last failures
 
@@ -118,7 +122,7 @@ ${fenced(
     .join('\n') || '(no commits)',
 )}
 
-${hasUncommitted ? 'Uncommitted work is kept in' : 'There is no uncommitted work in'} ${escapeMarkdown(state.lane.workspace)}.
+${uncommittedReport(state)}
 
 ## Recommendation
 

@@ -4,6 +4,10 @@ export interface Ending {
   status: 'ready' | 'gave_up' | 'stopped';
   signal: Signal | null;
   reason: string;
+  /** The lane that it came about in, unless that is the first. */
+  lane?: number;
+  /** The parked task that it is about. */
+  task?: string;
 }
 
 /** What a report needs to know of a mode's work. */

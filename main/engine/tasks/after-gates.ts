@@ -5,7 +5,7 @@ import { doubtsOf } from '#shared/proof/opinion.ts';
 import type { Cursor } from '#shared/tasks/rows.ts';
 import { readOpinion } from '../proof/opinion.ts';
 import { weigh, type Judged } from '../proof/verdict.ts';
-import { receiptOfTask } from './submission.ts';
+import { mutantsOfTask, receiptOfTask } from './submission.ts';
 
 // Once a task has passed its gates, what is left can only improve it: better tests, and a second opinion.
 
@@ -13,8 +13,7 @@ import { receiptOfTask } from './submission.ts';
 export function judgeTask(state: LaneState, cursor: Cursor): Judged | null {
   const green = receiptOfTask(state, 'green');
   if (!green?.facts.trees || green.tree !== cursor.passed) return null;
-  const mutants = receiptOfTask(state, 'mutants');
-  const mutation = mutants && mutants.seq > green.seq ? (mutants.facts.mutation ?? null) : null;
+  const mutation = mutantsOfTask(state, cursor)?.facts.mutation ?? null;
   const opinion = cursor.reviewed?.tree === green.tree ? cursor.reviewed.opinion : null;
   return weigh(green.facts.trees, mutation, opinion, state.settings.proof);
 }
@@ -32,12 +31,13 @@ export function improveOrCommit(state: LaneState, cursor: Cursor): Cursor {
     ...cursor,
     step,
     next: 'turn',
+    joining: undefined,
     asked: [...asked, about],
     feedback: null,
   });
   if (survivors(judged).length > 0 && !asked.includes('mutants')) return ask('strengthen', 'mutants');
   if (state.settings.proof.second_opinion && !state.lane.incoming && cursor.reviewed?.tree !== cursor.passed)
-    return { ...cursor, step: 'review', next: 'turn' };
+    return { ...cursor, step: 'review', next: 'turn', joining: undefined };
   if (doubtsOf(judged.evidence.opinion).length > 0 && !asked.includes('opinion')) return ask('green', 'opinion');
   return { ...cursor, step: 'green', next: 'commit', proof: judged.proof };
 }
@@ -49,7 +49,7 @@ export function afterOptionalTurn(state: LaneState, before: Cursor, turn: Row<'t
   const cursor = before.step === 'review' ? { ...before, reviewed: { tree: before.tree, opinion } } : before;
   return tree === cursor.passed
     ? improveOrCommit(state, cursor)
-    : { ...cursor, step: 'green', next: 'gate', free: true };
+    : { ...cursor, step: 'green', next: 'gate', free: true, mutantsFrom: undefined };
 }
 
 export const isOptional = ({ passed, tree }: Cursor): boolean => passed === tree;

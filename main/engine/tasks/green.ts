@@ -3,7 +3,7 @@ import { suiteFor } from '#main/runtime/gates/commands.ts';
 import type { Verdict } from '#main/runtime/gates/verdict.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { changedBehaviour } from '#shared/proof/evidence.ts';
-import { listSome } from '#shared/text.ts';
+import { markersLeft } from '../director/conflicts.ts';
 import { compareTrees, notCompared, type Compared } from '../proof/compare.ts';
 import { doubtsInDiff } from '../proof/diff-doubts.ts';
 import { splitChange } from '../proof/sides.ts';
@@ -19,9 +19,8 @@ export async function green(state: LaneState, runner: CommandRunner): Promise<Ve
   const { cursor, tree } = state.lane;
   const verdict = await runForTask(state, runner, await suiteFor(state, runner, tree));
   if (verdict.verdict !== 'pass') return verdict;
-  const unresolved = await unresolvedConflicts(state, runner);
-  if (unresolved.length > 0)
-    return { ...verdict, verdict: 'fail', reason: `Conflict markers are left in ${listSome(unresolved)}.` };
+  const unresolved = await markersLeft(state, runner);
+  if (unresolved) return { ...verdict, verdict: 'fail', reason: unresolved };
   if (!verdict.run) return { ...verdict, verdict: 'none', reason: 'There is no command to judge this by.' };
 
   const { trees, failure } = await compare(state, runner, {
@@ -45,7 +44,7 @@ export async function green(state: LaneState, runner: CommandRunner): Promise<Ve
 }
 
 async function compare(state: LaneState, runner: CommandRunner, passing: PassingRun): Promise<Compared> {
-  const { incoming, cursor } = state.lane;
+  const { incoming, cursor, rebased } = state.lane;
   const submission = await submissionOf(state, runner);
   if (incoming) {
     const merged = { ...submission, before: incoming.tree };
@@ -58,12 +57,8 @@ async function compare(state: LaneState, runner: CommandRunner, passing: Passing
   }
   if (!submission.commands.test)
     return { trees: notCompared('There are checks, but no tests.', passing), failure: null };
-  const red = cursor?.red ? receiptOfTask(state, 'red') : undefined;
+  const last = cursor?.red ? receiptOfTask(state, 'red') : undefined;
+  // One from before a rebase saw other source, and perhaps in another lane.
+  const red = last && last.seq > (rebased?.seq ?? 0) ? last : undefined;
   return compareTrees(runner, submission, passing, red && { ...red, results: runner.loadResults(red.tests?.results) });
-}
-
-async function unresolvedConflicts({ lane: { incoming, tree } }: LaneState, runner: CommandRunner): Promise<string[]> {
-  const paths = incoming?.conflicts ?? [];
-  const texts = await Promise.all(paths.map((path) => runner.git.read(`${tree}:${path}`)));
-  return paths.filter((_, index) => /^(<{7}|>{7}) /m.test(texts[index] ?? ''));
 }

@@ -11,12 +11,23 @@ const passed =
   ({ gate, verdict }: Row<'receipt'>): boolean =>
     verdict === 'pass' && gates.includes(gate);
 
-export const redWasWhole = ({ receipts }: LaneState): boolean =>
-  receipts.findLast(passed('red'))?.facts.quick !== 'decided';
+export const redWasWhole = ({ receipts, lane: { cursor } }: LaneState): boolean =>
+  receipts.findLast((it) => passed('red')(it) && cursor?.slice.includes(it.subject))?.facts.quick !== 'decided';
 
 /** The green gates that `quick_test` has passed since `test` last gave the reference. */
-export function quickGreens({ receipts }: LaneState): Row<'receipt'>[] {
-  const passes = receipts.filter(passed('baseline', 'green'));
+export function quickGreens({ receipts, commits, head, work, lane }: LaneState): Row<'receipt'>[] {
+  // Work that is parked, or in another lane, or that was committed after this lane's began, has tests that are not here.
+  const held = new Set(
+    commits.slice(0, commits.findIndex((it) => it.commit === head.commit) + 1).map((it) => it.commit),
+  );
+  const committed = new Set(work.tasks.flatMap(({ id, commit }) => (commit && held.has(commit) ? id : [])));
+  const all = receipts.filter(passed('baseline', 'green'));
+  const latest = new Map(all.map(({ subject, seq }) => [subject, seq]));
+  const passes = all.filter(({ gate, subject, seq }) =>
+    lane.cursor?.slice.includes(subject)
+      ? seq > (lane.rebased?.seq ?? 0)
+      : gate === 'baseline' || (committed.has(subject) && latest.get(subject) === seq),
+  );
   return passes.slice(passes.findLastIndex(({ facts }) => facts.quick !== 'decided') + 1);
 }
 

@@ -8,6 +8,7 @@ import { receiptOfTask, submissionOf } from './submission.ts';
 
 /** Mutants can only confirm a proof, so they are not tried where something already stands in its way. */
 export function needsMutants(state: LaneState): boolean {
+  if (state.lane.cursor?.mutantsFrom !== undefined) return false;
   return state.settings.proof.mutants > 0 && receiptOfTask(state, 'green')?.facts.trees?.obstacle === null;
 }
 

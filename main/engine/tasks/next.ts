@@ -1,53 +1,41 @@
-import type { ActionResult } from '#shared/ledger/lane.ts';
+import { hasLanes, type ActionResult } from '#shared/ledger/lane.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
-import { limits } from '#shared/limits.ts';
 import type { Cursor } from '#shared/tasks/rows.ts';
-import { giveUp, record, type Action } from '../director/mode.ts';
+import { record, type Action } from '../director/mode.ts';
+import { isOptional } from './after-gates.ts';
 import { reviewTurn, taskTurn } from './brief.ts';
 import { commitSlice } from './commit.ts';
+import { joinBranch } from './join.ts';
 import { needsMutants } from './mutants.ts';
+import { recordOrder } from './order.ts';
+import { whenStuck } from './stuck.ts';
+import { takeTask } from './take.ts';
 import { conclude, failsStep } from './transitions.ts';
 
-/** The next step on the open tasks, or null when there are none. */
+/** The lane's next step on the open tasks, or null when there are none. */
 export function workOnTasks(state: LaneState): Action | null {
-  const { tasks, blockedInARow } = state.work;
   const { cursor, result } = state.lane;
+  const ordered = recordOrder(state);
+  if (ordered) return ordered;
   if (cursor && result) return nextGate(state, cursor, result) ?? record(...conclude(state, cursor, result));
-  if (cursor) return advance(state, cursor);
-  if (blockedInARow >= limits.blockedInARow)
-    return giveUp('blocked', `${blockedInARow} tasks in a row were parked with a question.`);
-  const task = tasks.find(({ proof }) => proof === null);
-  return task ? record({ type: 'stepped', cursor: freshCursor(task.id, state) }) : null;
-}
-
-function freshCursor(task: string, { head, lane: { incoming } }: LaneState): Cursor {
-  // Resolving a conflict adds no behaviour, so it has no red step.
-  const step = incoming ? 'green' : 'red';
-  const { tree } = incoming ?? head;
-  return {
-    slice: [task],
-    task,
-    step,
-    turns: 0,
-    next: 'turn',
-    tree,
-    red: null,
-    declared: {},
-    feedback: null,
-    proof: null,
-  };
+  return cursor ? advance(state, cursor) : takeTask(state);
 }
 
 function advance(state: LaneState, cursor: Cursor): Action {
   switch (cursor.next) {
     case 'turn':
-      return cursor.step === 'review' ? reviewTurn(state, cursor) : taskTurn(state, cursor);
+      if (cursor.step === 'review') return reviewTurn(state, cursor);
+      return (isOptional(cursor) ? null : whenStuck(state, cursor)) ?? taskTurn(state, cursor);
     case 'gate':
       return { kind: 'gate', gate: gatesOfStep(state, cursor)[0] ?? cursor.step, subject: cursor.task };
     case 'commit':
-      return commitSlice(state, cursor);
+      return (hasLanes(state) ? joinBranch(state, cursor) : null) ?? commitSlice(state, cursor);
     case 'park':
       return { kind: 'park' };
+    case 'rebase': {
+      const { parked } = state.work.tasks.find(({ id }) => id === cursor.slice[0]) ?? {};
+      return { kind: 'rebase', parked: state.lane.rebased ? undefined : parked?.commit };
+    }
   }
 }
 

@@ -4,6 +4,7 @@ import { commandLimitMs } from '#main/runtime/gates/verdict.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { projectGates } from '#shared/policy/review.ts';
+import type { Cursor } from '#shared/tasks/rows.ts';
 import type { Submission } from '../proof/submission.ts';
 import { knownResults } from './known-results.ts';
 
@@ -24,4 +25,11 @@ export async function submissionOf(state: LaneState, runner: CommandRunner): Pro
 /** The latest receipt of a gate in the task in hand. */
 export function receiptOfTask({ receipts, lane: { cursor } }: LaneState, gate: string): Row<'receipt'> | undefined {
   return receipts.findLast((it) => it.gate === gate && cursor?.slice.includes(it.subject));
+}
+
+/** The mutants that were tried on the work as it last passed. */
+export function mutantsOfTask(state: LaneState, { mutantsFrom }: Cursor): Row<'receipt'> | undefined {
+  const mutants = receiptOfTask(state, 'mutants');
+  const current = mutants && (mutants.seq > (receiptOfTask(state, 'green')?.seq ?? 0) || mutants.seq === mutantsFrom);
+  return current ? mutants : undefined;
 }

@@ -2,14 +2,16 @@ import { testFileMatcher } from '#main/runtime/gates/test-files.ts';
 import type { ActionResult } from '#shared/ledger/lane.ts';
 import type { Entry, Row } from '#shared/ledger/rows.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
-import { limits } from '#shared/limits.ts';
 import { greenFailed, greenPassed, progressed, redFailed, taskFinished } from '#shared/policy/failcount.ts';
 import { changedBehaviour } from '#shared/proof/evidence.ts';
 import type { Cursor, Proof, Reply } from '#shared/tasks/rows.ts';
 import { listSome } from '#shared/text.ts';
 import { afterOptionalTurn, improveOrCommit, isOptional, judgeTask } from './after-gates.ts';
 import { withAgentWords, withoutCommitBlock } from './agent-words.ts';
+import { afterRebase } from './join.ts';
 import { parseReply } from './reply.ts';
+import { claimSlice } from './slice.ts';
+import { afterParking } from './stuck.ts';
 import { receiptOfTask } from './submission.ts';
 
 /** What an action's result means for the task in hand. The last entry always moves or clears the cursor. */
@@ -23,12 +25,16 @@ export function conclude(state: LaneState, cursor: Cursor, result: ActionResult)
       );
     case 'receipt':
       return [afterGates(state, cursor, result)];
+    case 'rebased':
+      return [afterRebase(state, cursor, result)];
     case 'turn_skipped':
+      if (cursor.escalation && !isOptional(cursor))
+        return [stepped({ ...cursor, escalation: { ...cursor.escalation, unavailable: true } })];
       return [stepped(afterOptionalTurn(state, cursor, result))];
     case 'committed':
       return [finished(state, cursor, cursor.proof ?? 'claimed', result.commit)];
     case 'parked':
-      return [finished(state, cursor, 'blocked', null)];
+      return [cursor.leaving ? afterParking(state, cursor, cursor.leaving) : finished(state, cursor, 'blocked', null)];
   }
 }
 
@@ -59,7 +65,10 @@ function finished(state: LaneState, cursor: Cursor, proof: Proof, commit: string
   };
 }
 
-function failed(state: LaneState, cursor: Cursor, reason: string, receipt?: Row<'receipt'>): Entry {
+function failed(state: LaneState, cursor: Cursor, found: string, receipt?: Row<'receipt'>): Entry {
+  const reason = cursor.joining
+    ? `Your work passed, but fails with the tasks that have joined the branch since, which are now in your files. ${found}`
+    : found;
   const {
     lane: { failcount: before, workedMs, lastTurn },
   } = state;
@@ -90,6 +99,8 @@ function failed(state: LaneState, cursor: Cursor, reason: string, receipt?: Row<
       feedback: { reason, output },
       passed: undefined,
       free: undefined,
+      joining: undefined,
+      mutantsFrom: undefined,
       ...(asks && { asked: [...(cursor.asked ?? []), 'behaviour' as const] }),
     },
     failcount: stalled && counted ? before : after,
@@ -103,7 +114,7 @@ function afterTurn(state: LaneState, cursor: Cursor, turn: Row<'turn_ended'>): E
     return [failed(state, withAgentWords(cursor, turn), `The reply is malformed: ${parsed.problem}.`)];
   const reply: Reply = 'reply' in parsed ? parsed.reply : {};
   // A runner may have died between the two rows.
-  const recorded = (state.work.replies.at(-1)?.seq ?? 0) > turn.seq;
+  const recorded = state.work.replies.some(({ seq, task }) => seq > turn.seq && task === cursor.task);
   const said: Entry[] =
     Object.keys(reply).length > 0 && !recorded
       ? [{ type: 'replied', task: cursor.task, step: cursor.step, reply }]
@@ -163,18 +174,11 @@ function afterRedTurn(state: LaneState, cursor: Cursor, reply: Reply): Entry {
   const no_red = reply.no_red ?? reply.no_change;
   if (no_red) return stepped(straightToGreen({ ...cursor, declared: { ...cursor.declared, no_red } }));
   if (!reply.through || reply.through === cursor.task) return stepped({ ...cursor, next: 'gate' });
-  const open = state.work.tasks.filter(({ proof }) => proof === null).map(({ id }) => id);
-  const reach = open.slice(open.indexOf(cursor.slice[0] ?? cursor.task)).slice(0, limits.sliceTasks);
-  const end = reach.indexOf(reply.through);
-  if (end <= reach.indexOf(cursor.task)) {
-    const choices = reach.slice(reach.indexOf(cursor.task) + 1).join(', ') || 'none';
-    return failed(
-      state,
-      cursor,
-      `The reply is malformed: "through" must name one of the next open tasks (${choices}).`,
-    );
-  }
-  return stepped({ ...cursor, slice: reach.slice(0, end + 1), next: 'gate' });
+  const claim = claimSlice(state, cursor, reply.through);
+  if ('slice' in claim) return stepped({ ...cursor, slice: claim.slice, next: 'gate' });
+  if ('alone' in claim) return stepped({ ...cursor, next: 'park', leaving: 'alone' });
+  const choices = claim.choices.join(', ') || 'none';
+  return failed(state, cursor, `The reply is malformed: "through" must name one of the next open tasks (${choices}).`);
 }
 
 /** With no red tests to wait for, the slice ends at the task in hand. */

@@ -110,6 +110,15 @@ export function selectReviewer(choice: AgentChoice, chosen: AgentProfile): Agent
   return { ...reviewer, secrets: chosen.secrets };
 }
 
+/** Who tries a stuck task afresh, in order. */
+export function selectEscalations(choice: AgentChoice, chosen: AgentProfile): AgentProfile[] {
+  return [choice.project.user.escalate ?? []].flat().map((entry) => {
+    const profile = selectNamed(choice, entry, 'escalate', 'cannot try a stuck task');
+    chosen.secrets.push(...profile.secrets);
+    return { ...profile, secrets: chosen.secrets };
+  });
+}
+
 /** The chosen agent, then its fallbacks. A resumed campaign goes back to the agent that was chosen for it. */
 export function selectAgents(choice: AgentChoice, before?: AgentRecord): [AgentProfile, ...AgentProfile[]] {
   const first = selectAgent({ ...choice, name: choice.name ?? before?.instead_of ?? before?.name });

@@ -26,7 +26,10 @@ export interface Prompt {
 }
 
 export interface TurnOptions {
+  /** It is read afresh at each request, so it may shrink during the turn. */
   allowance?: Allowance;
+  /** Is given a way to read what the turn has spent so far. */
+  onMetered?: (spent: () => Spend) => void;
   /** Called as the prompt is sent, which may be well after the turn began. */
   onPrompted?: (watch: Pick<TurnWatch, 'working' | 'wake'>) => void;
 }
@@ -85,6 +88,7 @@ export class AgentWorker implements AsyncDisposable {
     using watch = new TurnWatch(this.profile, allowance, warm?.usd ?? 0);
     this.#watch = watch;
     this.#meter.allowance = allowance;
+    options.onMetered?.(() => (this.profile.gateway ? this.#meter.spent : watch.reportedSpend()));
     const signal = AbortSignal.any([stop, watch.cut]);
     let response: acp.PromptResponse | null = null;
     let thrown: AgentFailure | null = null;

@@ -3,6 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { CappedLog } from '#main/system/files/capped-log.ts';
 import type { LaneLedger } from '#main/system/store/lane-ledger.ts';
+import { isOwnRow } from '#shared/ledger/lane.ts';
 import { mergeSubject, type LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { findGate } from '#shared/schemas/pack.ts';
@@ -99,8 +100,9 @@ export function commandCheck(command: string, tree: string): Check {
 }
 
 /** Whether the workspace has yet to be cleaned since an agent last worked in it. A merge is judged in a clean one. */
-function mayHoldLeftovers({ receipts, start, lane: { lastTurn, open } }: LaneState): boolean {
+function mayHoldLeftovers({ receipts, start, lane }: LaneState): boolean {
+  const { lastTurn, open } = lane;
   if (!lastTurn || (open?.type === 'gate_started' && open.subject === mergeSubject)) return false;
   const cleans = (gate: string): boolean => gate === 'clean-checkout' || !!findGate(start.pack, gate)?.command;
-  return !receipts.some(({ seq, gate }) => seq > lastTurn.seq && cleans(gate));
+  return !receipts.some((it) => it.seq > lastTurn.seq && cleans(it.gate) && isOwnRow(lane, it));
 }

@@ -13,6 +13,10 @@ export class Meter {
   allowance = unlimited;
   #spent: Spend = { usd: null, tokens: null };
 
+  get spent(): Spend {
+    return this.#spent;
+  }
+
   get exhausted(): boolean {
     const { usd, tokens } = this.#spent;
     return (usd ?? 0) >= this.allowance.usd || (tokens ?? 0) >= this.allowance.tokens;

@@ -71,6 +71,16 @@ export async function keepLargeFiles(
   await copyLargeFiles(await largeFilesIn(workspace.gitDir, revisions), [workspace.lfs], keptLargeFiles(files));
 }
 
+/** Gives one workspace the large files of a commit in another, less those that the campaign's base has. */
+export async function shareLargeFiles(
+  from: WorkspaceFolders,
+  to: Pick<WorkspaceFolders, 'lfs'>,
+  revision: string,
+): Promise<void> {
+  if (!holdsLargeFiles(from.lfs)) return;
+  await copyLargeFiles(await largeFilesIn(from.gitDir, [revision, '^refs/belay/base']), [from.lfs], to.lfs);
+}
+
 /** Brings into a workspace's git directory what a tree points to and it does not hold: submodules, large files, and what a partial clone left out. */
 export class ExternalFiles {
   readonly #workspace: WorkspaceFolders;

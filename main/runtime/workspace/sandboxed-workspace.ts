@@ -17,7 +17,8 @@ import type { Grants, Services, Settings } from '#shared/schemas/settings.ts';
 import { rehearseWalls, requireWalls, type Walls } from './canary.ts';
 import { Checkpoint, type GitPaths } from './checkpoint.ts';
 import { copyGrantedFiles } from './copies.ts';
-import { keepLargeFiles, type GitFeatures } from './external-files.ts';
+import { keepLargeFiles, shareLargeFiles, type GitFeatures } from './external-files.ts';
+import { workspaceAt } from './layout.ts';
 import { agentPolicy, type AgentNeeds, type PolicyInputs } from './policies.ts';
 import type { HeldWorkspace } from './pool.ts';
 import { UserRules } from './user-rules.ts';
@@ -69,6 +70,10 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
     this.git = workspaceGit(folders, folder);
     this.rules = new UserRules(folders);
     this.#checkpoint = new Checkpoint(folders);
+  }
+
+  get path(): string {
+    return this.folders.tree;
   }
 
   get briefFolder(): string {
@@ -157,6 +162,18 @@ export class SandboxedWorkspace implements Workspace, PolicyInputs, AsyncDisposa
     const walls = await rehearseWalls(this.sandbox, agentPolicy(this, needs), this.folders);
     requireWalls(walls);
     this.walls = walls;
+  }
+
+  async fetch(path: string, revision: string, ref: string): Promise<void> {
+    const source = workspaceAt(this.folders.repo, path);
+    // The large files go first, so that a commit that is here is always whole.
+    await shareLargeFiles(source, this.folders, revision);
+    await fetchRefs(this.folders.gitDir, source.gitDir, [`+${revision}:${ref}`]);
+  }
+
+  excludeAs(path: string, { only }: { only: boolean }): void {
+    if (only) this.workTree.resetExcludes();
+    this.workTree.excludeAs(workspaceAt(this.folders.repo, path));
   }
 
   async backUp(files: CampaignFiles, patterns: string[], base: string): Promise<void> {

@@ -156,6 +156,12 @@ export class WorkTree implements AsyncDisposable {
     writeFileSync(this.#excludeFile, `${alwaysExcluded.join('\n')}\n`);
   }
 
+  excludeAs({ gitDir }: WorkspaceFolders): void {
+    const own = new Set(readFileSync(this.#excludeFile, 'utf8').split('\n'));
+    const theirs = readFileSync(join(gitDir, 'info', 'exclude'), 'utf8').split('\n');
+    appendFileSync(this.#excludeFile, theirs.flatMap((line) => (own.has(line) ? [] : `${line}\n`)).join(''));
+  }
+
   async trackedPaths(): Promise<Set<string>> {
     return new Set(nulSeparated(await this.#shell.run('git ls-files -z')));
   }

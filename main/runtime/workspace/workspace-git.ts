@@ -3,6 +3,7 @@ import { blobPieces, type BlobPiece } from '#main/system/git/blob-pieces.ts';
 import { git } from '#main/system/git/git.ts';
 import { throughPointers } from '#main/system/git/lfs.ts';
 import { asCommitted } from '#main/system/git/line-endings.ts';
+import { mergeTreeSince, type MergedTree } from '#main/system/git/merge-tree.ts';
 import {
   diffTrees,
   editTree,
@@ -14,7 +15,7 @@ import {
   type NewCommit,
   type TreeEdit,
 } from '#main/system/git/objects.ts';
-import { addLooseRef, setRef } from '#main/system/git/refs.ts';
+import { addLooseRef, resolveRef, setRef } from '#main/system/git/refs.ts';
 import { commitIdentity } from '#main/system/git/repository.ts';
 import type { ProjectFiles } from '#main/system/files/project-files.ts';
 import type { WorkspaceFolders } from './layout.ts';
@@ -44,6 +45,9 @@ export interface WorkspaceGit {
   read(object: string): Promise<string>;
   files(tree: string): Promise<ProjectFiles>;
   editTree(tree: string, edits: readonly TreeEdit[]): Promise<string>;
+  /** Makes in `ours` the changes from the commit `since` to `theirs`. Those two may be trees. */
+  merge(since: string, ours: string, theirs: string): Promise<MergedTree>;
+  has(object: string): Promise<boolean>;
   /** Text from the user's checkout, with the line endings that their git would commit at `path`. */
   asCommitted(baseCommit: string, path: string, text: string): Promise<string>;
   /** Writes a commit in the user's name, and moves no ref. */
@@ -73,6 +77,8 @@ export function workspaceGit({ gitDir, repo, lfs }: WorkspaceFolders, folder?: s
     read: (object) => readText(gitDir, object),
     files: (tree) => filesAt(gitDir, tree),
     editTree: (tree, edits) => editTree(gitDir, tree, edits),
+    merge: (since, ours, theirs) => mergeTreeSince(gitDir, since, ours, theirs),
+    has: async (object) => (await resolveRef(gitDir, object)) !== null,
     asCommitted: (baseCommit, path, text) => asCommitted(repo, baseCommit, path, text),
     commit: async (draft) => writeCommit(gitDir, { ...draft, identity: await (identity ??= commitIdentity(repo)) }),
     setRef: (ref, to) => setRef(gitDir, ref, to),

@@ -8,6 +8,8 @@ import type { WorkspaceGit } from './workspace-git.ts';
 
 /** All that the engine and the gates can do with a workspace. `SandboxedWorkspace` is the real one. */
 export interface Workspace {
+  /** The work tree's folder. */
+  path: string;
   /** The files that the agent and the commands work on. */
   workTree: Pick<
     WorkTree,
@@ -47,6 +49,10 @@ export interface Workspace {
   requireRoom(): void;
   /** Runs the canary in the sandbox of an agent with these needs, and throws if a wall is down. */
   requireWalls(needs: AgentNeeds): Promise<void>;
+  /** Copies a commit, or what a ref names, from the workspace at `path`, and keeps it under `ref`. */
+  fetch(path: string, revision: string, ref: string): Promise<void>;
+  /** Leaves out of snapshots whatever the workspace at `path` does. With `only`, it forgets its own. */
+  excludeAs(path: string, options: { only: boolean }): void;
   /** Copies the refs that match `patterns` into the campaign's folder, as far back as the commit `base`. */
   backUp(files: CampaignFiles, patterns: string[], base: string): Promise<void>;
 }

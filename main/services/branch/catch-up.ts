@@ -2,7 +2,7 @@ import { campaignRef, saveUnfinished } from '#main/engine/director/commits.ts';
 import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { mergeTreeSince } from '#main/system/git/merge-tree.ts';
 import { fetchRefs } from '#main/system/git/refs.ts';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import { inLane, type CampaignState } from '#shared/ledger/state.ts';
 
 // A workspace learns of a person's commits on the branch only when the campaign is resumed.
 
@@ -35,16 +35,16 @@ export async function catchUp(
   const {
     start,
     head,
-    lanes: [{ behind, incoming }],
+    lanes: [{ behind, incoming, base }],
   } = state;
   if (!behind) return tree;
   const since = onDisk ? behind.workspaceTip : behind.commit;
-  // A merge of the base was drafted on the new tip already.
+  // A merge of the base was drafted on the new tip already, and a lane that was behind catches up by itself.
   const merged =
-    incoming || tree === head.tree
+    incoming || base || tree === head.tree
       ? { tree, conflicts: [] }
       : await mergeTreeSince(folders.gitDir, since, head.commit, tree);
-  if (merged.conflicts.length > 0) await saveUnfinished(state, git, tree, `rescued/${state.seq}-conflicting`);
+  if (merged.conflicts.length > 0) await saveUnfinished(inLane(state), git, tree, `rescued/${state.seq}-conflicting`);
   // Before the resume is recorded: from then on, the branch's old tip would look like a person's reset.
   await git.setRef(`refs/heads/${start.branch}`, head.commit);
   return merged.conflicts.length > 0 ? head.tree : merged.tree;

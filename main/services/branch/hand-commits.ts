@@ -9,7 +9,7 @@ import { commitIdentity } from '#main/system/git/repository.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { readState } from '#main/system/store/campaigns.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
-import { experimentInHand } from '#shared/autoresearch/state.ts';
+import { experimentsInHand } from '#shared/autoresearch/state.ts';
 import { BelayError } from '#shared/errors.ts';
 import { isActive, type CampaignState } from '#shared/ledger/state.ts';
 import { listSome, shortHash } from '#shared/text.ts';
@@ -96,14 +96,11 @@ async function moveInRepository(state: CampaignState): Promise<Move | null> {
 const workspaceTip = ({ head, lanes: [{ behind }] }: CampaignState): string => behind?.workspaceTip ?? head.commit;
 
 async function moveInWorkspace(state: CampaignState): Promise<Move | null> {
-  const {
-    start,
-    lanes: [{ workspace, open }],
-  } = state;
-  const { gitDir } = workspaceAt(start.repo, workspace);
+  const { start, lanes } = state;
+  const { gitDir } = workspaceAt(start.repo, lanes[0].workspace);
   const to = existsSync(gitDir) ? await resolveRef(gitDir, `refs/heads/${start.branch}`) : null;
   const from = workspaceTip(state);
-  const belays = [from, start.base_commit, open?.type === 'commit_intended' && open.commit];
+  const belays = [from, start.base_commit, ...lanes.map(({ open }) => open?.type === 'commit_intended' && open.commit)];
   return to && !belays.includes(to) && !isOnBranch(state, to) ? { from, to } : null;
 }
 
@@ -132,10 +129,14 @@ async function combine(state: CampaignState, tip: string, { from, to }: Move, mi
 }
 
 /** These steps hold a tree that was made from the present tip, and would undo the person's commits. */
-function requireBetweenSteps({ start, research, verdicts, lanes: [lane] }: CampaignState): void {
-  const committing = lane.open?.type === 'commit_intended' || (lane.cursor && lane.result?.type === 'committed');
-  const measuring = experimentInHand(research)?.judged || (start.mode === 'autoresearch' && !verdicts.noise);
-  if (committing || measuring || lane.incoming) {
+function requireBetweenSteps(state: CampaignState): void {
+  const { start, verdicts, lanes } = state;
+  const committing = lanes.some(
+    ({ open, cursor, result }) => open?.type === 'commit_intended' || (cursor && result?.type === 'committed'),
+  );
+  const measuring =
+    experimentsInHand(state).some(({ judged }) => judged) || (start.mode === 'autoresearch' && !verdicts.noise);
+  if (committing || measuring || lanes[0].incoming) {
     throw new BelayError(
       'wrong_state',
       `${start.id} stopped in the middle of a step, so your commits on ${start.branch} cannot be taken in yet. Resume it first.`,

@@ -4,7 +4,7 @@ import { writeCommit } from '#main/system/git/objects.ts';
 import { setRef } from '#main/system/git/refs.ts';
 import { commitIdentity } from '#main/system/git/repository.ts';
 import type { Comment } from '#shared/api/review.ts';
-import { experimentInHand } from '#shared/autoresearch/state.ts';
+import { experimentsInHand } from '#shared/autoresearch/state.ts';
 import { BelayError } from '#shared/errors.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import { isResumable, type CampaignState } from '#shared/ledger/state.ts';
@@ -33,7 +33,7 @@ export function commentTasks(state: CampaignState, comments: Comment[]): Entry {
 export async function conflictTask(state: CampaignState, into?: string): Promise<Entry> {
   requireOpen(state);
   const { repo, id } = state.start;
-  if (state.work.tasks.some(({ proof }) => proof === null) || experimentInHand(state.research)) {
+  if (state.work.tasks.some(({ proof }) => proof === null) || experimentsInHand(state).length > 0) {
     throw new BelayError(
       'wrong_state',
       `${id} still has open work. Resume it first, and resolve the conflict when it is ready.`,

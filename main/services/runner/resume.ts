@@ -60,5 +60,5 @@ async function recover({ state, files }: Ledger, workspace: SandboxedWorkspace):
   }
   workspace.workTree.resetExcludes();
   await workspace.workTree.scrub(state.head.tree, { ignored: false });
-  return (await resolveRef(gitDir, state.lanes[0].tree)) ?? state.head.tree;
+  return (await resolveRef(gitDir, state.lanes[0].tree)) ?? inLane(state).head.tree;
 }

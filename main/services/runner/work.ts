@@ -1,13 +1,15 @@
 import { join } from 'node:path';
 import { direct } from '#main/engine/director/director.ts';
+import type { LaneTools } from '#main/engine/director/open-lane.ts';
 import { modes } from '#main/engine/modes/index.ts';
 import { recordOf, type AgentProfile } from '#main/runtime/agents/profile.ts';
 import { loadRole } from '#main/runtime/agents/role.ts';
-import { selectAgents, selectReviewer } from '#main/runtime/agents/select.ts';
+import { selectAgents, selectEscalations, selectReviewer } from '#main/runtime/agents/select.ts';
 import { AgentWorker, type Agent } from '#main/runtime/agents/worker.ts';
 import { LocalExecutor } from '#main/runtime/jobs/local.ts';
 import { noWorkspace } from '#main/runtime/workspace/layout.ts';
 import { openWorkspace, type WorkspaceRequest } from '#main/runtime/workspace/open.ts';
+import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { resolveBase } from '#main/system/git/repository.ts';
 import { systemClock } from '#main/system/platform/clock.ts';
 import type { ProjectSettings } from '#main/system/settings/load.ts';
@@ -21,6 +23,7 @@ import { openProject } from '../project/open.ts';
 import { admit } from './admission.ts';
 import { recordStop } from './control.ts';
 import { HeldCampaign } from './held-campaign.ts';
+import { FurtherLanes } from './lanes.ts';
 import type { Run } from './observer.ts';
 import { takeTicket } from './queue.ts';
 import { recordFailedStart, waitForSlot } from './queued.ts';
@@ -30,6 +33,7 @@ interface Agents {
   /** The chosen agent, then its fallbacks. */
   workers: [AgentProfile, ...AgentProfile[]];
   reviewer: AgentProfile | undefined;
+  escalations: AgentProfile[];
 }
 
 const mostBlockedHosts = 50;
@@ -50,16 +54,20 @@ export async function admitAndWork(run: Run, slots: () => number): Promise<Pick<
   );
   const choice = { repo, project, role: loadRole(mode.role), name: request.agent };
   const workers = selectAgents(choice, campaign.ledger?.state.agent);
-  const agents = { workers, reviewer: selectReviewer(choice, workers[0]) };
+  const agents = {
+    workers,
+    reviewer: selectReviewer(choice, workers[0]),
+    escalations: selectEscalations(choice, workers[0]),
+  };
 
   using ticket = await takeTicket(join(belayHome(), 'queue'));
   const queued = { type: 'queued', ahead: ticket.ahead(), slots: slots() } as const;
-  if (queued.ahead < queued.slots) return await work(run, campaign, project, agents);
+  if (queued.ahead < queued.slots) return await work(run, campaign, project, agents, slots);
 
   const ledger = await campaign.enqueue(setupOf(project, agents), queued);
   try {
     await waitForSlot(() => ticket.ahead() < slots(), stopper.signal);
-    await work(run, campaign, project, agents);
+    await work(run, campaign, project, agents, slots);
   } catch (error) {
     if (ledger.state.status !== 'queued') throw error;
     // A Ctrl-C reaches the commands that prepare the workspace too, and fails them.
@@ -75,42 +83,52 @@ function setupOf({ settings }: ProjectSettings, { workers: [chosen] }: Agents): 
 
 /** Opens a workspace, begins or resumes the campaign there, and hands it to the director. */
 async function work(
-  { request: { repo }, stopper }: Run,
+  { request: { repo }, stopper, observer }: Run,
   campaign: HeldCampaign,
   project: ProjectSettings,
   agents: Agents,
+  slots: () => number,
 ): Promise<Ledger> {
   const { mode, base, pack } = campaign;
   const [chosen, ...fallbacks] = agents.workers;
   const before = campaign.ledger?.state;
-  await using workspace = await openWorkspace({
+  const request = {
     repo,
     project,
     commit: base.commit,
     needs: chosen.needs,
     tools: [project.settings.quick_test ?? '', ...gateCommands(pack), ...((before && mode.commands?.(before)) ?? [])],
-    own: before && formerWorkspace(before),
-  });
-  if (agents.reviewer) await workspace.requireWalls(agents.reviewer.needs);
+  };
+  const standIns = [agents.reviewer ?? [], agents.escalations].flat();
+  const checkWalls = async (it: SandboxedWorkspace): Promise<void> => {
+    for (const { needs } of standIns) await it.requireWalls(needs);
+  };
+  const equip = (it: SandboxedWorkspace, transcript: Transcript): LaneTools => {
+    transcript.secrets = it.spellings;
+    const start = (profile: AgentProfile): Agent => new AgentWorker(it, profile, transcript);
+    return {
+      workspace: it,
+      executor: new LocalExecutor(it),
+      agents: [start(chosen), ...fallbacks.map(start)],
+      reviewer: agents.reviewer && start(agents.reviewer),
+      escalations: agents.escalations.map(start),
+    };
+  };
+  await using workspace = await openWorkspace({ ...request, own: before && formerWorkspace(before) });
+  await checkWalls(workspace);
   const ledger = await campaign.enter(workspace, setupOf(project, agents));
-  const futileHosts = [...agents.workers, agents.reviewer].flatMap((profile) => profile?.futileHosts ?? []);
+  const futileHosts = [...agents.workers, ...standIns].flatMap((profile) => profile.futileHosts ?? []);
   using _blocked = workspace.sandbox.onBlockedHost(
     (host) => futileHosts.includes(host) || recordBlockedHost(ledger, host),
   );
   using transcript = new Transcript(ledger.files.transcript);
-  transcript.secrets = workspace.spellings;
-  const start = (profile: AgentProfile): Agent => new AgentWorker(workspace, profile, transcript);
+  const onCrowded = (): void =>
+    observer.onWarning?.(
+      `Not every lane can work at once: \`[night] parallel\` lets this machine run ${slots()} at a time.`,
+    );
+  await using lanes = new FurtherLanes({ ledger, request, slots, checkWalls, equip, onCrowded });
   keepHeapSmall();
-  await direct({
-    mode,
-    ledger,
-    workspace,
-    executor: new LocalExecutor(workspace),
-    agents: [start(chosen), ...fallbacks.map(start)],
-    reviewer: agents.reviewer && start(agents.reviewer),
-    clock: systemClock,
-    stop: stopper.signal,
-  });
+  await direct({ mode, ledger, ...equip(workspace, transcript), lanes, clock: systemClock, stop: stopper.signal });
   return ledger;
 }
 

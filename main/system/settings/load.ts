@@ -75,9 +75,15 @@ export function settingsFrom(repo: string, projectFile: TomlText, folder = ''): 
   const both = (key: 'hosts' | 'env' | 'devices'): string[] => [
     ...new Set([...(above[key] ?? []), ...(own[key] ?? [])]),
   ];
+  const escalate = [user.escalate ?? []]
+    .flat()
+    .map((it) => (typeof it === 'string' ? it : `${it.agent}${it.model ? ` (${it.model})` : ''}`));
   return {
     user,
-    settings: settingsFromTop(folder, resolveSettings(shared, forAnyFolder(above), own)),
+    settings: {
+      ...settingsFromTop(folder, resolveSettings(shared, forAnyFolder(above), own)),
+      ...(escalate.length > 0 && { escalate }),
+    },
     research: researchFromTop(folder, { ...shared.research, ...own.research }),
     memoryBytes: memoryLimit(shared.limits?.memory_gb, own.limits?.memory_gb ?? above.limits?.memory_gb),
     grants: {

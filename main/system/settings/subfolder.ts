@@ -6,8 +6,8 @@ import type { ProjectFile, Settings } from '#shared/schemas/settings.ts';
 
 /** Without what describes the project at the top, which would be the wrong tests for any other. */
 export function forAnyFolder(entry: ProjectFile): ProjectFile {
-  const { failcount, limits, proof } = entry;
-  return { failcount, limits, proof };
+  const { failcount, limits, proof, lanes } = entry;
+  return { failcount, limits, proof, ...(lanes && { lanes }) };
 }
 
 /** A pattern that was written for the project's folder, for paths that start at the top. */

@@ -10,6 +10,13 @@ export function stoppedFlag(repo: string, track: string): string {
   return join(projectFolder(repo), `${slug(track)}.STOPPED`);
 }
 
+/** Each lane after the first has a transcript of its own, numbered as people count. */
+export function transcriptOfLane({ folder, transcript }: CampaignFiles, lane = 0): string {
+  return lane === 0 ? transcript : join(folder, `transcript-${lane + 1}.jsonl`);
+}
+
+export const isTranscript = (name: string | null): boolean => /^transcript(-\d+)?\.jsonl$/.test(name ?? '');
+
 export type CampaignFiles = Readonly<
   Record<
     'folder' | 'ledger' | 'state' | 'lease' | 'inbox' | 'output' | 'transcript' | 'closingReport' | 'bundle' | 'draft',

@@ -1,4 +1,4 @@
-import type { Lane } from '#shared/ledger/lane.ts';
+import { findLane } from '#shared/ledger/lane.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import { inLane, type LaneState } from '#shared/ledger/state.ts';
 import type { CampaignFiles } from './campaign-files.ts';
@@ -7,11 +7,13 @@ import type { Ledger } from './ledger.ts';
 /** A campaign's ledger as one lane reads and writes it. */
 export class LaneLedger {
   readonly #ledger: Ledger;
-  readonly #lane: Lane;
+  readonly #id: number;
+  readonly #onAppended: () => void;
 
-  constructor(ledger: Ledger, lane = ledger.state.lanes[0]) {
+  constructor(ledger: Ledger, id = 0, onAppended: () => void = () => {}) {
     this.#ledger = ledger;
-    this.#lane = lane;
+    this.#id = id;
+    this.#onAppended = onAppended;
   }
 
   get files(): CampaignFiles {
@@ -19,11 +21,12 @@ export class LaneLedger {
   }
 
   get state(): LaneState {
-    return inLane(this.#ledger.state, this.#lane);
+    const { state } = this.#ledger;
+    return inLane(state, findLane(state, this.#id));
   }
 
   append(entry: Entry): void {
-    const { id } = this.#lane;
-    this.#ledger.append(id === 0 ? entry : { ...entry, lane: id });
+    this.#ledger.append(this.#id === 0 ? entry : { ...entry, lane: this.#id });
+    this.#onAppended();
   }
 }

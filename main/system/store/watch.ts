@@ -4,7 +4,7 @@ import type { ApiEvent } from '#shared/api/contract.ts';
 import { isActive } from '#shared/ledger/state.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { makePrivateFolder, namesIn } from '../files/folders.ts';
-import { campaignFiles, campaignsFolder, type CampaignFiles } from './campaign-files.ts';
+import { campaignFiles, campaignsFolder, isTranscript, type CampaignFiles } from './campaign-files.ts';
 import { allProjectFolders, readSummary } from './campaigns.ts';
 import { projectsFolder } from './home.ts';
 
@@ -43,7 +43,7 @@ export class CampaignWatcher implements Disposable {
 
   #changed(files: CampaignFiles, name: string | null): void {
     if (name === basename(files.ledger)) this.#soon(`ledger ${files.folder}`, 0, () => this.#read(files, true));
-    if (name === basename(files.transcript)) this.#activity(files);
+    if (isTranscript(name)) this.#activity(files);
   }
 
   #activity({ folder }: CampaignFiles): void {

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { oneLine } from '#shared/text.ts';
 import type { Task } from '#shared/schemas/track.ts';
+import { linkTasks } from './dependencies.ts';
 import { hiddenLines } from './hidden-lines.ts';
 
 // Plans are read line by line, because people write boxes that Markdown does not know: `[>]`, `[]`, `-[ ]`, `• [ ]`.
@@ -19,7 +20,7 @@ interface Draft {
   lines: string[];
 }
 
-export function readChecklist(plan: string): Task[] {
+export function readChecklist(plan: string, path = 'The plan'): Task[] {
   const isHidden = hiddenLines();
   const drafts: Draft[] = [];
   let section: string | null = null;
@@ -42,7 +43,8 @@ export function readChecklist(plan: string): Task[] {
     }
     current?.lines.push(line.trimEnd());
   }
-  return withUniqueIds(drafts.map(({ task, lines }) => ({ ...task, text: lines.filter(Boolean).join('\n').trim() })));
+  const tasks = drafts.map(({ task, lines }) => ({ ...task, text: lines.filter(Boolean).join('\n').trim() }));
+  return linkTasks(tasks, path);
 }
 
 function draftFrom(box: RegExpExecArray, lineStart: number, section: string | null): Draft {
@@ -73,11 +75,4 @@ function extendsNumber(id: string, parent: string): boolean {
 
 function indentOf(line: string): number {
   return line.slice(0, line.search(/\S|$/)).replace('\uFEFF', '').replaceAll('\t', '    ').length;
-}
-
-/** A task with no id takes its position. If ids then repeat, as when each phase counts from 1, all do. */
-export function withUniqueIds(tasks: Task[]): Task[] {
-  const named = tasks.map((task, index) => ({ ...task, id: task.id || String(index + 1) }));
-  const unique = new Set(named.map((task) => task.id)).size === named.length;
-  return unique ? named : tasks.map((task, index) => ({ ...task, id: String(index + 1) }));
 }

@@ -12,7 +12,7 @@ import { readStories, storiesPreamble } from './stories.ts';
 const isJson = (path: string): boolean => extname(path).toLowerCase() === '.json';
 
 export function readTasks(plan: string, path: string): Task[] {
-  const tasks = isJson(path) ? readStories(plan, path) : readChecklist(plan);
+  const tasks = isJson(path) ? readStories(plan, path) : readChecklist(plan, path);
   if (tasks.length > limits.planTasks) {
     throw new BelayError(
       'bad_track',

@@ -11,10 +11,15 @@ import { BelayError } from '#shared/errors.ts';
 import type { Task } from '#shared/schemas/track.ts';
 import { oneLine } from '#shared/text.ts';
 import { withoutBom } from '../files/user-text.ts';
-import { withUniqueIds } from './checklist.ts';
+import { linkTasks, type WrittenTask } from './dependencies.ts';
+
+const idSchema = z.union([z.string(), z.number()]).transform(String);
+const idsSchema = z.union([z.array(idSchema), idSchema.transform((ids) => ids.split(','))], 'expected a list of ids');
 
 const storySchema = z.object({
-  id: z.union([z.string(), z.number()]).transform(String).optional(),
+  id: idSchema.optional(),
+  dependsOn: idsSchema.nullish(),
+  depends_on: idsSchema.nullish(),
   title: z.string(),
   description: z.string().nullish(),
   acceptanceCriteria: z.array(z.string()).nullish(),
@@ -52,7 +57,8 @@ function storiesIn(plan: string, path: string): Task[] {
   if (list?.type !== 'array') {
     throw new BelayError('bad_track', `${path} has no stories. Put them in a list under the key "userStories".`);
   }
-  return withUniqueIds((list.children ?? []).map((node, index) => taskFrom(node, `${path}: story ${index + 1}`)));
+  const tasks = (list.children ?? []).map((node, index) => taskFrom(node, `${path}: story ${index + 1}`));
+  return linkTasks(tasks, path);
 }
 
 /** What a `prd.json` says of the work as a whole, which is its specification. */
@@ -64,7 +70,7 @@ export function storiesPreamble(plan: string): string {
     .join('\n\n');
 }
 
-function taskFrom(node: Node, where: string): Task {
+function taskFrom(node: Node, where: string): WrittenTask {
   const { data: story, error } = storySchema.safeParse(getNodeValue(node));
   if (!story) {
     const [issue] = error.issues;
@@ -82,6 +88,7 @@ function taskFrom(node: Node, where: string): Task {
     manual: /\[manual\]/i.test(story.title),
     text: [story.title, story.description, ...criteria, story.notes].filter(Boolean).join('\n'),
     section: null,
+    dependsOn: (story.dependsOn ?? story.depends_on)?.flatMap((id) => id.trim() || []),
     tick: passes
       ? { start: passes.offset, end: passes.offset + passes.length, text: 'true' }
       : { start: node.offset + 1, end: node.offset + 1, text: '"passes": true,' },

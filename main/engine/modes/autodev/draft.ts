@@ -1,6 +1,7 @@
 import { withoutBlocks } from '#main/runtime/memory/blocks.ts';
 import { fromTop } from '#main/system/git/project-folder.ts';
 import { readChecklist } from '#main/system/tracks/checklist.ts';
+import { BelayError } from '#shared/errors.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
@@ -28,11 +29,16 @@ export function draftPlan(state: LaneState): Action {
 }
 
 function judgeDraft({ start, settings, work, lane: { failcount, workedMs } }: LaneState, message: string): Entry {
-  const track = draftedTrack(start.name, work.goal ?? '', planIn(withoutBlocks(message)), settings.folder);
-  const count = openTasks(track.tasks).length;
-  if (count > 0 && count <= limits.planTasks)
-    return { type: 'track_set', track, failcount: { ...progressed(failcount, workedMs), red: 0 } };
-  const reason = 'The last message held no checklist of open tasks.';
+  let reason = 'The last message held no checklist of open tasks.';
+  try {
+    const track = draftedTrack(start.name, work.goal ?? '', planIn(withoutBlocks(message)), settings.folder);
+    const count = openTasks(track.tasks).length;
+    if (count > 0 && count <= limits.planTasks)
+      return { type: 'track_set', track, failcount: { ...progressed(failcount, workedMs), red: 0 } };
+  } catch (error) {
+    if (!(error instanceof BelayError)) throw error;
+    reason = error.message;
+  }
   return {
     type: 'step_failed',
     task: '0',

@@ -1,13 +1,18 @@
 import type { Row } from '#shared/ledger/rows.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
-import { giveUp, type Action } from '../../director/mode.ts';
+import { giveUp, wait, type Action } from '../../director/mode.ts';
 import { passPhase, refuseOrGiveUp } from '../../director/phases.ts';
 import { workOnTasks } from '../../tasks/next.ts';
 import { afterFailedIntegration } from '../../tasks/repair.ts';
 import { draftPlan } from './draft.ts';
 
 export function next(state: LaneState): Action {
-  return decompose(state) ?? implement(state) ?? integrate(state);
+  const { id, cursor, base } = state.lane;
+  // The baseline is run on the tip, so a lane that has been left behind goes there first.
+  const opening = base && cursor?.next === 'rebase' ? null : decompose(state);
+  // Whatever is about the campaign as a whole is the first lane's.
+  if (id > 0) return (opening ? null : workOnTasks(state)) ?? wait;
+  return opening ?? implement(state) ?? integrate(state);
 }
 
 function decompose(state: LaneState): Action | null {

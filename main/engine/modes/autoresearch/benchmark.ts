@@ -31,7 +31,7 @@ export function draftBenchmark(state: LaneState, goal: string): Action {
     if ('kind' in receipt) return receipt;
     if (receipt.verdict !== 'pass') return sendBack(state, receipt);
   }
-  const [miss] = research.misses;
+  const [miss] = state.lane.misses;
   if (miss) return sendBack(state, miss);
   if (dueMeasurement(state)) return { kind: 'gate', gate: 'measure', subject: 'baseline' };
   if (tree === head.tree)

@@ -6,6 +6,7 @@ import { limits } from '#shared/limits.ts';
 import { fenced, keepStart, lastLines } from '#shared/text.ts';
 import type { TurnAction } from '../../director/mode.ts';
 import { projectView } from '../../director/project-view.ts';
+import { besideView } from './beside.ts';
 import { resultsTable } from './exports.ts';
 import { historyOf } from './schedule.ts';
 import { incumbentOf, specOf } from './position.ts';
@@ -77,6 +78,7 @@ function researchView(state: LaneState): Record<string, unknown> {
     results: shown,
     older: results.length - shown.length,
     fruitless: fruitless >= Math.min(restlessAfter, Math.ceil(plateau / 2)) && fruitless,
-    experiment: experimentInHand(research),
+    experiment: experimentInHand(research, state.lane),
+    ...besideView(state),
   };
 }

@@ -23,6 +23,7 @@ import {
   isConfirmed,
   outlookWords,
 } from '#shared/wording/research.ts';
+import { markersLeft } from '../../director/conflicts.ts';
 import { takeMeasurement, usualMs } from './measure-gate.ts';
 import { outlookOf } from './outlook.ts';
 import { closingContest, contestOf, incumbentOf, specOf } from './position.ts';
@@ -90,6 +91,8 @@ async function testWithoutTrace(state: LaneState, runner: CommandRunner, tree: s
 }
 
 async function runTests(state: LaneState, runner: CommandRunner): Promise<Verdict> {
+  const unresolved = await markersLeft(state, runner);
+  if (unresolved) return { verdict: 'fail', reason: unresolved, tree: state.lane.tree };
   await runner.stopAgent();
   const before = runner.loadResults(state.reference?.results);
   const verdict = await testWithoutTrace(state, runner, state.lane.tree);
@@ -128,7 +131,7 @@ function compareClosing(state: LaneState, purpose: 'final' | 'holdout'): Verdict
   } = state;
   const spec = specOf(state);
   if (kept(research).length === 0) return { verdict: 'none', reason: 'No proven gain: no experiment was kept.', tree };
-  const miss = research.misses.findLast(({ facts }) => facts.measurement?.purpose === purpose);
+  const miss = state.lane.misses.findLast(({ facts }) => facts.measurement?.purpose === purpose);
   if (miss)
     return {
       verdict: 'fail',

@@ -8,7 +8,9 @@ import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { keepStart } from '#shared/text.ts';
 import { doubtWords } from '#shared/wording/research.ts';
-import { giveUp, record, type Action, type CommitAction } from '../../director/mode.ts';
+import { conflictWords } from '../../director/conflicts.ts';
+import { isBranchTaken } from '../../director/lane-rules.ts';
+import { giveUp, record, wait, type Action, type CommitAction } from '../../director/mode.ts';
 import { researchTurn } from './brief.ts';
 import { readAbandonment, readHypothesis } from './replies.ts';
 import { seekSecondOpinion } from './second-opinion.ts';
@@ -41,7 +43,7 @@ function judge(state: LaneState, verdict: ExperimentVerdict, reason: string, val
     reason,
     tree: state.lane.tree,
     confirmed: verdict === 'keep' && specOf(state).repeats > 1,
-    incumbent: incumbentOf(state, verdict === 'keep' ? state.lane.tree : state.head.tree),
+    incumbent: incumbentOf(state, verdict === 'keep' ? state.lane.tree : state.campaign.head.tree),
     failcount: progressed(state.lane.failcount, state.lane.workedMs),
   });
 }
@@ -58,21 +60,37 @@ function retryOr(
 
 /** One experiment, from its hypothesis to its commit or its ref. */
 export function advanceExperiment(state: LaneState): Action {
-  const inHand = experimentInHand(state.research);
+  const inHand = experimentInHand(state.research, state.lane);
   if (inHand?.judged)
     return inHand.judged.verdict === 'keep'
       ? (seekSecondOpinion(state, inHand, inHand.judged) ?? commitKeep(state, inHand, inHand.judged))
       : { kind: 'park' };
   const { turn } = state.lane.attempt;
   if (!turn) return researchTurn(state);
-  return inHand ? (passGates(state, turn) ?? measureAndDecide(state)) : deliberate(state, turn);
+  if (!inHand) return deliberate(state, turn);
+  return returnConflict(state, turn) ?? passGates(state, turn) ?? followIncumbent(state) ?? measureAndDecide(state);
+}
+
+/** A candidate counts only against the incumbent that it would replace, so it moves on to another lane's keep. */
+function followIncumbent(state: LaneState): Action | null {
+  if (isBranchTaken(state)) return wait;
+  return state.lane.base ? { kind: 'rebase' } : null;
+}
+
+/** A conflict with another lane's keep goes back to the agent, and uses up no round. */
+function returnConflict(state: LaneState, turn: Row<'turn_ended'>): Action | null {
+  const { rebased } = state.lane;
+  if (!rebased || rebased.seq < turn.seq || rebased.conflicts.length === 0) return null;
+  const reason = conflictWords(rebased.conflicts);
+  return record({ type: 'sent_back', experiment: turn.task, step: 'experiment', reason, output: '', counted: false });
 }
 
 function deliberate(state: LaneState, turn: Row<'turn_ended'>): Action {
   const review = receiptOf(state, 'hypothesis-review');
   if ('kind' in review) return review;
   const result = readHypothesis(turn.text, state.research.experiments);
-  if ('problem' in result) return retryOr(state, 'refused', review);
+  // Another lane may have set the same hypothesis since the gate passed this one.
+  if ('problem' in result) return retryOr(state, 'refused', { reason: result.problem, tail: '' });
   return record({
     type: 'hypothesis_set',
     experiment: turn.task,
@@ -108,7 +126,7 @@ export function projectGatesOnExperiments({ start: { pack } }: LaneState): strin
 function measureAndDecide(state: LaneState): Action {
   const {
     research,
-    lane: { tree },
+    lane: { tree, misses },
   } = state;
   // Code that has crashed once gets no second chance without a repair.
   const subject = String(currentNumber(state));
@@ -116,8 +134,8 @@ function measureAndDecide(state: LaneState): Action {
     (it) => it.subject === subject && it.tree === tree && it.verdict === 'fail' && isCandidates(it),
   );
   if (crash) return retryOr(state, 'crash', crash);
-  const miss = research.misses.at(-1);
-  if (miss && research.misses.length >= limits.missesInARow)
+  const miss = misses.at(-1);
+  if (miss && misses.length >= limits.missesInARow)
     return giveUp('environment', `The incumbent can no longer be measured. ${miss.reason}`);
   if (dueMeasurement(state)) return { kind: 'gate', gate: 'measure', subject };
   const receipt = receiptOf(state, 'significance');

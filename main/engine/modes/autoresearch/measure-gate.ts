@@ -3,6 +3,7 @@ import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { commandsFor } from '#main/runtime/gates/commands.ts';
 import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
 import { commandLimitMs, type Verdict } from '#main/runtime/gates/verdict.ts';
+import { isOwnRow } from '#shared/ledger/lane.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { formatScore } from '#shared/wording/research.ts';
 import { measure } from './measure.ts';
@@ -70,8 +71,9 @@ export async function takeMeasurement(state: LaneState, runner: CommandRunner): 
   };
 }
 
-function hasPairedSinceTurn({ receipts, lane: { lastTurn } }: LaneState): boolean {
-  return (receipts.findLast(({ facts }) => facts.measurement?.purpose === 'pair')?.seq ?? 0) > (lastTurn?.seq ?? 0);
+function hasPairedSinceTurn({ receipts, lane }: LaneState): boolean {
+  const paired = receipts.findLast((it) => it.facts.measurement?.purpose === 'pair' && isOwnRow(lane, it));
+  return (paired?.seq ?? 0) > (lane.lastTurn?.seq ?? 0);
 }
 
 /**

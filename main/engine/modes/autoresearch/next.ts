@@ -1,10 +1,12 @@
-import { experimentInHand, isCandidates, kept, sinceLastKeep } from '#shared/autoresearch/state.ts';
+import { currentNumber, experimentInHand, isCandidates, kept, sinceLastKeep } from '#shared/autoresearch/state.ts';
+import { hasLanes, isAtWork } from '#shared/ledger/lane.ts';
 import type { Row } from '#shared/ledger/rows.ts';
-import { campaignSubject, type LaneState } from '#shared/ledger/state.ts';
+import { campaignSubject, inLane, type LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { plural } from '#shared/text.ts';
 import { budgetProblem } from '../../director/budget.ts';
-import { giveUp, type Action } from '../../director/mode.ts';
+import { mayTakeWork, otherLanes } from '../../director/lane-rules.ts';
+import { giveUp, record, wait, type Action } from '../../director/mode.ts';
 import { passPhase, refuseOrGiveUp } from '../../director/phases.ts';
 import { workOnTasks } from '../../tasks/next.ts';
 import { afterFailedIntegration } from '../../tasks/repair.ts';
@@ -17,7 +19,18 @@ const ownGates = ['hypothesis-review', 'edit-scope', 'tests', 'measure', 'signif
 const closingGates = ['final-comparison', 'holdout'];
 
 export function next(state: LaneState): Action {
-  return prepare(state) ?? tryHoldout(state) ?? experiment(state) ?? close(state);
+  const opening = prepare(state) ?? tryHoldout(state);
+  // Whatever is about the campaign as a whole is the first lane's.
+  if (state.lane.id > 0) return (opening ? null : experiment(state)) ?? wait;
+  return opening ?? experiment(state) ?? awaitOtherLanes(state) ?? close(state);
+}
+
+/** The closing comparisons are of the tip, once nothing can move it any more. */
+function awaitOtherLanes(state: LaneState): Action | null {
+  const goesOn = otherLanes(state).some(
+    (lane) => isAtWork(lane) && (lane.open !== null || experiment(inLane(state.campaign, lane)) !== null),
+  );
+  return goesOn ? wait : state.lane.base ? { kind: 'rebase' } : null;
 }
 
 function prepare(state: LaneState): Action | null {
@@ -33,7 +46,7 @@ function prepare(state: LaneState): Action | null {
   }
   if (research.draft && state.lane.attempt.step === 'benchmark') return draftBenchmark(state, research.draft.goal);
   if (!verdicts.noise) {
-    const [miss] = research.misses;
+    const [miss] = state.lane.misses;
     const remedy = `It must exit with 0, and print one line such as \`${specOf(state).metric}: 41.7\`. Mend it and commit, or correct \`measure\`, \`metric\` or \`pattern\`.`;
     if (miss)
       return refuseOrGiveUp(state, { ...miss, reason: `The baseline cannot be measured. ${miss.reason} ${remedy}` });
@@ -45,7 +58,7 @@ function prepare(state: LaneState): Action | null {
 /** A holdout that cannot run is better found now than in the morning. */
 function tryHoldout(state: LaneState): Action | null {
   if (!isHoldoutDue(state)) return null;
-  const miss = state.research.misses.find(({ facts }) => facts.measurement?.purpose === 'trial');
+  const miss = state.lane.misses.find(({ facts }) => facts.measurement?.purpose === 'trial');
   if (!miss) return { kind: 'gate', gate: 'measure', subject: 'holdout-trial' };
   const remedy = `It must exit with 0, and print \`${specOf(state).metric}\` as the measuring command does. Mend it and commit, or correct or remove \`holdout\`.`;
   return refuseOrGiveUp(state, { ...miss, reason: `The holdout could not be measured. ${miss.reason} ${remedy}` });
@@ -64,21 +77,25 @@ function experiment(state: LaneState): Action | null {
   const {
     research,
     head,
-    lane: { tree },
+    lane: { tree, attempt },
   } = state;
-  const inHand = experimentInHand(research);
+  const inHand = experimentInHand(research, state.lane);
+  const isTaken = attempt.number !== undefined;
   // Tasks that a review sends back are worked on between experiments.
-  const task = inHand ? null : workOnTasks(state);
+  const task = isTaken ? null : workOnTasks(state);
   if (task) return task;
-  if (inHand?.judged || state.lane.attempt.turn) return advanceExperiment(state);
+  const take =
+    hasLanes(state) && !isTaken && record({ type: 'experiment_taken', experiment: String(currentNumber(state)) });
+  if (inHand?.judged || attempt.turn) return take || advanceExperiment(state);
   if (!inHand && tree !== head.tree) return { kind: 'park' };
-  if (!inHand && stoppingReason(state)) return null;
+  if (!isTaken && (stoppingReason(state) || research.taken >= specOf(state).experiments)) return null;
   if (research.idleInARow >= limits.idleExperiments)
     return giveUp(
       'no_progress',
       `The agent brought no usable hypothesis, or no change, to ${plural(research.idleInARow, 'experiment')} in a row.`,
     );
-  return budgetProblem(state) ? null : advanceExperiment(state);
+  if (budgetProblem(state)) return null;
+  return take ? (mayTakeWork(state) ? take : wait) : advanceExperiment(state);
 }
 
 function close(state: LaneState): Action {
@@ -102,7 +119,7 @@ function close(state: LaneState): Action {
 /** A comparison that shows no gain is a result, and no failure of the campaign. */
 function compare(state: LaneState, gate: string): Action | null {
   if (state.verdicts[gate]?.tree === state.head.tree) return null;
-  const misses = state.research.misses.filter(({ subject }) => subject === gate);
+  const misses = state.lane.misses.filter(({ subject }) => subject === gate);
   const due = !misses.some(isCandidates) && misses.length < limits.missesInARow && dueMeasurement(state);
   return due ? { kind: 'gate', gate: 'measure', subject: gate } : { kind: 'gate', gate, subject: campaignSubject };
 }

@@ -44,7 +44,7 @@ export function readHypothesis(
   const twin = earlier.find(({ hypothesis }) => gist(hypothesis) === idea);
   return twin
     ? {
-        problem: `That repeats experiment ${twin.id}, whose verdict was ${twin.judged?.verdict}. Propose something else.`,
+        problem: `That repeats experiment ${twin.id}, ${twin.judged ? `whose verdict was ${twin.judged.verdict}` : 'which another agent is running'}. Propose something else.`,
       }
     : result;
 }

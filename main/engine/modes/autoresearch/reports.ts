@@ -14,7 +14,8 @@ export function progress(state: LaneState): Progress {
   const { step, setbacks } = state.lane.attempt;
   const tasks = taskProgress(state);
   const title =
-    experimentInHand(research)?.hypothesis ?? (step === 'benchmark' ? 'Draft the benchmark' : 'Propose an experiment');
+    experimentInHand(research, state.lane)?.hypothesis ??
+    (step === 'benchmark' ? 'Draft the benchmark' : 'Propose an experiment');
   const working =
     step !== 'hypothesize' || setbacks.length > 0 || state.lane.lastTurn?.task === String(currentNumber(state));
   return {
@@ -33,7 +34,7 @@ export function progress(state: LaneState): Progress {
     current: state.lane.cursor ? tasks.current : working ? { id: String(currentNumber(state)), title, step } : null,
     failures: [
       ...setbacks.map(({ experiment, reason, output }) => ({ task: experiment, step, reason, output, failing: null })),
-      ...research.misses.map(({ subject, reason, tail }) => ({
+      ...state.lane.misses.map(({ subject, reason, tail }) => ({
         task: subject,
         step: 'measure',
         reason,
