@@ -14,6 +14,7 @@ export const limits = {
   blockedInARow: 3,
   stuckTasks: 3,
   lanes: 128,
+  tasksDrawn: 100,
   mutants: 100,
   provedCommits: 500,
   doubts: 50,

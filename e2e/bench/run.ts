@@ -4,6 +4,7 @@ import { catalogue } from './catalogue/run.ts';
 import { manyTasks, runnerMemory, status } from './endurance.ts';
 import { failcount, warmStart } from './engine.ts';
 import { gateway } from './gateway.ts';
+import { laneMemory, lanes } from './lanes.ts';
 import { parallel } from './parallel.ts';
 import { research } from './research.ts';
 import { review } from './review.ts';
@@ -22,6 +23,8 @@ const benches = {
   research,
   catalogue,
   parallel,
+  lanes,
+  laneMemory,
   runnerMemory,
   manyTasks,
   status,

@@ -6,6 +6,7 @@ import { plural } from '#shared/text.ts';
 import { openTasks, type TrackListing } from '#shared/schemas/track.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
 import { StartSummary } from '../campaign/StartSummary.tsx';
+import { TrackGraph } from '../graph/TaskGraph.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Page, PaneHeader, Section } from '../ui/layout.tsx';
 import { Chip, ProofMark, ToneMark } from '../ui/marks.tsx';
@@ -60,6 +61,7 @@ export function TrackView({
       <Page>
         <Alert problem={problem ? { message: problem } : action.problem} />
         <StartSummary repo={repo} />
+        <TrackGraph tasks={tasks} campaign={unfinished || campaign?.status === 'ready' ? campaign.id : undefined} />
         <Section
           title={
             open === 0

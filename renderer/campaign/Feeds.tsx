@@ -1,4 +1,5 @@
 import { useCallback, type ReactNode } from 'react';
+import type { Lane } from '#shared/ledger/lane.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { describeRow, describeStep, describeSubject } from '#shared/wording/narration.ts';
 import { api } from '../api/client.ts';
@@ -23,42 +24,51 @@ function renderPrompt(text: string, mode: Campaign['mode']): ReactNode {
   );
 }
 
-function RunningGate({ campaign: { state, summary } }: { campaign: LiveCampaign }): ReactNode {
-  if (state.lanes[0].open?.type !== 'gate_started' || summary.status !== 'running') return null;
+interface Props {
+  campaign: LiveCampaign;
+  lane: Lane;
+}
+
+function RunningGate({ campaign: { summary }, lane: { open } }: Props): ReactNode {
+  if (open?.type !== 'gate_started' || summary.status !== 'running') return null;
   return (
     <div className="space-y-1.5 pt-2">
       <p className="flex gap-2 font-medium">
-        <ToneMark tone="working" /> Belay is running the {state.lanes[0].open.gate} gate
+        <ToneMark tone="working" /> Belay is running the {open.gate} gate
       </p>
-      <GateOutput key={state.lanes[0].open.output} id={summary.id} name={state.lanes[0].open.output} />
+      <GateOutput key={open.output} id={summary.id} name={open.output} />
     </div>
   );
 }
 
-export function AgentFeed({ campaign }: { campaign: LiveCampaign }): ReactNode {
-  const { id, mode, workspace, status } = campaign.summary;
+export function AgentFeed({ campaign, lane }: Props): ReactNode {
+  const { id, mode, status } = campaign.summary;
   const render = useCallback((text: string) => renderPrompt(text, mode), [mode]);
-  const transcript = useTranscript(id, (offset) => api.campaigns.transcript({ id, offset }), 60_000);
+  const transcript = useTranscript(id, (offset) => api.campaigns.transcript({ id, offset, lane: lane.id }), 60_000);
   return (
     <AutoScroll label="The agent’s messages and tool calls" className="flex-1">
       <div className="px-4 pb-3">
         {transcript.items.length === 0 && (
-          <p className="py-2 text-soft">The agent starts once the project’s tests have had their first run.</p>
+          <p className="py-2 text-soft">
+            {lane.id > 0
+              ? 'This lane starts once there is work that can run beside the others.'
+              : 'The agent starts once the project’s tests have had their first run.'}
+          </p>
         )}
         <TranscriptItems
           transcript={transcript}
-          root={workspace}
+          root={lane.workspace}
           live={status === 'running'}
           plainAbove={6000}
           renderPrompt={render}
         />
-        <RunningGate campaign={campaign} />
+        <RunningGate campaign={campaign} lane={lane} />
       </div>
     </AutoScroll>
   );
 }
 
-export function GateFeed({ campaign }: { campaign: LiveCampaign }): ReactNode {
+export function GateFeed({ campaign, lane }: Props): ReactNode {
   return (
     <AutoScroll label="What Belay did" className="flex-1">
       <div className="space-y-1 px-4 py-2">
@@ -79,7 +89,7 @@ export function GateFeed({ campaign }: { campaign: LiveCampaign }): ReactNode {
             </p>
           );
         })}
-        <RunningGate campaign={campaign} />
+        <RunningGate campaign={campaign} lane={lane} />
       </div>
     </AutoScroll>
   );

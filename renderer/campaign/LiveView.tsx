@@ -7,6 +7,7 @@ import { selectCampaign } from '../state/selection.ts';
 import { ResearchLive } from './ResearchLive.tsx';
 import { GateApproval } from '../gates/GateApproval.tsx';
 import { GateList } from '../gates/GateList.tsx';
+import { CampaignGraph } from '../graph/TaskGraph.tsx';
 import { QueueNotice } from '../morning/QueueNotice.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/layout.tsx';
@@ -68,6 +69,7 @@ export function LiveView({ campaign }: { campaign: LiveCampaign }): ReactNode {
             <Section title="Tasks">
               <TaskList campaign={campaign} />
             </Section>
+            <CampaignGraph campaign={campaign} />
             <GateList campaign={campaign} />
             <BlockedHosts state={state} />
           </div>

@@ -1,7 +1,7 @@
 import { GitPullRequestArrow, Lightbulb, MessagesSquare, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import useSWR from 'swr';
-import type { CampaignState } from '#shared/ledger/state.ts';
+import { laneAtEnd, type CampaignState } from '#shared/ledger/state.ts';
 import { signalWords } from '#shared/wording/campaign.ts';
 import { api } from '../api/client.ts';
 import { selectCampaign, startCampaign } from '../state/selection.ts';
@@ -19,15 +19,9 @@ import { DiscardDialog } from './DiscardDialog.tsx';
 import { ResumeButton } from './ResumeButton.tsx';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 
-function Trend({
-  state: {
-    work,
-    lanes: [{ cursor }],
-  },
-}: {
-  state: CampaignState;
-}): ReactNode {
-  const counts = work.failures
+function Trend({ state }: { state: CampaignState }): ReactNode {
+  const { cursor } = laneAtEnd(state);
+  const counts = state.work.failures
     .flatMap(({ task, failing }) => (task === cursor?.task && failing !== null ? failing : []))
     .slice(-16);
   if (counts.length === 0) return null;

@@ -13,12 +13,12 @@ export interface GateRow {
 
 export function gateRows(state: CampaignState, campaignStatus: Status): GateRow[] {
   const { start, receipts, waitingAt, head, commits } = state;
-  const [{ open }] = state.lanes;
+  const running = state.lanes.flatMap(({ open }) => (open?.type === 'gate_started' ? open.gate : []));
   const latest = new Map(receipts.map((receipt) => [receipt.gate, receipt]));
   const finished = campaignStatus === 'ready' || campaignStatus === 'merged';
   const statusOf = ({ name, added_in }: Gate, inFirstPhase: boolean): GateStatus => {
     const receipt = latest.get(name);
-    if (campaignStatus === 'running' && open?.type === 'gate_started' && open.gate === name) return 'running';
+    if (campaignStatus === 'running' && running.includes(name)) return 'running';
     if (campaignStatus === 'waiting' && waitingAt === name) return 'waiting';
     if (name === 'merge') return campaignStatus === 'merged' ? 'pass' : campaignStatus === 'ready' ? 'waiting' : 'open';
     // Some tasks get no mutants, and uncaught ones fail no step.

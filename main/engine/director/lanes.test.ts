@@ -59,13 +59,19 @@ test('independent tasks run at once, and each is judged on the tip and becomes o
     const { id } = state.work.tasks.find((task) => task.commit === commit);
     const judged = ofType('receipt').findLast(({ subject, gate }) => subject === id && gate === 'green').tree;
     expect(git.object(commit).parents).toEqual([parent]);
-    expect((await git.diff(parent, commit)).map(({ path }) => path)).toEqual([planPath, `src/m${id}.js`, `test/m${id}.test.js`]);
+    expect((await git.diff(parent, commit)).map(({ path }) => path)).toEqual([
+      planPath,
+      `src/m${id}.js`,
+      `test/m${id}.test.js`,
+    ]);
     expect(git.writeTree({ ...git.filesOf(commit), [planPath]: git.filesOf(parent)[planPath] })).toBe(judged);
     parent = commit;
   }
   expect([state.commits.length, tip[planPath].match(/\[x\]/g).length]).toEqual([4, 4]);
   expect(campaign.workspace.files).toEqual(tip);
-  expect(campaign.agent.prompts.find((it) => it.includes('Task: 3'))).toMatch(/Other agents.*- 1: Add m1\n- 2: Add m2/s);
+  expect(campaign.agent.prompts.find((it) => it.includes('Task: 3'))).toMatch(
+    /Other agents.*- 1: Add m1\n- 2: Add m2/s,
+  );
 });
 
 test('a silent plan is ordered first, and with no usable answer it runs in order in one lane', async () => {
@@ -116,7 +122,9 @@ test('work that passes alone and fails on the tip goes back to its lane, and nev
   const { proofs, ofType, tip } = await campaign.run();
   expect([proofs, 'flag' in tip]).toEqual([['proven', 'proven'], false]);
   expect(gatesOf(ofType('receipt'), '2')).toEqual(['red pass', 'green pass', 'green fail', 'green pass']);
-  expect(ofType('step_failed')).toMatchObject([{ counted: false, reason: expect.stringContaining('joined the branch') }]);
+  expect(ofType('step_failed')).toMatchObject([
+    { counted: false, reason: expect.stringContaining('joined the branch') },
+  ]);
 });
 
 test('the mutants and the second opinion are not repeated for a change that joins untouched', async () => {
@@ -137,7 +145,8 @@ test('tests that another lane has added are not missed where quick_test decides'
   using campaign = project('lanes = 2\nquick_test = "node --test $BELAY_CHANGED"', ['none', 'none']);
   const script = honestTasks(1, 2);
   script['red 2'].until = whenRows(campaign, finishes('1'));
-  script['green 2'].write['package.json'] = '{ "type": "module", "scripts": { "test": "node --test" }, "private": true }\n';
+  script['green 2'].write['package.json'] =
+    '{ "type": "module", "scripts": { "test": "node --test" }, "private": true }\n';
   campaign.script(script);
   const { status, failures, state } = await campaign.run();
   expect([status, failures, state.work.tasks.flatMap(({ evidence }) => evidence.doubts)]).toEqual(['ready', [], []]);
@@ -146,7 +155,11 @@ test('tests that another lane has added are not missed where quick_test decides'
 test('tests that only later tasks can pass make their task wait until it can run alone', async () => {
   using campaign = project('lanes = 2', ['none', 'none', '1, 2']);
   const until = whenRows(campaign, turnBegins('red'), 2);
-  const red = (name: string) => ({ write: { [`test/${name}.test.js`]: testFor(name) }, reply: { through: '3' }, until });
+  const red = (name: string) => ({
+    write: { [`test/${name}.test.js`]: testFor(name) },
+    reply: { through: '3' },
+    until,
+  });
   campaign.script({
     'red 1': red('a'),
     'red 2': red('b'),
@@ -179,7 +192,10 @@ test('a hint reaches every lane that is at work, once', async () => {
   campaign.script(honestTasks(1, 2));
   await campaign.resume((ledger) => ledger.append({ type: 'hint', text: 'Mind the gap' }));
   const told = campaign.agent.prompts.filter((it) => it.includes('Mind the gap'));
-  expect(told.map((it) => /Step: \w+ \| Task: \d/.exec(it)[0]).toSorted()).toEqual(['Step: red | Task: 1', 'Step: red | Task: 2']);
+  expect(told.map((it) => /Step: \w+ \| Task: \d/.exec(it)[0]).toSorted()).toEqual([
+    'Step: red | Task: 1',
+    'Step: red | Task: 2',
+  ]);
 });
 
 test.each([
@@ -203,7 +219,7 @@ test.each([
 
 test('an agent that cannot go on ends every lane, and the report is about its task', async () => {
   using campaign = project('lanes = 2', ['none', 'none']);
-  const script = { ...honestTasks(1), 'red 2': { failure: { kind: 'auth', message: 'No key' } } };
+  const script = { ...honestTasks(1), 'red 2': { failure: { kind: 'login', message: 'No key' } } };
   script['red 1'].until = () => new Promise(() => {});
   campaign.script(script);
   const { signal, reportText, ofType } = await campaign.run();
@@ -220,7 +236,9 @@ const research = (settings: string) =>
     'src/c': '100',
   });
 const cheap = { mode: 'autoresearch', track: 'cheap' };
-const costs = (files) => ({ output: `cost: ${['a', 'b', 'c'].reduce((sum, it) => sum + Number(files[`src/${it}`]), 0)}\n` });
+const costs = (files) => ({
+  output: `cost: ${['a', 'b', 'c'].reduce((sum, it) => sum + Number(files[`src/${it}`]), 0)}\n`,
+});
 const trying = (id: number, write: object) => ({
   [`hypothesize ${id}`]: { reply: { hypothesis: `Idea ${id}`, prediction: 'Cheaper' } },
   [`experiment ${id}`]: { write },
@@ -242,19 +260,29 @@ test('experiments overlap, measurements do not, and a candidate is measured on t
     ...trying(4, { 'src/c': '120' }),
   };
   script['experiment 1'].until = whenRows(campaign, turnBegins('experiment'), 3);
-  script['hypothesize 2 1'] = { ...script['hypothesize 1'], until: whenRows(campaign, ({ type }) => type === 'hypothesis_set') };
+  script['hypothesize 2 1'] = {
+    ...script['hypothesize 1'],
+    until: whenRows(campaign, ({ type }) => type === 'hypothesis_set'),
+  };
   script['hypothesize 3'].until = script['hypothesize 2 1'].until;
   script['experiment 2'].until = script['experiment 3'].until = whenRows(campaign, ({ type }) => type === 'committed');
   campaign.script(script);
   const { status, experiments, tip, rows, ofType, state } = await campaign.run(cheap);
   expect([status, mostAtOnce(rows), most, state.commits.length]).toEqual(['ready', 3, 1, 2]);
-  expect(experiments.map(({ id, verdict }) => `${id} ${verdict}`)).toEqual(['1 keep', '2 keep', '3 discard', '4 discard']);
+  expect(experiments.map(({ id, verdict }) => `${id} ${verdict}`)).toEqual([
+    '1 keep',
+    '2 keep',
+    '3 discard',
+    '4 discard',
+  ]);
   expect([experiments[1].value, tip['src/a'], tip['src/b']]).toEqual([230, '50', '80']);
   expect(ofType('sent_back').map(({ experiment, reason, counted }) => [experiment, reason, counted])).toEqual([
     ['2', expect.stringContaining('repeats experiment 1, which another agent is running'), true],
     ['3', expect.stringContaining('These conflict: src/a'), false],
   ]);
-  expect(campaign.agent.prompts.find((it) => it.includes('hypothesize | Task: 2 | Attempt: 2'))).toMatch(/Being tried right now.*1\. Idea 1/s);
+  expect(campaign.agent.prompts.find((it) => it.includes('hypothesize | Task: 2 | Attempt: 2'))).toMatch(
+    /Being tried right now.*1\. Idea 1/s,
+  );
   for (const { ref } of state.research.experiments.slice(2)) expect(await campaign.workspace.git.has(ref)).toBe(true);
 });
 
@@ -287,14 +315,16 @@ const findings = ({ status, signal, reason, proofs, experiments, tip, state }) =
 /** Runs a campaign, then resumes it from every `stride`th row, with each lane's files as they were just then. */
 async function resumeEverywhere(campaign: MemoryCampaign, request: object | undefined, offset: number, stride: number) {
   const moments = [];
-  campaign.onRow = ({ seq }) => moments.push({ seq, lanes: [...campaign.workspaces.values()].map((it) => [it, it.files]) });
+  campaign.onRow = ({ seq }) =>
+    moments.push({ seq, lanes: [...campaign.workspaces.values()].map((it) => [it, it.files]) });
   const first = await campaign.run(request);
   campaign.onRow = () => {};
   const lines = readFileSync(campaign.files.ledger, 'utf8').split('\n');
   for (const { seq, lanes } of moments.slice(0, -1).filter((_, index) => index % stride === offset % stride)) {
     writeFileSync(campaign.files.ledger, `${lines.slice(0, seq).join('\n')}\n${lines[seq].slice(0, 30)}`);
     campaign.workspaces.clear();
-    for (const [workspace, files] of lanes) campaign.workspaces.set(workspace.path, Object.assign(workspace, { files }));
+    for (const [workspace, files] of lanes)
+      campaign.workspaces.set(workspace.path, Object.assign(workspace, { files }));
     rmSync(knowledgeFolder(campaign.repo), { recursive: true, force: true });
     const message = `Resumed after ${lines[seq - 1].slice(0, 200)}`;
     expect(findings(await campaign.resume()), message).toEqual(findings(first));
@@ -344,7 +374,11 @@ test('lanes that are killed at any row resume to the same result', { timeout: 30
 test('so do the lanes of a research', { timeout: 300_000 }, async () => {
   using campaign = research('experiments = 3\nrepeats = 1');
   campaign.executor.programs.bench = costs;
-  campaign.script({ ...trying(1, { 'src/a': '50' }), ...trying(2, { 'src/b': '120' }), ...trying(3, { 'src/c': '70' }) });
+  campaign.script({
+    ...trying(1, { 'src/a': '50' }),
+    ...trying(2, { 'src/b': '120' }),
+    ...trying(3, { 'src/c': '70' }),
+  });
   const { verdicts } = await resumeEverywhere(campaign, cheap, 0, process.env.BELAY_LANE_RUNS ? 1 : 7);
   expect(verdicts).toEqual(['keep', 'discard', 'keep']);
 });

@@ -1,6 +1,7 @@
 import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { suiteFor } from '#main/runtime/gates/commands.ts';
 import type { Verdict } from '#main/runtime/gates/verdict.ts';
+import { hasLanes } from '#shared/ledger/lane.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { changedBehaviour } from '#shared/proof/evidence.ts';
 import { markersLeft } from '../director/conflicts.ts';
@@ -44,7 +45,7 @@ export async function green(state: LaneState, runner: CommandRunner): Promise<Ve
 }
 
 async function compare(state: LaneState, runner: CommandRunner, passing: PassingRun): Promise<Compared> {
-  const { incoming, cursor, rebased } = state.lane;
+  const { incoming, cursor } = state.lane;
   const submission = await submissionOf(state, runner);
   if (incoming) {
     const merged = { ...submission, before: incoming.tree };
@@ -58,7 +59,8 @@ async function compare(state: LaneState, runner: CommandRunner, passing: Passing
   if (!submission.commands.test)
     return { trees: notCompared('There are checks, but no tests.', passing), failure: null };
   const last = cursor?.red ? receiptOfTask(state, 'red') : undefined;
-  // One from before a rebase saw other source, and perhaps in another lane.
-  const red = last && last.seq > (rebased?.seq ?? 0) ? last : undefined;
+  // A task that has changed workspace has left behind the tree that its red gate saw.
+  const mayHaveMoved = hasLanes(state) || state.lane.rebased;
+  const red = last && (!mayHaveMoved || (await runner.git.has(last.tree))) ? last : undefined;
   return compareTrees(runner, submission, passing, red && { ...red, results: runner.loadResults(red.tests?.results) });
 }

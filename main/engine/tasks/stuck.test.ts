@@ -25,7 +25,13 @@ test('a stuck task stops only what needs it, and the campaign then gives up as i
   const [{ ref }] = ofType('parked');
   expect(campaign.workspace.git.filesOf(ref)['src/m1.js']).toContain('wrong');
   expect(headings(reportText)).toEqual(headings(before.reportText));
-  for (const part of ['- Task: 1, Add m1', 'No luck with 1', 'Waiting for it: task 2, 4', '| Green phase failures | 3 |', ref])
+  for (const part of [
+    '- Task: 1, Add m1',
+    'No luck with 1',
+    'Waiting for it: task 2, 4',
+    '| Green phase failures | 3 |',
+    ref,
+  ])
     expect(reportText).toContain(part);
 
   // The tests that it wrote are back in place, on top of task 3.
@@ -69,7 +75,7 @@ test.each([
   ['another form', { reply: { needs: ['1'] } }],
   ['an unknown id', { reply: { needs: { 2: ['9'] } } }],
   ['a cycle', { reply: { needs: { 1: ['2'], 2: ['1'] } } }],
-  ['an agent that fails', { failure: { kind: 'auth', message: 'No key' } }],
+  ['an agent that fails', { failure: { kind: 'login', message: 'No key' } }],
   ['a turn that never ends', { hang: true }],
 ])('after %s to the order step, a stuck task ends the campaign with its work in place', async (_, order) => {
   using campaign = project(null, null);
@@ -125,7 +131,7 @@ test('each entry of escalate gets one fresh try, and is told what failed', async
 test('an entry of escalate that cannot run is passed over, and after the last the task is stuck', async () => {
   using campaign = project('none', 'none');
   campaign.script({ ...hopeless(1), ...honestTasks(2) });
-  campaign.addEscalation('unpaid', { red: { failure: { kind: 'auth', message: 'No key' } } });
+  campaign.addEscalation('unpaid', { red: { failure: { kind: 'login', message: 'No key' } } });
   const last = campaign.addEscalation('last', hopeless(1));
   const { signal, proofs } = await campaign.run();
   expect([signal, proofs, last.prompts.length]).toEqual(['green_phase', [null, 'proven'], 4]);

@@ -17,6 +17,7 @@ export interface Statement {
 }
 
 const longestLine = 2000;
+const mostItems = 50;
 const label =
   /^[\s\p{Cf}>]*(?:(?:[-*+•–—·◦▪]|\d+[.)])\s*)?(?:\[.?\]\s*)?(needs|depends(?: ?on)?|dependenc(?:y|ies)|blocked by)\s*[:：]\s*/iu;
 const inProse =
@@ -32,7 +33,8 @@ const separator = /\s*(?:[,;、，&+/]\s*(?:and\s+)?|and\s+)\s*|\s+/iy;
 /** What a task's text says of the tasks that it needs. */
 export function statementsIn(text: string): Statement[] {
   const isHidden = hiddenLines();
-  return text.split(/\r\n?|\n/).flatMap((raw) => {
+  const lines = text.split(/\r\n?|\n/);
+  return lines.flatMap((raw, number) => {
     if (isHidden(raw)) return [];
     const line = raw
       .slice(0, longestLine)
@@ -40,13 +42,23 @@ export function statementsIn(text: string): Statement[] {
       .replace(/\s+/g, ' ');
     const labelled = label.exec(line);
     return (labelled ? [labelled] : [...line.matchAll(inProse)]).flatMap(({ 0: words, 1: name = '', index }) => {
-      const list = line.slice(index + words.length);
+      const list = line.slice(index + words.length) || (labelled ? itemsBelow(lines, number) : '');
       const isNeeds = name.toLowerCase() === 'needs';
       if (nothing.test(list)) return name || words.includes(':') ? { references: [], whole: isNeeds } : [];
       const references = referencesAtStart(list, isNeeds);
       return references.length > 0 ? { references, whole: isNeeds } : [];
     });
   });
+}
+
+/** The bullets under a label, as one list. */
+function itemsBelow(lines: string[], number: number): string {
+  const indent = (line = ''): number => line.search(/\S/);
+  const below = lines.slice(number + 1, number + 1 + mostItems);
+  const end = below.findIndex((line) => indent(line) <= indent(lines[number]));
+  return (end < 0 ? below : below.slice(0, end))
+    .map((line) => line.slice(0, longestLine).replace(/^\s*[-*+•]\s*|[*_`]|:.*/g, ''))
+    .join(', ');
 }
 
 function referencesAtStart(text: string, isNeeds: boolean): Reference[] {

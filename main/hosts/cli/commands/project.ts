@@ -2,7 +2,9 @@ import { Option, type Command } from 'commander';
 import { printable } from '#main/system/platform/printable.ts';
 import type { SetupResult } from '#shared/api/terminal.ts';
 import { exitCodes } from '#shared/errors.ts';
-import type { TrackListing } from '#shared/schemas/track.ts';
+import type { Task, TrackListing } from '#shared/schemas/track.ts';
+import { graphOf } from '#shared/tasks/graph.ts';
+import { listSome } from '#shared/text.ts';
 import { askAgentHint, askForCommands, confirm } from '../ask-for-commands.ts';
 import { api, print, projectOf, repositoryIfAny, subcommand, type CommonOptions } from '../session.ts';
 import { columns, paint } from '../terminal.ts';
@@ -47,7 +49,7 @@ export function addProjectCommands(program: Command): void {
         name,
         path,
         problem,
-        tasks: tasks.map(({ id, title, done, manual }) => ({ id, title, done, manual })),
+        tasks: withNeeds(tasks).map(({ id, title, done, manual, needs }) => ({ id, title, done, manual, needs })),
       }));
       print(
         options,
@@ -69,11 +71,18 @@ export function addProjectCommands(program: Command): void {
     });
 }
 
+/** `needs` are the open tasks that an open task needs directly. It is left out where the plan is silent. */
+function withNeeds(tasks: Task[]): Task[] {
+  const stated = graphOf(tasks, null, ({ done }) => done).filter(({ assumed }) => !assumed);
+  const needs = new Map(stated.map((node) => [node.task.id, node.needs]));
+  return tasks.map((task) => ({ ...task, needs: needs.get(task.id) }));
+}
+
 function trackText({ name, path, tasks, problem }: TrackListing): string {
-  const rows = tasks.map(({ id, title, done, manual }) => [
+  const rows = withNeeds(tasks).map(({ id, title, done, manual, needs }) => [
     done ? '[x]' : '[ ]',
     id,
-    manual ? `${title} (for a person)` : title,
+    manual ? `${title} (for a person)` : needs ? `${title} (needs ${listSome(needs) || 'nothing'})` : title,
   ]);
   return `${paint('bold', name)}  ${paint('dim', path)}\n${printable(problem ?? '') || columns(rows, '  ') || '  No tasks.'}`;
 }

@@ -1,0 +1,146 @@
+import { existsSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { honestTasks, hopeless, planNeeding } from '../support/lanes.ts';
+import { processesOf } from '../support/processes.ts';
+import { Project, readLines, whenTrue } from '../support/project.ts';
+import { shellProject } from '../support/shell-project.ts';
+import { planPath, sourceFor, testFor } from '../support/starter-files.ts';
+
+const slow = { tags: 'slow', timeout: 900_000 };
+const taskOf = (project: Project, range: string) =>
+  project.git('log', '--format=%(trailers:key=Task,valueonly,separator=)', range).split('\n').toSorted();
+
+/** Starts a campaign, and gives its ledger once there is one. */
+async function start(project: Project) {
+  const runner = project.spawn('run', 'maths', '--json');
+  await new Promise((resolve) => runner.stderr.on('data', (text) => /Started/.test(text) && resolve(text)));
+  const [{ id, ledger }] = (await project.belay('status')).json;
+  const until = (holds: (rows) => boolean) => whenTrue(dirname(ledger), () => holds(readLines(ledger)));
+  return { runner, id, ledger, until };
+}
+
+const count = (rows, type: string, step?: string) =>
+  rows.filter((row) => row.type === type && row.step === step).length;
+
+test('lanes work at once in sandboxes of their own, mend a conflict, and merge as one commit each', async () => {
+  await using project = shellProject({
+    'belay.toml': 'lanes = 2\nsetup = "touch installed"',
+    'list.txt': 'zero\n',
+    [planPath]: planNeeding('none', 'none', '1, 2'),
+  });
+  const go = join(project.folder, 'script', 'go');
+  const script = honestTasks(1, 2, 3);
+  for (const id of [1, 2]) {
+    Object.assign(script[`red ${id}`], { wait: go, sh: 'ls installed ../*/package.json; git status --short' });
+    script[`green ${id}`].sh = `sed -i '/^[<=>]/d' list.txt; grep -q m${id} list.txt || echo m${id} >> list.txt`;
+  }
+  project.script(script);
+  const { runner, id, ledger, until } = await start(project);
+  await until((rows) => count(rows, 'turn_started', 'red') === 2);
+  project.write({ [go]: '' });
+  const { status, tasks, workspace } = JSON.parse((await runner).stdout);
+  expect([status, tasks.map(({ proof }) => proof)]).toEqual(['ready', Array(3).fill('proven')]);
+
+  const rows = readLines(ledger);
+  const second = rows.find(({ type, lane }) => type === 'turn_ended' && lane === 1).text;
+  expect(second).toBe('../w2/package.json\ninstalled\n?? test/m2.test.js\n');
+  expect(rows.flatMap(({ type, conflicts }) => (type === 'rebased' ? conflicts : []))).toEqual(['list.txt']);
+  expect(project.git('-C', workspace, 'status', '--short', '--branch')).toBe('## autodev/maths');
+  const base = project.git('rev-parse', 'trunk');
+  expect((await project.belay('merge', id)).exitCode).toBe(0);
+  expect(taskOf(project, `${base}..trunk^2`)).toEqual(['1', '2', '3']);
+  expect(project.read('list.txt').trim().split('\n').toSorted()).toEqual(['m1', 'm2', 'zero']);
+  expect([existsSync(join(project.repo, 'installed')), project.read(planPath).includes('[ ]')]).toEqual([false, false]);
+});
+
+test('lanes that are killed again and again end as if they had been left alone', slow, async () => {
+  await using project = shellProject({
+    'belay.toml': 'lanes = 3\n[failcount]\ngreen_phase_threshold = 1',
+    [planPath]: planNeeding('none', 'none', 'none', '1', '2, 3'),
+  });
+  project.env.TMPDIR = project.folder;
+  project.script({ ...honestTasks(2, 3, 4, 5), ...hopeless(1), 'green 1': { write: { 'notes.txt': 'Hard' } } });
+  const first = await start(project);
+  const { ledger, until, id } = first;
+  let { runner } = first;
+  const moments = [
+    ...['lane_opened', 'turn_started', 'turn_ended', 'gate_started', 'commit_intended', 'committed'],
+    ...['rebased', 'commit_intended', 'tasks_finished', 'turn_ended'],
+  ];
+  let kills = 0;
+  for (let seen = 0; ; seen = readLines(ledger).length) {
+    const type = moments[kills];
+    await Promise.race([runner, until((rows) => rows.slice(seen).some((row) => row.type === type))]);
+    runner.kill('SIGKILL');
+    await runner;
+    if (readLines(ledger).at(-1).type === 'ended') break;
+    kills++;
+    await expect.poll(() => processesOf(project), { timeout: 20_000, interval: 20 }).toEqual([]);
+    runner = project.spawn('run', 'maths', '--resume');
+  }
+  const [{ signal, tasks, failcount, branch }] = (await project.belay('status')).json;
+  expect(kills).toBeGreaterThan(5);
+  expect([signal, failcount.green_phase_failures]).toEqual(['green_phase', 1]);
+  expect(tasks.map(({ proof }) => proof)).toEqual([null, 'proven', 'proven', null, 'proven']);
+  await project.belay('review', id);
+  expect(taskOf(project, `trunk..${branch}`)).toEqual(['2', '3', '5']);
+
+  // The parked test comes back, in whichever lane takes the task.
+  project.script({ ...honestTasks(4), 'green 1': { write: { 'src/m1.js': sourceFor('m1') } } });
+  expect((await project.run('--resume')).proofs).toEqual(Array(5).fill('proven'));
+  await project.belay('review', id);
+  expect(project.git('show', `${branch}:test/m1.test.js`)).toBe(testFor('m1').trim());
+});
+
+test('a stuck task is escalated and parked, and the finished part merges', slow, async () => {
+  await using project = shellProject({
+    'belay.toml': '[failcount]\ngreen_phase_threshold = 1',
+    [planPath]: planNeeding(null, null, null),
+  });
+  project.configure({ escalate: [{ agent: 'scripted' }] });
+  const neverPasses = { ...hopeless(1), 'green 1': { write: { 'notes.txt': 'Hard' } } };
+  project.script({ ...honestTasks(2, 3), ...neverPasses, order: { reply: { needs: { 1: [], 2: ['1'], 3: [] } } } });
+  const { exitCode, json, proofs, rows, stderr } = await project.run();
+  expect([exitCode, json.signal, proofs]).toEqual([3, 'green_phase', [null, null, 'proven']]);
+  expect(stderr).toMatch(/scripted tries it afresh[^]*its work is parked[^]*TRACK ABORTED/);
+  expect((await project.belay('merge', json.id, '--through', '3')).exitCode).toBe(0);
+  expect(project.read(planPath)).toMatch(/\[ \] Add m1\n- \[ \] Add m2\n- \[x\] Add m3/);
+  for (const { ref } of rows.filter(({ type }) => type === 'parked'))
+    expect(project.git('show', `${ref}:notes.txt`)).toBe('Hard');
+});
+
+test('lanes stay within [night] parallel', slow, async () => {
+  await using project = shellProject({ 'belay.toml': 'lanes = 3', [planPath]: planNeeding('none', 'none') });
+  project.configure({ night: { parallel: 1 } });
+  project.script(honestTasks(1, 2));
+  const { proofs, rows, stderr } = await project.run();
+  expect([proofs, rows.filter(({ lane }) => lane)]).toEqual([['proven', 'proven'], []]);
+  expect(stderr).toContain('`[night] parallel` lets this machine run 1 at a time');
+});
+
+test.each(['discarded', 'resumed without its workspace'])(
+  'a second lane’s work survives being %s',
+  slow,
+  async (fate) => {
+    await using project = shellProject({ 'belay.toml': 'lanes = 2', [planPath]: planNeeding('none', 'none') });
+    const script = honestTasks(1, 2);
+    for (const id of [1, 2]) script[`green ${id}`].hang = true;
+    project.script(script);
+    const { runner, id, ledger, until } = await start(project);
+    await until((rows) => count(rows, 'turn_started', 'green') === 2);
+    const { workspace } = readLines(ledger).find(({ type }) => type === 'lane_opened');
+    await whenTrue(join(workspace, 'src'), () => existsSync(join(workspace, 'src/m2.js')));
+    if (fate === 'discarded') {
+      runner.kill('SIGKILL');
+      await runner;
+      expect((await project.belay('discard', id)).exitCode).toBe(0);
+      expect(project.git('show', `refs/belay/${id}/unfinished-lane-2:src/m2.js`)).toBe(sourceFor('m2').trim());
+      return;
+    }
+    await project.belay('stop', id);
+    for (const folder of [workspace, join(dirname(workspace), '.w2')]) rmSync(folder, { recursive: true });
+    project.script({ ...honestTasks(1), 'green 2': { say: 'It is all there.' } });
+    expect((await project.run('--resume')).proofs).toEqual(['proven', 'proven']);
+  },
+);
