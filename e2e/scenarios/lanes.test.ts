@@ -110,6 +110,28 @@ test('a stuck task is escalated and parked, and the finished part merges', slow,
     expect(project.git('show', `${ref}:notes.txt`)).toBe('Hard');
 });
 
+test('a research keeps the gains of two lanes, one on top of the other', slow, async () => {
+  await using project = new Project({
+    'belay.toml': `lanes = 2\ntest = "true"\n[research.cheap]\ngoal = "Cheap"\nmeasure = "sh bench.sh"\nmetric = "cost"\ndirection = "lower"\neditable = ["src"]\nexperiments = 3\nrepeats = 3`,
+    'bench.sh': 'echo "cost: $(( $(cat src/a) + $(cat src/b) ))"',
+    'src/a': '100',
+    'src/b': '100',
+  });
+  const edits = [{ 'src/a': '50' }, { 'src/b': '70' }, { 'src/c': '' }];
+  const turns = edits.flatMap((write, index) => [
+    [`hypothesize ${index + 1}`, { reply: { hypothesis: `Idea ${index + 1}`, prediction: 'Cheaper' } }],
+    [`experiment ${index + 1}`, { write }],
+  ]);
+  project.script(Object.fromEntries(turns));
+  const { json } = await project.belay('research', 'cheap');
+  expect([json.status, json.experiments.map(({ verdict }) => verdict)]).toEqual(['ready', ['keep', 'keep', 'discard']]);
+  const rows = readLines(json.ledger);
+  expect(rows.findLast(({ gate }) => gate === 'final-comparison').facts.comparison).toMatchObject({ best: 120 });
+  expect(rows.some(({ lane, gate }) => lane === 1 && gate === 'measure')).toBe(true);
+  expect((await project.belay('merge', json.id)).exitCode).toBe(0);
+  expect([project.read('src/a'), project.read('src/b')]).toEqual(['50', '70']);
+});
+
 test('lanes stay within [night] parallel', slow, async () => {
   await using project = shellProject({ 'belay.toml': 'lanes = 3', [planPath]: planNeeding('none', 'none') });
   project.configure({ night: { parallel: 1 } });

@@ -100,6 +100,10 @@ export function hasLanes({ settings, lanes }: CampaignState): boolean {
   return (settings.lanes ?? 1) > 1 || lanes.length > 1;
 }
 
+export function hasHadTurn({ lanes }: CampaignState): boolean {
+  return lanes.some(({ lastTurn }) => lastTurn !== null);
+}
+
 export function isOwnRow({ id }: Lane, row: Pick<Row, 'lane'>): boolean {
   return (row.lane ?? 0) === id;
 }

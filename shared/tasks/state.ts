@@ -172,7 +172,10 @@ function foldResume(state: CampaignState, row: Row<'resumed'>): void {
     work.blockedInARow = 0;
     for (const task of work.tasks) delete task.stuck;
     // The chosen agent has the first try again, and then each entry of `escalate`.
-    for (const lane of state.lanes) lane.cursor &&= { ...lane.cursor, escalation: undefined };
+    for (const lane of state.lanes) {
+      const stays = typeof lane.cursor?.leaving === 'object' && !lane.result;
+      lane.cursor &&= { ...lane.cursor, escalation: undefined, ...(stays && { next: 'turn', leaving: undefined }) };
+    }
   }
   if (!changesCommands(state, row)) return;
   for (const cursor of [...state.lanes.map((it) => it.cursor), ...work.tasks.map(({ parked }) => parked?.cursor)])

@@ -35,10 +35,10 @@ export class LaneRunner {
   async run(): Promise<Ending | undefined> {
     const { ledger } = this;
     const { mode, stop, userStop } = this.#common;
-    let committed = false;
+    let putAway = false;
     while (ledger.state.status === 'running') {
-      // A task that is on the branch is recorded as finished, whatever another lane has run into.
-      (committed && ledger.state.lane.cursor ? userStop : stop).throwIfAborted();
+      // A task that has been committed or parked is recorded as such, whatever another lane has run into.
+      (putAway && ledger.state.lane.cursor ? userStop : stop).throwIfAborted();
       if (this.#mustOpen) {
         await this.#open();
         continue;
@@ -55,7 +55,7 @@ export class LaneRunner {
         const ending = await perform(this.context, action);
         if (ending) return ending;
       }
-      committed = action.kind === 'commit';
+      putAway = action.kind === 'commit' || action.kind === 'park';
       if (wasAtWork && !isAtWork(ledger.state.lane)) break;
     }
     return undefined;

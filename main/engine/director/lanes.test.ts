@@ -301,6 +301,15 @@ test('a research whose budget runs out in several lanes still closes on the tip'
   expect([signal, state.verdicts['final-comparison'].facts.comparison.gain]).toEqual(['budget', 20]);
 });
 
+test('the other lanes wait while a benchmark is drafted and approved', async () => {
+  using campaign = research('');
+  campaign.executor.programs.bench = costs;
+  const reply = { measure: 'bench', metric: 'cost', direction: 'lower', editable: ['src'] };
+  campaign.script({ benchmark: { write: { 'bench.txt': '' }, reply } });
+  const { status, rows } = await campaign.run({ mode: 'autoresearch', goal: 'Cheaper' });
+  expect([status, lanesOf(rows)]).toEqual(['waiting', [0]]);
+});
+
 /** What a person would find. The order of the commits depends on which lane is quicker, and is no part of it. */
 const findings = ({ status, signal, reason, proofs, experiments, tip, state }) => ({
   status,

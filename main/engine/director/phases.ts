@@ -1,3 +1,4 @@
+import { hasHadTurn } from '#shared/ledger/lane.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import { campaignSubject, type LaneState } from '#shared/ledger/state.ts';
 import { lastLines } from '#shared/text.ts';
@@ -24,8 +25,8 @@ export function passPhase(
 }
 
 /** For a gate that fails before the work. Refusing forgets a campaign, which is right only while it holds nothing. */
-export function refuseOrGiveUp({ lane: { lastTurn } }: LaneState, { reason, tail, facts }: Row<'receipt'>): Action {
+export function refuseOrGiveUp(state: LaneState, { reason, tail, facts }: Row<'receipt'>): Action {
   const message = `${reason}\n${lastLines(tail, 30)}`.trim();
   const code = facts.no_test_command ? 'no_test_command' : 'red_baseline';
-  return lastTurn ? giveUp('environment', message) : { kind: 'refuse', problem: { code, message } };
+  return hasHadTurn(state) ? giveUp('environment', message) : { kind: 'refuse', problem: { code, message } };
 }

@@ -1,4 +1,4 @@
-import { EventEmitter, once } from 'node:events';
+import { EventEmitter, once, setMaxListeners } from 'node:events';
 import { LaneLedger } from '#main/system/store/lane-ledger.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
 import { toProblem } from '#shared/errors.ts';
@@ -29,6 +29,8 @@ export class Scheduler {
 
   constructor(ledger: Ledger, common: Omit<Common, 'stop' | 'nextChange'>) {
     const stop = AbortSignal.any([common.userStop, this.#halt.signal]);
+    // Every lane listens to it.
+    setMaxListeners(0, stop);
     this.#ledger = ledger;
     this.#common = { ...common, stop, nextChange: () => once(this.#events, 'change', { signal: stop }) };
     this.lanes = [this.#newLane(0)];

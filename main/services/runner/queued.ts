@@ -25,6 +25,6 @@ export function recordFailedStart(ledger: Ledger, mode: Mode, error: unknown): v
   recordEnding({ mode, ledger }, ending, state.lanes[0].settled);
 }
 
-function holdsNothing({ lanes: [{ lastTurn, open }] }: CampaignState): boolean {
-  return lastTurn === null && open === null;
+function holdsNothing({ lanes }: CampaignState): boolean {
+  return lanes.every(({ lastTurn, open }) => lastTurn === null && open === null);
 }

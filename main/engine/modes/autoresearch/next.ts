@@ -1,5 +1,5 @@
 import { currentNumber, experimentInHand, isCandidates, kept, sinceLastKeep } from '#shared/autoresearch/state.ts';
-import { hasLanes, isAtWork } from '#shared/ledger/lane.ts';
+import { hasHadTurn, hasLanes, isAtWork } from '#shared/ledger/lane.ts';
 import type { Row } from '#shared/ledger/rows.ts';
 import { campaignSubject, inLane, type LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
@@ -19,10 +19,10 @@ const ownGates = ['hypothesis-review', 'edit-scope', 'tests', 'measure', 'signif
 const closingGates = ['final-comparison', 'holdout'];
 
 export function next(state: LaneState): Action {
-  const opening = prepare(state) ?? tryHoldout(state);
+  const opening = (): Action | null => prepare(state) ?? tryHoldout(state);
   // Whatever is about the campaign as a whole is the first lane's.
-  if (state.lane.id > 0) return (opening ? null : experiment(state)) ?? wait;
-  return opening ?? experiment(state) ?? awaitOtherLanes(state) ?? close(state);
+  if (state.lane.id > 0) return (!state.verdicts.noise || opening() ? null : experiment(state)) ?? wait;
+  return opening() ?? experiment(state) ?? awaitOtherLanes(state) ?? close(state);
 }
 
 /** The closing comparisons are of the tip, once nothing can move it any more. */
@@ -39,7 +39,7 @@ function prepare(state: LaneState): Action | null {
   const checked = passPhase(state, 'hypothesize', { ...options, except: ['noise', 'benchmark-approval'] });
   if (checked) return checked;
   // A gate that the unchanged code fails would fail every experiment of the night.
-  for (const gate of state.lane.lastTurn ? [] : projectGatesOnExperiments(state)) {
+  for (const gate of hasHadTurn(state) ? [] : projectGatesOnExperiments(state)) {
     const receipt = verdicts[gate];
     if (!receipt) return { kind: 'gate', gate, subject: campaignSubject };
     if (receipt.verdict !== 'pass') return options.onFailure(receipt);
