@@ -166,3 +166,20 @@ test.each(['discarded', 'resumed without its workspace'])(
     expect((await project.run('--resume')).proofs).toEqual(['proven', 'proven']);
   },
 );
+
+test('a large file that one lane adds reaches the other lanes and the merge', slow, async () => {
+  await using project = shellProject({
+    'belay.toml': 'lanes = 2\nchecks = ["! grep -rl --include=*.bin oid ."]',
+    [planPath]: planNeeding('none', 'none'),
+  });
+  project.git('lfs', 'install');
+  project.git('lfs', 'track', '*.bin');
+  project.commit({});
+  const script = honestTasks(1, 2);
+  for (const id of [1, 2]) script[`green ${id}`].write[`m${id}.bin`] = `The bytes of ${id}`;
+  project.script(script);
+  const { json, proofs, rows } = await project.run();
+  expect([proofs, count(rows, 'rebased'), count(rows, 'lane_opened')]).toEqual([['proven', 'proven'], 1, 1]);
+  expect((await project.belay('merge', json.id)).exitCode).toBe(0);
+  expect([project.read('m1.bin'), project.read('m2.bin')]).toEqual(['The bytes of 1', 'The bytes of 2']);
+});

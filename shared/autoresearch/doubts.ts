@@ -61,8 +61,10 @@ function opinionDoubts({ opinion }: Experiment): Doubt[] {
 
 /** A keep's pairs. Under the greedy rule there are none, and its one score stands against the incumbent's. */
 function sidesOf({ measurements }: ResearchState, { id, judged, incumbentTree }: Experiment): Sides {
+  // With lanes, the incumbent may be the keep of an experiment with a higher number.
   const sofar = measurements.filter(
-    ({ experiment, purpose }) => experiment <= Number(id) && purpose !== 'final' && purpose !== 'holdout',
+    ({ experiment, purpose }) =>
+      (experiment <= Number(id) || purpose === 'screening') && purpose !== 'final' && purpose !== 'holdout',
   );
   const of = (wanted: string | null | undefined): Measurement[] => {
     const all = sofar.filter(({ tree }) => tree === wanted);

@@ -35,7 +35,6 @@ export async function enterLane(ledger: LaneLedger, further: FurtherLane, home: 
   const { workspace, intact } = further;
   const { state } = ledger;
   const { head: tip } = state.campaign;
-  await workspace.fetch(home.path, state.start.base_commit, 'refs/belay/base');
   await bring(workspace, home, state.baseCommit, campaignRef(state, 'taken/base'));
   await bring(workspace, home, tip.commit, laneRef(state, 'tip'));
   const found = intact ? await adoptFiles(ledger.state, workspace) : await recover(ledger, workspace, home);

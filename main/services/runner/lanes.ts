@@ -4,6 +4,7 @@ import { openWorkspace, type WorkspaceRequest } from '#main/runtime/workspace/op
 import { claim, claimant } from '#main/runtime/workspace/pool.ts';
 import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { namesIn } from '#main/system/files/folders.ts';
+import { fetchRefs } from '#main/system/git/refs.ts';
 import { transcriptOfLane } from '#main/system/store/campaign-files.ts';
 import { belayHome } from '#main/system/store/home.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
@@ -37,7 +38,7 @@ export class FurtherLanes implements LaneSource, AsyncDisposable {
 
   async open(lane: Lane): Promise<FurtherLane> {
     const { ledger, request, checkWalls, equip } = this.#options;
-    const { id } = ledger.state.start;
+    const { id, repo, base_commit } = ledger.state.start;
     const workspace = await openWorkspace({
       ...request,
       own: lane.workspace ? { id, tree: lane.workspace } : undefined,
@@ -45,6 +46,7 @@ export class FurtherLanes implements LaneSource, AsyncDisposable {
     this.#workspaces.push(workspace);
     await checkWalls(workspace);
     const { folders } = workspace;
+    await fetchRefs(folders.gitDir, repo, [`+${base_commit}:refs/belay/base`]);
     const transcript = new Transcript(transcriptOfLane(ledger.files, lane.id));
     this.#transcripts.push(transcript);
     return {

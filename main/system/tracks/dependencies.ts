@@ -46,6 +46,19 @@ function withUniqueIds(tasks: Task[]): Task[] {
   return unique ? named : tasks.map((task, index) => ({ ...task, id: String(index + 1) }));
 }
 
+const deepestPart = 6;
+
+/** The numbered items in a task's text. */
+function partsOf({ text }: Task): { id: string; line: string }[] {
+  return text
+    .split('\n')
+    .slice(1)
+    .flatMap((line) => {
+      const id = /^[^\p{L}\d]{0,40}(?:x\][^\p{L}\d]{0,9})?(\d+(?:\.\d+)+)/iu.exec(line)?.[1];
+      return id ? { id, line } : [];
+    });
+}
+
 /** `t1` and `T001` are the same id. */
 const plain = (id: string): string => id.toLowerCase().replace(/-|(?<!\d)0+(?=\d)/g, '');
 const lettersOf = (id: string): string => /^[a-z]*/.exec(plain(id))?.[0] ?? '';
@@ -68,17 +81,12 @@ function resolver(tasks: Task[], written: Task[], path: string): (reference: Ref
     const all = byWrittenId.get(plain(id)) ?? byId.get(plain(id)) ?? byNumber.get(plain(id)) ?? [];
     return all.length > 1 ? all.find(({ section }) => section === owner.section) : all[0];
   };
+  const parts = new Map(tasks.map((task) => [task, new Set(partsOf(task).map(({ id }) => id))]));
   /** `2.1` is a part of task 2. */
   const holderOf = (id: string, owner: Task): Task | undefined => {
-    for (let parent = id; /\.\d+$/.test(parent);) {
-      parent = parent.replace(/\.\d+$/, '');
-      const task = named(parent, owner);
-      if (task)
-        return new RegExp(`^[^\\p{L}\\d\\n]*x?[^\\p{L}\\d\\n]*${id.replace(/\W/g, '\\.')}\\b`, 'imu').test(task.text)
-          ? task
-          : undefined;
-    }
-    return undefined;
+    const numbers = id.split('.').slice(0, deepestPart);
+    const parents = numbers.flatMap((_, depth) => named(numbers.slice(0, depth + 1).join('.'), owner) ?? []);
+    return parents.findLast((task) => parts.get(task)?.has(id));
   };
   const find = (id: string, certain: boolean, owner: Task): Task | undefined => {
     const task = named(id, owner) ?? holderOf(id, owner);
@@ -108,10 +116,10 @@ function resolver(tasks: Task[], written: Task[], path: string): (reference: Ref
 const mark = /\[P\]|\(P\)/i;
 
 /** Kiro marks the parts of a task, and leaves the task itself unmarked. */
-function isParallel({ title, text }: Task): boolean {
-  if (mark.test(title.replace(/`[^`]*`|\w\(p\)|\w\[p\]/gi, ''))) return true;
-  const parts = text.split('\n').filter((line, index) => index > 0 && /\[.?\]\\?\*?\s*\d+\.\d/.test(line));
-  return parts.length > 0 && parts.every((line) => mark.test(line));
+function isParallel(task: Task): boolean {
+  if (mark.test(task.title.replace(/`[^`]*`|\w\(p\)|\w\[p\]/gi, ''))) return true;
+  const parts = partsOf(task);
+  return parts.length > 0 && parts.every(({ line }) => mark.test(line));
 }
 
 /**
