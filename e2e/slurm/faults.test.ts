@@ -166,3 +166,26 @@ test('running out of memory or of time is a crash', async () => {
     [/memory/, /memory/, /past its time limit/].map((words) => expect.stringMatching(words)),
   );
 });
+
+test('four lanes measure at once, share one query, and all rejoin their jobs after a kill', async () => {
+  await using project = researchProject({ experiments: 4, repeats: 3 }, {}, { lanes: 4 });
+  const { tell, news, calls, rows } = onCluster(project, {}, {}, { night: { parallel: 4 } });
+  const waiting = (cost) => ({
+    write: { 'src/cost.sh': `touch begun; until test -e "$CONTROL/go"; do sleep 0.05; done; echo cost: ${cost}` },
+  });
+  project.script(experiments(...[101, 102, 103, 104].map(waiting)));
+  const began = Date.now();
+  const runner = project.spawn('research', 'cheap');
+  await expect
+    .poll(() => [1, 2, 3, 4].every((it) => existsSync(`${project.repo}.belay/w${it}/begun`)), soon)
+    .toBe(true);
+  await (runner.kill('SIGKILL'), runner);
+  const resumed = research(project, '--resume');
+  const rejoined = () => news('running').filter(({ seq }) => seq > rows().find(({ type }) => type === 'resumed')?.seq);
+  await expect.poll(() => new Set(rejoined().map(({ detail }) => detail)).size, soon).toBe(4);
+  tell('go');
+  const { json } = await resumed;
+  expect(json.experiments.map(({ value }) => value)).toEqual([101, 102, 103, 104]);
+  expect([json.status, calls('sbatch'), await activeJobs()]).toEqual(['ready', 5, []]);
+  expect(calls('squeue')).toBeLessThanOrEqual(2 + (Date.now() - began) / 5000);
+});

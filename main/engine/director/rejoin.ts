@@ -1,4 +1,5 @@
 import { JobLostError, type Job } from '#main/runtime/jobs/job.ts';
+import { hasLanes } from '#shared/ledger/lane.ts';
 import type { Context } from './context.ts';
 import { adoptFiles, restoreFiles } from './resume.ts';
 
@@ -14,7 +15,10 @@ export async function rejoinJobs(context: Context): Promise<void> {
   if (last && (await endsCleanly(context, last))) runner.earlier.set(jobs);
   await workspace.takeBack();
   await adoptFiles(ledger.state, workspace);
-  await restoreFiles(ledger.state, workspace);
+  if (!hasLanes(ledger.state)) return restoreFiles(ledger.state, workspace);
+  // Other lanes may be moving the branch, and this one follows it before its next action.
+  await workspace.workTree.checkout(ledger.state.lane.tree);
+  await workspace.copyGrantedFiles();
 }
 
 /** A result counts only if the job left the tree as it was, since the gate will not see what it did to the files. */

@@ -1,9 +1,10 @@
 import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { suiteFor } from '#main/runtime/gates/commands.ts';
 import type { Verdict } from '#main/runtime/gates/verdict.ts';
+import { hasLanes } from '#shared/ledger/lane.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { changedBehaviour } from '#shared/proof/evidence.ts';
-import { listSome } from '#shared/text.ts';
+import { markersLeft } from '../director/conflicts.ts';
 import { compareTrees, notCompared, type Compared } from '../proof/compare.ts';
 import { doubtsInDiff } from '../proof/diff-doubts.ts';
 import { splitChange } from '../proof/sides.ts';
@@ -19,9 +20,8 @@ export async function green(state: LaneState, runner: CommandRunner): Promise<Ve
   const { cursor, tree } = state.lane;
   const verdict = await runForTask(state, runner, await suiteFor(state, runner, tree));
   if (verdict.verdict !== 'pass') return verdict;
-  const unresolved = await unresolvedConflicts(state, runner);
-  if (unresolved.length > 0)
-    return { ...verdict, verdict: 'fail', reason: `Conflict markers are left in ${listSome(unresolved)}.` };
+  const unresolved = await markersLeft(state, runner);
+  if (unresolved) return { ...verdict, verdict: 'fail', reason: unresolved };
   if (!verdict.run) return { ...verdict, verdict: 'none', reason: 'There is no command to judge this by.' };
 
   const { trees, failure } = await compare(state, runner, {
@@ -58,12 +58,9 @@ async function compare(state: LaneState, runner: CommandRunner, passing: Passing
   }
   if (!submission.commands.test)
     return { trees: notCompared('There are checks, but no tests.', passing), failure: null };
-  const red = cursor?.red ? receiptOfTask(state, 'red') : undefined;
+  const last = cursor?.red ? receiptOfTask(state, 'red') : undefined;
+  // A task that has changed workspace has left behind the tree that its red gate saw.
+  const mayHaveMoved = hasLanes(state) || state.lane.rebased;
+  const red = last && (!mayHaveMoved || (await runner.git.has(last.tree))) ? last : undefined;
   return compareTrees(runner, submission, passing, red && { ...red, results: runner.loadResults(red.tests?.results) });
-}
-
-async function unresolvedConflicts({ lane: { incoming, tree } }: LaneState, runner: CommandRunner): Promise<string[]> {
-  const paths = incoming?.conflicts ?? [];
-  const texts = await Promise.all(paths.map((path) => runner.git.read(`${tree}:${path}`)));
-  return paths.filter((_, index) => /^(<{7}|>{7}) /m.test(texts[index] ?? ''));
 }

@@ -53,6 +53,7 @@ export interface Executor {
   isRemote?(purpose: Job['purpose']): boolean;
   /** Those of a killed runner's jobs that can still be attached to. Submitting one again does not run it again. */
   leftBehind?(ids: readonly string[]): Job[];
-  /** Gives back the machine that it has kept, so that one job after another ran on the same. */
+  /** It keeps a cluster's node until `release`, so that one job after another runs on the same. */
+  readonly holdsNode?: boolean;
   release?(): Promise<void>;
 }

@@ -47,7 +47,7 @@ export async function stopCampaign(files: CampaignFiles): Promise<void> {
 
 /** Cancels the Slurm jobs that a killed runner left. */
 export async function cancelJobs({ start, lanes }: CampaignState): Promise<void> {
-  const workspaces = lanes.map(({ workspace }) => workspaceAt(start.repo, workspace));
+  const workspaces = lanes.flatMap(({ workspace }) => (workspace ? workspaceAt(start.repo, workspace) : []));
   await Promise.all(workspaces.filter((it) => claimant(it) === start.id).map(({ jobs }) => cancelJobsIn(jobs)));
 }
 

@@ -46,7 +46,8 @@ export async function resume(
   reopen(ledger, { type: 'resumed', workspace: folders.tree, tree, ...setup });
   for (const entry of changes) ledger.append(entry);
   claim(folders, id);
-  if (!isLent) await restoreFiles(inLane(state), workspace);
+  if (isLent) await workspace.git.setRef(`refs/heads/${state.start.branch}`, state.head.commit);
+  else await restoreFiles(inLane(state), workspace);
 }
 
 /** Fetches the campaign into a workspace that does not have its files, from wherever a copy survives. */
@@ -66,5 +67,5 @@ async function recover({ state, files }: Ledger, workspace: SandboxedWorkspace):
   }
   workspace.workTree.resetExcludes();
   await workspace.workTree.scrub(state.head.tree, { ignored: false });
-  return (await resolveRef(gitDir, state.lanes[0].tree)) ?? state.head.tree;
+  return (await resolveRef(gitDir, state.lanes[0].tree)) ?? inLane(state).head.tree;
 }

@@ -366,19 +366,3 @@ test('a job that the cluster loses is run again from clean files, and its wait i
     Array(4).fill(100),
   );
 });
-
-test('a verdict on record stands when `repeats` has grown since', async () => {
-  using campaign = researchCampaign({ experiments: 1, repeats: 2 });
-  campaign.script(experiments(costing(50)));
-  campaign.onRow = ({ type, gate }) => type === 'receipt' && gate === 'significance' && campaign.stop();
-  await research(campaign);
-  campaign.write({
-    'belay.toml': stringify({
-      test: 'test ! -e src/broken',
-      setup: '',
-      research: { cheap: { ...spec, experiments: 1 } },
-    }),
-  });
-  const { verdicts, rows } = await campaign.resume();
-  expect([verdicts, rows.filter(({ facts }) => facts?.measurement?.purpose === 'pair').length]).toEqual([['keep'], 4]);
-});

@@ -3,6 +3,7 @@ import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { commandsFor } from '#main/runtime/gates/commands.ts';
 import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
 import { commandLimitMs, type Verdict } from '#main/runtime/gates/verdict.ts';
+import { isOwnRow } from '#shared/ledger/lane.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { formatScore } from '#shared/wording/research.ts';
 import { measure } from './measure.ts';
@@ -30,7 +31,8 @@ export function usualMs({ receipts }: LaneState): number | null {
 export async function takeMeasurement(state: LaneState, runner: CommandRunner): Promise<Verdict> {
   const spec = specOf(state);
   const order = dueMeasurement(state);
-  if (!order) throw new Error('No measurement is due.');
+  // While a cluster lost this gate's job, another lane may have taken the score that was lacking.
+  if (!order) return { verdict: 'none', reason: 'The measurement is no longer needed.', tree: state.lane.tree };
   const { purpose, side } = order;
   const onHoldout = purpose === 'holdout' || purpose === 'trial';
   const tree =
@@ -76,8 +78,9 @@ export async function takeMeasurement(state: LaneState, runner: CommandRunner): 
   };
 }
 
-function hasPairedSinceTurn({ receipts, lane: { lastTurn } }: LaneState): boolean {
-  return (receipts.findLast(({ facts }) => facts.measurement?.purpose === 'pair')?.seq ?? 0) > (lastTurn?.seq ?? 0);
+function hasPairedSinceTurn({ receipts, lane }: LaneState): boolean {
+  const paired = receipts.findLast((it) => it.facts.measurement?.purpose === 'pair' && isOwnRow(lane, it));
+  return (paired?.seq ?? 0) > (lane.lastTurn?.seq ?? 0);
 }
 
 /**

@@ -57,6 +57,10 @@ export class SlurmExecutor implements Executor {
     );
   }
 
+  get holdsNode(): boolean {
+    return this.#allocations.length > 0;
+  }
+
   isRemote(purpose: Job['purpose']): boolean {
     return this.#options.jobs.some((it) => it === purpose);
   }
