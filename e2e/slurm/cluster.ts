@@ -1,13 +1,16 @@
 // Works the cluster that `with-cluster.mjs` has started.
 import { execa } from 'execa';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import which from 'which';
 import { readLines, type Project } from '../support/project.ts';
 
 export const clusterFolder = process.env.BELAY_TEST_CLUSTER;
 if (!clusterFolder) throw new Error('These tests need their own cluster. Run `npm run test:all -- slurm`.');
+
+// A version manager's shim would not work with a project's throwaway HOME.
+const { stdout: python } = await execa('python3', ['-c', 'import sys; print(sys.executable)']);
 
 export const slurm = async (program: string, ...args: string[]) => (await execa(program, args)).stdout;
 export const activeJobs = async () =>
@@ -30,7 +33,7 @@ export function onCluster(project: Project, settings: object = {}, more: object 
   Object.assign(project.env, {
     SLURM_CONF: process.env.SLURM_CONF,
     CONTROL: control,
-    PATH: `${bin}:${process.env.PATH}`,
+    PATH: `${bin}:${dirname(python)}:${process.env.PATH}`,
   });
   project.configure(config, { slurm: settings, read: [control], env: ['CONTROL'], ...more });
   const rows = () =>

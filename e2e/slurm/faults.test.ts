@@ -163,7 +163,7 @@ test('running out of memory or of time is a crash', async () => {
   const { verdicts } = await research(project);
   expect([verdicts, news('lost')]).toEqual([['crash', 'discard'], []]);
   expect(rows().flatMap(({ type, reason }) => (type === 'sent_back' ? reason : []))).toEqual(
-    [/memory/, /memory/, /past its time limit/].map((words) => expect.stringMatching(words)),
+    [/memory that Slurm gave/, /memory that Slurm gave/, /past its time limit/].map((words) => expect.stringMatching(words)),
   );
 });
 

@@ -55,7 +55,6 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 PreemptType=preempt/partition_prio
 PreemptMode=CANCEL
-ReturnToService=2
 MessageTimeout=3
 KillWait=5
 GresTypes=gpu

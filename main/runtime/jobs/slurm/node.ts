@@ -11,7 +11,7 @@ import { rehearseWalls, requireWalls, type Walls } from '../../workspace/canary.
 import { agentPolicy, noNeeds } from '../../workspace/policies.ts';
 import type { JobResult, OutputListener } from '../job.ts';
 import { runJob, type Place } from '../local.ts';
-import { givenDevices, givenMemory, givenVariables } from './resources.ts';
+import { givenDevices, givenMemory, givenVariables, namingSlurm } from './resources.ts';
 import { idleMs, outputFile, resultFile, spoolVariable, type Output, type Work } from './work.ts';
 
 // The program that Slurm starts on a compute node. It runs the jobs that the runner orders, each in the sandbox.
@@ -51,6 +51,7 @@ async function run({ job, place: sent, memoryGB }: Work, signal: AbortSignal): P
       return { exitCode: null, timedOut: false, overrun, tail: '', report: null, root: '' };
     },
   );
+  result.overrun &&= namingSlurm(result.overrun, env, place.memoryBytes);
   return { ...result, slurm: { ...here, walls, tookMs: Math.round(performance.now() - startedAt) } };
 }
 

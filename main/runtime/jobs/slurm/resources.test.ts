@@ -14,4 +14,5 @@ test('a job may use all the memory that Slurm gave it, unless `memory_gb` is les
   expect(givenMemory({ SLURM_MEM_PER_NODE: '524288' })).toBe(512 * 1024 ** 3);
   expect(givenMemory({ SLURM_MEM_PER_CPU: '1024', SLURM_CPUS_ON_NODE: '4' }, 9)).toBe(4 * 1024 ** 3);
   expect(givenMemory({ SLURM_MEM_PER_NODE: '4096' }, 1)).toBe(1024 ** 3);
+  expect(givenMemory({ SLURM_MEM_PER_NODE: '1' })).toBe(givenMemory({}));
 });

@@ -1,5 +1,6 @@
 import { namesIn } from '#main/system/files/folders.ts';
 import { GB, memoryLimit } from '#main/system/platform/memory.ts';
+import { sizeWords, type Overrun } from '#main/system/sandbox/resources/limits.ts';
 
 // What Slurm has given the job that this process runs in.
 
@@ -40,8 +41,22 @@ export function givenDevices(env: NodeJS.ProcessEnv, inDev = namesIn('/dev')): s
   return inDev.filter(isGpu).map((name) => `/dev/${name}`);
 }
 
+/** A node whose memory was never configured is said to have 1 MB. */
+const leastMegabytes = 32;
+
+function slurmMemory(env: NodeJS.ProcessEnv): number | null {
+  const megabytes = Number(env.SLURM_MEM_PER_NODE) || Number(env.SLURM_MEM_PER_CPU) * Number(env.SLURM_CPUS_ON_NODE);
+  return megabytes >= leastMegabytes ? megabytes * 1024 ** 2 : null;
+}
+
 /** What Slurm gave, or else the usual share of the node. `memory_gb` can only lower that. */
 export function givenMemory(env: NodeJS.ProcessEnv, memoryGB = Infinity): number {
-  const megabytes = Number(env.SLURM_MEM_PER_NODE) || Number(env.SLURM_MEM_PER_CPU) * Number(env.SLURM_CPUS_ON_NODE);
-  return megabytes ? Math.floor(Math.min(megabytes / 1024, memoryGB) * GB) : memoryLimit(memoryGB);
+  const given = slurmMemory(env);
+  return given ? Math.floor(Math.min(given, memoryGB * GB)) : memoryLimit(memoryGB);
+}
+
+/** Where the limit was Slurm's, raising `memory_gb` would not help. */
+export function namingSlurm(overrun: Overrun, env: NodeJS.ProcessEnv, limitBytes: number): Overrun {
+  if (!overrun.reason.includes('memory_gb') || limitBytes !== slurmMemory(env)) return overrun;
+  return { ...overrun, reason: `it used more than the ${sizeWords(limitBytes)} of memory that Slurm gave the job` };
 }
