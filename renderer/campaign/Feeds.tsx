@@ -2,6 +2,7 @@ import { useCallback, type ReactNode } from 'react';
 import type { Lane } from '#shared/ledger/lane.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { describeRow, describeStep, describeSubject } from '#shared/wording/narration.ts';
+import { slurmWords } from '#shared/wording/slurm.ts';
 import { api } from '../api/client.ts';
 import { TranscriptItems } from '../transcript/TranscriptItems.tsx';
 import { useTranscript } from '../transcript/use-transcript.ts';
@@ -29,12 +30,12 @@ interface Props {
   lane: Lane;
 }
 
-function RunningGate({ campaign: { summary }, lane: { open } }: Props): ReactNode {
+function RunningGate({ campaign: { summary }, lane: { open, queued } }: Props): ReactNode {
   if (open?.type !== 'gate_started' || summary.status !== 'running') return null;
   return (
     <div className="space-y-1.5 pt-2">
       <p className="flex gap-2 font-medium">
-        <ToneMark tone="working" /> Belay is running the {open.gate} gate
+        <ToneMark tone="working" /> {queued ? slurmWords(queued) : `Belay is running the ${open.gate} gate`}
       </p>
       <GateOutput key={open.output} id={summary.id} name={open.output} />
     </div>

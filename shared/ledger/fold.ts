@@ -62,7 +62,7 @@ export function fold(state: CampaignState, row: Row): void {
   foldTasks(state, lane, row);
   foldReference(state, lane, row);
   foldActions(state, lane, row);
-  foldJobs(lane, row);
+  foldJobs(state, lane, row);
   foldByHand(state, lane, row);
   followTip(state);
   foldStatus(state, row);

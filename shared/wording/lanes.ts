@@ -13,6 +13,7 @@ export function laneSubject({ cursor, attempt }: Lane): string | null {
 /** What a lane of a running campaign is doing. */
 export function laneActivity(lane: Lane): string {
   const { open, cursor, id, opened } = lane;
+  if (lane.queued) return `Waiting for Slurm: ${lane.queued.detail}`;
   if (open?.type === 'gate_started') return `${capitalize(open.gate)} gate`;
   if (open?.type === 'turn_started' && (id === 0 || opened)) return capitalize(describeStep(open.step));
   if (open?.type === 'paused') return 'Waiting for the model';
