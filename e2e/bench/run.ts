@@ -4,10 +4,12 @@ import { catalogue } from './catalogue/run.ts';
 import { manyTasks, runnerMemory, status } from './endurance.ts';
 import { failcount, warmStart } from './engine.ts';
 import { gateway } from './gateway.ts';
+import { laneMemory, lanes } from './lanes.ts';
 import { parallel } from './parallel.ts';
 import { research } from './research.ts';
 import { review } from './review.ts';
 import { rival } from './rival.ts';
+import { slurm } from './slurm.ts';
 import { taskCost } from './task-cost.ts';
 import { flood, startAndIdle } from './window.ts';
 
@@ -20,8 +22,11 @@ const benches = {
   flood,
   review,
   research,
+  slurm,
   catalogue,
   parallel,
+  lanes,
+  laneMemory,
   runnerMemory,
   manyTasks,
   status,

@@ -15,14 +15,14 @@ export interface GateRow {
 
 export function gateRows(state: CampaignState, campaignStatus: Status): GateRow[] {
   const { start, receipts, waitingAt, head, commits } = state;
-  const [{ open }] = state.lanes;
+  const running = state.lanes.flatMap(({ open }) => (open?.type === 'gate_started' ? open.gate : []));
   const latest = new Map(receipts.map((receipt) => [receipt.gate, receipt]));
   const failedMerge = lastFailedMerge(state);
   if (failedMerge) latest.set('merge', failedMerge);
   const finished = campaignStatus === 'ready' || campaignStatus === 'merged';
   const statusOf = ({ name, added_in }: Gate, inFirstPhase: boolean): GateStatus => {
     const receipt = latest.get(name);
-    if (campaignStatus === 'running' && open?.type === 'gate_started' && open.gate === name) return 'running';
+    if (campaignStatus === 'running' && running.includes(name)) return 'running';
     if (campaignStatus === 'waiting' && waitingAt === name) return 'waiting';
     if (name === 'merge' && failedMerge) return failedMerge.verdict;
     if (name === 'merge' && leftToMerge(state).length > 0 && finished) return 'waiting';

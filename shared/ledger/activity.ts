@@ -1,5 +1,6 @@
 import { capitalize, keepStart, oneLine } from '../text.ts';
 import { describeSubject, describeTurn } from '../wording/narration.ts';
+import { slurmWords } from '../wording/slurm.ts';
 import type { Lane } from './lane.ts';
 import type { CampaignState } from './state.ts';
 
@@ -20,7 +21,7 @@ export function activitiesOf({ status, lanes, start }: CampaignState): Activity[
   return status === 'running' ? lanes.flatMap((lane) => activityOf(lane, start.mode) ?? []) : [];
 }
 
-function activityOf({ id, open, job }: Lane, mode: CampaignState['start']['mode']): Activity | null {
+function activityOf({ id, open, job, queued }: Lane, mode: CampaignState['start']['mode']): Activity | null {
   if (!open || open.type === 'commit_intended') return null;
   const common = { lane: id, command: null, output: null, since: open.at };
   const about = (subject: string | null, text: string): string => (subject ? `${subject}: ${text}` : capitalize(text));
@@ -34,8 +35,11 @@ function activityOf({ id, open, job }: Lane, mode: CampaignState['start']['mode'
   const command = job && job.seq > open.seq ? job.command : undefined;
   return {
     ...common,
-    kind: 'gate',
-    text: about(describeSubject(open.gate, open.subject, mode), `Belay is running the ${open.gate} gate`),
+    kind: queued ? 'waiting' : 'gate',
+    text: about(
+      describeSubject(open.gate, open.subject, mode),
+      queued ? slurmWords(queued) : `Belay is running the ${open.gate} gate`,
+    ),
     command: command === undefined ? null : keepStart(oneLine(command), mostCommandChars),
     output: open.output,
   };

@@ -5,7 +5,7 @@ import type { TaskState } from '../tasks/state.ts';
 import { activitiesOf, type Activity } from './activity.ts';
 import { landedMerge, leftToMerge } from './merges.ts';
 import type { Signal, Spend } from './rows.ts';
-import { baseOf, spendOf, type CampaignState, type Status } from './state.ts';
+import { baseOf, laneAtEnd, spendOf, type CampaignState, type Status } from './state.ts';
 
 /** A campaign as the CLI prints it and as lists show it. Fields are only ever added. */
 export interface Campaign {
@@ -50,6 +50,8 @@ export interface Campaign {
   updated_at: string;
   /** Only for a campaign that has waited in the queue. */
   queued_at?: string;
+  /** Only while some of its jobs wait in a cluster's queue. */
+  slurm_queue?: { job: string | null; reason: string }[];
   /** Up to `updated_at`. See `elapsedAt`. */
   elapsed_ms: number;
   running: Activity[];
@@ -63,6 +65,7 @@ export function summarizeTask({ id, title, proof, commit, closing }: TaskState):
 export function summarize(state: CampaignState, ledger: string): Campaign {
   const { id, mode, name, branch, repo, at } = state.start;
   const left = leftToMerge(state);
+  const waiting = state.lanes.flatMap(({ queued }) => (queued ? { job: queued.job, reason: queued.detail } : []));
   return {
     id,
     mode,
@@ -74,8 +77,8 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
     ledger,
     report: state.report,
     failcount: {
-      red_phase_failures: state.lanes[0].failcount.red,
-      green_phase_failures: state.lanes[0].failcount.green,
+      red_phase_failures: laneAtEnd(state).failcount.red,
+      green_phase_failures: laneAtEnd(state).failcount.green,
     },
     tasks: state.work.tasks.map((task) => ({ ...summarizeTask(task), spend: spendOf(state, task.id) })),
     experiments: state.research.experiments.map(({ judged, ...experiment }) => ({
@@ -96,6 +99,7 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
     started_at: at,
     updated_at: state.updatedAt,
     queued_at: state.queuedAt,
+    ...(waiting.length > 0 && { slurm_queue: waiting }),
     elapsed_ms: state.elapsedMs,
     running: activitiesOf(state),
     spend: state.spend,

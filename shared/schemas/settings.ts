@@ -3,6 +3,7 @@ import { hostedProviders } from '../agents/providers.ts';
 import { researchSpecSchema } from '../autoresearch/spec.ts';
 import { limits } from '../limits.ts';
 import { nightSchema } from './night.ts';
+import { slurmSchema } from './slurm.ts';
 
 const text = z.string().trim().min(1);
 const texts = z.array(text);
@@ -31,6 +32,7 @@ export const projectFileSchema = z
     quick_test: z.string().trim(),
     checks: texts,
     test_files: texts,
+    lanes: count.max(limits.lanes),
     failcount: z
       .strictObject({ red_phase_threshold: count, green_phase_threshold: count, no_progress_minutes: amount })
       .partial(),
@@ -103,12 +105,15 @@ export const userConfigSchema = z
     model: text,
     night: nightSchema,
     fallback: fallbackSchema,
+    escalate: fallbackSchema,
     reviewer: z.union(standIn.options, 'expected an agent’s name, or { agent, model }'),
     agents: z.record(z.string(), customAgentSchema),
     providers: providersSchema,
     projects: z.record(
       z.string(),
-      projectFileSchema.extend(projectGrantsSchema.shape).extend({ knowledge: text.optional() }),
+      projectFileSchema
+        .extend(projectGrantsSchema.shape)
+        .extend({ knowledge: text.optional(), slurm: slurmSchema.optional() }),
     ),
   })
   .partial();
@@ -137,6 +142,10 @@ export const settingsSchema = z.object({
   own_commands: z.boolean().optional(),
   quick_test: z.string().optional(),
   test_files: z.array(z.string()),
+  /** Absent for one. */
+  lanes: z.number().optional(),
+  /** Who tries a stuck task afresh, in order, as a person would name them. */
+  escalate: z.array(z.string()).optional(),
   failcount: z.object({
     red_phase_threshold: z.number(),
     green_phase_threshold: z.number(),
@@ -177,6 +186,7 @@ export function resolveSettings(...files: ProjectFile[]): Settings {
     ...(flat.test === undefined && !flat.checks && { detect_checks: true }),
     ...(flat.quick_test && { quick_test: flat.quick_test }),
     test_files: flat.test_files ?? defaultTestFiles,
+    ...(flat.lanes && flat.lanes > 1 && { lanes: flat.lanes }),
     failcount: Object.assign(
       { red_phase_threshold: 3, green_phase_threshold: 3, no_progress_minutes: 30 },
       ...files.map((file) => file.failcount),

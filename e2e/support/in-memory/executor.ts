@@ -29,6 +29,11 @@ export class MemoryExecutor implements Executor {
     this.#clock = clock;
   }
 
+  /** The same programs in another lane's workspace. Its jobs join this one's. */
+  in(workspace: MemoryWorkspace) {
+    return Object.assign(new MemoryExecutor(workspace, this.#clock), { programs: this.programs, jobs: this.jobs });
+  }
+
   async submit(job: Job) {
     this.jobs.push(job);
   }

@@ -15,6 +15,7 @@ import {
   workTally,
 } from '#shared/wording/campaign.ts';
 import { formatScore } from '#shared/wording/research.ts';
+
 import { columns, paint } from './terminal.ts';
 
 /** A terminal shows a campaign once, so its time has to include the step that is under way. */

@@ -3,6 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { CappedLog } from '#main/system/files/capped-log.ts';
 import type { LaneLedger } from '#main/system/store/lane-ledger.ts';
+import { isOwnRow } from '#shared/ledger/lane.ts';
 import { mergeSubject, type LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { findGate } from '#shared/schemas/pack.ts';
@@ -35,8 +36,9 @@ export async function runGate({ ledger, runner, gate, subject, check }: GateRun)
   runner.gate = {
     log,
     recordJob: ({ id, tree, command }) => ledger.append({ type: 'job_started', id, subject, tree, command }),
+    recordNews: (news) => ledger.append({ type: 'slurm_job', subject, ...news }),
   };
-  const verdict = await Promise.resolve(check(ledger.state, runner)).finally(() => (runner.gate = null));
+  const verdict = await judge(runner, () => check(ledger.state, runner)).finally(() => (runner.gate = null));
   const { run, results } = verdict;
   if (results) runner.saveResults(`${name}.tests.json`, results);
   const facts = verdict.facts ?? {};
@@ -51,7 +53,7 @@ export async function runGate({ ledger, runner, gate, subject, check }: GateRun)
     verdict: verdict.verdict,
     recorded_at: new Date(clock.now()).toISOString(),
     output_sha256: logged ? createHash('sha256').update(readFileSync(path)).digest('hex') : null,
-    sandbox: runner.workspace.confinement,
+    sandbox: { ...runner.workspace.confinement, ...(run?.slurm?.walls && { walls: run.slurm.walls }) },
     reason: keepStart(verdict.reason, 4000),
     output: logged ? output : null,
     tail: run && (verdict.verdict !== 'pass' || run.exitCode !== 0) ? run.tail : '',
@@ -69,6 +71,14 @@ export async function runGate({ ledger, runner, gate, subject, check }: GateRun)
     facts: facts.names ? { ...facts, names: sample(facts.names) } : facts,
   });
   return verdict;
+}
+
+/** A check may need what the tests wrote, so a failure after a killed runner's results is not believed. */
+async function judge(runner: CommandRunner, check: () => ReturnType<Check>): Promise<Verdict> {
+  const verdict = await runner.despiteLosses(check);
+  const inDoubt = verdict.verdict !== 'pass' && runner.earlier.wereFollowed;
+  runner.earlier.set([]);
+  return inDoubt ? runner.despiteLosses(check) : verdict;
 }
 
 export function changedUnderneath(tree: string, paths: string[], run: Verdict['run']): Verdict {
@@ -102,8 +112,9 @@ export function commandCheck(command: string, tree: string): Check {
 }
 
 /** Whether the workspace has yet to be cleaned since an agent last worked in it. A merge is judged in a clean one. */
-function mayHoldLeftovers({ receipts, start, lane: { lastTurn, open } }: LaneState): boolean {
+function mayHoldLeftovers({ receipts, start, lane }: LaneState): boolean {
+  const { lastTurn, open } = lane;
   if (!lastTurn || (open?.type === 'gate_started' && open.subject === mergeSubject)) return false;
   const cleans = (gate: string): boolean => gate === 'clean-checkout' || !!findGate(start.pack, gate)?.command;
-  return !receipts.some(({ seq, gate }) => seq > lastTurn.seq && cleans(gate));
+  return !receipts.some((it) => it.seq > lastTurn.seq && cleans(it.gate) && isOwnRow(lane, it));
 }

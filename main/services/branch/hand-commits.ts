@@ -9,7 +9,7 @@ import { commitIdentity } from '#main/system/git/repository.ts';
 import type { CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { readState } from '#main/system/store/campaigns.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
-import { experimentInHand } from '#shared/autoresearch/state.ts';
+import { experimentsInHand } from '#shared/autoresearch/state.ts';
 import { BelayError } from '#shared/errors.ts';
 import { isClosed } from '#shared/ledger/merges.ts';
 import { isActive, type CampaignState } from '#shared/ledger/state.ts';
@@ -97,14 +97,11 @@ async function moveInRepository(state: CampaignState): Promise<Move | null> {
 const workspaceTip = ({ head, lanes: [{ behind }] }: CampaignState): string => behind?.workspaceTip ?? head.commit;
 
 async function moveInWorkspace(state: CampaignState): Promise<Move | null> {
-  const {
-    start,
-    lanes: [{ workspace, open }],
-  } = state;
-  const { gitDir } = workspaceAt(start.repo, workspace);
+  const { start, lanes } = state;
+  const { gitDir } = workspaceAt(start.repo, lanes[0].workspace);
   const to = existsSync(gitDir) ? await resolveRef(gitDir, `refs/heads/${start.branch}`) : null;
   const from = workspaceTip(state);
-  const belays = [from, start.base_commit, open?.type === 'commit_intended' && open.commit];
+  const belays = [from, start.base_commit, ...lanes.map(({ open }) => open?.type === 'commit_intended' && open.commit)];
   return to && !belays.includes(to) && !isOnBranch(state, to) ? { from, to } : null;
 }
 
@@ -133,11 +130,14 @@ async function combine(state: CampaignState, tip: string, { from, to }: Move, mi
 }
 
 /** These steps hold a tree that was made from the present tip, and would undo the person's commits. */
-function requireBetweenSteps({ start, research, verdicts, lanes: [lane] }: CampaignState): void {
-  const committing = lane.open?.type === 'commit_intended' || (lane.cursor && lane.result?.type === 'committed');
+function requireBetweenSteps(state: CampaignState): void {
+  const { start, research, verdicts, lanes } = state;
+  const committing = lanes.some(
+    ({ open, cursor, result }) => open?.type === 'commit_intended' || (cursor && result?.type === 'committed'),
+  );
   const beforeNoise = start.mode === 'autoresearch' && !verdicts.noise && !research.benchmarkOpen;
-  const measuring = experimentInHand(research)?.judged || beforeNoise;
-  if (committing || measuring || lane.incoming) {
+  const measuring = experimentsInHand(state).some(({ judged }) => judged) || beforeNoise;
+  if (committing || measuring || lanes[0].incoming) {
     throw new BelayError(
       'wrong_state',
       `${start.id} stopped in the middle of a step, so your commits on ${start.branch} cannot be taken in yet. Resume it first.`,

@@ -4,7 +4,7 @@ import { writeCommit } from '#main/system/git/objects.ts';
 import { isAncestor, setRef, treeOf } from '#main/system/git/refs.ts';
 import { commitIdentity } from '#main/system/git/repository.ts';
 import type { Comment } from '#shared/api/review.ts';
-import { experimentInHand } from '#shared/autoresearch/state.ts';
+import { experimentsInHand } from '#shared/autoresearch/state.ts';
 import { BelayError } from '#shared/errors.ts';
 import { isClosed, statusOfWork } from '#shared/ledger/merges.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
@@ -23,8 +23,9 @@ export function requireOpen(state: CampaignState): void {
     throw new BelayError('wrong_state', `${state.start.id} is ${status}, so it cannot take more work.`);
 }
 
-function requireNoOpenWork({ start, work, research }: CampaignState, step: string): void {
-  if (work.tasks.some(({ proof }) => proof === null) || experimentInHand(research))
+function requireNoOpenWork(state: CampaignState, step: string): void {
+  const { start, work } = state;
+  if (work.tasks.some(({ proof }) => proof === null) || experimentsInHand(state).length > 0)
     throw new BelayError(
       'wrong_state',
       `${start.id} still has open work. Resume it first, and ${step} when it is ready.`,

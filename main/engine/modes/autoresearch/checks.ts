@@ -23,6 +23,7 @@ import {
   isConfirmed,
   outlookWords,
 } from '#shared/wording/research.ts';
+import { markersLeft } from '../../director/conflicts.ts';
 import { takeMeasurement, usualMs } from './measure-gate.ts';
 import { outlookOf } from './outlook.ts';
 import { closingContest, contestOf, incumbentOf, specOf } from './position.ts';
@@ -90,6 +91,8 @@ async function testWithoutTrace(state: LaneState, runner: CommandRunner, tree: s
 }
 
 async function runTests(state: LaneState, runner: CommandRunner): Promise<Verdict> {
+  const unresolved = await markersLeft(state, runner);
+  if (unresolved) return { verdict: 'fail', reason: unresolved, tree: state.lane.tree };
   await runner.stopAgent();
   const before = runner.loadResults(state.reference?.results);
   const verdict = await testWithoutTrace(state, runner, state.lane.tree);
@@ -106,17 +109,15 @@ function significance(state: LaneState): Verdict {
   const spec = specOf(state);
   const contest = contestOf(state);
   const keep = nextInContest(research.measurements, contest, spec) === 'keep';
-  const { pairs = [], screening = 0 } = evidenceOf(research.measurements, contest, spec) ?? {};
-  const { level, deviation } = incumbentOf(state);
+  const { pairs = [], screening = 0, level = 0 } = evidenceOf(research.measurements, contest, spec) ?? {};
+  const { deviation } = incumbentOf(state);
   const mean = (side: Order['side']): string => formatScore(signed(jStat.mean(pairs.map((pair) => pair[side])), spec));
   const scores =
     pairs.length > 0
       ? `${mean('candidate')} against ${mean('incumbent')}, over ${plural(pairs.length, 'pair')}`
-      : `${formatScore(signed(screening, spec))} against ${formatScore(level)}`;
+      : `${formatScore(signed(screening, spec))} against ${formatScore(signed(level, spec))}`;
   const gain =
-    pairs.length > 0
-      ? jStat.mean(pairs.map(({ candidate, incumbent }) => candidate - incumbent))
-      : screening - signed(level, spec);
+    pairs.length > 0 ? jStat.mean(pairs.map(({ candidate, incumbent }) => candidate - incumbent)) : screening - level;
   const finding = contestWords({ keep, gain, deviation: spec.repeats === 1 ? null : deviation });
   return { verdict: keep ? 'pass' : 'fail', reason: `${spec.metric} ${scores}: ${finding}.`, tree };
 }
@@ -128,7 +129,7 @@ function compareClosing(state: LaneState, purpose: 'final' | 'holdout'): Verdict
   } = state;
   const spec = specOf(state);
   if (kept(research).length === 0) return { verdict: 'none', reason: 'No proven gain: no experiment was kept.', tree };
-  const miss = research.misses.findLast(({ facts }) => facts.measurement?.purpose === purpose);
+  const miss = state.lane.misses.findLast(({ facts }) => facts.measurement?.purpose === purpose);
   if (miss)
     return {
       verdict: 'fail',

@@ -3,6 +3,7 @@ import type { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { commandsFor } from '#main/runtime/gates/commands.ts';
 import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
 import { commandLimitMs, type Verdict } from '#main/runtime/gates/verdict.ts';
+import { isOwnRow } from '#shared/ledger/lane.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { formatScore } from '#shared/wording/research.ts';
 import { measure } from './measure.ts';
@@ -30,7 +31,8 @@ export function usualMs({ receipts }: LaneState): number | null {
 export async function takeMeasurement(state: LaneState, runner: CommandRunner): Promise<Verdict> {
   const spec = specOf(state);
   const order = dueMeasurement(state);
-  if (!order) throw new Error('No measurement is due.');
+  // While a cluster lost this gate's job, another lane may have taken the score that was lacking.
+  if (!order) return { verdict: 'none', reason: 'The measurement is no longer needed.', tree: state.lane.tree };
   const { purpose, side } = order;
   const onHoldout = purpose === 'holdout' || purpose === 'trial';
   const tree =
@@ -49,8 +51,14 @@ export async function takeMeasurement(state: LaneState, runner: CommandRunner): 
     unit: state.research.measurements.find((it) => (it.purpose === 'holdout') === onHoldout)?.unit,
     trusted: !state.verdicts.noise,
   });
-  const measurement = { purpose, side, seed: result.seed, ...(tree !== order.tree && { stands_for: order.tree }) };
-  const { run } = result;
+  const { run, seed } = result;
+  const measurement = {
+    purpose,
+    side,
+    seed,
+    ...(tree !== order.tree && { stands_for: order.tree }),
+    ...(run.slurm && { slurm: { job: run.slurm.job, node: run.slurm.node } }),
+  };
   if ('problem' in result)
     return {
       verdict: 'fail',
@@ -60,7 +68,7 @@ export async function takeMeasurement(state: LaneState, runner: CommandRunner): 
       facts: { measurement: { ...measurement, value: null } },
     };
   const { value, unit, tookMs } = result;
-  const reason = `${purposeWords[purpose][side]}: ${spec.metric} ${formatScore(value)}.`;
+  const reason = `${purposeWords[purpose][side]}: ${spec.metric} ${formatScore(value)}${run.slurm ? `, on ${run.slurm.node}` : ''}.`;
   return {
     verdict: 'pass',
     reason,
@@ -70,8 +78,9 @@ export async function takeMeasurement(state: LaneState, runner: CommandRunner): 
   };
 }
 
-function hasPairedSinceTurn({ receipts, lane: { lastTurn } }: LaneState): boolean {
-  return (receipts.findLast(({ facts }) => facts.measurement?.purpose === 'pair')?.seq ?? 0) > (lastTurn?.seq ?? 0);
+function hasPairedSinceTurn({ receipts, lane }: LaneState): boolean {
+  const paired = receipts.findLast((it) => it.facts.measurement?.purpose === 'pair' && isOwnRow(lane, it));
+  return (paired?.seq ?? 0) > (lane.lastTurn?.seq ?? 0);
 }
 
 /**
