@@ -25,6 +25,10 @@ const exitCodeOf = {
   would_overwrite: exitCodes.refused,
   checkout_busy: exitCodes.refused,
   signing_failed: exitCodes.refused,
+  forge: exitCodes.refused,
+  unsafe_to_push: exitCodes.refused,
+  unpushed_base: exitCodes.refused,
+  pull_request_closed: exitCodes.refused,
   environment: exitCodes.refused,
   bug: exitCodes.bug,
 } as const;

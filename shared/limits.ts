@@ -59,4 +59,11 @@ export const limits = {
   panelUnsentBytes: 128 * MB,
   panelBacklog: 5000,
   foldersListed: 200,
+  forgePages: 100,
+  forgeAnswerBytes: 16 * MB,
+  forgeSeconds: 30,
+  forgeGitMinutes: 10,
+  pullRequestTitleChars: 200,
+  feedbackChars: 8000,
+  feedbackSentBack: 100,
 } as const;

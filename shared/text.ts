@@ -45,6 +45,11 @@ export function fenced(text: string, language = 'text'): string {
   return `${fence}${language}\n${text}\n${fence}`;
 }
 
+/** A stranger's words for a prompt. They can close neither their code block nor the tag that the prompt puts round it. */
+export function quoted(text: string): string {
+  return fenced(text.replace(/<(?=\s*\/\s*(goal|specification|task)\b)/gi, '&lt;').replace(/`{20,}/g, '```'));
+}
+
 /** Text that stays on one line, and stays text, inside Markdown and its tables. */
 export function escapeMarkdown(text: string): string {
   return text.replace(/\s+/g, ' ').replace(/[\\`*[\]<>|]/g, '\\$&');

@@ -8,6 +8,7 @@ import type { Host } from './host.ts';
 const areas: { [A in Area]: (host: Host) => Promise<{ handlers?: Handlers<A, Host> }> } = {
   campaigns: () => import('./campaigns.ts'),
   projects: () => import('./projects.ts'),
+  forge: () => import('./forge.ts'),
   ledgers: () => import('./ledgers.ts'),
   models: () => import('./models.ts'),
   night: () => import('./night.ts'),

@@ -7,6 +7,7 @@ import type { Narration } from '../wording/narration.ts';
 import { campaignMethods } from './campaigns.ts';
 import { copilotMethods, type Conversation } from './copilot.ts';
 import { desktopMethods } from './desktop.ts';
+import { forgeMethods } from './forge.ts';
 import { ledgerMethods } from './ledgers.ts';
 import { memoryMethods } from './memory.ts';
 import { modelMethods } from './models.ts';
@@ -24,6 +25,7 @@ export const contract = {
   projects: projectMethods,
   research: researchMethods,
   review: reviewMethods,
+  forge: forgeMethods,
   ledgers: ledgerMethods,
   workspaces: workspaceMethods,
   models: modelMethods,

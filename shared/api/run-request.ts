@@ -12,6 +12,8 @@ export const runRequestSchema = z.object({
   mode: modeSchema.default('autodev'),
   track: z.string().optional(),
   goal: z.string().trim().min(1).max(limits.specCharsInPrompt).optional(),
+  /** An issue's number, or the address of its page. */
+  issue: z.string().trim().min(1).max(2000).optional(),
   /** A campaign to go on with, in place of a track or a goal. */
   id: z.string().optional(),
   resume: z.boolean().optional(),

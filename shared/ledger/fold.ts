@@ -1,5 +1,6 @@
 import { foldAgents } from '../agents/fold.ts';
 import { emptyResearch, foldResearch } from '../autoresearch/state.ts';
+import { foldForge, noForge } from '../forge/state.ts';
 import { foldReference } from '../tasks/reference.ts';
 import { foldTasks, noTasks } from '../tasks/state.ts';
 import { foldActions, isMergeGate } from './actions.ts';
@@ -39,6 +40,7 @@ export function initialState(start: Row<'started'>): CampaignState {
     budgetFrom: { elapsedMs: 0, usd: 0, tokens: 0 },
     blockedHosts: [],
     merge: null,
+    forge: noForge(),
     work: noTasks(),
     research: emptyResearch(tree),
   };
@@ -60,6 +62,7 @@ export function fold(state: CampaignState, row: Row): void {
   foldReference(state, lane, row);
   foldActions(state, lane, row);
   foldByHand(state, lane, row);
+  foldForge(state, row);
   foldStatus(state, row);
 }
 
@@ -76,6 +79,9 @@ function mayFollowDeath(row: Row): boolean {
     'merge_intended',
     'merged',
     'merge_abandoned',
+    'push_intended',
+    'branch_shared',
+    'pull_request_seen',
   ];
   return byAPerson.includes(row.type) || isMergeGate(row) || (row.type === 'ended' && row.status === 'stopped');
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { agentRows, agentSchema } from '../agents/rows.ts';
 import { researchFacts, researchRows } from '../autoresearch/rows.ts';
 import { errorCodes } from '../errors.ts';
+import { forgeRows } from '../forge/rows.ts';
 import { failcountSchema } from '../policy/failcount.ts';
 import { doubtSchema, type Doubt } from '../proof/doubts.ts';
 import { mutationSchema, treeComparisonSchema } from '../proof/evidence.ts';
@@ -169,7 +170,7 @@ const reviewRows = {
   discarded: z.object({ ref: z.string().nullable() }),
 };
 
-export const rowBodies = { ...directorRows, ...agentRows, ...taskRows, ...researchRows, ...reviewRows };
+export const rowBodies = { ...directorRows, ...agentRows, ...taskRows, ...researchRows, ...reviewRows, ...forgeRows };
 
 export const envelopeSchema = z.object({
   v: z.number(),

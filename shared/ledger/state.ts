@@ -1,5 +1,6 @@
 import type { ResearchState } from '../autoresearch/state.ts';
 import type { Problem } from '../errors.ts';
+import type { ForgeState } from '../forge/state.ts';
 import type { Commands } from '../schemas/settings.ts';
 import type { TasksState } from '../tasks/state.ts';
 import type { Lane } from './lane.ts';
@@ -56,6 +57,7 @@ export interface CampaignState extends Pick<RunSetup, 'agent' | 'settings'> {
   budgetFrom: { elapsedMs: number; usd: number; tokens: number };
   blockedHosts: string[];
   merge: { intent: Row<'merge_intended'>; done: boolean; statusBefore: Status; signalBefore: Signal | null } | null;
+  forge: ForgeState;
   /** The plan and its tasks. A research has only the tasks that a review sends back. */
   work: TasksState;
   research: ResearchState;

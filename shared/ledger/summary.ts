@@ -1,5 +1,6 @@
 import type { ExperimentVerdict } from '../autoresearch/rows.ts';
 import { exitCodes } from '../errors.ts';
+import type { PullRequestLink } from '../forge/rows.ts';
 import type { Proof } from '../tasks/rows.ts';
 import type { TaskState } from '../tasks/state.ts';
 import type { Signal, Spend } from './rows.ts';
@@ -42,6 +43,9 @@ export interface Campaign {
   updated_at: string;
   /** Only for a campaign that has waited in the queue. */
   queued_at?: string;
+  /** Only for a campaign that was made from an issue, or has a pull request. */
+  issue?: { url: string; number: number };
+  pull_request?: PullRequestLink;
   elapsed_ms: number;
   spend: Spend;
 }
@@ -52,6 +56,7 @@ export function summarizeTask({ id, title, proof, commit, closing }: TaskState):
 
 export function summarize(state: CampaignState, ledger: string): Campaign {
   const { id, mode, name, branch, repo, at } = state.start;
+  const { issue, pullRequest } = state.forge;
   return {
     id,
     mode,
@@ -82,6 +87,8 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
     started_at: at,
     updated_at: state.updatedAt,
     queued_at: state.queuedAt,
+    ...(issue && { issue: { url: issue.url, number: issue.number } }),
+    ...(pullRequest && { pull_request: pullRequest }),
     elapsed_ms: state.elapsedMs,
     spend: state.spend,
   };

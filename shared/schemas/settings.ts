@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { hostedProviders } from '../agents/providers.ts';
 import { researchSpecSchema } from '../autoresearch/spec.ts';
 import { limits } from '../limits.ts';
+import { forgesSchema } from './forges.ts';
 import { nightSchema } from './night.ts';
 
 const text = z.string().trim().min(1);
@@ -106,6 +107,7 @@ export const userConfigSchema = z
     reviewer: z.union(standIn.options, 'expected an agent’s name, or { agent, model }'),
     agents: z.record(z.string(), customAgentSchema),
     providers: providersSchema,
+    forges: forgesSchema,
     projects: z.record(
       z.string(),
       projectFileSchema.extend(projectGrantsSchema.shape).extend({ knowledge: text.optional() }),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { issueLinkSchema } from '../forge/rows.ts';
 import { evidenceSchema } from '../proof/evidence.ts';
 import { opinionSchema } from '../proof/opinion.ts';
 import { taskSchema, trackSchema } from '../schemas/track.ts';
@@ -55,11 +56,13 @@ const cursorSchema = z.object({
 export type Cursor = z.infer<typeof cursorSchema>;
 
 export const taskRows = {
-  goal_set: z.object({ goal: z.string() }),
+  goal_set: z.object({ goal: z.string(), issue: issueLinkSchema.optional() }),
   track_set: z.object({ track: trackSchema }),
   tasks_added: z.object({
     origin: z.enum(['repair', 'review', 'conflict']),
     tasks: z.array(taskSchema),
+    /** The keys of the pull request's comments and checks that they were made from. */
+    feedback: z.array(z.string()).optional(),
     /** A merge of the base that the task is to finish. `draft` is a commit of `tree`, conflict markers and all. */
     incoming: z
       .object({ commit: z.string(), draft: z.string(), tree: z.string(), conflicts: z.array(z.string()) })

@@ -134,6 +134,10 @@ export function describeRow(row: Row, mode?: Mode): Narration | null {
       };
     case 'moved':
       return { tone: 'plain', text: `The repository has moved to ${row.repo}.` };
+    case 'branch_shared':
+      return { tone: 'plain', text: `The forge’s branch is at ${shortHash(row.commit)}.` };
+    case 'pull_request_seen':
+      return { tone: row.state === 'closed' ? 'warning' : 'good', text: pullRequestWords(row) };
     case 'merged':
       return { tone: 'good', text: `Merged as ${shortHash(row.commit)}.` };
     default:

@@ -2,18 +2,18 @@ import { campaignRef } from '#main/engine/director/commits.ts';
 import { readCommits, readReflog, type LoggedCommit } from '#main/system/git/log.ts';
 import { mergeTree } from '#main/system/git/merge-tree.ts';
 import { writeCommit } from '#main/system/git/objects.ts';
-import { isAncestor, mergeBase, setRef } from '#main/system/git/refs.ts';
+import { isAncestor, mergeBase, resolveRef, setRef } from '#main/system/git/refs.ts';
 import { commitIdentity } from '#main/system/git/repository.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { shortHash } from '#shared/text.ts';
 import { findBase } from './target.ts';
 
-type Description = Pick<Entry<'branch_changed'>, 'kept' | 'commits'>;
+export type Description = Pick<Entry<'branch_changed'>, 'kept' | 'commits'>;
 
-/** The base's tip, and every commit that it has pointed at, including those that it has dropped since. */
+/** The base's tips, here and on the forge, and every commit that it has pointed at, including those that it has dropped. */
 interface BaseHistory {
-  tip: string | null;
+  tips: string[];
   former: Set<string>;
 }
 
@@ -30,7 +30,7 @@ export async function describeBranch(state: CampaignState, tip: string): Promise
   const commits: Description['commits'] = [];
   for (const { commit, tree, subject, parents, message } of added) {
     for (const parent of parents.filter((it) => it !== previous))
-      if (history.former.has(parent) || (history.tip && (await isAncestor(repo, parent, history.tip))))
+      if (history.former.has(parent) || (await isUnder(repo, parent, history.tips)))
         base = await joinBases(state, base, parent);
     const replaces = rewritten.find((it) => workOf(it.message) === workOf(message))?.commit;
     commits.push({ commit, tree, subject, base, replaces });
@@ -47,7 +47,12 @@ async function baseHistory(state: CampaignState): Promise<BaseHistory> {
   const former = new Set((base ? await readReflog(state.start.repo, base.branch) : []).map(({ commit }) => commit));
   // A merge by hand that was undone leaves the campaign's own commits there.
   for (const { commit } of state.commits) former.delete(commit);
-  return { tip: base?.commit ?? null, former };
+  const onForge = await resolveRef(state.start.repo, campaignRef(state, 'forge/base'));
+  return { tips: [base?.commit ?? [], onForge ?? []].flat(), former };
+}
+
+async function isUnder(repo: string, commit: string, tips: string[]): Promise<boolean> {
+  return (await Promise.all(tips.map((tip) => isAncestor(repo, commit, tip)))).includes(true);
 }
 
 /** How many of the campaign's commits lead to `tip`, and the line of commits that follows them, oldest first. */
@@ -69,7 +74,7 @@ async function changedLine(
       added.unshift(at);
     return { kept, added };
   }
-  const bases = [start.base_commit, history.tip ?? [], ...commits.map(({ base }) => base)].flat();
+  const bases = [start.base_commit, history.tips, ...commits.map(({ base }) => base)].flat();
   for (const it of await readCommits(repo, [tip, ...bases.map((base) => `^${base}`)], ['--first-parent'])) {
     if (history.former.has(it.commit)) break;
     added.unshift(it);

@@ -13,7 +13,7 @@ import { experimentInHand } from '#shared/autoresearch/state.ts';
 import { BelayError } from '#shared/errors.ts';
 import { isActive, type CampaignState } from '#shared/ledger/state.ts';
 import { listSome, shortHash } from '#shared/text.ts';
-import { describeBranch } from './describe-branch.ts';
+import { describeBranch, type Description } from './describe-branch.ts';
 import { fetchBranch, fetchLargeFiles, namedBranch, offerBranch, requireRepository } from './fetch.ts';
 
 // A person can commit on a campaign's branch in two places: their own repository, and the workspace. No sandbox can
@@ -42,12 +42,18 @@ export async function takeHandCommits(ledger: Ledger): Promise<void> {
   if (tip !== state.head.commit) {
     const branch = await describeBranch(state, tip);
     if (!branch) return;
-    requireBetweenSteps(state);
-    await setRef(repo, campaignRef(state, 'branch'), tip);
-    ledger.append({ type: 'branch_changed', ...branch, workspace_tip: inWorkspace?.to ?? workspaceTip(state) });
+    await moveBranch(ledger, tip, branch, inWorkspace?.to);
   }
   if (own) await setRef(repo, campaignRef(state, 'offered'), own.to);
   await offerBranch(state);
+}
+
+/** Makes `tip`, which people have made and `branch` describes, the campaign's tip. */
+export async function moveBranch(ledger: Ledger, tip: string, branch: Description, inWorkspace?: string): Promise<void> {
+  const { state } = ledger;
+  requireBetweenSteps(state);
+  await setRef(state.start.repo, campaignRef(state, 'branch'), tip);
+  ledger.append({ type: 'branch_changed', ...branch, workspace_tip: inWorkspace ?? workspaceTip(state) });
 }
 
 /** As `takeHandCommits`, for work that can go on without them. Returns why they were not taken. */

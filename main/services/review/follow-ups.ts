@@ -13,7 +13,7 @@ import { computeMerge } from '../delivery/merge-result.ts';
 
 // Work that a review hands back to the agent: new tasks on the same branch, under the same gates.
 
-function requireOpen({ status, start }: CampaignState): void {
+export function requireOpen({ status, start }: CampaignState): void {
   if (status !== 'ready' && !isResumable(status))
     throw new BelayError('wrong_state', `${start.id} is ${status}, so it cannot take more work.`);
 }

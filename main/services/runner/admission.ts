@@ -32,7 +32,7 @@ export async function admit(mode: Mode, request: RunRequest): Promise<Admission>
     );
   // A campaign can be resumed by name even when its plan was drafted, or has since been moved.
   const named = id ? readSummary(findCampaign(id)) : resume && request.track ? unfinished(request.track) : undefined;
-  const { name, entries } = named ? { name: named.name, entries: [] } : await mode.intake(request);
+  const { name, entries } = named ? { name: named.name, entries: [] } : await intake(mode, request);
   const lease = await takeLease(join(projectFolder(repo), 'leases', `${mode.name}-${slug(name)}`));
   if (!lease)
     throw new BelayError(
@@ -57,6 +57,11 @@ export async function admit(mode: Mode, request: RunRequest): Promise<Admission>
     lease[Symbol.dispose]();
     throw error;
   }
+}
+
+async function intake(mode: Mode, request: RunRequest): ReturnType<Mode['intake']> {
+  if (request.issue === undefined) return mode.intake(request);
+  return (await import('../forge/issue-track.ts')).issueTrack(request, request.issue);
 }
 
 async function freeBranch(repo: string, wanted: string): Promise<string> {

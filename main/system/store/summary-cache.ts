@@ -27,8 +27,9 @@ export interface CachedSummary {
   rewrittenIn?: string;
 }
 
-/** Null for a campaign that nobody can have merged. */
-export function mergeCommitsOf({ merge, status, start, head }: CampaignState): MergeCommits | null {
+/** Null for a campaign that nobody can have merged, or that its forge did. */
+export function mergeCommitsOf({ merge, status, start, head, forge }: CampaignState): MergeCommits | null {
+  if (forge.landed && !merge) return null;
   if (merge) {
     const { commit, tip, base_commit } = merge.intent;
     return { commit, tip, base_commit, intended: true };
