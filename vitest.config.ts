@@ -32,6 +32,7 @@ export default defineConfig({
       },
       { extends: true, test: { name: 'unit-mocking', include: mocking } },
       { extends: true, test: { name: 'fuzz', include: ['e2e/fuzz/*.test.ts'] } },
+      { extends: true, test: { name: 'forge', include: ['e2e/forge/*.test.ts'] } },
       { extends: true, test: { name: 'scenarios', include: ['e2e/scenarios/*.test.ts'] } },
     ],
   },

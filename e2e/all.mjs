@@ -24,6 +24,15 @@ const parts = {
     await run({ env: { PATH: [process.env.PATH, redis].flat().join(delimiter) } })`vitest run --project scenarios`;
   },
   specs: () => run({ env: { BELAY_THEMES: 'both' } })`node e2e/support/with-display.mjs playwright test`,
+  async forge() {
+    const programs = await fromCondaForge('forge', ['gitea', 'gh', 'glab', 'actionlint'], 'actionlint');
+    const prefix = join(programs, '..', 'descriptions');
+    const github = join(prefix, 'node_modules/@octokit/openapi/generated/api.github.com.json');
+    if (!existsSync(github)) await run`npm install --prefix ${prefix} --ignore-scripts @octokit/openapi@24`;
+    const env = { PATH: [process.env.PATH, programs].join(delimiter), BELAY_GITHUB_OPENAPI: github };
+    await run({ env })`vitest run --project forge`;
+    await run({ env })`node e2e/support/with-display.mjs playwright test forge`;
+  },
   install: () => run`tsx e2e/install/run.ts`,
   conformance: () => run`node e2e/conformance/run.mjs`,
   model: () => run`node e2e/model/run.mjs`,
@@ -31,7 +40,7 @@ const parts = {
     const node = await fromCondaForge(`node-${ltsMajor}`, `nodejs=${ltsMajor}`, 'node');
     const onLts = run({ env: { PATH: [node, process.env.PATH].join(delimiter) } });
     await onLts`node --version`;
-    await onLts`vitest run --tags-filter !slow`;
+    await onLts`vitest run --project !forge --tags-filter !slow`;
     await onLts`tsx e2e/install/run.ts tarball`;
   },
 };

@@ -1,4 +1,6 @@
 import { useState, type ReactNode } from 'react';
+import { IssueDialog } from '../forge/IssueDialog.tsx';
+import { LinkButton } from '../ui/LinkButton.tsx';
 import { Field } from '../ui/layout.tsx';
 import { Modal } from '../ui/Modal.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -7,6 +9,8 @@ import { startCampaign } from '../state/selection.ts';
 export default function NewTrack({ repo, onClose }: { repo: string; onClose: () => void }): ReactNode {
   const [goal, setGoal] = useState('');
   const action = useAction();
+  const [fromIssue, setFromIssue] = useState(false);
+  if (fromIssue) return <IssueDialog repo={repo} onClose={onClose} />;
   return (
     <Modal
       title="New track"
@@ -28,6 +32,7 @@ export default function NewTrack({ repo, onClose }: { repo: string; onClose: () 
           className="control resize-none"
         />
       </Field>
+      <LinkButton onClick={() => setFromIssue(true)}>Start from an issue instead</LinkButton>
     </Modal>
   );
 }

@@ -32,7 +32,11 @@ function Refusal({ campaign: { state } }: { campaign: LiveCampaign }): ReactNode
     startCampaign({
       repo: start.repo,
       mode: start.mode,
-      ...(state.forge.issue ? { issue: state.forge.issue.url } : goal ? { goal } : { track: work.track?.path ?? start.name }),
+      ...(state.forge.issue
+        ? { issue: state.forge.issue.url }
+        : goal
+          ? { goal }
+          : { track: work.track?.path ?? start.name }),
     });
   return (
     <Page>

@@ -5,6 +5,7 @@ import { needsAttention } from '#shared/ledger/state.ts';
 import { listSome, plural, shortHash } from '#shared/text.ts';
 import { leftOutWords } from '#shared/wording/review.ts';
 import { api } from '../api/client.ts';
+import { PullRequestBar, PullRequestButton } from '../forge/PullRequestBar.tsx';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 import { selectCampaign } from '../state/selection.ts';
 import { Button } from '../ui/Button.tsx';
@@ -16,12 +17,13 @@ import { TargetSelect } from './TargetSelect.tsx';
 import { useMergePreview, useMergeTarget, type Notes } from './store.ts';
 
 function mergeStatusLine(
-  { state: { merge }, summary }: LiveCampaign,
+  { state: { merge, forge }, summary }: LiveCampaign,
   base: string | undefined,
   preview: MergePreview | null | undefined,
   error: Error | undefined,
 ): [Tone, string] {
   const { status } = summary;
+  if (forge.landed && !merge) return ['good', `Merged on the forge. Pull \`${summary.base}\` to get it.`];
   if (status === 'merged')
     return [
       'good',
@@ -88,6 +90,7 @@ export function MergeBar({
             Resolve with the agent
           </Button>
         )}
+        {open && <PullRequestButton state={state} />}
         {open && (
           <Button
             look={preview?.conflicts.length ? 'plain' : 'primary'}
@@ -110,6 +113,7 @@ export function MergeBar({
           <span className="min-w-0 wrap-anywhere">{leftOutWords(preview)}</span>
         </p>
       )}
+      <PullRequestBar state={state} />
       <Alert problem={action.problem ?? error} />
       {merging && <MergeDialog state={state} target={target} onClose={() => setMerging(false)} />}
     </div>

@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import type { CampaignList } from '#shared/api/campaigns.ts';
+import { hasOpenPullRequest } from '#shared/forge/state.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { api, onEvent } from '../api/client.ts';
 import { reportFailure } from './shell.ts';
@@ -39,11 +40,19 @@ function noticeMergesByHand(): void {
   }
 }
 
+/** A pull request that has ended arrives as an event too. A forge that is out of reach is reported in the review. */
+function noticeEndedPullRequests(): void {
+  const ids = useCampaigns.getState().campaigns.flatMap((it) => (hasOpenPullRequest(it) ? it.id : []));
+  if (ids.length > 0) api.forge.refresh({ ids, unlessRecent: true }).catch(() => {});
+}
+
 export async function followCampaigns(): Promise<void> {
   onEvent('campaign', ({ campaign }) => upsert(campaign));
   onEvent('damaged', () => reportFailure(readAll()));
   window.addEventListener('focus', noticeMergesByHand);
+  window.addEventListener('focus', noticeEndedPullRequests);
   await readAll();
+  noticeEndedPullRequests();
   // A campaign has its flag for as long as its status is `gave_up`.
   useCampaigns.setState(({ campaigns }) => ({
     loaded: true,

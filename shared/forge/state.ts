@@ -1,5 +1,6 @@
 import type { Row } from '../ledger/rows.ts';
 import type { CampaignState } from '../ledger/state.ts';
+import type { Campaign } from '../ledger/summary.ts';
 import type { Destination, IssueLink, PullRequestLink } from './rows.ts';
 
 export interface ForgeState {
@@ -48,4 +49,8 @@ export function foldForge(state: CampaignState, row: Row): void {
       break;
     default:
   }
+}
+
+export function hasOpenPullRequest({ pull_request, status }: Campaign): boolean {
+  return pull_request?.state === 'open' && status !== 'discarded';
 }

@@ -70,12 +70,18 @@ export function addedGateAwaited({ start, waitingAt }: CampaignState): boolean {
   return !!waitingAt && !!findGate(start.pack, waitingAt)?.added_in;
 }
 
-/** A merge of part of a campaign must not get round the project's gates that only a person can pass. */
-export function requireApprovals({ start, verdicts, head, status }: CampaignState): void {
+/** The project's gates that only a person can pass, and that nobody has passed for this work. */
+export function approvalsLacking({ start, verdicts, head, status }: CampaignState): string[] {
   // Only a person's own commits can change a branch that is ready, and those need no approval.
   const approved = (name: string): boolean =>
     verdicts[name]?.verdict === 'pass' && (verdicts[name].tree === head.tree || status === 'ready');
-  const open = addedGatesOnWork(start.pack).flatMap(({ name, command }) => (command || approved(name) ? [] : name));
+  return addedGatesOnWork(start.pack).flatMap(({ name, command }) => (command || approved(name) ? [] : name));
+}
+
+/** A merge of part of a campaign must not get round those gates. */
+export function requireApprovals(state: CampaignState): void {
+  const { start, status } = state;
+  const open = approvalsLacking(state);
   if (open.length === 0) return;
   const remedy = status === 'waiting' ? `Approve it with \`belay approve ${start.id}\`` : 'Let the campaign finish';
   throw new BelayError(

@@ -7,10 +7,15 @@ export function pullRequestWords({ number, state }: PullRequestLink): string {
 }
 
 export function destinationWords({ forge, remote, head, branch, repo, base }: Destination): Record<string, string> {
-  return { 'Pushes to': `${branch} in ${forge}/${head} (${remote})`, 'Pull request for': `${base} in ${forge}/${repo}` };
+  return {
+    'Pushes to': `${branch} in ${forge}/${head} (${remote})`,
+    'Pull request for': `${base} in ${forge}/${repo}`,
+  };
 }
 
 export function feedbackHeading({ kind, from, path, line }: Feedback): string {
   const place = path === undefined ? '' : ` on ${path}${line ? `:${line}` : ''}`;
-  return kind === 'check' ? `The check ${from} failed${place}` : `${from} ${kind === 'review' ? 'reviewed' : 'commented'}${place}`;
+  return kind === 'check'
+    ? `The check ${from} failed${place}`
+    : `${from} ${kind === 'review' ? 'reviewed' : 'commented'}${place}`;
 }

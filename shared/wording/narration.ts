@@ -5,6 +5,7 @@ import { capitalize, formatDuration, listSome, plural, shortHash } from '../text
 import { agentWords } from './agents.ts';
 import { statusWords } from './campaign.ts';
 import { describeProof } from './evidence.ts';
+import { pullRequestWords } from './forge.ts';
 import { verdictWords } from './research.ts';
 
 export interface Narration {

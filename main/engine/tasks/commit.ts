@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { closingOnly } from '#shared/forge/references.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { tickTasks } from '#shared/schemas/track.ts';
 import type { Cursor } from '#shared/tasks/rows.ts';
@@ -39,8 +40,13 @@ export function commitSlice(state: LaneState, cursor: Cursor): CommitAction {
           ),
         }
       : {},
-    message: paragraphs.filter(Boolean).join('\n\n'),
+    message: closingOnly(paragraphs.filter(Boolean).join('\n\n'), usersWords(state)),
   };
+}
+
+/** A forge closes the issues that a commit says it fixes. Only the user's own plan may ask for that. */
+function usersWords({ forge, work: { track } }: LaneState): string {
+  return forge.issue || !track ? '' : `${track.plan}\n${track.spec}`;
 }
 
 /** A first line that is too long is ended at a word, and stands whole in the body. Only Belay writes the trailers. */

@@ -12,6 +12,7 @@ import {
   statusWords,
   workTally,
 } from '#shared/wording/campaign.ts';
+import { pullRequestWords } from '#shared/wording/forge.ts';
 import { formatScore } from '#shared/wording/research.ts';
 import { columns, paint } from './terminal.ts';
 
@@ -30,6 +31,10 @@ export function summaryText(campaign: Campaign): string {
     [title, tally],
     ['Time', formatDuration(campaign.elapsed_ms)],
     ['Spend', spendWords(campaign.spend)],
+    ...(campaign.issue ? [['Issue', campaign.issue.url]] : []),
+    ...(campaign.pull_request
+      ? [['Forge', `${pullRequestWords(campaign.pull_request)} ${campaign.pull_request.url}`]]
+      : []),
     ...(report ? [['Report', report]] : []),
   ];
   return [
@@ -68,6 +73,8 @@ function countCommits({ tasks, experiments }: Campaign): number {
 
 function nextStep(campaign: Campaign): string {
   const { id, status, ledger } = campaign;
+  if (status === 'ready' && campaign.pull_request?.state === 'open')
+    return `Comments and checks:     belay feedback ${id}\nUpdate the pull request: belay pr ${id}`;
   if (status === 'ready') return countCommits(campaign) > 0 ? `Next: belay review ${id}\nThen: belay merge ${id}` : '';
   if (status === 'waiting')
     return `What the agent drafted, if anything, is in ${campaignFiles(dirname(ledger)).draft}\nNext: belay approve ${id}`;
@@ -88,13 +95,13 @@ export function campaignsText(campaigns: Campaign[]): string {
   if (campaigns.length === 0)
     return 'No campaigns yet. `belay tracks` lists what you can run, and `belay demo` shows how it goes.';
   const rows = campaigns.map((campaign) => {
-    const { id, status, signal, elapsed_ms, branch } = campaign;
+    const { id, status, signal, elapsed_ms, branch, pull_request } = campaign;
     return [
       id,
       signal && status === 'gave_up' ? `${status} (${signal})` : status,
       workTally(campaign).tally,
       formatDuration(elapsed_ms),
-      branch,
+      pull_request ? `${branch} (#${pull_request.number}, ${pull_request.state})` : branch,
     ];
   });
   return columns([['ID', 'STATUS', 'WORK', 'TIME', 'BRANCH'], ...rows]);

@@ -49,7 +49,12 @@ export async function takeHandCommits(ledger: Ledger): Promise<void> {
 }
 
 /** Makes `tip`, which people have made and `branch` describes, the campaign's tip. */
-export async function moveBranch(ledger: Ledger, tip: string, branch: Description, inWorkspace?: string): Promise<void> {
+export async function moveBranch(
+  ledger: Ledger,
+  tip: string,
+  branch: Description,
+  inWorkspace?: string,
+): Promise<void> {
   const { state } = ledger;
   requireBetweenSteps(state);
   await setRef(state.start.repo, campaignRef(state, 'branch'), tip);

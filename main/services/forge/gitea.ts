@@ -26,7 +26,9 @@ function pullRequestOf({ number = 0, html_url = '', state, merged, body = '', he
 }
 
 /** A server may be set to give fewer than `limit`, so only a page with nothing new is known to be the last. */
-async function allPages<T extends { id?: number }>(read: (page: number) => Promise<T[] | null | undefined>): Promise<T[]> {
+async function allPages<T extends { id?: number }>(
+  read: (page: number) => Promise<T[] | null | undefined>,
+): Promise<T[]> {
   let all: T[] = [];
   for (let page = 1; ; page++) {
     const before = all.length;
@@ -53,16 +55,31 @@ export function connect({ apiUrl, fetch }: Connection): Forge {
     },
 
     async issue(path, number) {
-      const { title = '', html_url = '', user, body = '', pull_request } = (await repos.issueGetIssue(...split(path), number)).data;
+      const {
+        title = '',
+        html_url = '',
+        user,
+        body = '',
+        pull_request,
+      } = (await repos.issueGetIssue(...split(path), number)).data;
       const comments = (await conversation(repos, path, number)).map(({ from, text }) => ({ author: from, text }));
-      return { number, title, url: html_url, author: nameOf(user), text: body, isPullRequest: !!pull_request, comments };
+      return {
+        number,
+        title,
+        url: html_url,
+        author: nameOf(user),
+        text: body,
+        isPullRequest: !!pull_request,
+        comments,
+      };
     },
 
     pullRequest: async (path, number) => pullRequestOf((await repos.repoGetPullRequest(...split(path), number)).data),
 
     async findOpen({ head, branch, repo }) {
       const open = await allPages(
-        async (page) => (await repos.repoListPullRequests(...split(repo), { state: 'open', sort: 'oldest', page, limit })).data,
+        async (page) =>
+          (await repos.repoListPullRequests(...split(repo), { state: 'open', sort: 'oldest', page, limit })).data,
       );
       const found = open.find((it) => it.head?.label === branch && sameRepository(head, it.head.repo?.full_name));
       return found && pullRequestOf(found);
@@ -70,7 +87,12 @@ export function connect({ apiUrl, fetch }: Connection): Forge {
 
     async openDraft({ head, branch, repo, base }, { title, body }) {
       const from = head === repo ? branch : `${ownerAndName(head).owner}:${branch}`;
-      const { data } = await repos.repoCreatePullRequest(...split(repo), { head: from, base, title: `WIP: ${title}`, body });
+      const { data } = await repos.repoCreatePullRequest(...split(repo), {
+        head: from,
+        base,
+        title: `WIP: ${title}`,
+        body,
+      });
       return pullRequestOf(data);
     },
 
@@ -101,7 +123,9 @@ async function conversation(repos: Repos, path: string, number: number): Promise
 }
 
 async function reviews(repos: Repos, path: string, number: number): Promise<FoundFeedback[]> {
-  const all = await allPages(async (page) => (await repos.repoListPullReviews(...split(path), number, { page, limit })).data);
+  const all = await allPages(
+    async (page) => (await repos.repoListPullReviews(...split(path), number, { page, limit })).data,
+  );
   const found: FoundFeedback[] = [];
   const comments: PullReviewComment[] = [];
   for (const { id = 0, state, dismissed, user, body = '', html_url = '', comments_count } of all) {

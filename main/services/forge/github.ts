@@ -50,7 +50,9 @@ export function connect({ apiUrl, fetch }: Connection): Forge {
     async openIssues(path) {
       const query = { ...ownerAndName(path), state: 'open', sort: 'updated', per_page } as const;
       const { data } = await client.request('GET /repos/{owner}/{repo}/issues', query);
-      return data.flatMap(({ number, title, html_url, pull_request }) => (pull_request ? [] : { number, title, url: html_url }));
+      return data.flatMap(({ number, title, html_url, pull_request }) =>
+        pull_request ? [] : { number, title, url: html_url },
+      );
     },
 
     async issue(path, number) {
@@ -74,7 +76,12 @@ export function connect({ apiUrl, fetch }: Connection): Forge {
     },
 
     async findOpen({ head, branch, repo }) {
-      const query = { ...ownerAndName(repo), state: 'open', head: `${ownerAndName(head).owner}:${branch}`, per_page } as const;
+      const query = {
+        ...ownerAndName(repo),
+        state: 'open',
+        head: `${ownerAndName(head).owner}:${branch}`,
+        per_page,
+      } as const;
       const pulls = await client.paginate('GET /repos/{owner}/{repo}/pulls', query);
       const found = pulls.find((it) => it.head.ref === branch && sameRepository(head, it.head.repo?.full_name));
       return found && pullRequestOf(found);
@@ -95,7 +102,11 @@ export function connect({ apiUrl, fetch }: Connection): Forge {
     },
 
     async edit(path, pull_number, text) {
-      await client.request('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', { ...ownerAndName(path), pull_number, ...text });
+      await client.request('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', {
+        ...ownerAndName(path),
+        pull_number,
+        ...text,
+      });
     },
 
     // One after the other, as GitHub's secondary rate limits ask.
@@ -183,7 +194,11 @@ async function failedChecks(client: Client, repo: Repo, ref: string): Promise<Fo
 }
 
 async function failedStatuses(client: Client, repo: Repo, ref: string): Promise<FoundFeedback[]> {
-  const newestFirst = await client.paginate('GET /repos/{owner}/{repo}/commits/{ref}/statuses', { ...repo, ref, per_page });
+  const newestFirst = await client.paginate('GET /repos/{owner}/{repo}/commits/{ref}/statuses', {
+    ...repo,
+    ref,
+    per_page,
+  });
   const latest = new Map(newestFirst.toReversed().map((it) => [it.context, it]));
   return [...latest.values()]
     .filter(({ state }) => state === 'failure' || state === 'error')

@@ -162,7 +162,13 @@ async function failedChecks(options: Options, repo: string, { number, commit }: 
       if (error instanceof ForgeError && [302, 403, 404, 413].includes(error.status)) return '';
       throw error;
     });
-    found.push({ id: `job ${job.id}`, kind: 'check', from: job.name, text: lastLines(log, logLines), url: job.web_url });
+    found.push({
+      id: `job ${job.id}`,
+      kind: 'check',
+      from: job.name,
+      text: lastLines(log, logLines),
+      url: job.web_url,
+    });
   }
   const statuses = await new Commits(options).allStatuses(project, commit, { perPage } as object);
   for (const { id, name, status, allow_failure, description, target_url } of withoutRepeats(statuses))

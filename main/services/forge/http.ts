@@ -46,7 +46,7 @@ export function forgeFetch(access: Access): typeof fetch {
     const body = await request.text();
     const waitsMs = [...access.waitsMs];
     let url = new URL(request.url);
-    for (let redirects = 0; ; ) {
+    for (let redirects = 0; ;) {
       const answer = await ask(access, url, request, body).catch((error: unknown) => {
         if (error instanceof ForgeError) throw error;
         return unanswered(access, error);
@@ -77,7 +77,10 @@ async function ask({ site, token, apiUrl, signal }: Access, url: URL, request: R
       `${site.host} sent Belay on to ${url.origin}${url.pathname}, which is outside its API, so Belay did not go. Check \`url\` under [forges."${site.host}"].`,
     );
   if (Number(url.searchParams.get('page')) > limits.forgePages)
-    throw new ForgeError(413, `${site.host} has more than ${limits.forgePages} pages of ${url.pathname}, which is the limit.`);
+    throw new ForgeError(
+      413,
+      `${site.host} has more than ${limits.forgePages} pages of ${url.pathname}, which is the limit.`,
+    );
   const headers = {
     ...Object.fromEntries(request.headers),
     'user-agent': 'belay',
@@ -90,7 +93,8 @@ async function ask({ site, token, apiUrl, signal }: Access, url: URL, request: R
     signal: AbortSignal.any([signal, AbortSignal.timeout(limits.forgeSeconds * 1000)]),
   });
   const bytes = await readAtMost(plainBody(answer), limits.forgeAnswerBytes);
-  if (!bytes) throw new ForgeError(413, `${site.host} answered with more than ${formatBytes(limits.forgeAnswerBytes)}.`);
+  if (!bytes)
+    throw new ForgeError(413, `${site.host} answered with more than ${formatBytes(limits.forgeAnswerBytes)}.`);
   const status = answer.statusCode ?? 0;
   const text = redact(bytes.toString(), token ? spellingsOf({ value: token }) : []);
   // A job's log is the one answer that is not JSON.
@@ -129,11 +133,15 @@ function failureWords({ site, token, apiUrl }: Access, url: URL, answer: Answer)
   const limitedMs = rateLimitMs(answer);
   if (limitedMs !== null)
     return `${host}’s rate limit is used up. Try again in ${formatDuration(limitedMs)}.${token ? '' : ` A token raises the limit. ${tokenRemedy(site)}`}`;
-  const what = url.href.slice(apiUrl.length + 1).split('?')[0]?.replaceAll('%2F', '/');
+  const what = url.href
+    .slice(apiUrl.length + 1)
+    .split('?')[0]
+    ?.replaceAll('%2F', '/');
   if (!token && [401, 403, 404].includes(status))
     return `${host} did not show ${what}, and Belay has no token for it. ${tokenRemedy(site)}`;
   if (status === 401) return `${host} did not accept your token, which may have expired. ${tokenRemedy(site)}`;
-  if (status === 403) return `${host} does not let your token do that with ${what}.${said} Check its scopes, and your rights there.`;
+  if (status === 403)
+    return `${host} does not let your token do that with ${what}.${said} Check its scopes, and your rights there.`;
   if (status === 404) return `${host} has no ${what}, or your token may not see it.`;
   if (status >= 500) return `${host} is failing (HTTP ${status}). Nothing is lost, so try again later.`;
   return `${host} refused the request for ${what} (HTTP ${status}).${said}`;

@@ -19,7 +19,11 @@ export async function listIssues(repo: string, signal: AbortSignal): Promise<Iss
 }
 
 /** `wanted` is a number, with or without `#`, or the address of an issue's page. */
-export async function readIssue(repo: string, wanted: string, signal: AbortSignal): Promise<{ issue: Issue; link: IssueLink }> {
+export async function readIssue(
+  repo: string,
+  wanted: string,
+  signal: AbortSignal,
+): Promise<{ issue: Issue; link: IssueLink }> {
   const { session, path, number } = await locate(repo, wanted, signal);
   const issue = await session.forge.issue(path, number);
   if (issue.isPullRequest) throw new BelayError('usage', `#${number} of ${path} is a pull request. Give an issue.`);
@@ -29,7 +33,11 @@ export async function readIssue(repo: string, wanted: string, signal: AbortSigna
   return { issue, link: { forge, repo: path, number, url, title: oneLine(visibleText(issue.title)) } };
 }
 
-async function locate(repo: string, wanted: string, signal: AbortSignal): Promise<{ session: Session; path: string; number: number }> {
+async function locate(
+  repo: string,
+  wanted: string,
+  signal: AbortSignal,
+): Promise<{ session: Session; path: string; number: number }> {
   const digits = /^#?(\d{1,9})$/.exec(wanted)?.[1];
   if (digits) {
     const { session, repo: path } = await findRoute(repo, { base: await currentBranch(repo) }, signal);
@@ -40,7 +48,10 @@ async function locate(repo: string, wanted: string, signal: AbortSignal): Promis
   if (isUrl && !address) throw unknownForge(wanted);
   const [, path = '', number] = /^(.+?)(?:\/-)?\/(?:issues|work_items)\/(\d{1,9})$/.exec(address?.path ?? '') ?? [];
   if (!address || !isRepositoryPath({ site: address.site, path }))
-    throw new BelayError('usage', `"${keepStart(wanted.replace(/\/\/[^/]*@/, '//'), 200)}" is neither an issue’s number nor the address of its page.`);
+    throw new BelayError(
+      'usage',
+      `"${keepStart(wanted.replace(/\/\/[^/]*@/, '//'), 200)}" is neither an issue’s number nor the address of its page.`,
+    );
   const session = await connect(address.site, signal);
   return { session, path: (await session.forge.repository(path)).path, number: Number(number) };
 }

@@ -37,7 +37,12 @@ export async function readRemotes(repo: string): Promise<Remote[]> {
         const address = addressOf(url, sites) ?? addressOf(original, sites);
         return address && isRepositoryPath(address) ? { ...address, url } : null;
       };
-      return { name, url: push.text, fetch: endpoint(fetch.text, written), push: endpoint(push.text, writtenForPush || written) };
+      return {
+        name,
+        url: push.text,
+        fetch: endpoint(fetch.text, written),
+        push: endpoint(push.text, writtenForPush || written),
+      };
     }),
   );
 }
@@ -84,7 +89,10 @@ export async function findRoute(repo: string, { base, remote, to }: Wanted, sign
   const chosen = remote ?? all.find(({ name }) => name === (pushRemote || pushDefault))?.name;
   const ordered = preferring(all, [chosen ?? '', 'origin', tracked]);
   if (chosen !== undefined && ordered[0]?.name !== chosen)
-    throw new BelayError('usage', `${repo} has no remote "${chosen}". Its remotes are: ${listSome(all.map(({ name }) => name)) || 'none'}.`);
+    throw new BelayError(
+      'usage',
+      `${repo} has no remote "${chosen}". Its remotes are: ${listSome(all.map(({ name }) => name)) || 'none'}.`,
+    );
   // Work must not go to some other remote just because the usual one is on a forge that Belay has not been told of.
   const [first] = ordered;
   if (!first?.push) throw noForge(repo, first ? [first] : []);
@@ -104,7 +112,9 @@ export async function findRoute(repo: string, { base, remote, to }: Wanted, sign
 
   const { path, parent } = head.found;
   const fetchedFrom = (name: string): string[] =>
-    all.flatMap((it) => (it.name === name && onSite(it.fetch) && it.fetch.path !== head.push.path ? it.fetch.path : []));
+    all.flatMap((it) =>
+      it.name === name && onSite(it.fetch) && it.fetch.path !== head.push.path ? it.fetch.path : [],
+    );
   const likely = [...['upstream', tracked, head.name].flatMap(fetchedFrom), parent ?? [], path].flat();
   const target = to ?? likely[0] ?? path;
   if (!isRepositoryPath({ site: session.site, path: target }))

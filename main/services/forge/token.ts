@@ -36,7 +36,10 @@ const programs: Partial<Record<Site['kind'], Program>> = {
 export async function findToken(site: Site): Promise<string | null> {
   const token = (site.tokenEnv ? process.env[site.tokenEnv] : await askProgram(site))?.trim();
   if (token && !/^[!-~]+$/.test(token))
-    throw new BelayError('bad_settings', `The token for ${site.host} holds characters that no token has. ${tokenRemedy(site)}`);
+    throw new BelayError(
+      'bad_settings',
+      `The token for ${site.host} holds characters that no token has. ${tokenRemedy(site)}`,
+    );
   return token || null;
 }
 

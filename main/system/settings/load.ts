@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, resolve, sep } from 'node:path';
 import type { ResearchSpec } from '#shared/autoresearch/spec.ts';
+import { BelayError } from '#shared/errors.ts';
 import {
   projectFileSchema,
   projectGrantsSchema,
@@ -34,7 +35,19 @@ export function userConfigPath(): string {
 }
 
 export function loadUserConfig(): UserConfig {
-  return readToml(userConfigPath(), userConfigSchema, 'bad_settings');
+  const user = readToml(userConfigPath(), userConfigSchema, 'bad_settings');
+  requireForgeTokensKeptOut(user);
+  return user;
+}
+
+function requireForgeTokensKeptOut({ forges = {}, projects = {}, agents = {} }: UserConfig): void {
+  const granted = [...Object.values(projects), ...Object.values(agents)].flatMap(({ env = [] }) => env);
+  for (const [host, { token_env }] of Object.entries(forges))
+    if (token_env && granted.includes(token_env))
+      throw new BelayError(
+        'bad_settings',
+        `${userConfigPath()}: forges."${host}".token_env: ${token_env} is also granted to a sandbox with \`env\`, and a forge's token must stay outside. Give the sandbox a token of its own, in another variable.`,
+      );
 }
 
 export function expandPath(path: string, base: string): string {

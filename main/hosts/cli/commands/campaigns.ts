@@ -7,6 +7,7 @@ import { reviewText } from '../review-text.ts';
 import { api, campaignId, print, repositoryIfAny, repositoryOf, subcommand, type CommonOptions } from '../session.ts';
 import { narrate } from '../terminal.ts';
 import { mentionSelfReported } from './ledger.ts';
+import { askForges, catchUpWithForge } from './pull-request.ts';
 
 export function addCampaignCommands(program: Command): void {
   subcommand(program, 'status [id]', 'list the campaigns, or show one').action(
@@ -38,9 +39,11 @@ export function addCampaignCommands(program: Command): void {
 
   subcommand(program, 'review <id>', 'fetch a campaign’s branch, and sum up the evidence')
     .option('--into <branch>', 'check it against this branch instead of its base')
-    .action(async (wanted: string, options: CommonOptions & { into?: string }) =>
-      print(options, await api.review.open({ id: await campaignId(wanted, options), into: options.into }), reviewText),
-    );
+    .action(async (wanted: string, options: CommonOptions & { into?: string }) => {
+      const id = await campaignId(wanted, options);
+      await catchUpWithForge(id);
+      print(options, await api.review.open({ id, into: options.into }), reviewText);
+    });
 
   subcommand(program, 'merge <id>', 'run the gates on the merged result, and merge it')
     .option('--into <branch>', 'merge into this branch instead of the base, as when that was renamed')
@@ -66,7 +69,8 @@ export function addCampaignCommands(program: Command): void {
 
 async function showCampaign(wanted: string, options: CommonOptions): Promise<void> {
   const id = await campaignId(wanted, options);
-  const campaign = await api.campaigns.get({ id });
+  let campaign = await api.campaigns.get({ id });
+  if (await askForges([campaign])) campaign = await api.campaigns.get({ id });
   const refusal = campaign.status === 'refused' && (await api.campaigns.refusal({ id }));
   // A bug in the runner is not a bug in this command, so it does not get that exit code.
   if (refusal) throw new BelayError(refusal.code === 'bug' ? 'environment' : refusal.code, refusal.message);
@@ -75,10 +79,12 @@ async function showCampaign(wanted: string, options: CommonOptions): Promise<voi
 
 async function listCampaigns(options: CommonOptions): Promise<void> {
   const repo = await repositoryIfAny(options);
-  const [{ campaigns, damaged }] = await Promise.all([
+  const [list] = await Promise.all([
     api.campaigns.listCurrent({ repo }),
     repo && !options.json && mentionSelfReported(repo),
   ]);
+  const asked = await askForges(list.campaigns, { unlessRecent: true });
+  const { campaigns, damaged } = asked ? await api.campaigns.list({ repo }) : list;
   for (const text of lateRefusals(campaigns)) narrate({ tone: 'warning', text });
   for (const { message } of damaged) narrate({ tone: 'warning', text: message });
   const begun = campaigns.filter(({ status }) => status !== 'refused');

@@ -7,6 +7,7 @@ import { addNightCommands } from './night.ts';
 import { addPackCommands } from './packs.ts';
 import { addProjectCommands } from './project.ts';
 import { addProveCommand } from './prove.ts';
+import { addPullRequestCommands } from './pull-request.ts';
 import { addRunCommands } from './run.ts';
 import { addServeCommand } from './serve.ts';
 
@@ -14,6 +15,7 @@ import { addServeCommand } from './serve.ts';
 export const groups = [
   addRunCommands,
   addCampaignCommands,
+  addPullRequestCommands,
   addProveCommand,
   addProjectCommands,
   addAgentCommands,

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import { printable } from '#main/system/platform/printable.ts';
 import type { ProvedChange } from '#shared/api/prove.ts';
 import { exitCodes } from '#shared/errors.ts';
 import type { Doubt } from '#shared/proof/doubts.ts';
-import { escapeMarkdown, listSome, shortHash } from '#shared/text.ts';
+import { listSome, shortHash } from '#shared/text.ts';
 import { api, print, projectOf, subcommand, type CommonOptions } from '../session.ts';
 import { marked } from '../terminal.ts';
 
@@ -21,7 +20,8 @@ export function addProveCommand(program: Command): void {
     .action(async (range: string | undefined, options: ProveOptions) => {
       const { each, task, markdown } = options;
       const changes = await api.terminal.prove({ ...(await projectOf(options)), range, each, task });
-      print(options, changes, () => changes.map(markdown ? asMarkdown : asText).join('\n\n'));
+      const summary = markdown && (await import('#main/engine/reports/summary.ts')).summaryOfChanges(changes);
+      print(options, changes, () => summary || changes.map(asText).join('\n\n'));
       if (changes.some(({ proof }) => proof === 'failed')) process.exitCode = exitCodes.refused;
     });
 }
@@ -48,9 +48,4 @@ function details({ reason, doubts, evidence }: ProvedChange): string[] {
 
 function asText(change: ProvedChange): string {
   return marked({ tone: tones[change.proof], text: [headline(change), ...details(change)].join('\n') });
-}
-
-function asMarkdown(change: ProvedChange): string {
-  const text = (line: string): string => escapeMarkdown(printable(line));
-  return [`### ${text(headline(change))}`, '', ...details(change).map((line) => `- ${text(line)}`)].join('\n');
 }

@@ -29,6 +29,7 @@ function withStartFlags(command: Command): Command {
 export function addRunCommands(program: Command): void {
   withStartFlags(subcommand(program, 'run [tracks...]', 'carry out tracks, each given by name or by its plan’s path'))
     .option('--goal <text>', 'have the agent draft the plan, for you to approve')
+    .option('--issue <number-or-url>', 'make the track from an issue on your forge, for you to approve')
     .action(async (tracks: string[], options: RunOptions) => {
       const input = { ...options, ...(await projectOf(options)) };
       if (tracks.length > 1) await runSeveral({ ...input, tracks }, options);
