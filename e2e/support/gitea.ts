@@ -47,12 +47,17 @@ export async function startGitea() {
     ...Object.entries(values).map(([key, value]) => `${key} = ${value}`),
   ]);
   writeFileSync(config, lines.join('\n'));
-  const gitea = execa({ env: { PATH: process.env.PATH, HOME: folder, USER: userInfo().username }, extendEnv: false, cwd: folder });
+  const gitea = execa({
+    env: { PATH: process.env.PATH, HOME: folder, USER: userInfo().username },
+    extendEnv: false,
+    cwd: folder,
+  });
   await gitea`gitea --config ${config} migrate`;
   const tokens = { owner: '', other: '' };
   for (const name of Object.keys(tokens)) {
     const flags = ['--random-password', '--must-change-password=false', '--access-token'];
-    const { stdout } = await gitea`gitea --config ${config} admin user create --username ${name} --email ${name}@example.com ${flags}`;
+    const { stdout } =
+      await gitea`gitea --config ${config} admin user create --username ${name} --email ${name}@example.com ${flags}`;
     tokens[name] = /\b[0-9a-f]{40}\b/.exec(stdout)[0];
   }
   const server = gitea({ reject: false, all: true })`gitea --config ${config} web`;
@@ -69,7 +74,8 @@ export async function startGitea() {
     return text.startsWith('<') ? text : text && JSON.parse(text);
   };
   const [owner, other] = [as('owner'), as('other')];
-  const signedIn = (user: keyof typeof tokens, path: string) => `${url.replace('//', `//${user}:${tokens[user]}@`)}/${path}.git`;
+  const signedIn = (user: keyof typeof tokens, path: string) =>
+    `${url.replace('//', `//${user}:${tokens[user]}@`)}/${path}.git`;
   let count = 0;
 
   return {
