@@ -104,7 +104,7 @@ test('an issue becomes a pull request, its review becomes tasks, and a squash en
   const opened = await owner('GET', `${api}/pulls/3`);
   expect(opened).toMatchObject({ draft: true, title: 'WIP: Count to one' });
   expect(opened.body).toMatch(
-    /## Summary[^]*Closes #2\.[^]*Add one \| \*\*proven[^]*## Testing[^]*one works[^]*\d caught[^]*agent’s note[^]*Ask @[^]*## Checklist\n\n- \[ \] I have/,
+    /## Summary[^]*Closes #2\.[^]*Add one \| \*\*proven[^]*## Testing[^]*Failed before.*one[^]*\d caught[^]*one works[^]*agent’s note[^]*Ask @[^]*## Checklist\n\n- \[ \] I have/,
   );
   const page = await owner('POST', 'markup', { Mode: 'comment', Context: `/${project.path}`, Text: opened.body });
   expect([page.includes('<img'), page.match(/href="[^"#]*"/g)]).toEqual([false, [`href="/${project.path}/issues/2"`]]);

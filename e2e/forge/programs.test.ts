@@ -60,6 +60,6 @@ test('the documented job passes actionlint, and its last step writes the summary
   }
   expect([exitCodes, project.read(GITHUB_STEP_SUMMARY)]).toEqual([
     [0, 4],
-    expect.stringMatching(/^### \S+ proven[^]*passed with it: .*one works[^]*\n### \S+ failed/),
+    expect.stringMatching(/^### \S+ proven[^]*Caught by: .*one works[^]*\n### \S+ failed/),
   ]);
 });

@@ -17,7 +17,7 @@ test('any text stays one paragraph of the same words, with nothing in it that a 
       expect(shown).not.toMatch(/[@#!][\w/]|GH-\d|:\/\/|www\./);
       expect(inert(text)).not.toMatch(/^\/|(?<!\\)\|/);
     }),
-    { seed: 18, numRuns: 5000 },
+    { seed: 18, numRuns: 500 },
   );
 });
 

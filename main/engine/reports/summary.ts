@@ -37,12 +37,19 @@ function doubtText(doubt: Pick<Doubt, 'text' | 'path' | 'line'> & { kind: keyof 
   return `${fromModel ? 'A model objects' : kindWords[doubt.kind]}: ${doubt.text}${placed(doubt)}`;
 }
 
-function evidenceBullets(evidence: Evidence, safe: Safe): string[] {
+/** `red` is what failed before the code was written. It stands in where the old source could not even load the tests. */
+function evidenceBullets(evidence: Evidence, safe: Safe, red: string[] = []): string[] {
   const { failedBefore, mutation, exitCodesOnly, excused, opinion } = evidence;
   const met = opinion?.criteria.filter((it) => it.met).length;
+  const catchers = [...new Set(mutation.mutants.flatMap(({ fate, test }) => (fate === 'caught' && test) || []))];
   const lines = [
     failedBefore.length > 0 && `Failed without the change, and passed with it: ${listSome(failedBefore, 10)}`,
+    failedBefore.length === 0 &&
+      evidence.needed &&
+      red.length > 0 &&
+      `Failed before the code was written: ${listSome(red, 10)}`,
     mutation.mutants.length > 0 && `Planted faults (mutants): ${mutantTally(mutation.mutants)}.`,
+    catchers.length > 0 && `Caught by: ${listSome(catchers, 10)}`,
     mutation.note,
     ...mutation.mutants
       .filter(({ fate }) => fate === 'survived')
@@ -85,7 +92,7 @@ export function summaryOfCampaign(
     ...doubtList(state, safe),
     ...commitsByHand(state, safe),
   ];
-  const texts = fitSections([...above, ...evidenceList(tasks, safe)], bytes);
+  const texts = fitSections([...above, ...evidenceList(state, tasks, safe)], bytes);
   return { summary: texts.slice(0, above.length).join('\n\n'), evidence: texts.slice(above.length).join('\n\n') };
 }
 
@@ -147,11 +154,14 @@ function commitsByHand({ commits }: CampaignState, safe: Safe): Section[] {
   return unlessEmpty({ lead: '### Made or rewritten by people, after any proof\n', entries, rank: 3 });
 }
 
-function evidenceList(tasks: ReviewedTask[], safe: Safe): Section[] {
+function evidenceList({ receipts }: CampaignState, tasks: ReviewedTask[], safe: Safe): Section[] {
+  const reds = new Map(
+    receipts.flatMap((it) => (it.gate === 'red' && it.verdict === 'pass' ? [[it.subject, it.facts.names]] : [])),
+  );
   const entries = slicesOf(tasks).flatMap((slice) => {
-    const [{ evidence, proof }] = slice;
+    const [{ id, evidence, proof }] = slice;
     const bullets = [
-      ...(evidence ? [`- ${safe(evidence.reason)}`, ...evidenceBullets(evidence, safe)] : []),
+      ...(evidence ? [`- ${safe(evidence.reason)}`, ...evidenceBullets(evidence, safe, reds.get(id))] : []),
       ...slice.flatMap(({ note }) => (note ? `- The agent’s note, which nothing has checked: ${safe(note)}` : [])),
     ];
     const title = `**Task ${safe(slice.map(({ id }) => id).join(', '))}: ${proof}**`;

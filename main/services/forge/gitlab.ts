@@ -27,6 +27,9 @@ const perPage = 100;
 const developer = 30;
 const logLines = 60;
 
+/** Such a note is for the project's members, and must not reach a plan or a task that may be published. */
+const isInternal = (note: Record<string, unknown>): boolean => !!(note.internal ?? note.confidential);
+
 function pullRequestOf(it: Pick<MergeRequestSchema, 'iid' | 'web_url' | 'state' | 'description' | 'sha'>): PullRequest {
   // `locked` is an open one in the middle of being merged.
   const state = it.state === 'merged' || it.state === 'closed' ? it.state : 'open';
@@ -37,14 +40,21 @@ function optionsFor({ apiUrl, fetch }: Connection): Options {
   const requesterFn = createRequesterFn(
     (_, options) => Promise.resolve(options),
     async (endpoint, options) => {
-      const { searchParams = '', ...init } = options as RequestInit & { searchParams?: string };
-      const answer = await fetch(`${apiUrl}/${endpoint}${searchParams && `?${searchParams}`}`, init);
+      const {
+        prefixUrl,
+        searchParams = '',
+        ...init
+      } = options as RequestInit & { prefixUrl: string; searchParams?: string };
+      const answer = await fetch(
+        `${prefixUrl.replace(/\/$/, '')}/${endpoint}${searchParams && `?${searchParams}`}`,
+        init,
+      );
       const text = await answer.text();
       const body = (endpoint.endsWith('/trace') ? text : parseJson(text)) as string;
       return { body, status: answer.status, headers: Object.fromEntries(answer.headers) };
     },
   );
-  return { requesterFn, queryTimeout: null };
+  return { host: apiUrl.replace(/\/api\/v4$/, ''), requesterFn, queryTimeout: null };
 }
 
 export function connect(connection: Connection): Forge {
@@ -82,9 +92,8 @@ export function connect(connection: Connection): Forge {
         author: author.username,
         text: description ?? '',
         isPullRequest: false,
-        // An internal note is for the project's members, and must not reach a plan that may be published.
         comments: withoutRepeats(notes).flatMap((it) =>
-          it.system || it.internal ? [] : { author: it.author.username, text: it.body },
+          it.system || isInternal(it) ? [] : { author: it.author.username, text: it.body },
         ),
       };
     },
@@ -122,7 +131,7 @@ async function discussions(options: Options, repo: string, { number, url }: Pull
   return joinThreads(
     withoutRepeats(all).flatMap(({ id, notes = [] }) =>
       notes
-        .filter((note) => !note.system && !note.resolved && !note.internal)
+        .filter((note) => !note.system && !note.resolved && !isInternal(note))
         .map((note) => ({
           id: `note ${note.id}`,
           thread: id,

@@ -52,7 +52,9 @@ export function forgeFetch(access: Access): typeof fetch {
         return unanswered(access, error);
       });
       const { status, headers, text } = answer;
-      if (status >= 200 && status < 300) return new Response(text || null, { status, headers });
+      // Octokit works out the next page from a response's address, which its constructor does not take.
+      if (status >= 200 && status < 300)
+        return Object.defineProperty(new Response(text || null, { status, headers }), 'url', { value: url.href });
       const moved = status >= 300 && status < 400 && request.method === 'GET' && headers.get('location');
       if (moved && redirects++ < mostRedirects) {
         url = new URL(moved, url);

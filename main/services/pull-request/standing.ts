@@ -4,9 +4,8 @@ import { isAncestor } from '#main/system/git/refs.ts';
 import { stoppedFlag, type CampaignFiles } from '#main/system/store/campaign-files.ts';
 import { readState } from '#main/system/store/campaigns.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
-import { BelayError } from '#shared/errors.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
-import { takeHandCommits } from '../branch/hand-commits.ts';
+import { tryHandCommits } from '../branch/hand-commits.ts';
 import { keepUncommitted } from '../delivery/uncommitted.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import { webLink } from '../forge/untrusted.ts';
@@ -34,20 +33,14 @@ export async function recordStanding(ledger: Ledger, found: PullRequest): Promis
 }
 
 async function heldEverything(ledger: Ledger, { commit }: PullRequest): Promise<boolean> {
-  const isWhole = await takeHandCommits(ledger).then(
-    () => true,
-    (error: unknown) => {
-      if (error instanceof BelayError) return false;
-      throw error;
-    },
-  );
+  const isWhole = (await tryHandCommits(ledger)) === null;
   const { start, head, forge } = ledger.state;
   return (
     isWhole && (head.commit === commit || head.commit === forge.shared || isAncestor(start.repo, head.commit, commit))
   );
 }
 
-export const awaitsForge = ({ forge, status }: CampaignState): boolean =>
+const awaitsForge = ({ forge, status }: CampaignState): boolean =>
   !!forge.pullRequest && forge.pullRequest.state !== 'merged' && status !== 'discarded';
 
 /** For a reader. It asks the forge one question, and takes the campaign's lease only to record news. */

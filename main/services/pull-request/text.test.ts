@@ -31,7 +31,7 @@ test('the agent’s words are labelled, hold no credential, and cannot pass for 
   expect([title, body]).toEqual([
     'Maths',
     expect.stringMatching(
-      /\| 1: Add \\\| one \| \*\*proven[^]*The agent warns: Untried[^]*passed with it: .*one works[^]*agent’s note.*I used \\\[redacted/,
+      /\| 1: Add \\\| one \| \*\*proven[^]*The agent warns: .*Untried[^]*Failed before the code was written: .*one[^]*agent’s note.*I used \\\[redacted/,
     ),
   ]);
   expect(body).not.toMatch(/^\/|ghp_/m);

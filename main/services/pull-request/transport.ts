@@ -1,4 +1,5 @@
 import { git, type GitResult } from '#main/system/git/git.ts';
+import { resolveRef } from '#main/system/git/refs.ts';
 import { printable } from '#main/system/platform/printable.ts';
 import { redact, spellingsOf } from '#main/system/secrets/redact.ts';
 import { BelayError } from '#shared/errors.ts';
@@ -41,10 +42,14 @@ export class Transport {
 
   /** Fetches a branch into `ref`, and gives its tip. Null if there is no such branch. */
   async fetch(branch: string, ref: string): Promise<string | null> {
-    if (!(await this.tipOf(branch))) return null;
+    const tip = await this.tipOf(branch);
+    if (!tip || tip === (await resolveRef(this.#repo, ref))) return tip;
     const flags = ['--verbose', '--no-tags', '--no-prune', '--no-write-fetch-head'];
-    await this.#require(['fetch', ...flags, remote, `+refs/heads/${branch}:${ref}`]);
-    return (await git(this.#repo, ['rev-parse', '--verify', ref])).text;
+    const result = await this.#run(['fetch', ...flags, remote, `+refs/heads/${branch}:${ref}`]);
+    const fetched = await resolveRef(this.#repo, ref);
+    // Of two fetches at once, the second fails to move the ref.
+    if (result.exitCode !== 0 && fetched !== tip) throw this.#explained(result);
+    return fetched;
   }
 
   /** Moves one branch to `commit`, only if it is still at `over`. */
