@@ -46,6 +46,7 @@ test('the documented job passes actionlint, and its last step writes the summary
   expect(await execa({ input: workflow, reject: false })`actionlint -`).toMatchObject({ exitCode: 0, stdout: '' });
 
   await using project = new Project();
+  project.proveFully();
   const BASE = project.git('rev-parse', 'HEAD');
   const GITHUB_STEP_SUMMARY = join(project.folder, 'summary.md');
   const script = `belay() { node "${cli}" "$@"; }\n${parse(workflow).jobs.prove.steps.at(-1).run}`;

@@ -61,9 +61,10 @@ export async function startGitea() {
     tokens[name] = /\b[0-9a-f]{40}\b/.exec(stdout)[0];
   }
   const server = gitea({ reject: false, all: true })`gitea --config ${config} web`;
+  void server.then(({ all, signal }) => signal === 'SIGKILL' || console.error(`Gitea ended.\n${all.slice(-4000)}`));
   await new Promise((resolve, reject) => {
     server.all.on('data', (text) => String(text).includes('Starting new Web server') && resolve(null));
-    void server.then(({ all }) => reject(new Error(`Gitea ended.\n${all}`)));
+    void server.then(() => reject(new Error('Gitea did not start.')));
   });
 
   const as = (user: keyof typeof tokens) => async (method: string, path: string, body?: unknown) => {
