@@ -107,8 +107,11 @@ test('an issue becomes a pull request, its review becomes tasks, and a squash en
     /## Summary[^]*Closes #2\.[^]*Add one \| \*\*proven[^]*## Testing[^]*Failed before.*one[^]*\d caught[^]*one works[^]*agent’s note[^]*Ask @[^]*## Checklist\n\n- \[ \] I have/,
   );
   const page = await owner('POST', `${api}/markup`, { Mode: 'comment', Text: opened.body });
-  expect([page.includes('<img'), page.match(/href="(?![^"]*\/commit\/)[^"#]*"/g)]).toEqual([false, [`href="${gitea.url}/${project.path}/issues/2"`]]);
-  expect(await owner('GET', `${api}/issues/1/timeline`)).toBeNull();
+  expect([page.includes('<img'), page.match(/href="(?![^"]*\/commit\/)[^"#]*"/g)]).toEqual([
+    false,
+    [`href="${gitea.url}/${project.path}/issues/2"`],
+  ]);
+  expect(await owner('GET', `${api}/issues/1/timeline`)).toMatchObject([{ type: 'commit_ref' }]);
 
   const first = project.tipOnForge(branch);
   const review = (body: string, comments = []) =>

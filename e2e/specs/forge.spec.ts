@@ -22,6 +22,9 @@ test('an issue is picked, its pull request opened, and a comment sent back', { t
   await dialog.getByRole('radio', { name: 'Count to one' }).check();
   await inspect('issue-picker');
   await button('Make the plan').click();
+  await button('What the agent is told of the issue').click();
+  await expect(page.getByText('Opened by: other')).toBeVisible();
+  await inspect('issue-plan');
   await button('Approve and start').click();
   await button('Review and merge').click();
 

@@ -3,6 +3,7 @@ import useSWR from 'swr';
 import { api } from '../api/client.ts';
 import { LoggedPatch } from '../experiments/ExperimentDetail.tsx';
 import { OutlookFigures } from '../experiments/Outlook.tsx';
+import { IssueNotice } from '../forge/IssueNotice.tsx';
 import { startCampaign } from '../state/selection.ts';
 import { Button } from '../ui/Button.tsx';
 import { Alert } from '../ui/states.tsx';
@@ -48,9 +49,14 @@ export function Approval({ campaign: { state } }: { campaign: LiveCampaign }): R
   return (
     <div className="mx-auto flex min-h-0 w-full max-w-3xl flex-1 flex-col gap-3 p-5">
       <div>
-        <h2 className="text-[15px] font-semibold">{kind?.title ?? 'This needs your approval'}</h2>
+        <h2 className="text-[15px] font-semibold">
+          {kind && state.forge.issue
+            ? `A plan for issue #${state.forge.issue.number}`
+            : (kind?.title ?? 'This needs your approval')}
+        </h2>
         <p className="text-soft">{kind?.text ?? state.reason}</p>
       </div>
+      {kind && <IssueNotice state={state} />}
       {kind && (
         <div tabIndex={0} className="flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto">
           {outlook && <OutlookFigures outlook={outlook} metric={state.research.spec?.metric ?? ''} />}

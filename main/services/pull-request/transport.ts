@@ -12,6 +12,7 @@ import { tokenRemedy } from '../forge/token.ts';
 const remote = 'belay-forge';
 
 const idsAtOnce = 100;
+const forbidden = /error: 403|permission.* denied|not allowed/i;
 
 /** How the user's git reaches a server. Belay's other git commands have no need of these. */
 const networkVariables = /^GIT_(SSH|SSL_|ASKPASS|PROXY_|HTTP_|ALLOW_PROTOCOL)/;
@@ -78,7 +79,7 @@ export class Transport {
         `${branch} is protected on ${host}, and the push was refused. Ask whoever keeps the repository to let you push to it, or push to a fork.`,
         result,
       );
-    throw /\[remote rejected\]/.test(said)
+    throw /\[remote rejected\]/.test(said) && !forbidden.test(result.stderr)
       ? this.#failure(`${host} refused the push to ${branch}.`, result)
       : this.#explained(result);
   }
@@ -148,7 +149,7 @@ export class Transport {
         `Git could not sign in to ${site.host}. Your token may have expired. ${tokenRemedy(site)}`,
         result,
       );
-    if (/error: 403|permission.* denied|not allowed/i.test(stderr))
+    if (forbidden.test(stderr))
       return this.#failure(
         `${site.host} does not let you do that with this repository. Check your token’s scopes, or fork it and add the fork as a remote.`,
         result,
