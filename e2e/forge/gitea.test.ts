@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { request as httpRequest } from 'node:http';
 import { dirname, join } from 'node:path';
@@ -96,9 +96,10 @@ test('an issue becomes a pull request, its review becomes tasks, and a squash en
   expect(project.tipOnForge(branch)).toBe('');
   const pull_request = { url: `${gitea.url}/${project.path}/pulls/3`, number: 3, state: 'open' };
   expect((await project.belay('pr', id)).json).toMatchObject({ status: 'ready', pull_request });
-  expect(
-    project.git('ls-remote', '--heads', '--tags', gitea.signedIn('owner', project.path)).match(/refs\S+/g),
-  ).toEqual([`refs/heads/${branch}`, 'refs/heads/trunk']);
+  expect(project.git('ls-remote', '--heads', '--tags', 'origin').match(/refs\S+/g)).toEqual([
+    `refs/heads/${branch}`,
+    'refs/heads/trunk',
+  ]);
   expect(existsSync(join(project.folder, 'hook-ran'))).toBe(false);
 
   const opened = await owner('GET', `${api}/pulls/3`);
@@ -180,8 +181,8 @@ test('an issue becomes a pull request, its review becomes tasks, and a squash en
   await eventually(async () => expect((await owner('GET', `${api}/issues/2`)).state).toBe('closed'));
   expect((await owner('GET', `${api}/issues/1`)).state).toBe('open');
   expect(project.git('log', branch)).toContain('Fixes (see #1)');
-  const holders = ['-rlF', '--exclude-dir=colleague', gitea.tokens.owner, project.folder];
-  expect(() => execFileSync('grep', holders)).toThrow(expect.objectContaining({ status: 1 }));
+  const holders = spawnSync('grep', ['-rlF', gitea.tokens.owner, project.folder], { encoding: 'utf8' });
+  expect([holders.status, holders.stdout]).toEqual([1, '']);
 }, 600_000);
 
 test('an issue with no checklist is drafted, and stays open while a task is not done', async () => {

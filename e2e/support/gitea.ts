@@ -85,7 +85,6 @@ export async function startGitea() {
     tokens,
     owner,
     other,
-    signedIn,
 
     /** A project whose `origin` is a new repository of the owner's, to which the other user may push. */
     async project(files: Record<string, string | null> = {}, { shared = true, project = new Project(files) } = {}) {
@@ -107,7 +106,7 @@ export async function startGitea() {
         api: `repos/${path}`,
         colleague,
         tipOnForge: (branch: string, repo = path) =>
-          project.git('ls-remote', signedIn('owner', repo), `refs/heads/${branch}`).split('\t')[0],
+          project.git('ls-remote', `${url}/${repo}.git`, `refs/heads/${branch}`).split('\t')[0],
         colleaguePushes(branch: string, files: Record<string, string>, from = branch) {
           colleague('fetch', '--quiet');
           colleague('checkout', '--quiet', '-B', branch, `origin/${from}`);
