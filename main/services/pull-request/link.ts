@@ -52,8 +52,10 @@ export async function newLink(
   signal: AbortSignal,
 ): Promise<Link> {
   const { repo, branch: own, id, base: started } = state.start;
-  // After a call that was cut off, the next goes the same way unless it is told otherwise.
-  const earlier = wanted.remote === undefined ? state.forge.destination : null;
+  // Once a push has arrived somewhere, the next call goes the same way unless it is told otherwise.
+  const { destination: last, shared } = state.forge;
+  const goesOn = !wanted.remote && shared && (await readRemotes(repo)).some(({ name }) => name === last?.remote);
+  const earlier = goesOn ? last : null;
   const local = (await findBase(state))?.branch ?? started;
   const request = { base: local, remote: wanted.remote ?? earlier?.remote, to: wanted.to ?? earlier?.repo };
   const { session, push, remotes, repos, ...route } = await findRoute(repo, request, signal);
