@@ -3,7 +3,17 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { expect, test } from 'vitest';
 import { closingOnly, inert } from './references.ts';
 
-const pieces = [...'@#!&;:/\\`*_[]()<>|~$-+=. \n1a', 'GH-', 'www', 'http', 'Fixes ', '<!--', '&#64;', '```', '    '];
+const pieces = [
+  ...'@#!&;:/\\`*_[]()<>|~$-+=. \n1a'.split(''),
+  'GH-',
+  'www',
+  'http',
+  'Fixes ',
+  '<!--',
+  '&#64;',
+  '```',
+  '    ',
+];
 
 test('any text stays one paragraph of the same words, with nothing in it that a forge acts on', () => {
   const texts = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 12 }).map((it) => it.join(''));

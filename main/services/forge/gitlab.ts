@@ -41,10 +41,10 @@ function optionsFor({ apiUrl, fetch }: Connection): Options {
     (_, options) => Promise.resolve(options),
     async (endpoint, options) => {
       const {
-        prefixUrl,
+        prefixUrl = '',
         searchParams = '',
         ...init
-      } = options as RequestInit & { prefixUrl: string; searchParams?: string };
+      } = options as RequestInit & { prefixUrl?: string; searchParams?: string };
       const answer = await fetch(
         `${prefixUrl.replace(/\/$/, '')}/${endpoint}${searchParams && `?${searchParams}`}`,
         init,
