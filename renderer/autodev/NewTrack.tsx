@@ -1,4 +1,6 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
+import { IssueDialog } from '../forge/IssueDialog.tsx';
+import { LinkButton } from '../ui/LinkButton.tsx';
 import { useDraft } from '../state/drafts.ts';
 import { Field } from '../ui/layout.tsx';
 import { Modal } from '../ui/Modal.tsx';
@@ -9,6 +11,8 @@ export default function NewTrack({ repo, onClose }: { repo: string; onClose: () 
   const draft = useDraft(`goal ${repo}`, '');
   const { value: goal, set: setGoal } = draft;
   const action = useAction();
+  const [fromIssue, setFromIssue] = useState(false);
+  if (fromIssue) return <IssueDialog repo={repo} onClose={onClose} />;
   return (
     <Modal
       title="New track"
@@ -31,6 +35,7 @@ export default function NewTrack({ repo, onClose }: { repo: string; onClose: () 
           className="control resize-none"
         />
       </Field>
+      <LinkButton onClick={() => setFromIssue(true)}>Start from an issue instead</LinkButton>
     </Modal>
   );
 }

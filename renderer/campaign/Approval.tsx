@@ -3,6 +3,7 @@ import useSWR from 'swr';
 import { api } from '../api/client.ts';
 import { LoggedPatch } from '../experiments/ExperimentDetail.tsx';
 import { OutlookFigures } from '../experiments/Outlook.tsx';
+import { IssueNotice } from '../forge/IssueNotice.tsx';
 import { useDraft } from '../state/drafts.ts';
 import { startCampaign } from '../state/selection.ts';
 import { reportFailure } from '../state/shell.ts';
@@ -54,9 +55,14 @@ export function Approval({ campaign: { state } }: { campaign: LiveCampaign }): R
   return (
     <div className="mx-auto flex min-h-0 w-full max-w-3xl flex-1 flex-col gap-3 p-5">
       <div>
-        <h2 className="text-title font-semibold">{kind?.title ?? 'This needs your approval'}</h2>
+        <h2 className="text-title font-semibold">
+          {kind && state.forge.issue
+            ? `A plan for issue #${state.forge.issue.number}`
+            : (kind?.title ?? 'This needs your approval')}
+        </h2>
         <p className="text-soft">{kind?.text ?? state.reason}</p>
       </div>
+      {kind && <IssueNotice state={state} />}
       {kind && (
         <div tabIndex={0} className="flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto">
           {outlook && <OutlookFigures outlook={outlook} metric={state.research.spec?.metric ?? ''} />}

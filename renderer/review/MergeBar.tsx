@@ -7,6 +7,7 @@ import { mergeFailure, overriddenFailure } from '#shared/policy/review.ts';
 import { listSome, plural, shortHash } from '#shared/text.ts';
 import { leftOutWords, notMergedWords, recoveryWords } from '#shared/wording/review.ts';
 import { api } from '../api/client.ts';
+import { PullRequestBar, PullRequestButton } from '../forge/PullRequestBar.tsx';
 import type { LiveCampaign } from '../state/live-campaign.ts';
 import { watchForLeaving } from '../state/address.ts';
 import { selectCampaign } from '../state/selection.ts';
@@ -28,6 +29,7 @@ function mergeStatusLine(
   error: Error | undefined,
 ): [Tone, string] {
   const { status } = summary;
+  if (state.forge.landed && !state.merge) return ['good', `Merged on the forge. Pull \`${summary.base}\` to get it.`];
   const it = summary.unmerged ? 'The rest' : 'It';
   if (status === 'discarded') return ['plain', `This campaign was discarded. ${recoveryWords(summary)}`];
   if (isClosed(state)) return [overriddenFailure(state) ? 'warning' : 'good', mergedWords(state)];
@@ -108,6 +110,7 @@ export function MergeBar({
             Have the agent mend it
           </Button>
         )}
+        {open && <PullRequestButton state={state} />}
         {open && (
           <Button
             look={preview?.conflicts.length || failure ? 'plain' : 'primary'}
@@ -130,6 +133,7 @@ export function MergeBar({
       )}
       {leftOut && <Notice tone="open" text={summary.unmerged ? `${mergedWords(state)} ${leftOut}` : leftOut} />}
       {open && preview && preview.left_out.length > 0 && <Notice tone="warning" text={leftOutWords(preview)} />}
+      <PullRequestBar state={state} />
       <Alert problem={action.problem ?? error} />
       {merging && (
         <MergeDialog state={state} target={target} unsent={comments.length} onClose={() => setMerging(false)} />

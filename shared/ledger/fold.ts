@@ -1,5 +1,6 @@
 import { foldAgents } from '../agents/fold.ts';
 import { emptyResearch, foldResearch } from '../autoresearch/state.ts';
+import { foldForge, noForge } from '../forge/state.ts';
 import { foldReference } from '../tasks/reference.ts';
 import { foldTasks, noTasks } from '../tasks/state.ts';
 import { foldActions, isMergeGate } from './actions.ts';
@@ -43,6 +44,7 @@ export function initialState(start: Row<'started'>): CampaignState {
     budgetFrom: { elapsedMs: 0, usd: 0, tokens: 0 },
     blockedHosts: [],
     merge: null,
+    forge: noForge(),
     work: noTasks(),
     research: emptyResearch(tree),
   };
@@ -67,6 +69,7 @@ export function fold(state: CampaignState, row: Row): void {
   foldJobs(state, lane, row);
   foldByHand(state, lane, row);
   foldMerges(state, row);
+  foldForge(state, row);
   followTip(state);
   foldStatus(state, row);
 }
@@ -84,6 +87,9 @@ export function mayFollowDeath(row: Row): boolean {
     'merge_intended',
     'merged',
     'merge_abandoned',
+    'push_intended',
+    'branch_shared',
+    'pull_request_seen',
   ];
   // Only a runner that is alive puts its workspace in order as it stops.
   const stoppedFromOutside = row.type === 'ended' && row.status === 'stopped' && !row.settled;

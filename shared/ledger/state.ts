@@ -1,6 +1,7 @@
 import type { Advice } from '../advice.ts';
 import type { ResearchState } from '../autoresearch/state.ts';
 import type { Problem } from '../errors.ts';
+import type { ForgeState } from '../forge/state.ts';
 import type { Commands } from '../schemas/settings.ts';
 import type { TasksState } from '../tasks/state.ts';
 import type { Lane } from './lane.ts';
@@ -62,6 +63,7 @@ export interface CampaignState extends Pick<RunSetup, 'agent' | 'settings'> {
   budgetFrom: { elapsedMs: number; usd: number; tokens: number };
   blockedHosts: string[];
   merge: Merge | null;
+  forge: ForgeState;
   /** The plan and its tasks. A research has only the tasks that a review sends back. */
   work: TasksState;
   research: ResearchState;

@@ -1,5 +1,6 @@
 import type { ExperimentVerdict } from '../autoresearch/rows.ts';
 import { exitCodes } from '../errors.ts';
+import type { PullRequestLink } from '../forge/rows.ts';
 import type { Proof } from '../tasks/rows.ts';
 import type { TaskState } from '../tasks/state.ts';
 import { activitiesOf, type Activity } from './activity.ts';
@@ -50,6 +51,9 @@ export interface Campaign {
   updated_at: string;
   /** Only for a campaign that has waited in the queue. */
   queued_at?: string;
+  /** Only for a campaign that was made from an issue, or has a pull request. */
+  issue?: { url: string; number: number };
+  pull_request?: PullRequestLink;
   /** Only while some of its jobs wait in a cluster's queue. */
   slurm_queue?: { job: string | null; reason: string }[];
   /** Up to `updated_at`. See `elapsedAt`. */
@@ -66,6 +70,7 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
   const { id, mode, name, branch, repo, at } = state.start;
   const left = leftToMerge(state);
   const waiting = state.lanes.flatMap(({ queued }) => (queued ? { job: queued.job, reason: queued.detail } : []));
+  const { issue, pullRequest } = state.forge;
   return {
     id,
     mode,
@@ -100,6 +105,8 @@ export function summarize(state: CampaignState, ledger: string): Campaign {
     updated_at: state.updatedAt,
     queued_at: state.queuedAt,
     ...(waiting.length > 0 && { slurm_queue: waiting }),
+    ...(issue && { issue: { url: issue.url, number: issue.number } }),
+    ...(pullRequest && { pull_request: pullRequest }),
     elapsed_ms: state.elapsedMs,
     running: activitiesOf(state),
     spend: state.spend,

@@ -5,6 +5,7 @@ import { capitalize, formatDuration, listSome, plural, shortHash } from '../text
 import { agentWords } from './agents.ts';
 import { statusWords } from './campaign.ts';
 import { describeProof } from './evidence.ts';
+import { pullRequestWords } from './forge.ts';
 import { verdictWords } from './research.ts';
 import { slurmWords } from './slurm.ts';
 
@@ -171,6 +172,10 @@ export function describeRow(row: Row, mode?: Mode): Narration | null {
       };
     case 'moved':
       return { tone: 'plain', text: `The repository has moved to ${row.repo}.` };
+    case 'branch_shared':
+      return { tone: 'plain', text: `The forge’s branch is at ${shortHash(row.commit)}.` };
+    case 'pull_request_seen':
+      return { tone: row.state === 'closed' ? 'warning' : 'good', text: pullRequestWords(row) };
     case 'merged':
       return { tone: 'good', text: `Merged as ${shortHash(row.commit)}.` };
     default:

@@ -32,9 +32,10 @@ export interface CachedSummary {
   rewrittenIn?: string;
 }
 
-/** Null for a campaign that nobody can have merged. */
+/** Null for a campaign that nobody can have merged, or that its forge did. */
 export function mergeCommitsOf(state: CampaignState): MergeCommits | null {
-  const { merge, status, start, head } = state;
+  const { merge, status, start, head, forge } = state;
+  if (forge.landed && !merge) return null;
   if (merge) {
     const { commit, tip, base_commit } = merge.intent;
     const hasRest = merge.done && tip !== head.commit && statusOfWork(state).status === 'ready';

@@ -9,6 +9,7 @@ import { addNightCommands } from './night.ts';
 import { addPackCommands } from './packs.ts';
 import { addProjectCommands } from './project.ts';
 import { addProveCommand } from './prove.ts';
+import { addPullRequestCommands } from './pull-request.ts';
 import { addRunCommands } from './run.ts';
 import { addSendBackCommand } from './send-back.ts';
 import { addServeCommand } from './serve.ts';
@@ -18,6 +19,7 @@ export const commandAdders = [
   addRunCommands,
   addCampaignCommands,
   addSendBackCommand,
+  addPullRequestCommands,
   addProveCommand,
   addFollowCommands,
   addProjectCommands,

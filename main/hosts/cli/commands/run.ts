@@ -34,6 +34,7 @@ export function addRunCommands(program: Command): void {
     ),
   )
     .option('--goal <text>', 'have the agent draft the plan, for you to approve')
+    .option('--issue <number-or-url>', 'make the track from an issue on your forge, for you to approve')
     .action(async (tracks: string[], options: RunOptions) => {
       const input = { ...options, ...(await projectOf(options)) };
       if (tracks.length > 1) await runSeveral({ ...input, tracks }, options);
