@@ -132,6 +132,27 @@ test('a research keeps the gains of two lanes, one on top of the other', slow, a
   expect([project.read('src/a'), project.read('src/b')]).toEqual(['50', '70']);
 });
 
+test('OpenCode orders a silent plan, and then works in two lanes under one budget', slow, async () => {
+  await using project = shellProject({ 'belay.toml': 'lanes = 2', [planPath]: planNeeding(null, null) });
+  let release;
+  const bothAsked = new Promise((resolve) => (release = resolve));
+  const asked = new Set();
+  await project.useOpenCode(async ({ step, task }) => {
+    if (step === 'order') return [{ write: 'stray.txt', content: 'x' }, { say: '{"needs": {"1": [], "2": []}}' }];
+    if (asked.add(task).size === 2) release();
+    await bothAsked;
+    const [write, content] =
+      step === 'red' ? [`test/m${task}.test.js`, testFor(`m${task}`)] : [`src/m${task}.js`, sourceFor(`m${task}`)];
+    return [{ write, content, tokens: step === 'red' ? 600_000 : 1 }];
+  });
+  project.write({ 'belay.toml': `${project.read('belay.toml')}\n[limits]\ntokens = 1_000_000` });
+  // Neither lane has spent the limit alone.
+  const spent = await project.run();
+  expect([spent.json.signal, count(spent.rows, 'turn_started', 'green') < 2]).toEqual(['budget', true]);
+  const { proofs, json } = await project.run('--resume');
+  expect([proofs, existsSync(join(json.workspace, 'stray.txt'))]).toEqual([['proven', 'proven'], false]);
+});
+
 test('lanes stay within [night] parallel', slow, async () => {
   await using project = shellProject({ 'belay.toml': 'lanes = 3', [planPath]: planNeeding('none', 'none') });
   project.configure({ night: { parallel: 1 } });

@@ -19,7 +19,7 @@ export function LaneList({ campaign: { state, summary }, chosen, onChoose }: Pro
   return (
     <ul
       aria-label="Lanes"
-      className="grid max-h-32 shrink-0 grid-cols-[repeat(auto-fill,minmax(11rem,1fr))] gap-1 overflow-y-auto border-b px-3 py-2"
+      className="grid max-h-40 shrink-0 grid-cols-[repeat(auto-fill,minmax(9rem,1fr))] gap-1 overflow-y-auto border-b px-3 py-2"
     >
       {Array.from({ length: count }, (_, id) => {
         const lane = findLane(state, id);

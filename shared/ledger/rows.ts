@@ -78,8 +78,8 @@ const directorRows = {
     worked_ms: z.number(),
     spend: spendSchema,
   }),
-  /** No agent could take a turn that the campaign can do without. */
-  turn_skipped: z.object({ ...turnPlace, reason: z.string() }),
+  /** No agent could take a turn that the campaign can do without. With `signal`, it is the turn's task that cannot. */
+  turn_skipped: z.object({ ...turnPlace, reason: z.string(), signal: signalSchema.optional() }),
   gate_started: z.object({ gate: z.string(), subject: z.string(), output: z.string() }),
   /** One of a gate's commands, written before it starts. */
   job_started: z.object({ id: z.string(), subject: z.string(), tree: z.string() }),

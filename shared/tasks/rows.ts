@@ -53,7 +53,9 @@ const cursorSchema = z.object({
   /** It was put on the tip untouched: the receipt of the mutants that still hold for it, if any do. */
   mutantsFrom: z.number().optional(),
   /** The entry of `escalate` that has it, from 1, and how the try before that ended. */
-  escalation: stuckSchema.extend({ entry: z.number(), unavailable: z.boolean().optional() }).optional(),
+  escalation: stuckSchema.extend({ entry: z.number() }).optional(),
+  /** It is stuck short of any threshold: its agent went round in a circle, or is an entry of `escalate` that cannot run. */
+  halted: stuckSchema.optional(),
   /** Why it is being parked, if not for a question. */
   leaving: z.union([stuckSchema, z.literal('alone')]).optional(),
   /** These become the fields of the same names in `tasks_finished`. */

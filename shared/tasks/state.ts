@@ -174,7 +174,12 @@ function foldResume(state: CampaignState, row: Row<'resumed'>): void {
     // The chosen agent has the first try again, and then each entry of `escalate`.
     for (const lane of state.lanes) {
       const stays = typeof lane.cursor?.leaving === 'object' && !lane.result;
-      lane.cursor &&= { ...lane.cursor, escalation: undefined, ...(stays && { next: 'turn', leaving: undefined }) };
+      lane.cursor &&= {
+        ...lane.cursor,
+        escalation: undefined,
+        halted: undefined,
+        ...(stays && { next: 'turn', leaving: undefined }),
+      };
     }
   }
   if (!changesCommands(state, row)) return;

@@ -82,7 +82,7 @@ export function describeRow(row: Row, mode?: Mode): Narration | null {
     }
     case 'turn_skipped': {
       const missed = row.step === 'review' ? 'a second opinion' : describeStep(row.step);
-      const text = `going on without ${missed}. ${row.reason.split('\n')[0]}`;
+      const text = `${row.signal ? 'the agent cannot go on' : `going on without ${missed}`}. ${row.reason.split('\n')[0]}`;
       return { tone: 'warning', text: about(describeSubject(row.step, row.task, mode), text) };
     }
     case 'turn_ended':

@@ -85,6 +85,15 @@ export class AgentPool {
     member.streaks.set(failure.kind, { ...streak, count: streak.count + 1 });
   }
 
+  /** Gives every agent another chance, since it was the task that they failed at. */
+  reinstate(): void {
+    for (const member of this.#members) {
+      member.readyAt = 0;
+      member.failure = null;
+      member.streaks.clear();
+    }
+  }
+
   /** Ends the agent and everything that it started. False if it was not running. */
   stop(): Promise<boolean> {
     return this.#current.agent.stop();

@@ -37,11 +37,7 @@ async function tryUntilAnswered(context: Context, action: TurnAction): Promise<E
   let failure: AgentFailure | null = null;
   do {
     const ending = reasonToGiveUp(context, action);
-    if (ending && !action.optional && !(action.escalation && agents.exhausted)) return ending;
-    if (ending) {
-      ledger.append({ type: 'turn_skipped', ...placeOf(action), reason: ending.reason });
-      break;
-    }
+    if (ending) return skipOrEnd(context, action, ending, failure);
     if (budget.isSpent) {
       // Other lanes' turns have spent the rest, and the mode can act on that once they have recorded it.
       await context.nextChange();
@@ -50,6 +46,21 @@ async function tryUntilAnswered(context: Context, action: TurnAction): Promise<E
     failure = await attempt(context, action, await agents.next(action.conversation, stop), failure);
     // With the budget or the task's time spent, the mode is asked again, since it may have a better way than giving up.
   } while (failure && !budgetProblem(ledger.state) && !mode.stuck(ledger.state));
+  return undefined;
+}
+
+/** An agent that went round in a circle, and an entry of `escalate` that cannot run, leave one task stuck and end nothing. */
+function skipOrEnd(
+  { ledger, agents }: Context,
+  action: TurnAction,
+  ending: Ending,
+  failure: AgentFailure | null,
+): Ending | undefined {
+  const { signal, reason } = ending;
+  const circled = !!failure && !!agents.exhausted && signal === 'no_progress' && !!ledger.state.lane.cursor;
+  if (!action.optional && !circled && !(action.escalation && agents.exhausted)) return ending;
+  ledger.append({ type: 'turn_skipped', ...placeOf(action), reason, ...(!action.optional && signal && { signal }) });
+  if (circled) agents.reinstate();
   return undefined;
 }
 

@@ -137,6 +137,23 @@ test('an entry of escalate that cannot run is passed over, and after the last th
   expect([signal, proofs, last.prompts.length]).toEqual(['green_phase', [null, 'proven'], 4]);
 });
 
+test('an agent that goes round in a circle leaves its task stuck, and goes on to the next', async () => {
+  using campaign = project('none', 'none');
+  campaign.script({
+    ...honestTasks(2),
+    'red 1': { failure: { kind: 'repetition', message: 'It read a file 9 times.' } },
+  });
+  const { signal, reason, proofs, places } = await campaign.run();
+  expect([signal, proofs, places.join()]).toEqual([
+    'no_progress',
+    [null, 'proven'],
+    'red 1 1,red 1 1,red 2 1,green 2 1',
+  ]);
+  expect(reason).toContain('It read a file 9 times.');
+  campaign.script(honestTasks(1));
+  expect((await campaign.resume()).proofs).toEqual(['proven', 'proven']);
+});
+
 test('a drafted plan with a cycle goes back to the agent', async () => {
   using campaign = new MemoryCampaign();
   campaign.script({ 'plan 0 1': { say: planNeeding('2', '1') }, plan: { say: planNeeding('none', '1') } });

@@ -1,4 +1,4 @@
-import type { Entry } from '#shared/ledger/rows.ts';
+import type { Entry, Row } from '#shared/ledger/rows.ts';
 import type { LaneState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { failcountSignal, freshFailcount } from '#shared/policy/failcount.ts';
@@ -30,10 +30,8 @@ export function stuck(state: LaneState): Ending | undefined {
 
 /** In place of a turn on a task that is stuck: another agent's try, the other tasks, or the end. Null if it is not stuck. */
 export function whenStuck(state: LaneState, cursor: Cursor): Action | null {
-  const { escalation } = cursor;
-  const found = escalation?.unavailable ? escalation : thresholdReached(state);
-  if (!found) return null;
-  const why = { signal: found.signal, reason: found.reason };
+  const why = cursor.halted ?? thresholdReached(state);
+  if (!why) return null;
   const end = giveUp(why.signal, why.reason);
   const park = record({ type: 'stepped', cursor: { ...cursor, next: 'park', leaving: why } });
   if (budgetProblem(state)) return end;
@@ -45,6 +43,12 @@ export function whenStuck(state: LaneState, cursor: Cursor): Action | null {
   if (earlier + 1 < limits.stuckTasks && isOrderDue(state)) return orderTurn(state);
   const othersGoOn = standings(state.campaign, cursor.slice).some(({ is }) => is !== 'stuck' && is !== 'held');
   return othersGoOn || earlier > 0 || state.lanes.length > 1 ? park : end;
+}
+
+/** After a turn that the task needs, and that its agent could not take. An entry of `escalate` that never ran adds no reason of its own. */
+export function halt(cursor: Cursor, skipped: Row<'turn_skipped'>): Cursor {
+  const earlier = skipped.signal === 'no_progress' ? undefined : cursor.escalation;
+  return { ...cursor, halted: { signal: earlier?.signal ?? 'no_progress', reason: (earlier ?? skipped).reason } };
 }
 
 function escalate(state: LaneState, cursor: Cursor, why: Stuck): Entry<'escalated'> | null {

@@ -37,7 +37,7 @@ function cursorFor({ id, parked }: TaskState, state: LaneState): Cursor {
   if (!parked) return freshCursor(id, state);
   const free = standings(state.campaign).flatMap(({ task, is }) => (is === 'in_hand' ? [] : task.id));
   const cursor = parked.cursor.slice.every((it) => free.includes(it)) ? parked.cursor : freshCursor(id, state);
-  return { ...cursor, next: 'rebase', leaving: undefined, escalation: undefined };
+  return { ...cursor, next: 'rebase', leaving: undefined, escalation: undefined, halted: undefined };
 }
 
 function giveUpOnQuestions(state: LaneState): Action {

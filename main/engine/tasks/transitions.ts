@@ -11,7 +11,7 @@ import { withAgentWords, withoutCommitBlock } from './agent-words.ts';
 import { afterRebase } from './join.ts';
 import { parseReply } from './reply.ts';
 import { claimSlice } from './slice.ts';
-import { afterParking } from './stuck.ts';
+import { afterParking, halt } from './stuck.ts';
 import { receiptOfTask } from './submission.ts';
 
 /** What an action's result means for the task in hand. The last entry always moves or clears the cursor. */
@@ -28,9 +28,7 @@ export function conclude(state: LaneState, cursor: Cursor, result: ActionResult)
     case 'rebased':
       return [afterRebase(state, cursor, result)];
     case 'turn_skipped':
-      if (cursor.escalation && !isOptional(cursor))
-        return [stepped({ ...cursor, escalation: { ...cursor.escalation, unavailable: true } })];
-      return [stepped(afterOptionalTurn(state, cursor, result))];
+      return [stepped(result.signal ? halt(cursor, result) : afterOptionalTurn(state, cursor, result))];
     case 'committed':
       return [finished(state, cursor, cursor.proof ?? 'claimed', result.commit)];
     case 'parked':
