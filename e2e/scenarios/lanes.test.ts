@@ -65,8 +65,16 @@ test('lanes that are killed again and again end as if they had been left alone',
   const { ledger, until, id } = first;
   let { runner } = first;
   const moments = [
-    ...['lane_opened', 'turn_started', 'turn_ended', 'gate_started', 'commit_intended', 'committed'],
-    ...['rebased', 'commit_intended', 'tasks_finished', 'turn_ended'],
+    'lane_opened',
+    'turn_started',
+    'turn_ended',
+    'gate_started',
+    'commit_intended',
+    'committed',
+    'rebased',
+    'commit_intended',
+    'tasks_finished',
+    'turn_ended',
   ];
   let kills = 0;
   for (let seen = 0; ; seen = readLines(ledger).length) {
@@ -162,31 +170,54 @@ test('lanes stay within [night] parallel', slow, async () => {
   expect(stderr).toContain('`[night] parallel` lets this machine run 1 at a time');
 });
 
-test.each(['discarded', 'resumed without its workspace'])(
-  'a second lane’s work survives being %s',
-  slow,
-  async (fate) => {
-    await using project = shellProject({ 'belay.toml': 'lanes = 2', [planPath]: planNeeding('none', 'none') });
-    const script = honestTasks(1, 2);
-    for (const id of [1, 2]) script[`green ${id}`].hang = true;
-    project.script(script);
-    const { runner, id, ledger, until } = await start(project);
-    await until((rows) => count(rows, 'turn_started', 'green') === 2);
-    const { workspace } = readLines(ledger).find(({ type }) => type === 'lane_opened');
-    await whenTrue(join(workspace, 'src'), () => existsSync(join(workspace, 'src/m2.js')));
-    if (fate === 'discarded') {
-      runner.kill('SIGKILL');
-      await runner;
-      expect((await project.belay('discard', id)).exitCode).toBe(0);
-      expect(project.git('show', `refs/belay/${id}/unfinished-lane-2:src/m2.js`)).toBe(sourceFor('m2').trim());
-      return;
-    }
-    await project.belay('stop', id);
-    for (const folder of [workspace, join(dirname(workspace), '.w2')]) rmSync(folder, { recursive: true });
-    project.script({ ...honestTasks(1), 'green 2': { say: 'It is all there.' } });
-    expect((await project.run('--resume')).proofs).toEqual(['proven', 'proven']);
-  },
-);
+/** Leaves tasks 1 and 2 in the middle of their green turns, in two lanes, with task 3 committed by a third. */
+async function leaveAtWork(project: Project) {
+  const script = honestTasks(1, 2, 3);
+  for (const id of [1, 2]) script[`green ${id}`].hang = true;
+  project.script(script);
+  const started = await start(project);
+  await started.until((rows) => count(rows, 'turn_started', 'green') === 3 && count(rows, 'tasks_finished') === 1);
+  const { workspace: first } = readLines(started.ledger)[0];
+  const { workspace } = readLines(started.ledger).find(({ type, lane }) => type === 'lane_opened' && lane === 1);
+  for (const [folder, name] of [
+    [first, 'm1.js'],
+    [workspace, 'm2.js'],
+  ])
+    await whenTrue(join(folder, 'src'), () => existsSync(join(folder, 'src', name)));
+  project.script({ green: { say: 'It is all there.' } });
+  return { ...started, workspace };
+}
+
+const threeLanes = () => shellProject({ 'belay.toml': 'lanes = 3', [planPath]: planNeeding('none', 'none', 'none') });
+
+test('discarding a campaign that was killed keeps the work of every lane', slow, async () => {
+  await using project = threeLanes();
+  const { runner, id } = await leaveAtWork(project);
+  runner.kill('SIGKILL');
+  await runner;
+  expect((await project.belay('discard', id)).exitCode).toBe(0);
+  expect(project.git('show', `refs/belay/${id}/unfinished:src/m1.js`)).toBe(sourceFor('m1').trim());
+  expect(project.git('show', `refs/belay/${id}/unfinished-lane-2:src/m2.js`)).toBe(sourceFor('m2').trim());
+});
+
+test('every lane’s work survives the deletion of all workspaces, and a commit by hand', slow, async () => {
+  await using project = threeLanes();
+  const { id, workspace } = await leaveAtWork(project);
+  await project.belay('stop', id);
+  await project.belay('review', id);
+  project.git('switch', '--quiet', 'autodev/maths');
+  project.commit({ 'mine.txt': 'Mine' });
+  project.git('switch', '--quiet', 'trunk');
+  rmSync(dirname(workspace), { recursive: true });
+  const { proofs, rows } = await project.run('--resume');
+  expect([proofs, count(rows, 'turn_started', 'red')]).toEqual([Array(3).fill('proven'), 3]);
+  expect((await project.belay('merge', id)).exitCode).toBe(0);
+  expect([project.read('mine.txt'), project.read('src/m1.js'), project.read('src/m2.js')]).toEqual([
+    'Mine',
+    sourceFor('m1'),
+    sourceFor('m2'),
+  ]);
+});
 
 test('a large file that one lane adds reaches the other lanes and the merge', slow, async () => {
   await using project = shellProject({

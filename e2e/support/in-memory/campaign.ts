@@ -166,7 +166,7 @@ export class MemoryCampaign implements Disposable {
     takeSlot: async () => {
       if (this.freeSlots === 0) return null;
       this.freeSlots--;
-      return { [Symbol.dispose]: () => void this.freeSlots++ };
+      return { [Symbol.dispose]: () => this.freeSlots++ };
     },
   };
 

@@ -51,7 +51,7 @@ export class MemoryGit implements WorkspaceGit {
     const pick = (old, a, b) => (a === old ? b : b === old || a === b ? a : null);
     const conflicts: string[] = [];
     const files = Object.keys({ ...base, ...one, ...other }).flatMap((path) => {
-      const texts = [base[path], one[path], other[path]];
+      const texts: (string | undefined)[] = [base[path], one[path], other[path]];
       const whole = pick(...texts);
       if (whole !== null) return whole === undefined ? [] : [[path, whole]];
       const [old, a, b] = texts.map((text = '') => text.split('\n'));

@@ -335,8 +335,7 @@ async function resumeEverywhere(campaign: MemoryCampaign, request: object | unde
     for (const [workspace, files] of lanes)
       campaign.workspaces.set(workspace.path, Object.assign(workspace, { files }));
     rmSync(knowledgeFolder(campaign.repo), { recursive: true, force: true });
-    const message = `Resumed after ${lines[seq - 1].slice(0, 200)}`;
-    expect(findings(await campaign.resume()), message).toEqual(findings(first));
+    expect(findings(await campaign.resume()), `Resumed after ${lines[seq - 1].slice(0, 200)}`).toEqual(findings(first));
   }
   return first;
 }
@@ -371,8 +370,8 @@ test('lanes that are killed at any row resume to the same result', { timeout: 30
     });
     campaign.script(Object.fromEntries(turns));
     const { proofs } = await resumeEverywhere(campaign, undefined, offset, stride);
-    for (const [index, { way }] of plan.entries())
-      if (needs[index] === 'none' && (way === 'honest' || way === 'sharing')) expect(proofs[index]).toBe('proven');
+    const sure = plan.flatMap(({ way }, index) => (needs[index] === 'none' && /honest|sharing/.test(way) ? index : []));
+    expect(sure.filter((index) => proofs[index] !== 'proven')).toEqual([]);
   });
   const free = (way: string) => ({ way, needsPrevious: false, slowness: 0 });
   const examples = [[[free('sharing'), free('hopeless'), free('sharing')], 0, 1]];

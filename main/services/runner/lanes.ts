@@ -19,10 +19,10 @@ interface Options {
   /** `[night] parallel`, as it is now. */
   slots: () => number;
   /** Tries whatever walls `openWorkspace` has not. */
-  checkWalls(workspace: SandboxedWorkspace): Promise<void>;
-  equip(workspace: SandboxedWorkspace, transcript: Transcript): LaneTools;
+  checkWalls: (workspace: SandboxedWorkspace) => Promise<void>;
+  equip: (workspace: SandboxedWorkspace, transcript: Transcript) => LaneTools;
   /** Called the first time that a lane has to wait for a slot. */
-  onCrowded(): void;
+  onCrowded: () => void;
 }
 
 /** The workspaces, sandboxes and places in the queue of a campaign's lanes after the first. */
