@@ -34,7 +34,7 @@ export async function lanes(): Promise<Row[]> {
   const seconds = (value: number) => `${(value / 1000).toFixed(0)} s`;
   return [
     {
-      work: '12 independent tasks in 4 lanes, with an agent that takes 5 s a turn',
+      work: '12 independent tasks in 4 lanes, at 5 s a turn',
       measured: seconds(four),
       beside: `${(four / one).toFixed(2)}× one lane (${seconds(one)})`,
       target: 'at most 0.4×',

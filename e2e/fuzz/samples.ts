@@ -12,6 +12,7 @@ export const samples = {
   checklists: [
     '# Plan\n\n## Parser\n\n- [x] 1. Read a line\n- [ ] 2. Read **fields**\n  - [ ] A quote\n- [>] 2.1 More\n1. [~] T012 [manual] Try it\n',
     '\uFEFF* [ ] Task: one\r\n\r\n```md\r\n- [ ] hidden\r\n```\r\n<!-- - [ ] hidden -->\r\n• [] US-3 two\r\n',
+    '- [ ] 1. [P] One\n- [ ] 1.1 (P) Part\n- [ ] 2. Two (depends on 1.1)\n- [ ] 3. Three\n  - **Needs:** 1-2, task 1 (why)\n  - Needs:\n    - 2\n',
   ],
   stories: [
     JSON.stringify(
