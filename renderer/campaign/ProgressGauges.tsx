@@ -2,7 +2,7 @@ import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { researchDefaults } from '#shared/autoresearch/defaults.ts';
 import { sinceLastKeep } from '#shared/autoresearch/state.ts';
-import { isUnfinished, type CampaignState } from '#shared/ledger/state.ts';
+import { isUnfinished, laneAtEnd, type CampaignState } from '#shared/ledger/state.ts';
 import { elapsedAt } from '#shared/ledger/summary.ts';
 import { phaseOfGate } from '#shared/schemas/pack.ts';
 import { formatDuration } from '#shared/text.ts';
@@ -67,8 +67,9 @@ function Gauge({
 /** The pack's phases, the three failcount gauges, time and spend. */
 export function ProgressGauges({ campaign: { state, summary } }: { campaign: LiveCampaign }): ReactNode {
   const { settings, start, research } = state;
-  const [{ failcount }] = state.lanes;
   const running = summary.status === 'running';
+  // While several lanes work, each gauge shows the one that is nearest its limit.
+  const failcounts = (running ? state.lanes : [laneAtEnd(state)]).map(({ failcount }) => failcount);
   const now = useNow(running);
   const idleMs = running ? longestWithoutProgress(state, now) : null;
   const {
@@ -84,8 +85,8 @@ export function ProgressGauges({ campaign: { state, summary } }: { campaign: Liv
           ['Since the last keep', sinceLastKeep(research), plateau, false],
         ]
       : [
-          ['Red failures', failcount.red, mostRed, true],
-          ['Green failures', failcount.green, mostGreen, true],
+          ['Red failures', Math.max(...failcounts.map(({ red }) => red)), mostRed, true],
+          ['Green failures', Math.max(...failcounts.map(({ green }) => green)), mostGreen, true],
         ];
   const shown = counts.filter(([, , , isLimit]) => !isLimit || isUnfinished(summary.status));
   const phase = summary.status === 'ready' || summary.status === 'merged' ? Infinity : currentPhase(state);

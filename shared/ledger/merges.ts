@@ -50,10 +50,12 @@ export function landedMerge({ merge }: CampaignState): Row<'merge_intended'> | u
   return (merge?.done ? merge : merge?.earlier)?.intent;
 }
 
-/** The commits that a merge has left on the branch. Empty before any merge, and after one of the whole branch. */
+/** The commits that a merge has left on the branch. Empty before any merge, and after one of the whole branch, here or on the forge. */
 export function leftToMerge(state: CampaignState): BranchCommit[] {
   const tip = landedMerge(state)?.tip;
-  return tip ? state.commits.slice(state.commits.findIndex(({ commit }) => commit === tip) + 1) : [];
+  return tip && !state.forge.landed
+    ? state.commits.slice(state.commits.findIndex(({ commit }) => commit === tip) + 1)
+    : [];
 }
 
 /** The commits that a merge could still take. */

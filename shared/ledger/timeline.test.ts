@@ -38,7 +38,12 @@ test('a real campaign’s time and money are all accounted for', async () => {
   const entries = timeline.entries();
   const of = (task) => entries.find((it) => it.task === task);
   // A turn takes a second unless it says otherwise.
-  expect([status, of('1').agent_ms, of('1').spend.usd, of('2').agent_ms]).toEqual(['ready', 5 * minute, 0.75, minute + 2000]);
+  expect([status, of('1').agent_ms, of('1').spend.usd, of('2').agent_ms]).toEqual([
+    'ready',
+    5 * minute,
+    0.75,
+    minute + 2000,
+  ]);
   expect(of('2').waiting_ms).toBeGreaterThan(0);
   const total = totalOf(entries);
   expect([total.agent_ms + total.gates_ms + total.waiting_ms, total.spend]).toEqual([elapsed_ms, spend]);
@@ -108,4 +113,14 @@ test('each lane says what it is running, and a gate that is stopped keeps its ti
   expect(activitiesOf(state)[0]).toMatchObject({ command: 'npm ci', output: '3.log' });
   add(6, { type: 'ended', status: 'stopped', settled: true });
   expect([activitiesOf(state), state.elapsedMs]).toEqual([[], 6 * minute]);
+});
+
+test('time in a cluster’s queue is waiting, and not the gate’s', () => {
+  const rows = [
+    [0, 'gate_started', gate('1')],
+    [1, 'slurm_job', { subject: '1', state: 'queued' }],
+    [8, 'slurm_job', { subject: '1', state: 'running' }],
+    [10, 'receipt', gate('1')],
+  ];
+  expect(minutesOf(rows)).toEqual({ 'Task 1': [0, 3, 7] });
 });

@@ -88,6 +88,12 @@ export class Timeline {
           Date.parse(row.until),
         );
         break;
+      case 'slurm_job': {
+        const { owner } = this.#open.get(lane) ?? {};
+        if (owner && row.state === 'running') this.#begin(lane, at, 'gates', 'a job on the cluster', owner);
+        else if (owner) this.#begin(lane, at, 'waiting', 'the cluster’s queue', owner);
+        break;
+      }
       case 'slept':
         this.#slept(at - row.ms, at);
         break;

@@ -111,7 +111,7 @@ export async function rehearse({
     await using executor = executorFor(workspace, project);
     const running = { workspace, executor, outputFolder: folder, signal };
     const { slurm } = project;
-    const onWait = (detail: string): void => onLine({ name: 'slurm', title: 'Slurm', state: 'running', detail });
+    const onWait = (message: string): void => onLine({ name: 'slurm', title: 'Slurm', state: 'running', message });
     // Tests that go to the cluster share this job.
     if (slurm) await step('slurm', 'Slurm', () => checkSlurm(running, slurm, onWait));
     const hasNoNode = slurm?.jobs.includes('tests') && lines.at(-1)?.state !== 'ok';

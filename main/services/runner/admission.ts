@@ -55,7 +55,7 @@ export async function admit(mode: Mode, request: RunRequest): Promise<Admission>
     const branch = await freeBranch(repo, `${mode.name}/${slug(name)}`);
     return {
       ...lease,
-      fresh: { id: campaignId, name, branch, entries: intake.entries, key: intake.identity?.key },
+      fresh: { id: campaignId, name, branch, entries: taken.entries, key: taken.identity?.key },
     };
   } catch (error) {
     lease[Symbol.dispose]();

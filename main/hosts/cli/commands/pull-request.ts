@@ -8,6 +8,7 @@ import type { Campaign } from '#shared/ledger/summary.ts';
 import { listSome, shortHash } from '#shared/text.ts';
 import { destinationWords, feedbackHeading, pullRequestWords } from '#shared/wording/forge.ts';
 import { campaignText } from '../campaign-text.ts';
+import { helpGroups } from '../help-groups.ts';
 import { api, campaignId, print, subcommand, type CommonOptions } from '../session.ts';
 import { columns, marked, narrate, paint } from '../terminal.ts';
 
@@ -21,6 +22,7 @@ const flagFor: Partial<Record<ErrorCode, string>> = {
 
 export function addPullRequestCommands(program: Command): void {
   subcommand(program, 'pr <id>', 'push a campaign’s branch, and open or update its draft pull request')
+    .helpGroup(helpGroups.finish)
     .option('--dry-run', 'only show where it would go, and its text')
     .option('--remote <name>', 'the git remote to push to')
     .option('--to <repository>', 'the repository that gets the pull request, such as owner/name')
@@ -40,6 +42,7 @@ export function addPullRequestCommands(program: Command): void {
     });
 
   subcommand(program, 'feedback <id>', 'list the comments and failed checks of a campaign’s pull request')
+    .helpGroup(helpGroups.finish)
     .option('--send-back <keys...>', 'make these into tasks, and go on in the background')
     .action(async (wanted: string, options: CommonOptions & { sendBack?: string[] }) => {
       const id = await campaignId(wanted, options);

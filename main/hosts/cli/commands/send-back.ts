@@ -5,12 +5,14 @@ import { BelayError } from '#shared/errors.ts';
 import { limits } from '#shared/limits.ts';
 import { plural } from '#shared/text.ts';
 import { campaignText } from '../campaign-text.ts';
+import { helpGroups } from '../help-groups.ts';
 import { api, campaignId, print, subcommand, type CommonOptions } from '../session.ts';
 
 const wholeBranch: Anchor = { path: '', side: 'additions', start: 0, end: 0, code: '' };
 
 export function addSendBackCommand(program: Command): void {
   subcommand(program, 'send-back <id> <text>', 'hand a comment to the agent, as a task on the same branch')
+    .helpGroup(helpGroups.finish)
     .option('--at <path:line>', 'the file, line or lines (path:10-12) that it is about, as they are on the branch')
     .action(async (wanted: string, text: string, options: CommonOptions & { at?: string }) => {
       const { at } = options;
