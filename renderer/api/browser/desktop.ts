@@ -32,7 +32,9 @@ export function pageDesktop(server: Api): Partial<Api['desktop']> {
       if (path) await ask({ about: 'path', path });
     },
 
-    showFile: async ({ path }) => void (await ask({ about: 'path', path })),
+    async showFile({ path }) {
+      await ask({ about: 'path', path });
+    },
 
     async setTheme({ theme }) {
       localStorage.setItem(themeKey, theme);
