@@ -156,6 +156,8 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
 
     const setup = await api.call('projects.setup', { repo });
     await api.call('projects.allowHost', { repo, host: 'example.org' });
-    expect(await api.call('projects.setup', { repo })).toEqual({ ...setup, hosts: ['example.com', 'example.org'] });
+    const hosts = ['example.com', 'example.org'];
+    const sources = { ...setup.sources, hosts: { ...setup.sources.hosts, own: hosts } };
+    expect(await api.call('projects.setup', { repo })).toEqual({ ...setup, hosts, sources });
   });
 });
