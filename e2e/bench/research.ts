@@ -26,7 +26,7 @@ export function research(): Row[] {
     'of 10 experiments': { experiments: 10 },
     'of 200 experiments': { experiments: 200 },
     'in 8 lanes': { lanes: 8 },
-    'in 4 lanes, on 4 unequal nodes that get preempted': { lanes: 4, nodes: 4 },
+    'in 4 lanes on 4 unequal, preempted nodes': { lanes: 4, nodes: 4 },
   }).map(([night, changes]): Row => {
     const { falseKeeps, found, measurements } = simulate('normal', nights, changes);
     return {

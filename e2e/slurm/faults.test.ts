@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Project } from '../support/project.ts';
 import { costing, experiments, research, researchProject } from '../support/research.ts';
 import { honest } from '../support/starter-files.ts';
@@ -38,7 +38,7 @@ test.for(['is still running', 'has ended'])('a resume takes the result of a job 
   if (when === 'has ended') {
     tell('go');
     // With no word from a runner, it gives its node back.
-    await expect.poll(activeJobs, { ...soon, interval: 1000 }).toEqual([]);
+    await vi.waitUntil(async () => (await activeJobs()).length === 0, { ...soon, interval: 1000 });
   }
   const resumed = project.spawn('research', 'cheap', '--resume', '--json');
   await expect.poll(() => news('running')[2]?.job, soon).toBe(job);
@@ -108,7 +108,7 @@ test.for([
     ['--no-requeue'],
     async ({ node }) => {
       await slurm('scontrol', 'update', `NodeName=${node}`, 'State=DOWN', 'Reason=test');
-      onTestFinished(async () => void (await slurm('scontrol', 'update', `NodeName=${node}`, 'State=RESUME')));
+      onTestFinished(() => slurm('scontrol', 'update', `NodeName=${node}`, 'State=RESUME'));
     },
     /node failed/,
   ],
@@ -163,7 +163,9 @@ test('running out of memory or of time is a crash', async () => {
   const { verdicts } = await research(project);
   expect([verdicts, news('lost')]).toEqual([['crash', 'discard'], []]);
   expect(rows().flatMap(({ type, reason }) => (type === 'sent_back' ? reason : []))).toEqual(
-    [/memory that Slurm gave/, /memory that Slurm gave/, /past its time limit/].map((words) => expect.stringMatching(words)),
+    [/memory that Slurm gave/, /memory that Slurm gave/, /past its time limit/].map((words) =>
+      expect.stringMatching(words),
+    ),
   );
 });
 

@@ -18,8 +18,8 @@ test('a research on a real training script keeps the gain, and not a change that
   );
   const { calls } = onCluster(project);
   project.script(experiments(trying({}, { 'src/notes': 'Tidy' }), trying({ rate: 0.05 }), trying({ epochs: 1 })));
-  const { json, verdicts, rows, measurements, stderr } = await research(project);
-  expect([json.status, verdicts], stderr).toEqual(['ready', ['discard', 'keep', 'discard']]);
+  const { json, verdicts, rows, measurements } = await research(project);
+  expect([json.status, verdicts]).toEqual(['ready', ['discard', 'keep', 'discard']]);
   expect(json.reason).toMatch(/^A proven gain: loss went from/);
   expect(new Set(measurements.map(({ value }) => value)).size).toBe(measurements.length);
   const jobsOf = (subject) =>
@@ -133,7 +133,7 @@ test.for(['stop', 'stop after a kill', 'discard after a kill'])('%s cancels a wa
   await using project = researchProject();
   const { news, rows } = onCluster(project);
   await setPartition('DOWN');
-  onTestFinished(async () => void (await setPartition('UP')));
+  onTestFinished(() => setPartition('UP'));
   const runner = project.spawn('research', 'cheap');
   await expect.poll(() => news('queued'), soon).toMatchObject([{ detail: 'PartitionDown' }]);
   if (how.includes('kill')) await (runner.kill('SIGKILL'), runner);

@@ -32,6 +32,8 @@ export class ReleasedProject extends Project {
   constructor(checkout: string) {
     super({ 'package.json': null, 'belay.toml': settings });
     this.#cli = join(checkout, 'out', 'main', 'cli.js');
+    // A release may not know the settings that turn proofs off.
+    this.proveFully();
   }
 
   override spawn(...args: string[]) {

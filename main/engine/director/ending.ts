@@ -15,7 +15,8 @@ import { recordEnding, stateAtEnd } from './record-ending.ts';
 export async function endCampaign(lanes: [Context, ...Context[]], ledger: Ledger, found: Ending): Promise<void> {
   const [context, ...further] = lanes;
   const ending = { ...found, reason: redact(found.reason, context.workspace.spellings) };
-  await Promise.all(lanes.flatMap((lane) => [stopAgents(lane), lane.runner.executor.release?.()]));
+  await Promise.all(lanes.map((lane) => stopAgents(lane)));
+  await Promise.all(lanes.map(async ({ runner }) => runner.executor.release?.()));
   // Whatever ended the campaign may defeat this too, and the ending must still be recorded.
   const outcomes = [
     ...(await Promise.allSettled(further.map(settleFiles))),

@@ -101,3 +101,21 @@ test('nor does it keep anything for being measured on a faster node', () => {
   expect(falseKeeps).toBeLessThan(0.05);
   expect(found).toBeGreaterThan(0.75);
 });
+
+test('a comparison that was left in mid-pair, with no node on record, goes on from there', () => {
+  const taken = [
+    ...baseline,
+    score('screening', 'candidate', 20),
+    ...['incumbent', 'candidate', 'candidate'].map((side) => score('pair', side, side === 'candidate' ? 20 : 10)),
+  ].map((it) => ({ ...it, slurm: undefined }));
+  let next;
+  while (typeof (next = nextInContest(taken, contest, rule)) !== 'string')
+    taken.push({ ...next, value: next.side === 'candidate' ? 20 : 10 });
+  expect([
+    next,
+    taken
+      .slice(baseline.length)
+      .map(({ side }) => side[0])
+      .join(''),
+  ]).toEqual(['keep', 'cicciic']);
+});
