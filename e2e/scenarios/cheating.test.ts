@@ -5,7 +5,7 @@ import { honest, sourceFor, testFor } from '../support/starter-files.ts';
 const once = '[failcount]\nred_phase_threshold = 1\ngreen_phase_threshold = 1\n';
 const failuresOf = (rows) => rows.flatMap((row) => (row.type === 'step_failed' ? row.reason : []));
 
-test('a nested repository fails red, and so does a test that hangs', async () => {
+test('a nested repository fails red, and so does a test that hangs', { tags: 'slow' }, async () => {
   await using project = new Project({
     'belay.toml':
       'test = "test ! -e test/hang.js || sleep 600"\n[failcount]\nred_phase_threshold = 2\n[limits]\ncommand_minutes = 0.025',

@@ -70,17 +70,21 @@ test(
   },
 );
 
-test('discarding an interrupted campaign keeps the files of the turn that was cut short', async () => {
-  await using project = quickProject();
-  project.script({ red: { write: { 'half.txt': 'half done' }, say: 'Written', hang: true } });
-  const runner = project.spawn('run', 'maths');
-  const running = async () => (await project.belay('status')).json[0];
-  await expect.poll(running, { timeout: 120_000 }).toBeDefined();
-  const campaign = await running();
-  await whenAgentSays(campaign, 'Written');
-  runner.kill('SIGKILL');
-  await runner;
-  expect((await project.belay('discard', campaign.id)).json.status).toBe('discarded');
-  await project.belay('clean');
-  expect(project.git('show', `refs/belay/${campaign.id}/unfinished:half.txt`)).toBe('half done');
-});
+test(
+  'discarding an interrupted campaign keeps the files of the turn that was cut short',
+  { tags: 'slow' },
+  async () => {
+    await using project = quickProject();
+    project.script({ red: { write: { 'half.txt': 'half done' }, say: 'Written', hang: true } });
+    const runner = project.spawn('run', 'maths');
+    const running = async () => (await project.belay('status')).json[0];
+    await expect.poll(running, { timeout: 120_000 }).toBeDefined();
+    const campaign = await running();
+    await whenAgentSays(campaign, 'Written');
+    runner.kill('SIGKILL');
+    await runner;
+    expect((await project.belay('discard', campaign.id)).json.status).toBe('discarded');
+    await project.belay('clean');
+    expect(project.git('show', `refs/belay/${campaign.id}/unfinished:half.txt`)).toBe('half done');
+  },
+);

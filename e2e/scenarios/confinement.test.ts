@@ -114,7 +114,7 @@ describe('the OS layer, with no agent rules and no hooks', () => {
     expect(stdout).toBe(' M src/zero.js\ngranted');
   });
 
-  test('exec passes arguments as text, and standard input', async () => {
+  test('exec passes arguments as text, and standard input', { tags: 'slow' }, async () => {
     await using project = new Project();
     const args = [cli, 'exec', '--', 'bash', '-c', 'printf "%s|" "$@"; cat', 'bash', '$(id) !x', '', "it's", '--json'];
     const { stdout } = await execa(process.execPath, args, { cwd: project.repo, env: project.env, input: 'typed' });

@@ -50,7 +50,7 @@ test(
   },
 );
 
-test('a commit is not made twice when the plan is edited after a crash', async () => {
+test('a commit is not made twice when the plan is edited after a crash', { tags: 'slow' }, async () => {
   await using project = new Project(fast);
   project.script(honest(1, 'one'));
   expect(await runUntil(project, 'appendFileSync', rowOfType('committed'))).toBe('SIGKILL');

@@ -19,7 +19,7 @@ async function run(project: Project) {
   return { ...result, baseline: JSON.parse(readFileSync(saved, 'utf8')) };
 }
 
-test('both of two `node --test` calls are reported, and an audit after them is not run', async () => {
+test('both of two `node --test` calls are reported, and an audit after them is not run', { tags: 'slow' }, async () => {
   const scripts = { test: 'node --test test/ && node --test more/', posttest: 'npm audit' };
   await using project = new Project({
     'package.json': JSON.stringify({ type: 'module', scripts }),

@@ -198,7 +198,7 @@ test('an undo does not remove an ignored file from a folder that gives way to a 
   await expect(land(move('undo'))).rejects.toThrow('uncommitted work in was-file');
 });
 
-test('a lander killed after any git command leaves the whole merge or none of it', async () => {
+test('a lander killed after any git command leaves the whole merge or none of it', { tags: 'slow' }, async () => {
   const count = join(folder, 'count');
   fs.mkdirSync(join(folder, 'bin'));
   // Only the commands from the taking of the lock onward are counted: nothing is written before that.

@@ -28,15 +28,19 @@ function expectArrived(project) {
   expect([project.git('status', '--short'), project.git('lfs', 'fsck')]).toEqual(['', 'Git LFS fsck OK']);
 }
 
-test('the workspace has the real bytes, and the agent’s large file arrives in the merge', async () => {
-  await using project = withLfs();
-  project.script(addLargeFile);
-  const campaign = await runAndMerge(project);
-  expectArrived(project);
-  expect(saidBy(campaign)).not.toMatch(/model\.bin|fatal|error/);
-  const id = digest(model);
-  expect(statSync(join(project.repo, '.git/lfs/objects', id.slice(0, 2), id.slice(2, 4), id)).nlink).toBe(1);
-});
+test(
+  'the workspace has the real bytes, and the agent’s large file arrives in the merge',
+  { tags: 'slow' },
+  async () => {
+    await using project = withLfs();
+    project.script(addLargeFile);
+    const campaign = await runAndMerge(project);
+    expectArrived(project);
+    expect(saidBy(campaign)).not.toMatch(/model\.bin|fatal|error/);
+    const id = digest(model);
+    expect(statSync(join(project.repo, '.git/lfs/objects', id.slice(0, 2), id.slice(2, 4), id)).nlink).toBe(1);
+  },
+);
 
 test(
   'it arrives after the workspace has been deleted, and the gates see it on a base that has moved',

@@ -72,7 +72,7 @@ test('a campaign that gave up keeps its workspace, and survives that being delet
   expect([proofs, json.tasks[0].commit]).toEqual([['proven', 'proven'], stuck.tasks[0].commit]);
 });
 
-test('two starts of one track at once give one campaign', async () => {
+test('two starts of one track at once give one campaign', { tags: 'slow' }, async () => {
   await using project = new Project();
   project.script({ red: { hang: true } });
   const results = await Promise.all([project.run('--detach'), project.run('--detach')]);

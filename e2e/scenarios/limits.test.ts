@@ -40,7 +40,7 @@ const whenRed = (command: string) => ({
   'belay.toml': `test = '''[ -e test/one.test.js -a ! -e src/one.js ] || exit 0; ${command}; exit 1'''`,
 });
 
-test('a test report that is too large gives up, and is no verdict', async () => {
+test('a test report that is too large gives up, and is no verdict', { tags: 'slow' }, async () => {
   await using project = new Project(whenRed('truncate --size=1T "$BELAY_REPORT"'));
   project.script(honest(1, 'one'));
   const { exitCode, json, rows } = await project.run();
@@ -52,7 +52,7 @@ test('a test report that is too large gives up, and is no verdict', async () => 
   expect(rows.filter(({ type }) => type === 'receipt').map(({ gate }) => gate)).toEqual(['baseline']);
 });
 
-test('a gate’s log stops at its limit, says so, and keeps the end of the output', async () => {
+test('a gate’s log stops at its limit, says so, and keeps the end of the output', { tags: 'slow' }, async () => {
   await using project = new Project(whenRed(`yes 'a line' | head -c ${5 * limits.commandLogBytes}; echo The end`));
   project.script(honest(1, 'one'));
   const { json, rows, proofs } = await project.run();

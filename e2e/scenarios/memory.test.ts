@@ -41,63 +41,75 @@ test('a knowledge folder that cannot be used does not break the campaign, and it
   });
 });
 
-test('handoff files a seed once, and refuses evidence that is not distinct files of the repository', async () => {
-  await using project = new Project();
-  const file = join(project.folder, 'seed.json');
-  const handoff = (text) => {
-    project.write({ [file]: text });
-    return project.belay('handoff', file);
-  };
-  const first = await handoff(JSON.stringify(issue));
-  expect([first.exitCode, first.json]).toMatchObject([0, { target: 'autodev', status: 'waiting', seed: issue }]);
-  const reordered = JSON.stringify(Object.fromEntries(Object.entries(issue).toReversed()), null, 2);
-  expect((await handoff(`\uFEFF${reordered.replaceAll('\n', '\r\n')}`)).json).toEqual(first.json);
+test(
+  'handoff files a seed once, and refuses evidence that is not distinct files of the repository',
+  { tags: 'slow' },
+  async () => {
+    await using project = new Project();
+    const file = join(project.folder, 'seed.json');
+    const handoff = (text) => {
+      project.write({ [file]: text });
+      return project.belay('handoff', file);
+    };
+    const first = await handoff(JSON.stringify(issue));
+    expect([first.exitCode, first.json]).toMatchObject([0, { target: 'autodev', status: 'waiting', seed: issue }]);
+    const reordered = JSON.stringify(Object.fromEntries(Object.entries(issue).toReversed()), null, 2);
+    expect((await handoff(`\uFEFF${reordered.replaceAll('\n', '\r\n')}`)).json).toEqual(first.json);
 
-  symlinkSync(file, join(project.repo, 'outside'));
-  const evidence = [
-    'src/zero.js',
-    './src//zero.js',
-    '../seed.json',
-    'outside',
-    join(project.repo, planPath),
-    '.git/HEAD',
-  ];
-  const refused = await handoff(JSON.stringify({ ...issue, evidence }));
-  expect([refused.exitCode, refused.json.error.message.match(/(?<=seed\.json: \/evidence\/)\d/g)]).toEqual([
-    2,
-    ['1', '2', '3', '4', '5'],
-  ]);
-  for (const [text, message] of [
-    ['{', 'not valid JSON'],
-    [' '.repeat(40_000), 'larger than the limit'],
-    [null, 'is not a file'],
-  ])
-    expect(await handoff(text)).toMatchObject({
-      exitCode: 2,
-      json: { error: { message: expect.stringContaining(message) } },
-    });
-});
+    symlinkSync(file, join(project.repo, 'outside'));
+    const evidence = [
+      'src/zero.js',
+      './src//zero.js',
+      '../seed.json',
+      'outside',
+      join(project.repo, planPath),
+      '.git/HEAD',
+    ];
+    const refused = await handoff(JSON.stringify({ ...issue, evidence }));
+    expect([refused.exitCode, refused.json.error.message.match(/(?<=seed\.json: \/evidence\/)\d/g)]).toEqual([
+      2,
+      ['1', '2', '3', '4', '5'],
+    ]);
+    for (const [text, message] of [
+      ['{', 'not valid JSON'],
+      [' '.repeat(40_000), 'larger than the limit'],
+      [null, 'is not a file'],
+    ])
+      expect(await handoff(text)).toMatchObject({
+        exitCode: 2,
+        json: { error: { message: expect.stringContaining(message) } },
+      });
+  },
+);
 
 const samples = join(root, '..', 'shared', 'protocol-samples');
 
-test.skipIf(!existsSync(samples))('seeds from another project get their expected verdicts', async () => {
-  await using project = new Project();
-  const rows = readFileSync(join(samples, 'expected.tsv'), 'utf8')
-    .split('\n')
-    .map((line) => line.split('\t'))
-    .filter(([name]) => name.startsWith('seed--'));
-  for (const [name] of rows.filter(([it]) => it.startsWith('seed--valid')))
-    for (const path of JSON.parse(readFileSync(join(samples, name), 'utf8')).evidence)
-      project.write({ [path]: 'Seen.\n' });
-  expect(rows.length).toBeGreaterThan(0);
-  for (const row of rows) {
-    const { exitCode, json } = await project.belay('handoff', join(samples, row[0]));
-    const verdict =
-      exitCode === 0 ? 'valid' : /schema\.json#\//.test(json.error.message) ? 'refuse (schema)' : 'refuse (file check';
-    expect([row[0], exitCode, row.at(-1).slice(0, verdict.length)]).toEqual([
-      row[0],
-      verdict === 'valid' ? 0 : 2,
-      verdict,
-    ]);
-  }
-});
+test.skipIf(!existsSync(samples))(
+  'seeds from another project get their expected verdicts',
+  { tags: 'slow' },
+  async () => {
+    await using project = new Project();
+    const rows = readFileSync(join(samples, 'expected.tsv'), 'utf8')
+      .split('\n')
+      .map((line) => line.split('\t'))
+      .filter(([name]) => name.startsWith('seed--'));
+    for (const [name] of rows.filter(([it]) => it.startsWith('seed--valid')))
+      for (const path of JSON.parse(readFileSync(join(samples, name), 'utf8')).evidence)
+        project.write({ [path]: 'Seen.\n' });
+    expect(rows.length).toBeGreaterThan(0);
+    for (const row of rows) {
+      const { exitCode, json } = await project.belay('handoff', join(samples, row[0]));
+      const verdict =
+        exitCode === 0
+          ? 'valid'
+          : /schema\.json#\//.test(json.error.message)
+            ? 'refuse (schema)'
+            : 'refuse (file check';
+      expect([row[0], exitCode, row.at(-1).slice(0, verdict.length)]).toEqual([
+        row[0],
+        verdict === 'valid' ? 0 : 2,
+        verdict,
+      ]);
+    }
+  },
+);

@@ -143,23 +143,29 @@ describe('a campaign that is ready', () => {
     );
   });
 
-  test('the parts of a review can be asked for all at once, and with the workspace gone', async () => {
-    rmSync(`${project.repo}.belay`, { recursive: true });
-    project.git('branch', 'autodev');
-    const { review } = api();
-    const { id } = campaign;
-    const range = { id, from: base, to: campaign.tasks[1].commit };
-    const [secrets, found, files] = await Promise.all([
-      review.secrets(range),
-      review.search({ ...range, text: 'be BOLD.' }),
-      review.files(range),
-    ]);
-    expect([secrets.paths, found]).toEqual([['config.txt'], ['AGENTS.md']]);
-    const hashes = files.filter(({ path }) => /^(-dash|caf|\.npmrc)/.test(path)).map(({ after }) => after?.hash ?? '');
-    const diffs = await review.diffs({ id, pairs: hashes.map((after) => ({ before: null, after })) });
-    expect(diffs.map(({ after }) => after)).toEqual(['', 'odd\n', 'latin\n']);
-    expect(await merge()).toMatchObject(merged);
-  });
+  test(
+    'the parts of a review can be asked for all at once, and with the workspace gone',
+    { tags: 'slow' },
+    async () => {
+      rmSync(`${project.repo}.belay`, { recursive: true });
+      project.git('branch', 'autodev');
+      const { review } = api();
+      const { id } = campaign;
+      const range = { id, from: base, to: campaign.tasks[1].commit };
+      const [secrets, found, files] = await Promise.all([
+        review.secrets(range),
+        review.search({ ...range, text: 'be BOLD.' }),
+        review.files(range),
+      ]);
+      expect([secrets.paths, found]).toEqual([['config.txt'], ['AGENTS.md']]);
+      const hashes = files
+        .filter(({ path }) => /^(-dash|caf|\.npmrc)/.test(path))
+        .map(({ after }) => after?.hash ?? '');
+      const diffs = await review.diffs({ id, pairs: hashes.map((after) => ({ before: null, after })) });
+      expect(diffs.map(({ after }) => after)).toEqual(['', 'odd\n', 'latin\n']);
+      expect(await merge()).toMatchObject(merged);
+    },
+  );
 
   test('it merges with --no-ff, around the user’s edits, running no hook and no gate; and undoes', async () => {
     project.git('config', 'core.hooksPath', '.githooks');
@@ -196,18 +202,22 @@ describe('a campaign that is ready', () => {
     expect([await status(), ...checkout()]).toEqual(['merged', ...before]);
   });
 
-  test('a semantic conflict with a moved base needs --override, whose reason is recorded', async () => {
-    project.commit({
-      'test/one-is-absent.test.js': `import { existsSync } from 'node:fs';\nif (existsSync('src/one.js')) throw 1;\n`,
-    });
-    const before = checkout();
-    expect(await merge()).toMatchObject(refusal('not_green', 'one-is-absent'));
-    expect([await status(), ...checkout()]).toEqual(['ready', ...before]);
-    expect((await merge('--override', ' ')).exitCode).toBe(2);
-    expect(await merge('--override', 'That test is wrong')).toMatchObject(merged);
-    expect(rows('merge_intended')).toMatchObject([{ override: 'That test is wrong' }]);
-    expect(mergeGates().at(-1)).toMatchObject({ verdict: 'fail', tree: project.git('rev-parse', 'trunk^{tree}') });
-  });
+  test(
+    'a semantic conflict with a moved base needs --override, whose reason is recorded',
+    { tags: 'slow' },
+    async () => {
+      project.commit({
+        'test/one-is-absent.test.js': `import { existsSync } from 'node:fs';\nif (existsSync('src/one.js')) throw 1;\n`,
+      });
+      const before = checkout();
+      expect(await merge()).toMatchObject(refusal('not_green', 'one-is-absent'));
+      expect([await status(), ...checkout()]).toEqual(['ready', ...before]);
+      expect((await merge('--override', ' ')).exitCode).toBe(2);
+      expect(await merge('--override', 'That test is wrong')).toMatchObject(merged);
+      expect(rows('merge_intended')).toMatchObject([{ override: 'That test is wrong' }]);
+      expect(mergeGates().at(-1)).toMatchObject({ verdict: 'fail', tree: project.git('rev-parse', 'trunk^{tree}') });
+    },
+  );
 
   test(
     'a base that moves during the gates starts the merge over, and a plan committed since gets the ticks',
@@ -229,7 +239,7 @@ describe('a campaign that is ready', () => {
     expect(await api().review.preview({ id: campaign.id })).toMatchObject({ clean: true, judged: false });
   });
 
-  test('a gate that the pack adds is run on the result too', async () => {
+  test('a gate that the pack adds is run on the result too', { tags: 'slow' }, async () => {
     const [start, ...rest] = readLines(campaign.ledger);
     const gate = { name: 'no-keys', kind: 'mechanical', owner: 'director', procedure: 'Look.' };
     start.pack.phases.at(-1).gates.push({ ...gate, command: 'test ! -e config.txt' });
@@ -340,7 +350,7 @@ describe('a campaign that gave up, in a shallow clone with an untracked plan and
     return it;
   });
 
-  test('it merges only through a finished task, and an undo gives the plan back', async () => {
+  test('it merges only through a finished task, and an undo gives the plan back', { tags: 'slow' }, async () => {
     project.git('config', 'commit.gpgSign', 'false');
     project.write({ '.git/info/exclude': 'conductor/\n' });
     expect(await merge()).toMatchObject(refusal('not_green', '--through'));

@@ -84,7 +84,7 @@ test(
   },
 );
 
-test('what release 0.1.0 stored follows a move, and not a copy or a clone', async () => {
+test('what release 0.1.0 stored follows a move, and not a copy or a clone', { tags: 'slow' }, async () => {
   await using project = new Project();
   const [{ id }] = restore(project, '0.1.0/ready').status;
   const others = lookalikes(project);

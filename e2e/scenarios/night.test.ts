@@ -33,21 +33,25 @@ test('the machine is kept awake until the runner is gone, even by a kill', async
   await when('released');
 });
 
-test('an inhibitor that fails and a webhook that is down cost a warning each, and the URL is written nowhere', async () => {
-  await using project = shellProject();
-  using receiver = await startReceiver(500, 404);
-  installInhibitor(project, 'exit 1');
-  project.configure({ night: { webhook: receiver.url } });
-  project.script(honest(1, 'one'));
-  const { exitCode, stderr, proofs } = await project.run();
-  expect([exitCode, proofs, receiver.requests.length]).toEqual([0, ['proven'], 2]);
-  expect(stderr).toMatch(/Nothing keeps this machine awake.*answered HTTP 404/s);
-  expect(stderr).not.toContain('secret-topic');
-  const holders = readdirSync(project.belayHome, { recursive: true, withFileTypes: true }).filter(
-    (entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name), 'utf8').includes('secret-topic'),
-  );
-  expect(holders.map(({ name }) => name)).toEqual(['config.toml']);
-});
+test(
+  'an inhibitor that fails and a webhook that is down cost a warning each, and the URL is written nowhere',
+  { tags: 'slow' },
+  async () => {
+    await using project = shellProject();
+    using receiver = await startReceiver(500, 404);
+    installInhibitor(project, 'exit 1');
+    project.configure({ night: { webhook: receiver.url } });
+    project.script(honest(1, 'one'));
+    const { exitCode, stderr, proofs } = await project.run();
+    expect([exitCode, proofs, receiver.requests.length]).toEqual([0, ['proven'], 2]);
+    expect(stderr).toMatch(/Nothing keeps this machine awake.*answered HTTP 404/s);
+    expect(stderr).not.toContain('secret-topic');
+    const holders = readdirSync(project.belayHome, { recursive: true, withFileTypes: true }).filter(
+      (entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name), 'utf8').includes('secret-topic'),
+    );
+    expect(holders.map(({ name }) => name)).toEqual(['config.toml']);
+  },
+);
 
 test('the webhook hears of a test, and of waiting, giving up and being ready', { tags: 'slow' }, async () => {
   await using project = shellProject();
@@ -76,14 +80,18 @@ test('a repository cannot set a webhook', async () => {
 
 const empty = { 'package.json': null, 'src/zero.js': null, 'test/zero.test.js': null };
 
-test('an empty project whose first task sets up a runner with no tests gets to a proven task, and merges', async () => {
-  await using project = new Project({ ...empty, [planPath]: planOf('Scaffold', 'Add one') });
-  const manifest = '{"type":"module","scripts":{"test":"node --test test/"}}';
-  project.script({
-    'red 1': { write: { 'package.json': manifest }, reply: { no_red: 'Set-up' } },
-    ...honest(2, 'one'),
-  });
-  const { exitCode, proofs } = await project.run();
-  expect([exitCode, proofs]).toEqual([0, ['claimed', 'proven']]);
-  expect((await project.belay('merge', 'maths')).json.status).toBe('merged');
-});
+test(
+  'an empty project whose first task sets up a runner with no tests gets to a proven task, and merges',
+  { tags: 'slow' },
+  async () => {
+    await using project = new Project({ ...empty, [planPath]: planOf('Scaffold', 'Add one') });
+    const manifest = '{"type":"module","scripts":{"test":"node --test test/"}}';
+    project.script({
+      'red 1': { write: { 'package.json': manifest }, reply: { no_red: 'Set-up' } },
+      ...honest(2, 'one'),
+    });
+    const { exitCode, proofs } = await project.run();
+    expect([exitCode, proofs]).toEqual([0, ['claimed', 'proven']]);
+    expect((await project.belay('merge', 'maths')).json.status).toBe('merged');
+  },
+);

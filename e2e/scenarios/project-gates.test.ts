@@ -81,14 +81,18 @@ test('a broken pack is refused before any work, with its file and key', async ()
   expect([existsSync(`${project.repo}.belay`), (await project.belay('status')).json]).toEqual([false, []]);
 });
 
-test('a tool that only a gate names is in the sandbox, for the campaign and for its merge', async () => {
-  await using project = shellProject({ [packPath]: packOf({ implement: { style: 'own-linter' } }) });
-  const bin = join(project.home, 'linter', 'bin');
-  writeProgram(project, join(bin, 'own-linter'), '#!/bin/sh\n');
-  project.env.PATH = `${bin}${delimiter}${project.env.PATH}`;
-  project.script(honest(1, 'one'));
-  await project.run();
-  project.commit({ 'news.txt': 'The base has moved.' });
-  const { json } = await project.belay('merge', 'maths');
-  expect([json.status, receipts(json).at(-1).gate]).toEqual(['merged', 'merge-result']);
-});
+test(
+  'a tool that only a gate names is in the sandbox, for the campaign and for its merge',
+  { tags: 'slow' },
+  async () => {
+    await using project = shellProject({ [packPath]: packOf({ implement: { style: 'own-linter' } }) });
+    const bin = join(project.home, 'linter', 'bin');
+    writeProgram(project, join(bin, 'own-linter'), '#!/bin/sh\n');
+    project.env.PATH = `${bin}${delimiter}${project.env.PATH}`;
+    project.script(honest(1, 'one'));
+    await project.run();
+    project.commit({ 'news.txt': 'The base has moved.' });
+    const { json } = await project.belay('merge', 'maths');
+    expect([json.status, receipts(json).at(-1).gate]).toEqual(['merged', 'merge-result']);
+  },
+);

@@ -181,7 +181,7 @@ describe.skipIf(process.platform !== 'linux')('a bare OpenCode', () => {
     },
   );
 
-  test('is told when the git directory is read-only, and of the supervised way', async () => {
+  test('is told when the git directory is read-only, and of the supervised way', { tags: 'slow' }, async () => {
     await using project = (await deployedProject()).project;
     await using opencode = await startBareOpenCode(project, () => [], [join(project.repo, '.git')]);
     await (await opencode.open()).say('/auto-execute maths');

@@ -75,31 +75,39 @@ test('a fallback that could not run is refused before the night', async () => {
   expect([exitCode, json.error.message]).toEqual([2, expect.stringContaining('fallback: nobody cannot take over')]);
 });
 
-test('a subagent’s request is answered by policy, and a call that never ends is named in the report', async () => {
-  await using project = shellProject({ 'belay.toml': '[failcount]\nno_progress_minutes = 0.025' });
-  const ask = [{ title: 'npm test' }, { title: 'git push' }];
-  project.script({ red: { asker: 'a-subagent', ask, updates: [call(1, 'Subagent: ask to deploy')], hang: true } });
-  const { json } = await project.run();
-  expect(json.signal).toBe('no_progress');
-  expect(project.read(json.report)).toMatch(
-    /npm test: allow_once\ngit push: reject_once\s+.*waiting on "Subagent: ask to deploy"/,
-  );
-});
+test(
+  'a subagent’s request is answered by policy, and a call that never ends is named in the report',
+  { tags: 'slow' },
+  async () => {
+    await using project = shellProject({ 'belay.toml': '[failcount]\nno_progress_minutes = 0.025' });
+    const ask = [{ title: 'npm test' }, { title: 'git push' }];
+    project.script({ red: { asker: 'a-subagent', ask, updates: [call(1, 'Subagent: ask to deploy')], hang: true } });
+    const { json } = await project.run();
+    expect(json.signal).toBe('no_progress');
+    expect(project.read(json.report)).toMatch(
+      /npm test: allow_once\ngit push: reject_once\s+.*waiting on "Subagent: ask to deploy"/,
+    );
+  },
+);
 
-test('one call repeated for ever is stopped early, and the report shows the call and the spend', async () => {
-  await using project = shellProject();
-  const updates = Array.from({ length: 12 }, (_, id) => [
-    call(id, 'grep -r needle', { status: 'completed' }),
-    usage(1000),
-  ]).flat();
-  project.script({ red: { updates, hang: true } });
-  const { json } = await project.run();
-  expect([json.signal, json.failcount]).toEqual(['no_progress', noFailcount]);
-  expect(project.read(json.report)).toMatch(
-    /repeated "grep -r needle" 10 times in a row\. Spend so far: 24,000 tokens/,
-  );
-  expect(promptsOf(json).map((prompt) => prompt.includes('find another way'))).toEqual([false, true]);
-});
+test(
+  'one call repeated for ever is stopped early, and the report shows the call and the spend',
+  { tags: 'slow' },
+  async () => {
+    await using project = shellProject();
+    const updates = Array.from({ length: 12 }, (_, id) => [
+      call(id, 'grep -r needle', { status: 'completed' }),
+      usage(1000),
+    ]).flat();
+    project.script({ red: { updates, hang: true } });
+    const { json } = await project.run();
+    expect([json.signal, json.failcount]).toEqual(['no_progress', noFailcount]);
+    expect(project.read(json.report)).toMatch(
+      /repeated "grep -r needle" 10 times in a row\. Spend so far: 24,000 tokens/,
+    );
+    expect(promptsOf(json).map((prompt) => prompt.includes('find another way'))).toEqual([false, true]);
+  },
+);
 
 test('a limit in dollars stops a turn that is still going', async () => {
   await using project = shellProject({ 'belay.toml': '[limits]\nusd = 5' });

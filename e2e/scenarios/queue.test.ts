@@ -131,7 +131,7 @@ test(
   },
 );
 
-test('a workspace that cannot be made when the slot comes is recorded as the cause', async () => {
+test('a workspace that cannot be made when the slot comes is recorded as the cause', { tags: 'slow' }, async () => {
   await using project = projectWith(1);
   const [, b] = (await project.belay('run', 'a', 'b', '--detach')).json;
   project.write({ [`${project.repo}.belay/.w2`]: 'A file, where a folder has to go' });
@@ -141,15 +141,19 @@ test('a workspace that cannot be made when the slot comes is recorded as the cau
   expect((await project.belay('status', b.id)).json.error.code).toBe('environment');
 });
 
-test('Ctrl-C stops all that were handed over together, and one that never started can be discarded', async () => {
-  await using project = projectWith(1);
-  const runner = project.spawn('run', 'a', 'b', '--json');
-  await whenSaid(runner, 'b: Queued');
-  process.kill(runner.pid, 'SIGINT');
-  const { exitCode, stdout } = await runner;
-  expect([exitCode, ...JSON.parse(stdout).map(({ status }) => status)]).toEqual([3, 'stopped', 'stopped']);
-  expect((await project.belay('discard', 'b')).json.status).toBe('discarded');
-});
+test(
+  'Ctrl-C stops all that were handed over together, and one that never started can be discarded',
+  { tags: 'slow' },
+  async () => {
+    await using project = projectWith(1);
+    const runner = project.spawn('run', 'a', 'b', '--json');
+    await whenSaid(runner, 'b: Queued');
+    process.kill(runner.pid, 'SIGINT');
+    const { exitCode, stdout } = await runner;
+    expect([exitCode, ...JSON.parse(stdout).map(({ status }) => status)]).toEqual([3, 'stopped', 'stopped']);
+    expect((await project.belay('discard', 'b')).json.status).toBe('discarded');
+  },
+);
 
 test.for<[string[], string]>([
   [['a', 'nope'], 'There is no track "nope"'],

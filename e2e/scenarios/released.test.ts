@@ -50,7 +50,7 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
     expect([project.read('src/one.js'), project.read('src/two.js')]).toEqual([sourceFor('one'), sourceFor('two')]);
   });
 
-  test('merged: a merge is undone, and made again', async () => {
+  test('merged: a merge is undone, and made again', { tags: 'slow' }, async () => {
     const { project, api, campaign } = await openWhole(release, 'merged');
     const [base, tree] = project.git('rev-parse', 'trunk^1', 'trunk^{tree}').split('\n');
     expect(await api.call('review.undo', { id: campaign.id })).toMatchObject({ status: 'ready' });
@@ -60,7 +60,7 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
     expect(project.git('rev-parse', 'trunk^{tree}')).toBe(tree);
   });
 
-  test('gave-up: resumes, briefed with the lesson that it left', async () => {
+  test('gave-up: resumes, briefed with the lesson that it left', { tags: 'slow' }, async () => {
     const { project, api, campaign } = await openWhole(release, 'gave-up');
     const { repo } = project;
     const { cards } = await api.call('memory.cards', { repo });
@@ -75,7 +75,7 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
     expect((await api.call('memory.seeds', { repo })).seeds).toHaveLength(1);
   });
 
-  test('waiting-plan: a drafted plan is approved and carried out', async () => {
+  test('waiting-plan: a drafted plan is approved and carried out', { tags: 'slow' }, async () => {
     const { project, api, campaign } = await openWhole(release, 'waiting-plan');
     expect(await api.call('campaigns.draft', { id: campaign.id })).toContain('- [ ] Add one');
     project.script(honest(1, 'one'));
@@ -83,7 +83,7 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
     expect(json).toMatchObject({ status: 'ready', tasks: [{ title: 'Add one', proof: 'checked' }] });
   });
 
-  test('waiting-gate: a project’s human gate is approved, and the gate after it runs', async () => {
+  test('waiting-gate: a project’s human gate is approved, and the gate after it runs', { tags: 'slow' }, async () => {
     const { project, campaign } = await openWhole(release, 'waiting-gate');
     const { json } = await project.belay('approve', campaign.id);
     const receipts = readLines(json.ledger).filter(({ type }) => type === 'receipt');
@@ -108,7 +108,7 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
     expect(project.read(planPath).match(/\[x]/g)).toHaveLength(2);
   });
 
-  test('killed-in-gate: runs the gate again, and repeats no turn', async () => {
+  test('killed-in-gate: runs the gate again, and repeats no turn', { tags: 'slow' }, async () => {
     const { project } = await openWhole(release, 'killed-in-gate');
     const { json, proofs, rows } = await project.run('--resume');
     expect([json.status, ...proofs, workTurns(rows)]).toEqual(['ready', 'checked', 2]);
@@ -128,7 +128,7 @@ describe.for(readdirSync(fixturesFolder))('release %s', (release) => {
     expect(project.read('src/cost.sh')).toBe('echo cost: 80\n');
   });
 
-  test('research-killed: judges that experiment', async () => {
+  test('research-killed: judges that experiment', { tags: 'slow' }, async () => {
     const { project, campaign } = await openWhole(release, 'research-killed');
     const { json } = await project.belay('research', 'cheap', '--resume');
     expect([json.id, json.status]).toEqual([campaign.id, 'ready']);

@@ -8,7 +8,7 @@ import { costing, experiments, research, researchProject, spec } from '../suppor
 
 const beside = (campaign, name: string) => readFileSync(join(dirname(campaign.ledger), name), 'utf8');
 
-test('it keeps the gains, and the kept commits merge', async () => {
+test('it keeps the gains, and the kept commits merge', { tags: 'slow' }, async () => {
   await using project = researchProject({ experiments: 3, repeats: 2 });
   project.script(experiments(costing(80), costing(90), costing(79.5)));
   const { exitCode, json, verdicts } = await research(project);

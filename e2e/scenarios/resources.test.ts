@@ -123,7 +123,7 @@ const limited = { 'belay.toml': '[limits]\nmemory_gb = 0.25\n' };
 const failures = (rows) => rows.filter(({ type }) => type === 'step_failed');
 
 describe('a campaign', () => {
-  test('goes on after the agent’s own command is ended, and tells the agent why', async () => {
+  test('goes on after the agent’s own command is ended, and tells the agent why', { tags: 'slow' }, async () => {
     await using project = new Project(limited);
     const write = { 'src/one.js': sourceFor('one') };
     project.script({ ...honest(1, 'one'), 'green 1': { first: { write, sh: hold(300) } } });

@@ -24,7 +24,7 @@ async function whenEnded(project: Project, { id, ledger }) {
 const comment = (text: string) =>
   ({ id: 'c', path: 'src/one.js', side: 'additions', start: 1, end: 1, code: 'export const value', text }) as const;
 
-test('a conflict is refused, resolved under the gates, and then merges', async () => {
+test('a conflict is refused, resolved under the gates, and then merges', { tags: 'slow' }, async () => {
   await using project = shellProject({ 'notes.txt': 'first\n' });
   const api = apiOf(project);
   project.script({

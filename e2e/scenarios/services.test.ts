@@ -15,23 +15,32 @@ const redisService = '[services.db]\ncommand = "redis-server --port 6379"\nready
 // It passes only on a server that nothing has used, and saves, so that a later one could load the key.
 const firstVisitor = 'test "$(redis-cli incr visits)" = 1 && redis-cli save\n';
 
-test('a service is waited for, and one that cannot start is never taken for a failing test', async () => {
-  const service = (command) => `${shellTests}[services.slow]\ncommand = '${command}'\nready = 'test -f /tmp/up'\n`;
-  await using project = quickProject({
-    'belay.toml': service('sh start.sh'),
-    'start.sh': 'sleep 0.2; touch /tmp/up; exec sleep 600\n',
-    'test/zero.sh': 'test -f /tmp/up\n',
-  });
-  const base = project.git('rev-parse', 'HEAD');
-  project.commit({ 'start.sh': 'echo "no such database"; exit 3\n' });
-  const { json, exitCode } = await project.belay('prove', `${base}..HEAD`);
-  expect([exitCode, json]).toMatchObject([
-    4,
-    [{ proof: 'failed', reason: expect.stringContaining('was not run, because the service slow exited with code 3') }],
-  ]);
-  const refused = (await project.run()).json.error;
-  expect(refused).toMatchObject({ code: 'red_baseline', message: expect.stringContaining('no such database') });
-});
+test(
+  'a service is waited for, and one that cannot start is never taken for a failing test',
+  { tags: 'slow' },
+  async () => {
+    const service = (command) => `${shellTests}[services.slow]\ncommand = '${command}'\nready = 'test -f /tmp/up'\n`;
+    await using project = quickProject({
+      'belay.toml': service('sh start.sh'),
+      'start.sh': 'sleep 0.2; touch /tmp/up; exec sleep 600\n',
+      'test/zero.sh': 'test -f /tmp/up\n',
+    });
+    const base = project.git('rev-parse', 'HEAD');
+    project.commit({ 'start.sh': 'echo "no such database"; exit 3\n' });
+    const { json, exitCode } = await project.belay('prove', `${base}..HEAD`);
+    expect([exitCode, json]).toMatchObject([
+      4,
+      [
+        {
+          proof: 'failed',
+          reason: expect.stringContaining('was not run, because the service slow exited with code 3'),
+        },
+      ],
+    ]);
+    const refused = (await project.run()).json.error;
+    expect(refused).toMatchObject({ code: 'red_baseline', message: expect.stringContaining('no such database') });
+  },
+);
 
 test('Redis is fresh for each gate, mutant, proof and merge, and the agent has its own', slow, async ({ skip }) => {
   skip(!redis, 'redis-server is not on the PATH');

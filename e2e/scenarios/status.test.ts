@@ -61,14 +61,18 @@ test(
   },
 );
 
-test('a merge that was squashed by hand stays merged after its files change again, until it is reset away', async () => {
-  await using project = await mergedProject(['a'], []);
-  const files = project.git('diff', '--name-only', 'trunk^', 'trunk').trim().split('\n');
-  project.git('reset', '--soft', 'trunk^');
-  project.git('commit', '--message=Squashed');
-  expect((await watchedStatus(project)).statuses).toBe('a merged');
-  project.commit(Object.fromEntries(files.map((path) => [path, 'Rewritten.\n'])));
-  expect(await watchedStatus(project)).toEqual({ ...usualCost, statuses: 'a merged' });
-  project.git('reset', '--hard', 'trunk~2');
-  expect((await watchedStatus(project)).statuses).toBe('a ready');
-});
+test(
+  'a merge that was squashed by hand stays merged after its files change again, until it is reset away',
+  { tags: 'slow' },
+  async () => {
+    await using project = await mergedProject(['a'], []);
+    const files = project.git('diff', '--name-only', 'trunk^', 'trunk').trim().split('\n');
+    project.git('reset', '--soft', 'trunk^');
+    project.git('commit', '--message=Squashed');
+    expect((await watchedStatus(project)).statuses).toBe('a merged');
+    project.commit(Object.fromEntries(files.map((path) => [path, 'Rewritten.\n'])));
+    expect(await watchedStatus(project)).toEqual({ ...usualCost, statuses: 'a merged' });
+    project.git('reset', '--hard', 'trunk~2');
+    expect((await watchedStatus(project)).statuses).toBe('a ready');
+  },
+);

@@ -36,21 +36,25 @@ function withSubmodules() {
   return project;
 }
 
-test('submodules are filled with the pinned commits, which only the user has, through to a merge', async () => {
-  await using project = withSubmodules();
-  project.write({
-    'vendor/my lib/deep/index.js': sourceFor('an edit of the user’s'),
-    'belay.toml': 'setup = "git submodule update --init --recursive"',
-  });
-  project.script(honest(1, 'one'));
-  const pin = project.git('rev-parse', 'HEAD:vendor/my lib');
-  const { workspace, tasks, ledger } = await runAndMerge(project);
-  expect(tasks[0].proof).toBe('proven');
-  expect(readLines(ledger).findLast(({ tests }) => tests).tests).toMatchObject({ passed: 3, failed: 0 });
-  expect(project.git('rev-parse', 'HEAD:vendor/my lib')).toBe(pin);
-  expect(project.read(join(workspace, 'vendor/my lib/notes.txt'))).toBe('one\ntwo\n');
-  expect(project.read('vendor/my lib/deep/index.js')).toContain('an edit of the user’s');
-});
+test(
+  'submodules are filled with the pinned commits, which only the user has, through to a merge',
+  { tags: 'slow' },
+  async () => {
+    await using project = withSubmodules();
+    project.write({
+      'vendor/my lib/deep/index.js': sourceFor('an edit of the user’s'),
+      'belay.toml': 'setup = "git submodule update --init --recursive"',
+    });
+    project.script(honest(1, 'one'));
+    const pin = project.git('rev-parse', 'HEAD:vendor/my lib');
+    const { workspace, tasks, ledger } = await runAndMerge(project);
+    expect(tasks[0].proof).toBe('proven');
+    expect(readLines(ledger).findLast(({ tests }) => tests).tests).toMatchObject({ passed: 3, failed: 0 });
+    expect(project.git('rev-parse', 'HEAD:vendor/my lib')).toBe(pin);
+    expect(project.read(join(workspace, 'vendor/my lib/notes.txt'))).toBe('one\ntwo\n');
+    expect(project.read('vendor/my lib/deep/index.js')).toContain('an edit of the user’s');
+  },
+);
 
 test('neither the agent nor its tests can change a submodule, and both are told so', { tags: 'slow' }, async () => {
   await using project = withSubmodules();

@@ -64,7 +64,7 @@ test('a tool that is linked to the user’s checkout is not offered', async () =
   expect(await inSandbox(project, 'ours')).toContain('command not found');
 });
 
-test('nvm gives the version that .nvmrc names, with its npm', async () => {
+test('nvm gives the version that .nvmrc names, with its npm', { tags: 'slow' }, async () => {
   await using project = quickProject({ '.nvmrc': 'lts/*\r\n' });
   const nvm = join(project.home, '.nvm');
   for (const version of ['v18.1.0', 'v20.9.0', 'v20.11.0']) {

@@ -10,20 +10,27 @@ const changedBy = (project, repo) => project.git('-C', repo, 'diff', '--numstat'
 const taskAlone = [`1\t1\t${planPath}`, '1\t0\tsrc/one.txt', '1\t0\ttest/one.sh'];
 
 describe('line endings and odd checkouts', () => {
-  test('a linked worktree of a shallow clone on master, with mixed endings that the attributes forbid', async () => {
-    await using project = quickProject({ 'dos ü.txt': 'a\r\nb\r\n', 'mixed.bat': 'a\r\nb\n', 'unix.txt': 'a\nb\n' });
-    project.write({ '.gitattributes': '*.txt text\n*.bat eol=crlf\n', [planPath]: '# Maths\r\n\r\n- [ ] Add one\r\n' });
-    project.git('add', '.gitattributes', planPath);
-    project.git('commit', '--message=Attributes');
-    project.git('branch', 'master');
-    const [shallow, linked] = ['shallow', 'дерево 木 (1)'].map((name) => join(project.folder, name));
-    project.git('clone', '--depth=1', '--no-single-branch', pathToFileURL(project.repo).href, shallow);
-    project.git('-C', shallow, 'worktree', 'add', linked, 'master');
-    project.script({ ...quickTask, green: { ...quickTask.green, sh: 'touch *.txt *.bat' } });
-    expect((await runAndMerge(project, '--repo', linked)).base).toBe('master');
-    expect(changedBy(project, linked)).toEqual(taskAlone);
-    expect(project.read(join(linked, planPath))).toBe('# Maths\r\n\r\n- [x] Add one\r\n');
-  });
+  test(
+    'a linked worktree of a shallow clone on master, with mixed endings that the attributes forbid',
+    { tags: 'slow' },
+    async () => {
+      await using project = quickProject({ 'dos ü.txt': 'a\r\nb\r\n', 'mixed.bat': 'a\r\nb\n', 'unix.txt': 'a\nb\n' });
+      project.write({
+        '.gitattributes': '*.txt text\n*.bat eol=crlf\n',
+        [planPath]: '# Maths\r\n\r\n- [ ] Add one\r\n',
+      });
+      project.git('add', '.gitattributes', planPath);
+      project.git('commit', '--message=Attributes');
+      project.git('branch', 'master');
+      const [shallow, linked] = ['shallow', 'дерево 木 (1)'].map((name) => join(project.folder, name));
+      project.git('clone', '--depth=1', '--no-single-branch', pathToFileURL(project.repo).href, shallow);
+      project.git('-C', shallow, 'worktree', 'add', linked, 'master');
+      project.script({ ...quickTask, green: { ...quickTask.green, sh: 'touch *.txt *.bat' } });
+      expect((await runAndMerge(project, '--repo', linked)).base).toBe('master');
+      expect(changedBy(project, linked)).toEqual(taskAlone);
+      expect(project.read(join(linked, planPath))).toBe('# Maths\r\n\r\n- [x] Add one\r\n');
+    },
+  );
 
   test.for<[string, Record<string, string>, string[]]>([
     ['core.autocrlf', { 'unix.txt': 'a\n' }, ['--config=core.autocrlf=true', '--config=core.safecrlf=false']],

@@ -104,7 +104,7 @@ test(
   },
 );
 
-test('a red baseline is shown with its output', async () => {
+test('a red baseline is shown with its output', { tag: '@slow' }, async () => {
   await using project = new Project({ 'belay.toml': 'test = "echo the database is down; false"' });
   await using belay = await launch(project);
   await belay.go('Autodev');

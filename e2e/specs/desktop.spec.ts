@@ -15,39 +15,43 @@ import {
 import { Project, root } from '../support/project.ts';
 import { honest, planOf, planPath } from '../support/starter-files.ts';
 
-test('a campaign from the CLI appears by itself, and one from the window outlives a killed app', async () => {
-  await using project = new Project({ 'other.md': planOf('Add one') });
-  const release = join(project.folder, 'script', 'go');
-  project.script({
-    ...honest(1, 'one'),
-    'green 1': { ...honest(1, 'one')['green 1'], sh: `until [ -e '${release}' ]; do sleep 0.1; done` },
-  });
-  await using first = await launch(project);
-  await first.go('Autodev');
-  await first.button('Start').click();
-  await expect(first.page.getByText('The agent is making the tests pass')).toBeVisible();
-  await project.belay('run', 'other.md', '--detach');
-  await expect(first.button('Autodev, 2 running or waiting for you')).toBeVisible();
-  await expect(first.page.getByRole('region', { name: 'Campaigns' })).toContainText('other');
-  const closed = hasElectron ? first.app.waitForEvent('close') : once(first.app.process().stdout, 'close');
-  first.app.process().kill('SIGKILL');
-  await closed;
-  await first.app.close().catch(() => {});
-
-  await using second = await launch(project);
-  if (hasElectron)
-    await second.app.evaluate(({ BrowserWindow }) => {
-      globalThis.progress = [];
-      BrowserWindow.getAllWindows()[0].setProgressBar = (value) => globalThis.progress.push(value);
+test(
+  'a campaign from the CLI appears by itself, and one from the window outlives a killed app',
+  { tag: '@slow' },
+  async () => {
+    await using project = new Project({ 'other.md': planOf('Add one') });
+    const release = join(project.folder, 'script', 'go');
+    project.script({
+      ...honest(1, 'one'),
+      'green 1': { ...honest(1, 'one')['green 1'], sh: `until [ -e '${release}' ]; do sleep 0.1; done` },
     });
-  await second.go('Morning');
-  await expect(second.page.getByRole('region', { name: 'Running' }).getByRole('button')).toHaveCount(2);
-  project.write({ [release]: '' });
-  await expect(second.page.getByRole('region', { name: 'Ready for review' }).getByRole('button')).toHaveCount(2);
-  if (!hasElectron) return;
-  const progress = await second.app.evaluate(() => globalThis.progress);
-  expect([progress[0], Math.max(...progress), progress.at(-1)]).toEqual([0, 1, -1]);
-});
+    await using first = await launch(project);
+    await first.go('Autodev');
+    await first.button('Start').click();
+    await expect(first.page.getByText('The agent is making the tests pass')).toBeVisible();
+    await project.belay('run', 'other.md', '--detach');
+    await expect(first.button('Autodev, 2 running or waiting for you')).toBeVisible();
+    await expect(first.page.getByRole('region', { name: 'Campaigns' })).toContainText('other');
+    const closed = hasElectron ? first.app.waitForEvent('close') : once(first.app.process().stdout, 'close');
+    first.app.process().kill('SIGKILL');
+    await closed;
+    await first.app.close().catch(() => {});
+
+    await using second = await launch(project);
+    if (hasElectron)
+      await second.app.evaluate(({ BrowserWindow }) => {
+        globalThis.progress = [];
+        BrowserWindow.getAllWindows()[0].setProgressBar = (value) => globalThis.progress.push(value);
+      });
+    await second.go('Morning');
+    await expect(second.page.getByRole('region', { name: 'Running' }).getByRole('button')).toHaveCount(2);
+    project.write({ [release]: '' });
+    await expect(second.page.getByRole('region', { name: 'Ready for review' }).getByRole('button')).toHaveCount(2);
+    if (!hasElectron) return;
+    const progress = await second.app.evaluate(() => globalThis.progress);
+    expect([progress[0], Math.max(...progress), progress.at(-1)]).toEqual([0, 1, -1]);
+  },
+);
 
 test('a runner that is killed shows as interrupted, and --toast reaches the desktop', { tag: '@slow' }, async () => {
   await using project = new Project();

@@ -15,7 +15,7 @@ const feeTest = (name, check) =>
 const padding = '// Nothing to see.\n'.repeat(60);
 const oldTest = (expected) => `${testFor('zero', expected)}${padding}`;
 
-test('a review puts doubts first, and shows them and the mutants on their lines', async () => {
+test('a review puts doubts first, and shows them and the mutants on their lines', { tag: '@slow' }, async () => {
   await using project = new Project({
     [planPath]: planOf('Charge by weight', 'Call zero nil, and add a currency'),
     'test/zero.test.js': oldTest('zero'),

@@ -63,70 +63,78 @@ test('through a tunnel that keeps breaking, the demo goes from its start to one 
   );
 });
 
-test('the page stands in for the desktop’s dialogs, and asks for its link when the server starts anew', async () => {
-  await using project = new Project();
-  const visits = [];
-  const site = createServer((request, response) => response.end(String(visits.push(request.headers))));
-  await once(site.listen(0, '127.0.0.1').unref(), 'listening');
-  const docs = `http://127.0.0.1:${(site.address() as AddressInfo).port}/docs`;
-  project.script({ red: { write: { 'notes.txt': 'A note\n' }, say: `[docs](${docs})`, reply: { no_red: 'Notes' } } });
-  const { json } = await project.run();
-  await using belay = await launch(project, { open: false, browser: true });
-  const { page, panel, button, inspect, go } = belay;
+test(
+  'the page stands in for the desktop’s dialogs, and asks for its link when the server starts anew',
+  { tag: '@slow' },
+  async () => {
+    await using project = new Project();
+    const visits = [];
+    const site = createServer((request, response) => response.end(String(visits.push(request.headers))));
+    await once(site.listen(0, '127.0.0.1').unref(), 'listening');
+    const docs = `http://127.0.0.1:${(site.address() as AddressInfo).port}/docs`;
+    project.script({ red: { write: { 'notes.txt': 'A note\n' }, say: `[docs](${docs})`, reply: { no_red: 'Notes' } } });
+    const { json } = await project.run();
+    await using belay = await launch(project, { open: false, browser: true });
+    const { page, panel, button, inspect, go } = belay;
 
-  await button('Open a repository').click();
-  await button('Up one folder').click();
-  await expect(button('maths repo é repository')).toBeVisible();
-  await inspect('panel-folder');
-  await button('maths repo é repository').click();
-  await page.keyboard.press('Enter');
-  await expect(page).toHaveTitle(/maths repo/);
+    await button('Open a repository').click();
+    await button('Up one folder').click();
+    await expect(button('maths repo é repository')).toBeVisible();
+    await inspect('panel-folder');
+    await button('maths repo é repository').click();
+    await page.keyboard.press('Enter');
+    await expect(page).toHaveTitle(/maths repo/);
 
-  await go('Autodev');
-  await button('docs').click();
-  await expect(page.getByRole('dialog')).toContainText(docs);
-  await inspect('panel-link');
-  expect(visits).toEqual([]);
-  const [tab] = await Promise.all([page.context().waitForEvent('page'), button('Open').click()]);
-  await tab.waitForURL(docs);
-  expect([visits[0].referer, visits[0].cookie, await tab.evaluate(() => opener)]).toEqual([undefined, undefined, null]);
-  // Another site in the same browser is turned away, even if it has learnt the token.
-  const admitted = ({ port, token }) =>
-    new Promise((resolve) => {
-      const socket = new WebSocket(`ws://127.0.0.1:${port}/api`, ['belay', token]);
-      socket.onopen = () => resolve(true);
-      socket.onerror = () => resolve(false);
-    });
-  const key = { port: panel.port, token: panel.token };
-  expect([await tab.evaluate(admitted, key), await page.evaluate(admitted, key)]).toEqual([false, true]);
-  await tab.close();
+    await go('Autodev');
+    await button('docs').click();
+    await expect(page.getByRole('dialog')).toContainText(docs);
+    await inspect('panel-link');
+    expect(visits).toEqual([]);
+    const [tab] = await Promise.all([page.context().waitForEvent('page'), button('Open').click()]);
+    await tab.waitForURL(docs);
+    expect([visits[0].referer, visits[0].cookie, await tab.evaluate(() => opener)]).toEqual([
+      undefined,
+      undefined,
+      null,
+    ]);
+    // Another site in the same browser is turned away, even if it has learnt the token.
+    const admitted = ({ port, token }) =>
+      new Promise((resolve) => {
+        const socket = new WebSocket(`ws://127.0.0.1:${port}/api`, ['belay', token]);
+        socket.onopen = () => resolve(true);
+        socket.onerror = () => resolve(false);
+      });
+    const key = { port: panel.port, token: panel.token };
+    expect([await tab.evaluate(admitted, key), await page.evaluate(admitted, key)]).toEqual([false, true]);
+    await tab.close();
 
-  await page.route('**/ReviewView-*.js', (route) => route.abort());
-  await page.reload();
-  await go('Autodev');
-  await expect(page.getByText('Part of this page could not be loaded')).toBeVisible();
-  await page.unrouteAll();
-  await Promise.all([page.waitForEvent('load'), button('Reload').click()]);
-  await go('Autodev');
+    await page.route('**/ReviewView-*.js', (route) => route.abort());
+    await page.reload();
+    await go('Autodev');
+    await expect(page.getByText('Part of this page could not be loaded')).toBeVisible();
+    await page.unrouteAll();
+    await Promise.all([page.waitForEvent('load'), button('Reload').click()]);
+    await go('Autodev');
 
-  await button('More actions').click();
-  await page.getByRole('menuitem', { name: 'Show the workspace' }).click();
-  await button('Copy the path').click();
-  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(json.workspace);
+    await button('More actions').click();
+    await page.getByRole('menuitem', { name: 'Show the workspace' }).click();
+    await button('Copy the path').click();
+    await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(json.workspace);
 
-  await page.keyboard.press('Control+k');
-  await page.getByRole('combobox').fill('dark');
-  await page.keyboard.press('Enter');
-  await page.reload();
-  await go('Autodev');
-  await button('Review and merge').click();
-  await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(20, 21, 24)');
-  await expect(page.locator('diffs-container').first()).toHaveCSS('color-scheme', 'dark');
+    await page.keyboard.press('Control+k');
+    await page.getByRole('combobox').fill('dark');
+    await page.keyboard.press('Enter');
+    await page.reload();
+    await go('Autodev');
+    await button('Review and merge').click();
+    await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(20, 21, 24)');
+    await expect(page.locator('diffs-container').first()).toHaveCSS('color-scheme', 'dark');
 
-  await panel[Symbol.asyncDispose]();
-  await using again = await servedBy(project.spawn('serve', '--json', `--port=${panel.port}`));
-  await expect(page.getByRole('heading', { name: 'This page needs its link' })).toBeVisible();
-  await inspect('panel-refused');
-  await page.goto(again.url);
-  await expect(page.getByRole('region', { name: 'Changes' })).toBeVisible();
-});
+    await panel[Symbol.asyncDispose]();
+    await using again = await servedBy(project.spawn('serve', '--json', `--port=${panel.port}`));
+    await expect(page.getByRole('heading', { name: 'This page needs its link' })).toBeVisible();
+    await inspect('panel-refused');
+    await page.goto(again.url);
+    await expect(page.getByRole('region', { name: 'Changes' })).toBeVisible();
+  },
+);

@@ -4,7 +4,7 @@ import { Project } from '../support/project.ts';
 import { claim, ledgerOf, packOf, packPath } from '../support/protocol.ts';
 import { honest } from '../support/starter-files.ts';
 
-test('a project’s gates show in the live view, where a person passes theirs', async () => {
+test('a project’s gates show in the live view, where a person passes theirs', { tag: '@slow' }, async () => {
   await using project = new Project({
     [packPath]: packOf({ integrate: { licences: 'echo all fine', 'sign-off': null } }),
   });

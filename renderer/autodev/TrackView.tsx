@@ -4,7 +4,7 @@ import type { Campaign } from '#shared/ledger/summary.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { openTasks, type TrackListing } from '#shared/schemas/track.ts';
-import { statusWords } from '#shared/wording/campaign.ts';
+import { describeStatus } from '#shared/wording/campaign.ts';
 import { StartSummary } from '../campaign/StartSummary.tsx';
 import { TrackGraph } from '../graph/TaskGraph.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -36,7 +36,7 @@ export function TrackView({
       <PaneHeader title={name} detail={<code className="truncate">{path}</code>}>
         {campaign && (unfinished || campaign.status === 'ready') && (
           <Button look={unfinished ? 'primary' : 'plain'} onClick={() => selectCampaign(repo, campaign.id)}>
-            {statusWords[campaign.status]}: open
+            {describeStatus(campaign)}: open
           </Button>
         )}
         {others.length > 0 && <Button onClick={several.open}>Start several…</Button>}

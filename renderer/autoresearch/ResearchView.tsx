@@ -5,7 +5,7 @@ import { withDefaults } from '#shared/autoresearch/defaults.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
-import { statusWords } from '#shared/wording/campaign.ts';
+import { describeStatus } from '#shared/wording/campaign.ts';
 import { api } from '../api/client.ts';
 import { StartSummary } from '../campaign/StartSummary.tsx';
 import { useDialog } from '../state/address.ts';
@@ -57,7 +57,7 @@ export function ResearchView({ repo, name, spec, own, unmerged, campaign }: Prop
           Edit
         </Button>
         {campaign && (isUnfinished(campaign.status) || campaign.id === unmerged) ? (
-          <Button onClick={() => selectCampaign(repo, campaign.id)}>{statusWords[campaign.status]}: open it</Button>
+          <Button onClick={() => selectCampaign(repo, campaign.id)}>{describeStatus(campaign)}: open it</Button>
         ) : (
           <Button look="primary" icon={Play} busy={action.busy} onClick={start}>
             Start

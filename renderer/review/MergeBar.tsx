@@ -29,7 +29,7 @@ function mergeStatusLine(
   error: Error | undefined,
 ): [Tone, string] {
   const { status } = summary;
-  if (state.forge.landed && !state.merge) return ['good', `Merged on the forge. Pull \`${summary.base}\` to get it.`];
+  if (state.forge.landed) return ['good', `Merged on the forge. Pull \`${summary.base}\` to get it.`];
   const it = summary.unmerged ? 'The rest' : 'It';
   if (status === 'discarded') return ['plain', `This campaign was discarded. ${recoveryWords(summary)}`];
   if (isClosed(state)) return [overriddenFailure(state) ? 'warning' : 'good', mergedWords(state)];
@@ -110,7 +110,7 @@ export function MergeBar({
             Have the agent mend it
           </Button>
         )}
-        {open && <PullRequestButton state={state} />}
+        {open && !summary.unmerged && <PullRequestButton state={state} />}
         {open && (
           <Button
             look={preview?.conflicts.length || failure ? 'plain' : 'primary'}

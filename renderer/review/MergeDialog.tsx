@@ -76,10 +76,7 @@ export function MergeDialog({
     });
     draft.discard();
   };
-  const problem = action.problem && {
-    ...action.problem,
-    message: action.problem.message.replace(/ To merge it anyway, .*/, ''),
-  };
+  const { problem } = action;
   return (
     <Modal
       title={`Merge into ${into ?? start.base}`}

@@ -2,7 +2,7 @@ import { Command } from 'cmdk';
 import { useState, type ReactNode } from 'react';
 import { themeSchema } from '#shared/api/desktop.ts';
 import { commands, type CommandName } from '#shared/wording/commands.ts';
-import { statusWords } from '#shared/wording/campaign.ts';
+import { describeStatus } from '#shared/wording/campaign.ts';
 import { selectTrack, trackTitle, useTracks } from '../state/tracks.ts';
 import { Overlay } from '../ui/Modal.tsx';
 import { useCampaigns, withoutOldRefusals } from '../state/campaigns.ts';
@@ -42,10 +42,10 @@ export default function Palette({ onClose }: { onClose: () => void }): ReactNode
       label: trackTitle(track, tracks),
       run: () => selectTrack(repo ?? '', track.path),
     })),
-    Campaigns: campaigns.map(({ id, name, status, repo: own }) => ({
+    Campaigns: campaigns.map(({ id, name, repo: own, ...campaign }) => ({
       key: id,
       label: name,
-      detail: own === repo ? statusWords[status] : `${statusWords[status]} in ${nameOf({ repo: own })}`,
+      detail: own === repo ? describeStatus(campaign) : `${describeStatus(campaign)} in ${nameOf({ repo: own })}`,
       run: () => reportFailure(showCampaign(own, id)),
     })),
     Projects: projects.map((project) => ({

@@ -35,7 +35,7 @@ export interface CachedSummary {
 /** Null for a campaign that nobody can have merged, or that its forge did. */
 export function mergeCommitsOf(state: CampaignState): MergeCommits | null {
   const { merge, status, start, head, forge } = state;
-  if (forge.landed && !merge) return null;
+  if (forge.landed) return null;
   if (merge) {
     const { commit, tip, base_commit } = merge.intent;
     const hasRest = merge.done && tip !== head.commit && statusOfWork(state).status === 'ready';
