@@ -43,6 +43,7 @@ test('lanes work at once in sandboxes of their own, mend a conflict, and merge a
   expect([status, tasks.map(({ proof }) => proof)]).toEqual(['ready', Array(3).fill('proven')]);
 
   const rows = readLines(ledger);
+  expect(count(rows, 'host_blocked')).toBe(0);
   const second = rows.find(({ type, lane }) => type === 'turn_ended' && lane === 1).text;
   expect(second).toBe('../w2/package.json\ninstalled\n?? test/m2.test.js\n');
   expect(rows.flatMap(({ type, conflicts }) => (type === 'rebased' ? conflicts : []))).toEqual(['list.txt']);

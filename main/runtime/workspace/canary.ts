@@ -4,6 +4,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { makePrivateFolder } from '#main/system/files/folders.ts';
+import { expectBlocked } from '#main/system/sandbox/blocked-hosts.ts';
 import { launchRemedy, wallRemedy } from '#main/system/sandbox/remedies.ts';
 import { runInSandbox } from '#main/system/sandbox/run.ts';
 import type { Policy, Sandbox } from '#main/system/sandbox/sandbox.ts';
@@ -70,6 +71,7 @@ export async function rehearseWalls(sandbox: Sandbox, policy: Policy, workspace:
     for (const path of [secret, neighbour]) writeFileSync(path, token);
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const { port } = server.address() as AddressInfo;
+    using _probe = expectBlocked(`127.0.0.1:${port}`);
     const args = [String(port), token, String(process.pid), alive, secret, neighbour, ...outside, ...inGit];
     // With the user's own grants, which could include this machine, the egress probe would prove nothing.
     const { tail } = await runInSandbox(sandbox, { ...policy, hosts: [] }, probe, { args, timeoutMs: 30_000 });

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { onBlockedHost, reportBlocked } from './blocked-hosts.ts';
 import { withDevices } from './devices.ts';
 import { bubblewrap } from './linux.ts';
 import { seatbelt } from './macos.ts';
@@ -10,18 +11,13 @@ import { openUnixLauncher } from './unix.ts';
 import { openWindowsLauncher } from './windows/launcher.ts';
 
 const helperPackage = '@anthropic-ai/sandbox-runtime';
-const blockedHostListeners = new Set<(host: string) => void>();
-
-function onBlocked(host: string): void {
-  for (const listener of blockedHostListeners) listener(host);
-}
 
 /** The helper itself refuses a platform that is none of these three. */
 export async function openSandbox(platform = process.platform): Promise<Sandbox> {
   const launcher =
     platform === 'win32'
-      ? openWindowsLauncher(onBlocked)
-      : await openUnixLauncher(platform === 'darwin' ? seatbelt : bubblewrap, onBlocked);
+      ? openWindowsLauncher(reportBlocked)
+      : await openUnixLauncher(platform === 'darwin' ? seatbelt : bubblewrap, reportBlocked);
   const manifest = createRequire(import.meta.url).resolve(`${helperPackage}/package.json`);
   const { version } = JSON.parse(readFileSync(manifest, 'utf8')) as { version: string };
   return {
@@ -32,9 +28,6 @@ export async function openSandbox(platform = process.platform): Promise<Sandbox>
       const child = await launcher.launch({ ...withDevices(policy, platform), limits }, script, options);
       return enforceLimits(child, limits, policy.write, platform);
     },
-    onBlockedHost(listener) {
-      blockedHostListeners.add(listener);
-      return { [Symbol.dispose]: () => blockedHostListeners.delete(listener) };
-    },
+    onBlockedHost,
   };
 }
