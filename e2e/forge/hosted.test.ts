@@ -235,7 +235,13 @@ describe('GitLab', () => {
     async () => {
       const faultsIn = describedBy(process.env.BELAY_GITLAB_OPENAPI, '');
       const { exchanges } = await everyCall('gitlab', answers);
-      expect(exchanges.flatMap((it) => faultsIn({ ...it, answer: undefined }))).toEqual([]);
+      const faults = exchanges.flatMap((it) => faultsIn({ ...it, answer: undefined }));
+      // Older editions leave these two calls out.
+      expect(faults.filter((fault) => !/^GET \S+\/(notes|discussions) is not described/.test(fault))).toEqual([]);
+      const opening = exchanges.find(({ method }) => method === 'POST');
+      expect(faultsIn({ ...opening, sent: { title: 1 }, answer: undefined }).join()).toMatch(
+        /source_branch is missing.*title should be/,
+      );
     },
   );
 });
