@@ -2,7 +2,8 @@ import { GitPullRequestArrow, MessagesSquare } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import useSWR from 'swr';
 import type { PullRequestNews } from '#shared/api/forge.ts';
-import { needsAttention, type CampaignState } from '#shared/ledger/state.ts';
+import { awaitsReview } from '#shared/ledger/merges.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { pullRequestWords } from '#shared/wording/forge.ts';
 import { api } from '../api/client.ts';
@@ -27,7 +28,8 @@ export function PullRequestButton({ state }: { state: CampaignState }): ReactNod
 }
 
 /** How the campaign's pull request stands, if it has one. The forge is asked again when the window regains focus. */
-export function PullRequestBar({ state: { start, status, head, forge } }: { state: CampaignState }): ReactNode {
+export function PullRequestBar({ state }: { state: CampaignState }): ReactNode {
+  const { start, status, head, forge } = state;
   const { id, repo } = start;
   const { pullRequest, shared, landed } = forge;
   const follows = !!pullRequest && pullRequest.state !== 'merged' && status !== 'discarded';
@@ -60,7 +62,7 @@ export function PullRequestBar({ state: { start, status, head, forge } }: { stat
             Check again
           </Button>
         )}
-        {follows && waiting && needsAttention(status) && (
+        {follows && waiting && awaitsReview(state) && (
           <Button icon={MessagesSquare} onClick={() => setChoosing(true)}>
             {waiting}…
           </Button>

@@ -1,8 +1,9 @@
 import { GitMerge, Reply, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { MergePreview } from '#shared/api/review.ts';
-import { isClosed, landedMerge } from '#shared/ledger/merges.ts';
-import { baseOf, isActive, needsAttention, type CampaignState } from '#shared/ledger/state.ts';
+import { hasOpenPullRequest } from '#shared/forge/state.ts';
+import { awaitsReview, isClosed, landedMerge } from '#shared/ledger/merges.ts';
+import { baseOf, isActive, type CampaignState } from '#shared/ledger/state.ts';
 import { mergeFailure, overriddenFailure } from '#shared/policy/review.ts';
 import { listSome, plural, shortHash } from '#shared/text.ts';
 import { leftOutWords, notMergedWords, recoveryWords } from '#shared/wording/review.ts';
@@ -74,7 +75,7 @@ export function MergeBar({
     const stayed = watchForLeaving();
     action.run(() => work.then(() => stayed() && selectCampaign(repo, id)));
   };
-  const open = needsAttention(status) || (status === 'merged' && !isClosed(state));
+  const open = awaitsReview(state, status);
   const comments = useFinishedComments(id, notes.comments);
   const overridden = overriddenFailure(state);
   const failure = (open && preview?.failure ? mergeFailure(state, preview.failure.tree) : undefined) ?? overridden;
@@ -110,7 +111,7 @@ export function MergeBar({
             Have the agent mend it
           </Button>
         )}
-        {open && !summary.unmerged && <PullRequestButton state={state} />}
+        {open && (!summary.unmerged || hasOpenPullRequest(summary)) && <PullRequestButton state={state} />}
         {open && (
           <Button
             look={preview?.conflicts.length || failure ? 'plain' : 'primary'}

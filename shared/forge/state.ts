@@ -29,6 +29,8 @@ export function foldForge(state: CampaignState, row: Row): void {
       break;
     case 'tasks_added':
       forge.sentBack.push(...(row.feedback ?? []));
+      // What comes of these tasks was not merged with the rest.
+      forge.landed = false;
       break;
     case 'push_intended':
       if (row.over === null) forge.shared = null;

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { fold, initialState } from './fold.ts';
+import { awaitsReview, unmergedCommits } from './merges.ts';
 import type { Row } from './rows.ts';
 
 const row = (hour: number, body: object) =>
@@ -36,4 +37,26 @@ test('a row changes its own lane and the campaign, and a row with no lane belong
       { id: 1, open: null, result: second, tree: 'other', workedMs: 5, failcount },
     ],
   });
+});
+
+function afterMerging(tip: string, ...later: object[]) {
+  const state = initialState(row(1, { type: 'started' }));
+  const commits = ['one', 'two'].map((commit) => ({ type: 'committed', commit, tree: commit }));
+  const bodies = [...commits, { type: 'ended', status: 'ready' }, { type: 'merge_intended', tip }, { type: 'merged' }];
+  for (const [index, body] of [...bodies, ...later].entries()) fold(state, row(index + 2, body));
+  return state;
+}
+const landed = { type: 'pull_request_seen', state: 'merged', landed: true };
+
+test('a campaign awaits review until the last of it is merged, here or on the forge', () => {
+  const states = [afterMerging('one'), afterMerging('two'), afterMerging('one', landed)];
+  expect(states.map((state) => awaitsReview(state))).toEqual([true, false, false]);
+});
+
+test('a repair that follows the forge’s merge is still to be merged', () => {
+  const repair = [
+    { type: 'tasks_added', tasks: [] },
+    { type: 'committed', commit: 'three', tree: 'three' },
+  ];
+  expect(unmergedCommits(afterMerging('two', landed, ...repair))).toMatchObject([{ commit: 'three' }]);
 });

@@ -1,5 +1,5 @@
 import type { BranchCommit, Row, Signal } from './rows.ts';
-import type { CampaignState, Status } from './state.ts';
+import { needsAttention, type CampaignState, type Status } from './state.ts';
 
 // A branch can be merged in parts: through one task, and the rest later. Each merge can be undone, the newest first.
 
@@ -66,4 +66,9 @@ export function unmergedCommits(state: CampaignState): BranchCommit[] {
 /** All of it has been merged or dropped, so there is nothing to comment on or to merge. */
 export function isClosed(state: CampaignState): boolean {
   return state.status === 'discarded' || (state.status === 'merged' && leftToMerge(state).length === 0);
+}
+
+/** It is at rest, with work that a person can still merge, publish or send back. */
+export function awaitsReview(state: CampaignState, status = state.status): boolean {
+  return needsAttention(status) || (status === 'merged' && !isClosed(state));
 }

@@ -4,6 +4,7 @@ import type { ProvedChange } from '#shared/api/prove.ts';
 import type { ReviewedTask } from '#shared/api/review.ts';
 import { researchDoubts } from '#shared/autoresearch/doubts.ts';
 import { inert } from '#shared/forge/references.ts';
+import { statusOfWork } from '#shared/ledger/merges.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { isDoubt, needsAPerson } from '#shared/policy/attention.ts';
 import { hasPassed, reviewedTasks } from '#shared/policy/review.ts';
@@ -97,7 +98,8 @@ export function summaryOfCampaign(
 }
 
 function standing(state: CampaignState, safe: Safe): string {
-  const { start, status, head, work, verdicts } = state;
+  const { start, head, work, verdicts } = state;
+  const { status } = statusOfWork(state);
   const tip = shortHash(head.commit);
   const result =
     start.mode === 'autoresearch' && status === 'ready'

@@ -7,7 +7,8 @@ import { readState } from '#main/system/store/campaigns.ts';
 import { Ledger } from '#main/system/store/ledger.ts';
 import type { Feedback, PullRequestNews } from '#shared/api/forge.ts';
 import { BelayError } from '#shared/errors.ts';
-import { needsAttention, type CampaignState } from '#shared/ledger/state.ts';
+import { awaitsReview } from '#shared/ledger/merges.ts';
+import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { fenced, keepEnd, keepStart, listSome, oneLine, quoted } from '#shared/text.ts';
 import { pullRequestWords } from '#shared/wording/forge.ts';
@@ -40,7 +41,7 @@ async function askForge(state: CampaignState, signal: AbortSignal): Promise<Aske
   const pullRequest = await session.forge.pullRequest(destination.repo, known.number);
   const found = pullRequest.state === 'merged' ? [] : await session.forge.feedback(destination.repo, pullRequest);
   const feedback = found.map((it) => cleaned(it, sentBack)).filter(({ kind, text }) => text || kind === 'check');
-  const follows = pullRequest.state === 'open' && needsAttention(state.status);
+  const follows = pullRequest.state === 'open' && awaitsReview(state);
   return { pullRequest, feedback, link: follows ? await recordedLink(state, session, destination) : null };
 }
 
@@ -67,7 +68,7 @@ async function catchUp(ledger: Ledger, { pullRequest, link }: Asked, askedAt: Ca
   if (ledger.state.forge.pushes.length !== askedAt.forge.pushes.length) return;
   await reconcileMerge(ledger);
   await recordStanding(ledger, pullRequest);
-  if (!link || !needsAttention(ledger.state.status)) return;
+  if (!link || !awaitsReview(ledger.state)) return;
   await takeHandCommits(ledger);
   await fetchBranch(ledger.state, ledger.files);
   await takePushedCommits(ledger, link);
@@ -84,7 +85,7 @@ export async function readNews(files: CampaignFiles, signal: AbortSignal): Promi
   };
   if (standing === state.forge.pullRequest?.state && (!asked.link?.tip || asked.link.tip === state.forge.shared))
     return news;
-  using ledger = await Ledger.open(files, needsAttention(state.status) ? 3000 : 0);
+  using ledger = await Ledger.open(files, awaitsReview(state) ? 3000 : 0);
   try {
     if (ledger) await catchUp(ledger, asked, state);
     return news;

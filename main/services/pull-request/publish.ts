@@ -6,6 +6,7 @@ import type { Ledger } from '#main/system/store/ledger.ts';
 import type { PlanRequest, PublishRequest, PullRequestPlan } from '#shared/api/forge.ts';
 import type { CommitLine } from '#shared/api/review.ts';
 import { BelayError } from '#shared/errors.ts';
+import { isClosed, statusOfWork } from '#shared/ledger/merges.ts';
 import { isUnfinished, type CampaignState } from '#shared/ledger/state.ts';
 import { plural } from '#shared/text.ts';
 import { statusWords } from '#shared/wording/campaign.ts';
@@ -152,7 +153,9 @@ async function currentPullRequest(
   return open.state === 'open' ? { open, link: await recordedLink(ledger.state, session, destination) } : null;
 }
 
-function requirePublishable({ status, start, commits }: CampaignState): void {
+function requirePublishable(state: CampaignState): void {
+  const { start, commits } = state;
+  const { status } = isClosed(state) ? state : statusOfWork(state);
   // The lease is ours, so a ledger that says `running` has lost its runner.
   if (status !== 'ready' && !isUnfinished(status))
     throw new BelayError(

@@ -6,6 +6,7 @@ import { scanText } from '#main/system/secrets/scanner.ts';
 import { BelayError } from '#shared/errors.ts';
 import { withoutReferences } from '#shared/forge/references.ts';
 import type { Destination } from '#shared/forge/rows.ts';
+import { statusOfWork } from '#shared/ledger/merges.ts';
 import type { CampaignState } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { isTicked } from '#shared/tasks/state.ts';
@@ -48,9 +49,10 @@ function titleOf({ forge, work, research, start }: CampaignState): string {
 }
 
 /** The one reference that a forge is meant to act on. */
-export function issueLine({ forge: { issue }, status, work }: CampaignState, { forge, repo }: Destination): string {
+export function issueLine(state: CampaignState, { forge, repo }: Destination): string {
+  const { issue } = state.forge;
   if (!issue) return '';
-  const isDone = status === 'ready' && work.tasks.every(isTicked);
+  const isDone = statusOfWork(state).status === 'ready' && state.work.tasks.every(isTicked);
   if (issue.forge !== forge) return `For <${issue.url}>.`;
   const name = `${issue.repo === repo ? '' : issue.repo}#${issue.number}`;
   return isDone ? `Closes ${name}.` : `Part of ${name}. Not every task is done, so merging this leaves the issue open.`;
