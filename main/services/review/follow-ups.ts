@@ -8,7 +8,7 @@ import { experimentsInHand } from '#shared/autoresearch/state.ts';
 import { BelayError } from '#shared/errors.ts';
 import { isClosed, statusOfWork } from '#shared/ledger/merges.ts';
 import type { Entry } from '#shared/ledger/rows.ts';
-import { isResumable, type CampaignState } from '#shared/ledger/state.ts';
+import { isUnfinished, type CampaignState } from '#shared/ledger/state.ts';
 import { mergeFailure, overriddenFailure } from '#shared/policy/review.ts';
 import { fenced, keepStart, lastLines, listSome, shortHash } from '#shared/text.ts';
 import { linesOf } from '#shared/wording/review.ts';
@@ -19,7 +19,8 @@ import { computeMerge, type MergeResult } from '../delivery/merge-result.ts';
 
 export function requireOpen(state: CampaignState): void {
   const { status } = isClosed(state) ? state : statusOfWork(state);
-  if (status !== 'ready' && !isResumable(status))
+  // The lease is ours, so a ledger that says `running` has lost its runner.
+  if (status !== 'ready' && !isUnfinished(status))
     throw new BelayError('wrong_state', `${state.start.id} is ${status}, so it cannot take more work.`);
 }
 
