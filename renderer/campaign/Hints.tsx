@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { unseenHints } from '#shared/ledger/lane.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { api } from '../api/client.ts';
@@ -15,15 +16,16 @@ import { useAction } from '../ui/use-action.ts';
 export function UnseenHints({ campaign: { state, summary } }: { campaign: LiveCampaign }): ReactNode {
   const { id, status } = summary;
   const action = useAction();
-  if (status !== 'ready' || state.hints.length === 0) return null;
-  const several = state.hints.length > 1;
+  const hints = unseenHints(state);
+  if (status !== 'ready' || hints.length === 0) return null;
+  const several = hints.length > 1;
   return (
     <section aria-label="Unseen hints" className="space-y-2 border-b bg-side px-5 py-2">
       <div className="flex items-start gap-2">
         <ToneMark tone="warning" />
         <div tabIndex={0} className="max-h-24 min-w-0 flex-1 overflow-y-auto wrap-anywhere">
           <p>The agent never saw {several ? 'these hints' : 'this hint'}, since its last turn had already begun.</p>
-          {state.hints.map(({ seq, text }) => (
+          {hints.map(({ seq, text }) => (
             <p key={seq} className="whitespace-pre-line text-soft">
               {text}
             </p>

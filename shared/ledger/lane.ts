@@ -113,3 +113,8 @@ export function hasHadTurn({ lanes }: CampaignState): boolean {
 export function isOwnRow({ id }: Lane, row: Pick<Row, 'lane'>): boolean {
   return (row.lane ?? 0) === id;
 }
+
+/** The hints that no lane's finished turn was given. One that only some lanes have had is not among them. */
+export function unseenHints({ hints, lanes }: CampaignState): CampaignState['hints'] {
+  return hints.filter(({ seq }) => lanes.every(({ hintedTo }) => seq > hintedTo));
+}
