@@ -15,6 +15,8 @@ const verbatim = new Set(['resumed', 'track_set', 'research_set', 'research_goal
 export function rowRedactor(spellings: readonly string[]): (entry: Entry) => Entry {
   return (entry) => {
     if (entry.type === 'tasks_added') return { ...entry, tasks: redactData(entry.tasks, spellings) };
+    // Unlike a receipt's, this command is only ever shown.
+    if (entry.type === 'job_started') return { ...entry, command: redactData(entry.command, spellings) };
     return verbatim.has(entry.type) ? entry : redactData(entry, spellings, proseKeys);
   };
 }

@@ -3,6 +3,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { secretsInFile } from './granted.ts';
 import { allSpellings, redact, RedactingStream, redactTail, SecretFinder } from './redact.ts';
+import { rowRedactor } from './rows.ts';
 import { scanText } from './scanner.ts';
 import { secretsInSetting } from './values.ts';
 
@@ -143,4 +144,9 @@ describe('the scanner', () => {
     const code = `const token = process.env.TOKEN; account_id = 123456789012; sha = '${'f3a9'.repeat(10)}'`;
     expect(await scanText('config.js', code)).toEqual([]);
   });
+});
+
+test('the command that is shown as running holds no secret', () => {
+  const row = { type: 'job_started', id: '1', subject: '1', tree: 'tree', command: 'bench --key s3cr3t-value' };
+  expect(rowRedactor(['s3cr3t-value'])(row)).toEqual({ ...row, command: 'bench --key [redacted]' });
 });
