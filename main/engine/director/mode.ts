@@ -58,6 +58,8 @@ export type Action =
 export interface Intake {
   name: string;
   entries: Entry[];
+  /** Further rows, which hold the name that the campaign gets in the end. */
+  entriesNamed?(name: string): Entry[];
   /** Set where other work can come to the same name, such as a goal with the same first words. */
   identity?: {
     /** The goal, or the plan's path. */

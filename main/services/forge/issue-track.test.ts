@@ -1,8 +1,14 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { expect, test } from 'vitest';
+import { execFileSync } from 'node:child_process';
+import { expect, test, vi } from 'vitest';
+import { modes } from '#main/engine/modes/index.ts';
 import { readChecklist } from '#main/system/tracks/checklist.ts';
 import { limits } from '#shared/limits.ts';
+import { MemoryCampaign } from '../../../e2e/support/in-memory/campaign.ts';
+import { admit } from '../runner/admission.ts';
 import { checklistPlan, quotedIssue } from './issue-track.ts';
+
+vi.mock('./issues.ts', () => ({ readIssue: async () => ({ issue: issueOf('- [ ] The rest'), link }) }));
 
 const link = { forge: 'https://forge.example', repo: 'a/b', number: 7, url: '', title: 'Split bills' };
 const issueOf = (text: string, ...comments: string[]) => ({
@@ -44,4 +50,15 @@ test.for([
 ] as const)('the checklist of %j', ([text, titles]) => {
   const plan = checklistPlan(issueOf(text, '- [ ] From a comment'), link);
   expect(plan === null ? undefined : readChecklist(plan).map(({ title }) => title)).toEqual(titles);
+});
+
+test('an issue that is taken up again leaves the plan of its merged part as it is', async () => {
+  using campaign = new MemoryCampaign({ 'specs/issue-7-split-bills/tasks.md': '- [x] The first part' });
+  const { repo } = campaign;
+  execFileSync('git', ['init', '--quiet', repo]);
+  using admission = await admit(modes.autodev, { repo, mode: 'autodev', issue: '7' });
+  expect(admission.fresh).toMatchObject({
+    name: 'issue-7-split-bills-2',
+    entries: [{ type: 'goal_set' }, { track: { path: 'specs/issue-7-split-bills-2/tasks.md' } }],
+  });
 });

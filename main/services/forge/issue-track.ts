@@ -1,4 +1,6 @@
+import type { Intake } from '#main/engine/director/mode.ts';
 import { draftedTrack } from '#main/engine/modes/autodev/draft.ts';
+import { draftIdentity } from '#main/engine/modes/autodev/intake.ts';
 import { listCampaigns } from '#main/system/store/campaigns.ts';
 import { readTasks } from '#main/system/tracks/read.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
@@ -15,19 +17,24 @@ import { readIssue } from './issues.ts';
 import { shownText } from './untrusted.ts';
 
 /** An issue as a goal, with a plan if it has a checklist. A campaign with a goal waits for its plan to be approved. */
-export async function issueTrack(request: RunRequest, wanted: string): Promise<{ name: string; entries: Entry[] }> {
-  const { repo, folder, mode, track, goal } = request;
+export async function issueTrack(request: RunRequest, wanted: string): Promise<Intake> {
+  const { repo, folder = '', mode, track, goal } = request;
   if (mode !== 'autodev' || track !== undefined || goal !== undefined)
     throw new BelayError('usage', 'An issue takes the place of a track or a goal. Give only one of them.');
   const { issue, link } = await readIssue(repo, wanted, new AbortController().signal);
   const prefix = `issue-${link.number}`;
   // The title may have been edited since an earlier start.
   const earlier = listCampaigns(repo).campaigns.find((it) => it.issue?.url === link.url && isUnfinished(it.status));
-  const name = earlier?.name ?? nameFromGoal(`# ${prefix} ${link.title}`);
   const text = quotedIssue(issue, link);
   const plan = checklistPlan(issue, link);
-  const planned: Entry[] = plan ? [{ type: 'track_set', track: draftedTrack(name, text, plan, folder) }] : [];
-  return { name, entries: [{ type: 'goal_set', goal: text, issue: link }, ...planned] };
+  const planned = (name: string): Entry[] =>
+    plan ? [{ type: 'track_set', track: draftedTrack(name, text, plan, folder) }] : [];
+  return {
+    name: earlier?.name ?? nameFromGoal(`# ${prefix} ${link.title}`),
+    entries: [{ type: 'goal_set', goal: text, issue: link }],
+    entriesNamed: planned,
+    identity: await draftIdentity(repo, folder, link.url, ({ forge }) => forge.issue?.url === link.url),
+  };
 }
 
 /** It fits a prompt whole, so no cut can leave the quotation open. Where it must be shortened, the first comments go. */

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Mode } from '#main/engine/director/mode.ts';
+import type { Intake, Mode } from '#main/engine/director/mode.ts';
 import type { Lease } from '#main/system/files/lease.ts';
 import { listBranches } from '#main/system/git/refs.ts';
 import { findCampaign, listCampaigns, readSummary } from '#main/system/store/campaigns.ts';
@@ -35,7 +35,7 @@ export async function admit(mode: Mode, request: RunRequest): Promise<Admission>
     );
   // A campaign can be resumed by name even when its plan was drafted, or has since been moved.
   const named = id ? readSummary(findCampaign(id)) : resume && request.track ? unfinished(request.track) : undefined;
-  const taken = named ? { name: named.name, entries: [] } : await intake(mode, request);
+  const taken: Intake = named ? { name: named.name, entries: [] } : await intake(mode, request);
   const { name, lease } = await claimName(repo, mode.name, taken);
   try {
     const earlier = id ? named : unfinished(name);
@@ -53,9 +53,10 @@ export async function admit(mode: Mode, request: RunRequest): Promise<Admission>
     if (earlier) return { ...lease, earlier };
     const campaignId = `${slug(name).slice(0, 32)}-${randomBytes(3).toString('hex')}`;
     const branch = await freeBranch(repo, `${mode.name}/${slug(name)}`);
+    const entries = [...taken.entries, ...(taken.entriesNamed?.(name) ?? [])];
     return {
       ...lease,
-      fresh: { id: campaignId, name, branch, entries: taken.entries, key: taken.identity?.key },
+      fresh: { id: campaignId, name, branch, entries, key: taken.identity?.key },
     };
   } catch (error) {
     lease[Symbol.dispose]();
@@ -63,7 +64,7 @@ export async function admit(mode: Mode, request: RunRequest): Promise<Admission>
   }
 }
 
-async function intake(mode: Mode, request: RunRequest): ReturnType<Mode['intake']> {
+async function intake(mode: Mode, request: RunRequest): Promise<Intake> {
   if (request.issue === undefined) return mode.intake(request);
   return (await import('../forge/issue-track.ts')).issueTrack(request, request.issue);
 }

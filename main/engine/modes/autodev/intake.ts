@@ -38,16 +38,26 @@ export async function intake({ repo, folder = '', track: wanted, goal }: RunRequ
 }
 
 async function goalIntake(repo: string, folder: string, goal: string): Promise<Intake> {
-  const tracks = await listTracks(repo, folder);
   return {
     name: nameFromGoal(goal),
     entries: [{ type: 'goal_set', goal }],
-    identity: {
-      key: goal,
-      // A merged campaign has left its plan in the repository, which a new one must not replace.
-      matches: ({ work, status }) => work.goal === goal && status !== 'merged',
-      isTaken: (name) => tracks.some((it) => it.name === name) || existsSync(join(repo, folder, 'specs', name)),
-    },
+    identity: await draftIdentity(repo, folder, goal, ({ work }) => work.goal === goal),
+  };
+}
+
+/** For work whose plan Belay will add to the repository, under the campaign's name. */
+export async function draftIdentity(
+  repo: string,
+  folder: string,
+  key: string,
+  isSameWork: (earlier: CampaignState) => boolean,
+): Promise<Intake['identity']> {
+  const tracks = await listTracks(repo, folder);
+  return {
+    key,
+    // A merged campaign has left its plan in the repository, which a new one must not replace.
+    matches: (earlier) => isSameWork(earlier) && earlier.status !== 'merged',
+    isTaken: (name) => tracks.some((it) => it.name === name) || existsSync(join(repo, folder, 'specs', name)),
   };
 }
 
