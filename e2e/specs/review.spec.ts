@@ -58,6 +58,8 @@ test('a review leads with evidence and risk, and comments go back to the agent a
     await page.getByLabel('Search the changes').fill('ONE WORKS');
     await page.keyboard.press('Enter');
     await expect(tree).toHaveText('Changes testone.test.js');
+    await expect(page.locator('[data-search-panel-overlay]')).toBeAttached();
+    await expect(page.getByLabel('Search the changes')).toBeFocused();
     await page.getByLabel('Search the changes').fill('');
     await page.getByLabel('Filter by file name').fill('src/');
     await expect(tree).toHaveText('Changes srcone.js');

@@ -32,6 +32,7 @@ import { useFileWindow } from './use-file-window.ts';
 
 export interface DiffPaneHandle {
   showFile: (file: ChangedFile, line?: number, side?: Anchor['side']) => void;
+  showNextMatch: () => void;
   focus: () => void;
 }
 
@@ -147,7 +148,7 @@ export function DiffPane({
     if (instance && instance.getScrollHeight() - instance.getScrollTop() - instance.getHeight() < growWithinPx)
       view.showLater();
   };
-  useImperativeHandle(ref, () => ({ showFile, focus }));
+  useImperativeHandle(ref, () => ({ showFile, showNextMatch: () => viewer.current?.navigateSearch('next'), focus }));
 
   const showLine = ({ key, side = 'additions', quietly }: Target, line: number): void => {
     if (!quietly) setSelection({ id: key, range: { start: line, end: line, side } });
@@ -192,7 +193,11 @@ export function DiffPane({
 
   const hasItems = items.length > 0;
   useEffect(() => {
-    if (search && hasItems) viewer.current?.openSearch({ mode: 'find', scope: 'all', query: search });
+    if (!search || !hasItems) return;
+    // The viewer takes the focus, and only once the files have been read, when the person may be typing elsewhere.
+    const focused = document.activeElement;
+    viewer.current?.openSearch({ mode: 'find', scope: 'all', query: search });
+    if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
   }, [search, hasItems]);
 
   const onKey = useEffectEvent((key: string) => {

@@ -184,7 +184,11 @@ export default function ReviewView({ campaign }: { campaign: LiveCampaign }): Re
               maxLength={200}
               className="control"
               onChange={({ target }) => target.value || setSearch('')}
-              onKeyDown={({ key, currentTarget }) => key === 'Enter' && setSearch(currentTarget.value)}
+              onKeyDown={({ key, currentTarget: { value } }) => {
+                if (key !== 'Enter') return;
+                if (value && value === search) pane.current?.showNextMatch();
+                else setSearch(value);
+              }}
             />
             <Alert problem={searchError} />
             <Alert
