@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { sendHint, stopCampaign } from '#main/services/runner/control.ts';
 import { hasEndedSince, hasHintSince } from '#main/services/runner/late-requests.ts';
-import { launchRunner } from '#main/services/runner/launch.ts';
 import { latestOutput, readLog } from '#main/services/status/campaign-log.ts';
 import { currentCampaign, currentCampaigns } from '#main/services/status/current.ts';
 import { resolveCampaignId } from '#main/services/status/resolve-id.ts';
@@ -87,22 +85,22 @@ export const handlers: Handlers<'campaigns', Host> = {
     return readFileSync(report, 'utf8');
   },
 
-  start: async (request, host) => ({
-    id: await launchRunner(
-      { ...request, folder: request.folder ?? openedFolder(request.repo) },
-      { until: 'started', env: host.storedKeys() },
-    ),
-  }),
+  async start({ folder, ...request }, host) {
+    const { launchRunner } = await import('#main/services/runner/launch.ts');
+    const wanted = { ...request, folder: folder ?? openedFolder(request.repo) };
+    return { id: await launchRunner(wanted, { until: 'started', env: host.storedKeys() }) };
+  },
 
   async stop({ id, seen }) {
     const files = findCampaign(id);
-    if (!hasEndedSince(files, seen)) await stopCampaign(files);
+    if (!hasEndedSince(files, seen)) await (await import('#main/services/runner/control.ts')).stopCampaign(files);
     return readSummary(files);
   },
 
   async hint({ id, text, seen }) {
     const files = findCampaign(id);
-    if (!hasHintSince(files, seen, text)) await sendHint(files, text);
+    if (!hasHintSince(files, seen, text))
+      await (await import('#main/services/runner/control.ts')).sendHint(files, text);
   },
 
   draft: ({ id }) => readUserText(findCampaign(id).draft, limits.planBytes, 'bad_track'),

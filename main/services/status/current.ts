@@ -9,7 +9,6 @@ import { BelayError } from '#shared/errors.ts';
 import { isActive } from '#shared/ledger/state.ts';
 import type { Campaign } from '#shared/ledger/summary.ts';
 import { hasJournal } from '../delivery/journal.ts';
-import { reconcileIfIdle, wasRewritten } from '../delivery/reconcile.ts';
 
 // A person can merge a campaign or undo its merge by hand, and a merge can be killed halfway. These functions correct
 // the ledgers for that before they read them. Git is asked about all the campaigns of a base branch at once.
@@ -40,7 +39,7 @@ async function correctLedgers(campaigns: Campaign[]): Promise<boolean> {
         suspects.push(...(await disagreeingWithGit(repo, base, onBase).catch(ignoreGitFailure)));
       }
   }
-  for (const campaign of suspects) await reconcileIfIdle(filesOf(campaign));
+  for (const campaign of suspects) await (await import('../delivery/reconcile.ts')).reconcileIfIdle(filesOf(campaign));
   return suspects.length > 0;
 }
 
@@ -71,6 +70,7 @@ async function disagreeingWithGit(repo: string, base: string, campaigns: Campaig
       if (inBase || mergeCommits.intended) found.push(campaign);
     } else if (!inBase) {
       // Recognising a rewritten merge is slow, and fails once its lines are edited again, so the answer is kept.
+      const { wasRewritten } = await import('../delivery/reconcile.ts');
       if (await wasRewritten(repo, history.tip, mergeCommits))
         writeCachedSummary(filesOf(campaign), { ...summary, rewrittenIn: history.tip });
       else found.push(campaign);

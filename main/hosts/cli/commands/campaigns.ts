@@ -6,7 +6,6 @@ import { recoveryWords } from '#shared/wording/review.ts';
 import { campaignsText, campaignText, lateRefusals, upToNow } from '../campaign-text.ts';
 import { helpGroups } from '../help-groups.ts';
 import { mergedText, undoneText } from '../merge-text.ts';
-import { reviewText } from '../review-text.ts';
 import {
   announceInterrupted,
   api,
@@ -56,6 +55,7 @@ export function addCampaignCommands(program: Command): void {
     .action(async (wanted: string, options: CommonOptions & { into?: string }) => {
       const id = await campaignId(wanted, options);
       await catchUpWithForge(id);
+      const { reviewText } = await import('../review-text.ts');
       print(options, await api.review.open({ id, into: options.into }), reviewText);
     });
 
