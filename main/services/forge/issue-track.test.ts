@@ -47,6 +47,10 @@ test.for([
   ['- [x] I have searched\n- [ ] I’m willing to help\n- [ ] Yes, I agree', undefined],
   ['<!--\n- [ ] Hidden\n-->\n```\n- [ ] An example\n```', undefined],
   ['Only words', undefined],
+  ['- [ ] One\n- [ ] Two\n  Needs: 1', ['One', 'Two']],
+  ['- [ ] One\n  Needs: 9', undefined],
+  ['- [x] Done\n- [ ] Two\n- [ ] Three\n  Needs: 2', undefined],
+  ['- [x] Done\n- [ ] Two\n- [ ] Three\n  Needs: 1', undefined],
 ] as const)('the checklist of %j', ([text, titles]) => {
   const plan = checklistPlan(issueOf(text, '- [ ] From a comment'), link);
   expect(plan === null ? undefined : readChecklist(plan).map(({ title }) => title)).toEqual(titles);

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Intake } from '#main/engine/director/mode.ts';
 import { draftedTrack } from '#main/engine/modes/autodev/draft.ts';
 import { draftIdentity } from '#main/engine/modes/autodev/intake.ts';
 import { listCampaigns } from '#main/system/store/campaigns.ts';
+import { readChecklist } from '#main/system/tracks/checklist.ts';
 import { readTasks } from '#main/system/tracks/read.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError } from '#shared/errors.ts';
@@ -10,7 +12,7 @@ import type { Entry } from '#shared/ledger/rows.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { nameFromGoal } from '#shared/schemas/handoff.ts';
-import { openTasks } from '#shared/schemas/track.ts';
+import { openTasks, type Task } from '#shared/schemas/track.ts';
 import { keepStart, plural, quoted } from '#shared/text.ts';
 import type { Issue } from './forge.ts';
 import { readIssue } from './issues.ts';
@@ -61,9 +63,21 @@ export function quotedIssue({ author, text, comments }: Issue, { number, repo, t
 /** Issue forms ask their authors to tick promises, such as "I have searched the other issues". */
 const isPromise = /^(yes,? )?I(['’](m|ve|d|ll))? /i;
 
-/** Null if the issue's own text has no open task. */
+/** Null if the issue's own text has no open task, or its checklist does not work as a plan. The agent then drafts one. */
 export function checklistPlan({ text }: Issue, { number, title }: IssueLink): string | null {
-  const tasks = readTasks(shownText(text), `Issue ${number}`).filter((it) => !it.done && !isPromise.test(it.title));
-  if (openTasks(tasks).length === 0) return null;
-  return `# ${title}\n\nThe open tasks of issue ${number}, in its author’s words.\n\n${tasks.map((it) => it.text).join('\n')}\n`;
+  try {
+    const tasks = readTasks(shownText(text), `Issue ${number}`).filter((it) => !it.done && !isPromise.test(it.title));
+    if (openTasks(tasks).length === 0) return null;
+    const plan = `# ${title}\n\nThe open tasks of issue ${number}, in its author’s words.\n\n${tasks.map((it) => it.text).join('\n')}\n`;
+    // Leaving a box out renumbers the rest, and "Needs: 1" may then mean another task.
+    return isDeepStrictEqual(neededPositions(readChecklist(plan)), neededPositions(tasks)) ? plan : null;
+  } catch (error) {
+    // The user cannot mend a stranger's text.
+    if (error instanceof BelayError) return null;
+    throw error;
+  }
+}
+
+function neededPositions(tasks: Task[]): number[][] {
+  return tasks.map(({ needs = [] }) => tasks.flatMap(({ id }, position) => (needs.includes(id) ? position : [])));
 }
