@@ -1,22 +1,10 @@
-import { dirname } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { serveApi } from '#main/api/serve.ts';
-import { createClient } from '#shared/api/client.ts';
-import { promptsOf, readLines, whenTrue, type Project } from '../support/project.ts';
+import { apiOf, whenEnded } from '../support/api.ts';
+import { promptsOf, type Project } from '../support/project.ts';
 import { shellProject } from '../support/shell-project.ts';
 import { planOf, planPath } from '../support/starter-files.ts';
 
 afterEach(() => vi.unstubAllEnvs());
-
-function apiOf(project: Project) {
-  for (const [name, value] of Object.entries(project.env)) vi.stubEnv(name, value);
-  return createClient(serveApi({ signal: new AbortController().signal, storedKeys: () => ({}), emit() {} }));
-}
-
-async function whenEnded(project: Project, { id, ledger }) {
-  await whenTrue(dirname(ledger), () => readLines(ledger).at(-1).type === 'ended');
-  return (await project.belay('status', id)).json;
-}
 
 const writes = (write) => ({ write, reply: { no_red: 'Only words' } });
 const ticks = (project: Project) => project.read(planPath).match(/\[x]/g)?.length ?? 0;

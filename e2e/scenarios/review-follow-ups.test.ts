@@ -2,24 +2,13 @@ import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { stringify } from 'smol-toml';
 import { afterEach, expect, test, vi } from 'vitest';
-import { serveApi } from '#main/api/serve.ts';
-import { createClient } from '#shared/api/client.ts';
+import { apiOf, whenEnded } from '../support/api.ts';
 import { Project, promptsOf, readLines, whenTrue } from '../support/project.ts';
 import { costing, experiments, research, researchProject } from '../support/research.ts';
 import { shellProject } from '../support/shell-project.ts';
 import { honest, planOf, planPath, sourceFor } from '../support/starter-files.ts';
 
 afterEach(() => vi.unstubAllEnvs());
-
-function apiOf(project: Project) {
-  for (const [name, value] of Object.entries(project.env)) vi.stubEnv(name, value);
-  return createClient(serveApi({ signal: new AbortController().signal, storedKeys: () => ({}), emit() {} }));
-}
-
-async function whenEnded(project: Project, { id, ledger }) {
-  await whenTrue(dirname(ledger), () => readLines(ledger).at(-1).type === 'ended');
-  return (await project.belay('status', id)).json;
-}
 
 const comment = (text: string) =>
   ({ id: 'c', path: 'src/one.js', side: 'additions', start: 1, end: 1, code: 'export const value', text }) as const;
