@@ -1,5 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Intake } from '#main/engine/director/mode.ts';
 import { draftedTrack } from '#main/engine/modes/autodev/draft.ts';
+import { draftIdentity } from '#main/engine/modes/autodev/intake.ts';
 import { listCampaigns } from '#main/system/store/campaigns.ts';
+import { readChecklist } from '#main/system/tracks/checklist.ts';
 import { readTasks } from '#main/system/tracks/read.ts';
 import type { RunRequest } from '#shared/api/run-request.ts';
 import { BelayError } from '#shared/errors.ts';
@@ -8,26 +12,31 @@ import type { Entry } from '#shared/ledger/rows.ts';
 import { isUnfinished } from '#shared/ledger/state.ts';
 import { limits } from '#shared/limits.ts';
 import { nameFromGoal } from '#shared/schemas/handoff.ts';
-import { openTasks } from '#shared/schemas/track.ts';
+import { openTasks, type Task } from '#shared/schemas/track.ts';
 import { keepStart, plural, quoted } from '#shared/text.ts';
 import type { Issue } from './forge.ts';
 import { readIssue } from './issues.ts';
 import { shownText } from './untrusted.ts';
 
 /** An issue as a goal, with a plan if it has a checklist. A campaign with a goal waits for its plan to be approved. */
-export async function issueTrack(request: RunRequest, wanted: string): Promise<{ name: string; entries: Entry[] }> {
-  const { repo, folder, mode, track, goal } = request;
+export async function issueTrack(request: RunRequest, wanted: string): Promise<Intake> {
+  const { repo, folder = '', mode, track, goal } = request;
   if (mode !== 'autodev' || track !== undefined || goal !== undefined)
     throw new BelayError('usage', 'An issue takes the place of a track or a goal. Give only one of them.');
   const { issue, link } = await readIssue(repo, wanted, new AbortController().signal);
   const prefix = `issue-${link.number}`;
   // The title may have been edited since an earlier start.
   const earlier = listCampaigns(repo).campaigns.find((it) => it.issue?.url === link.url && isUnfinished(it.status));
-  const name = earlier?.name ?? nameFromGoal(`# ${prefix} ${link.title}`);
   const text = quotedIssue(issue, link);
   const plan = checklistPlan(issue, link);
-  const planned: Entry[] = plan ? [{ type: 'track_set', track: draftedTrack(name, text, plan, folder) }] : [];
-  return { name, entries: [{ type: 'goal_set', goal: text, issue: link }, ...planned] };
+  const planned = (name: string): Entry[] =>
+    plan ? [{ type: 'track_set', track: draftedTrack(name, text, plan, folder) }] : [];
+  return {
+    name: earlier?.name ?? nameFromGoal(`# ${prefix} ${link.title}`),
+    entries: [{ type: 'goal_set', goal: text, issue: link }],
+    entriesNamed: planned,
+    identity: await draftIdentity(repo, folder, link.url, ({ forge }) => forge.issue?.url === link.url),
+  };
 }
 
 /** It fits a prompt whole, so no cut can leave the quotation open. Where it must be shortened, the first comments go. */
@@ -54,9 +63,21 @@ export function quotedIssue({ author, text, comments }: Issue, { number, repo, t
 /** Issue forms ask their authors to tick promises, such as "I have searched the other issues". */
 const isPromise = /^(yes,? )?I(['’](m|ve|d|ll))? /i;
 
-/** Null if the issue's own text has no open task. */
+/** Null if the issue's own text has no open task, or its checklist does not work as a plan. The agent then drafts one. */
 export function checklistPlan({ text }: Issue, { number, title }: IssueLink): string | null {
-  const tasks = readTasks(shownText(text), `Issue ${number}`).filter((it) => !it.done && !isPromise.test(it.title));
-  if (openTasks(tasks).length === 0) return null;
-  return `# ${title}\n\nThe open tasks of issue ${number}, in its author’s words.\n\n${tasks.map((it) => it.text).join('\n')}\n`;
+  try {
+    const tasks = readTasks(shownText(text), `Issue ${number}`).filter((it) => !it.done && !isPromise.test(it.title));
+    if (openTasks(tasks).length === 0) return null;
+    const plan = `# ${title}\n\nThe open tasks of issue ${number}, in its author’s words.\n\n${tasks.map((it) => it.text).join('\n')}\n`;
+    // Leaving a box out renumbers the rest, and "Needs: 1" may then mean another task.
+    return isDeepStrictEqual(neededPositions(readChecklist(plan)), neededPositions(tasks)) ? plan : null;
+  } catch (error) {
+    // The user cannot mend a stranger's text.
+    if (error instanceof BelayError) return null;
+    throw error;
+  }
+}
+
+function neededPositions(tasks: Task[]): number[][] {
+  return tasks.map(({ needs = [] }) => tasks.flatMap(({ id }, position) => (needs.includes(id) ? position : [])));
 }
