@@ -143,8 +143,8 @@ test('a dry run shows the noise, and bad input is refused before any agent start
   );
   const { json } = await research(project, '--dry-run');
   expect(json).toMatchObject({
-    level: json.values.toSorted((a, b) => a - b)[2],
-    deviation: expect.closeTo(jStat.stdev(json.values, true)),
+    level: expect.closeTo(jStat.mean(json.values.slice(1))),
+    deviation: expect.closeTo(Math.sqrt(jStat.sumsqrd(jStat.diff(json.values)) / 8)),
     warnings: [expect.stringContaining('bench.sh')],
   });
   expect(json.smallestGain / json.deviation).toBeCloseTo(2.5, 0);

@@ -243,7 +243,7 @@ describe('a campaign that is ready', () => {
     expect(error).toEqual({ code: 'unknown_base', message: expect.stringContaining(`belay merge ${id} --into main`) });
     expect((await review()).merge?.obstacle).toBe(error.message);
     for (const into of ['nowhere', 'main~1', branch])
-      await expect(api().review.merge({ id, into })).rejects.toThrow('--into');
+      await expect(api().review.merge({ id, into })).rejects.toThrow('under Into');
 
     expect(await merge('--into', 'main')).toMatchObject({ json: { status: 'merged', base: 'main' } });
     expect([project.read('src/one.js'), project.git('status', '--porcelain')]).toEqual([sourceFor('one'), '']);

@@ -28,7 +28,7 @@ test(
     await using first = await launch(project);
     await first.go('Autodev');
     await first.button('Start').click();
-    await expect(first.page.getByText('The agent is making the tests pass')).toBeVisible();
+    await expect(first.page.getByText('Task 1: the agent is making the tests pass')).toBeVisible();
     await project.belay('run', 'other.md', '--detach');
     await expect(first.button('Autodev, 2 running or waiting for you')).toBeVisible();
     await expect(first.page.getByRole('region', { name: 'Campaigns' })).toContainText('other');

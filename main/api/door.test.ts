@@ -79,7 +79,7 @@ test.for([
   ],
   ['night.save', { parallel: -1 }, 'Campaigns at once needs a number above 0.'],
   ['campaigns.hint', { id: 'a', text: ' ' }, 'The text cannot be empty.'],
-  ['campaigns.hint', { id: 'a', text: 'x'.repeat(20_001) }, 'The text needs at most 20,000 characters.'],
+  ['campaigns.hint', { id: 'a', text: 'x'.repeat(20_001) }, 'The text can hold at most 20,000 characters.'],
 ])('%s says in plain words what is wrong', async ([call, input, words]) => {
   const { problem } = await serveApi(panel)(...call.split('.'), input);
   expect(problem.message).toContain(words);

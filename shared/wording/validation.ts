@@ -16,6 +16,8 @@ const fieldLabels: Record<string, string> = {
   parallel: 'Campaigns at once',
   baseUrl: 'The address',
   text: 'The text',
+  hint: 'The hint',
+  goal: 'The goal',
 };
 
 const notEmpty = 'expected some text';
@@ -52,7 +54,8 @@ export function describeInput({ path, message }: z.core.$ZodIssue): string {
   const line = path.at(-1);
   const field = typeof line === 'number' ? `${label}, entry ${line + 1},` : label;
   if (message === notEmpty) return `${field} cannot be empty.`;
+  const verb = message.startsWith('expected at most') ? 'can hold' : 'needs';
   return message.startsWith('expected ')
-    ? `${field} needs ${message.slice('expected '.length)}.`
+    ? `${field} ${verb} ${message.slice('expected '.length)}.`
     : `${field.replace(/,$/, '')}: ${message.replace(/\.$/, '')}.`;
 }

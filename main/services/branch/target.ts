@@ -41,7 +41,10 @@ export async function mergeTargets(state: CampaignState): Promise<MergeTargets> 
 export async function resolveTarget(state: CampaignState, into?: string): Promise<Base> {
   const { id, repo, branch: own } = state.start;
   const base = landedMerge(state)?.into ?? state.start.base;
-  if (into === own) throw new BelayError('usage', `${own} is the campaign’s own branch. Give --into another one.`);
+  if (into === own) {
+    const remedy = byDoor('Give --into another one.', 'Choose another under Into.');
+    throw new BelayError('usage', advise`${own} is the campaign’s own branch. ${remedy}`);
+  }
   // Looked up by name, since git would also resolve `main~1`.
   const known = into === undefined || (await otherBranches(state)).includes(into);
   const branch = into ?? base;
