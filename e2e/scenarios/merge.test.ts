@@ -143,29 +143,23 @@ describe('a campaign that is ready', () => {
     );
   });
 
-  test(
-    'the parts of a review can be asked for all at once, and with the workspace gone',
-    { tags: 'slow' },
-    async () => {
-      rmSync(`${project.repo}.belay`, { recursive: true });
-      project.git('branch', 'autodev');
-      const { review } = api();
-      const { id } = campaign;
-      const range = { id, from: base, to: campaign.tasks[1].commit };
-      const [secrets, found, files] = await Promise.all([
-        review.secrets(range),
-        review.search({ ...range, text: 'be BOLD.' }),
-        review.files(range),
-      ]);
-      expect([secrets.paths, found]).toEqual([['config.txt'], ['AGENTS.md']]);
-      const hashes = files
-        .filter(({ path }) => /^(-dash|caf|\.npmrc)/.test(path))
-        .map(({ after }) => after?.hash ?? '');
-      const diffs = await review.diffs({ id, pairs: hashes.map((after) => ({ before: null, after })) });
-      expect(diffs.map(({ after }) => after)).toEqual(['', 'odd\n', 'latin\n']);
-      expect(await merge()).toMatchObject(merged);
-    },
-  );
+  test('a review’s parts load all at once, and with the workspace gone', { tags: 'slow' }, async () => {
+    rmSync(`${project.repo}.belay`, { recursive: true });
+    project.git('branch', 'autodev');
+    const { review } = api();
+    const { id } = campaign;
+    const range = { id, from: base, to: campaign.tasks[1].commit };
+    const [secrets, found, files] = await Promise.all([
+      review.secrets(range),
+      review.search({ ...range, text: 'be BOLD.' }),
+      review.files(range),
+    ]);
+    expect([secrets.paths, found]).toEqual([['config.txt'], ['AGENTS.md']]);
+    const hashes = files.filter(({ path }) => /^(-dash|caf|\.npmrc)/.test(path)).map(({ after }) => after?.hash ?? '');
+    const diffs = await review.diffs({ id, pairs: hashes.map((after) => ({ before: null, after })) });
+    expect(diffs.map(({ after }) => after)).toEqual(['', 'odd\n', 'latin\n']);
+    expect(await merge()).toMatchObject(merged);
+  });
 
   test('it merges with --no-ff, around the user’s edits, running no hook and no gate; and undoes', async () => {
     project.git('config', 'core.hooksPath', '.githooks');
@@ -202,22 +196,18 @@ describe('a campaign that is ready', () => {
     expect([await status(), ...checkout()]).toEqual(['merged', ...before]);
   });
 
-  test(
-    'a semantic conflict with a moved base needs --override, whose reason is recorded',
-    { tags: 'slow' },
-    async () => {
-      project.commit({
-        'test/one-is-absent.test.js': `import { existsSync } from 'node:fs';\nif (existsSync('src/one.js')) throw 1;\n`,
-      });
-      const before = checkout();
-      expect(await merge()).toMatchObject(refusal('not_green', 'one-is-absent'));
-      expect([await status(), ...checkout()]).toEqual(['ready', ...before]);
-      expect((await merge('--override', ' ')).exitCode).toBe(2);
-      expect(await merge('--override', 'That test is wrong')).toMatchObject(merged);
-      expect(rows('merge_intended')).toMatchObject([{ override: 'That test is wrong' }]);
-      expect(mergeGates().at(-1)).toMatchObject({ verdict: 'fail', tree: project.git('rev-parse', 'trunk^{tree}') });
-    },
-  );
+  test('a semantic conflict needs --override, whose reason is recorded', { tags: 'slow' }, async () => {
+    project.commit({
+      'test/one-is-absent.test.js': `import { existsSync } from 'node:fs';\nif (existsSync('src/one.js')) throw 1;\n`,
+    });
+    const before = checkout();
+    expect(await merge()).toMatchObject(refusal('not_green', 'one-is-absent'));
+    expect([await status(), ...checkout()]).toEqual(['ready', ...before]);
+    expect((await merge('--override', ' ')).exitCode).toBe(2);
+    expect(await merge('--override', 'That test is wrong')).toMatchObject(merged);
+    expect(rows('merge_intended')).toMatchObject([{ override: 'That test is wrong' }]);
+    expect(mergeGates().at(-1)).toMatchObject({ verdict: 'fail', tree: project.git('rev-parse', 'trunk^{tree}') });
+  });
 
   test(
     'a base that moves during the gates starts the merge over, and a plan committed since gets the ticks',
@@ -361,32 +351,28 @@ describe('a campaign that gave up, in a shallow clone with an untracked plan and
     expect([project.read(planPath), ...checkout()]).toEqual([plan, base, '']);
   });
 
-  test(
-    'a signer that fails or blocks merges nothing, and one that works signs only the merge',
-    { tags: 'slow' },
-    async () => {
-      const before = checkout();
-      expect(await merge('--through', '1')).toMatchObject(refusal('signing_failed'));
+  test('a signer signs only the merge, and none lands if it fails or blocks', { tags: 'slow' }, async () => {
+    const before = checkout();
+    expect(await merge('--through', '1')).toMatchObject(refusal('signing_failed'));
 
-      const pidFile = join(project.folder, 'signer');
-      project.git('config', 'gpg.program', program('gpg', `echo $$ >'${pidFile}'; exec tail -f /dev/null`));
-      const closing = new AbortController();
-      const blocked = api(closing.signal).review.merge({ id: campaign.id, through: '1' });
-      await whenTrue(project.folder, () => existsSync(pidFile) && readFileSync(pidFile, 'utf8').endsWith('\n'));
-      closing.abort();
-      await expect(blocked).rejects.toMatchObject({ code: 'signing_failed' });
-      process.kill(Number(readFileSync(pidFile, 'utf8')));
-      expect([await status(), ...checkout()]).toEqual(['gave_up', ...before]);
+    const pidFile = join(project.folder, 'signer');
+    project.git('config', 'gpg.program', program('gpg', `echo $$ >'${pidFile}'; exec tail -f /dev/null`));
+    const closing = new AbortController();
+    const blocked = api(closing.signal).review.merge({ id: campaign.id, through: '1' });
+    await whenTrue(project.folder, () => existsSync(pidFile) && readFileSync(pidFile, 'utf8').endsWith('\n'));
+    closing.abort();
+    await expect(blocked).rejects.toMatchObject({ code: 'signing_failed' });
+    process.kill(Number(readFileSync(pidFile, 'utf8')));
+    expect([await status(), ...checkout()]).toEqual(['gave_up', ...before]);
 
-      program('gpg', String.raw`cat >/dev/null; printf '\n[GNUPG:] SIG_CREATED ' >&2; echo a-signature`);
-      expect(await merge('--through', '1')).toMatchObject(merged);
-      expect(['trunk', 'trunk^2'].map((it) => project.git('cat-file', 'commit', it).includes('gpgsig'))).toEqual([
-        true,
-        false,
-      ]);
-      expect(mergeGates()).toHaveLength(1);
-    },
-  );
+    program('gpg', String.raw`cat >/dev/null; printf '\n[GNUPG:] SIG_CREATED ' >&2; echo a-signature`);
+    expect(await merge('--through', '1')).toMatchObject(merged);
+    expect(['trunk', 'trunk^2'].map((it) => project.git('cat-file', 'commit', it).includes('gpgsig'))).toEqual([
+      true,
+      false,
+    ]);
+    expect(mergeGates()).toHaveLength(1);
+  });
 
   test('discarding keeps its commits and its unfinished work, and frees the track', async () => {
     await project.belay('review', campaign.id);

@@ -1,47 +1,13 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { JobLostError } from '#main/runtime/jobs/job.ts';
-import { approve } from '#main/services/runner/control.ts';
 import { researchDoubts } from '#shared/autoresearch/doubts.ts';
 import { closingHeadline } from '#shared/wording/research.ts';
-import { MemoryCampaign } from '../../../../e2e/support/in-memory/campaign.ts';
+import { bench, costing, doing, research, researchCampaign } from '../../../../e2e/support/in-memory/research.ts';
 import { experiments, spec } from '../../../../e2e/support/research.ts';
 import { findings } from './findings.ts';
-
-/** What the benchmark does is in `src/cost.json`, so an experiment decides exactly what a measurement does. */
-const doing = (effect) => ({ write: { 'src/cost.json': JSON.stringify(effect) } });
-const costing = (cost) => doing({ output: `cost: ${cost}\n` });
-const bench = (files) => JSON.parse(files['src/cost.json']);
-
-function researchCampaign(settings = {}, files = {}, top = {}) {
-  const campaign = new MemoryCampaign({
-    'belay.toml': stringify({
-      test: 'test ! -e src/broken',
-      setup: '',
-      ...top,
-      research: { cheap: { ...spec, ...settings } },
-    }),
-    'bench.sh': 'The benchmark',
-    ...costing(100).write,
-    ...files,
-  });
-  campaign.executor.programs = {
-    'bench.sh': bench,
-    'src/broken': (tree) => ({ exitCode: 'src/broken' in tree ? 1 : 0 }),
-  };
-  return campaign;
-}
-
-async function research(campaign: MemoryCampaign) {
-  const result = await campaign.run({ mode: 'autoresearch', track: 'cheap' });
-  return {
-    ...result,
-    reasons: result.ofType('experiment_judged').map(({ reason }) => reason),
-    measurements: result.rows.flatMap((row) => row.facts?.measurement ?? []),
-  };
-}
 
 const beside = ({ files }, name: string) => readFileSync(join(files.folder, name), 'utf8');
 
@@ -239,87 +205,6 @@ test('the clock ends a hung turn, after its work has been judged once', async ()
   using campaign = researchCampaign({ repeats: 1 }, {}, { failcount: { no_progress_minutes: 1 } });
   campaign.script(experiments({ ...costing(50), hang: true }, { hang: true }));
   expect(await research(campaign)).toMatchObject({ signal: 'no_progress', verdicts: ['keep', null] });
-});
-
-test('a drafted benchmark goes back until it gives a score and leaves the editable files alone', async () => {
-  using campaign = new MemoryCampaign({ ...costing(100).write, 'belay.toml': 'test = "true"' });
-  campaign.executor.programs['bench.sh'] = (files) =>
-    files['bench.sh'] === 'works' ? bench(files) : { output: 'nothing\n' };
-  const { goal, ...reply } = spec;
-  campaign.script({
-    'benchmark 0 1': { write: { 'bench.sh': 'works', ...costing(900).write }, reply },
-    'benchmark 0 2': { write: { 'bench.sh': 'echo nothing', ...costing(100).write }, reply },
-    'benchmark 0 3': { write: { 'bench.sh': 'works' }, reply },
-    ...experiments(costing(60)),
-  });
-  const waiting = await campaign.run({ mode: 'autoresearch', track: 'cheap', goal });
-  expect([waiting.status, waiting.experiments]).toEqual(['waiting', []]);
-  expect(waiting.ofType('sent_back').map(({ reason }) => reason)).toEqual([
-    expect.stringContaining('src/cost.json'),
-    expect.stringContaining('no line for cost'),
-  ]);
-  writeFileSync(campaign.files.draft, stringify({ ...spec, experiments: 1 }));
-  expect((await campaign.resume(approve)).reason).toContain('cost went from 100 to 60');
-});
-
-describe('an edit to a drafted benchmark’s code', () => {
-  const { goal, ...reply } = spec;
-  async function drafted(campaign: MemoryCampaign) {
-    campaign.executor.programs['src/broken'] = (tree) => ({ exitCode: 'src/broken' in tree ? 1 : 0 });
-    campaign.executor.programs['bench.sh'] = (files) => {
-      const { output } = bench(files);
-      return { output: { broken: 'nothing\n', mine: output.replace('\n', '0\n') }[files['bench.sh']] ?? output };
-    };
-    campaign.script({ benchmark: { write: { 'bench.sh': 'the agent’s' }, reply }, ...experiments(costing(60)) });
-    await campaign.run({ mode: 'autoresearch', track: 'cheap', goal });
-    writeFileSync(campaign.files.draft, stringify({ ...spec, experiments: 1 }));
-  }
-  const start = () => new MemoryCampaign({ ...costing(100).write, 'belay.toml': 'test = "test ! -e src/broken"' });
-
-  test('is committed on approval, and the gain is counted from it', async () => {
-    using campaign = start();
-    await drafted(campaign);
-    campaign.workspace.files['bench.sh'] = 'mine';
-    const { tip, reason, state } = await campaign.resume(approve);
-    expect([tip['bench.sh'], state.verdicts.noise.facts.outlook.level]).toEqual(['mine', 1000]);
-    expect(state.commits.map(({ subject }) => subject)).toEqual([
-      'Add a benchmark of cost',
-      'Edit the benchmark by hand',
-      'Idea 1',
-    ]);
-    expect(reason).toContain('cost went from 1000 to 600');
-  });
-
-  test('that breaks it can be mended by another', async () => {
-    using campaign = start();
-    await drafted(campaign);
-    campaign.workspace.files['bench.sh'] = 'broken';
-    expect((await campaign.resume(approve)).reason).toContain('The baseline cannot be measured');
-    campaign.workspace.files['bench.sh'] = 'mended';
-    const { tip, status } = await campaign.resume();
-    expect([status, tip['bench.sh']]).toEqual(['ready', 'mended']);
-  });
-
-  test('that fails the tests is not committed', async () => {
-    using campaign = start();
-    await drafted(campaign);
-    campaign.workspace.write({ 'src/broken': '' });
-    const { reason, state } = await campaign.resume(approve);
-    expect([reason, state.commits.length]).toEqual([expect.stringContaining('The tests fail with your edit'), 1]);
-    campaign.workspace.write({ 'src/broken': null });
-    expect((await campaign.resume()).status).toBe('ready');
-  });
-
-  test('is not taken once the agent has had another turn', async () => {
-    using campaign = start();
-    await drafted(campaign);
-    campaign.onRow = (row) => row.type === 'turn_started' && campaign.stop();
-    expect((await campaign.resume(approve)).status).toBe('stopped');
-    campaign.onRow = () => {};
-    campaign.workspace.files['bench.sh'] = 'left by a turn';
-    const { tip, status } = await campaign.resume();
-    expect([status, tip['bench.sh']]).toEqual(['ready', 'the agent’s']);
-  });
 });
 
 const timed = (ms, takesMs) => doing({ output: `cost: ${ms} ms\n`, takesMs });
