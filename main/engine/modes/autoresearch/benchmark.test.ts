@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { approve } from '#main/services/runner/control.ts';
 import { MemoryCampaign } from '../../../../e2e/support/in-memory/campaign.ts';
 import { bench, costing } from '../../../../e2e/support/in-memory/research.ts';
-import { spec } from '../../../../e2e/support/research.ts';
+import { experiments, spec } from '../../../../e2e/support/research.ts';
 
 test('a drafted benchmark goes back until it gives a score and leaves the editable files alone', async () => {
   using campaign = new MemoryCampaign({ ...costing(100).write, 'belay.toml': 'test = "true"' });
