@@ -115,7 +115,8 @@ ignore-spaces-in-phrases:
         import { groupAnagrams } from '../src/anagrams.js';
 
         test('ignores spaces', () => {
-          assert.deepEqual(groupAnagrams(['dormitory', 'dirty room']), [['dormitory', 'dirty room']]);
+          const groups = groupAnagrams(['dormitory', 'tidy room', 'dirty room']);
+          assert.deepEqual(groups, [['dormitory', 'dirty room'], ['tidy room']]);
         });
     - say: The new test fails, because the space is sorted with the letters.
   green 1:
