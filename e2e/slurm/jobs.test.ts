@@ -74,7 +74,9 @@ test('a wait in the queue shows with its reason, and counts towards no limit', a
   await expect.poll(() => news('queued'), soon).toMatchObject([{ detail: 'BeginTime' }]);
   const [{ id, slurm_queue }] = (await project.belay('status')).json;
   expect(slurm_queue).toEqual([{ job: news('queued')[0].job, reason: 'BeginTime' }]);
-  expect((await project.spawn('status', id)).stdout).toMatch(/Slurm +Slurm job \d+ is waiting in the queue: BeginTime/);
+  expect((await project.spawn('status', id)).stdout).toMatch(
+    /^Slurm job \d+ is waiting in the queue: BeginTime, for \d+ s/m,
+  );
   const { json, verdicts, rows } = await running;
   expect([json.status, verdicts, json.slurm_queue]).toEqual(['ready', ['discard'], undefined]);
   const waits = rows.filter(({ gate }) => gate === 'measure');

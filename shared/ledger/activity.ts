@@ -1,6 +1,6 @@
 import { capitalize, keepStart, oneLine } from '../text.ts';
 import { describeSubject, describeTurn } from '../wording/narration.ts';
-import { slurmWords } from '../wording/slurm.ts';
+import { queueWords } from '../wording/slurm.ts';
 import type { Lane } from './lane.ts';
 import type { CampaignState } from './state.ts';
 
@@ -38,7 +38,7 @@ function activityOf({ id, open, job, queued }: Lane, mode: CampaignState['start'
     kind: queued ? 'waiting' : 'gate',
     text: about(
       describeSubject(open.gate, open.subject, mode),
-      queued ? slurmWords(queued) : `Belay is running the ${open.gate} gate`,
+      queued ? queueWords(queued) : `Belay is running the ${open.gate} gate`,
     ),
     command: command === undefined ? null : keepStart(oneLine(command), mostCommandChars),
     output: open.output,

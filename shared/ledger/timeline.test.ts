@@ -111,6 +111,11 @@ test('each lane says what it is running, and a gate that is stopped keeps its ti
   ]);
   add(0, { type: 'job_started', subject: '1', command: 'npm\n ci' });
   expect(activitiesOf(state)[0]).toMatchObject({ command: 'npm ci', output: '3.log' });
+  add(1, { type: 'slurm_job', subject: '1', job: '51', state: 'queued', detail: 'Priority' });
+  expect(activitiesOf(state)[0]).toMatchObject({
+    kind: 'waiting',
+    text: 'Task 1: Slurm job 51 is waiting in the queue: Priority',
+  });
   add(6, { type: 'ended', status: 'stopped', settled: true });
   expect([activitiesOf(state), state.elapsedMs]).toEqual([[], 6 * minute]);
 });
