@@ -68,6 +68,8 @@ export async function git(cwd: string, args: string[], options: GitOptions = {})
   })
     .env(env)
     .outputHandler((_, stdout, stderr) => {
+      // simple-git waits 50 ms for late output from a git that printed nothing. None can follow the stream's end.
+      stdout.once('end', () => stdout.emit('data', Buffer.alloc(0)));
       // A program that git started, such as a signer, outlives an abort and would hold these open.
       for (const stream of [stdout, stderr] as Readable[])
         options.signal?.addEventListener('abort', () => stream.destroy(), { once: true });

@@ -17,7 +17,6 @@ export async function searchHistory(cwd: string, branch: string, commits: string
   );
   if (!isHash(tip)) return null;
   const present = found.filter(isHash);
-  // `tip^!` leaves out the tip's ancestors but lists the tip itself. That spares simple-git's 50 ms wait on no output.
-  const outside = new Set(await ask(['rev-list', '--stdin'], [`${tip}^!`, ...present]));
-  return { tip, contains: new Set(present.filter((commit) => commit === tip || !outside.has(commit))) };
+  const outside = new Set(await ask(['rev-list', '--stdin'], [`^${tip}`, ...present]));
+  return { tip, contains: new Set(present.filter((commit) => !outside.has(commit))) };
 }

@@ -108,7 +108,7 @@ export async function withIndexOf<T>(
   const env = { GIT_INDEX_FILE: join(folder, 'index') };
   try {
     if (tree) await git(cwd, ['read-tree', tree], { env });
-    await git(cwd, ['update-index', '--verbose', '--replace', '-z', '--index-info'], { env, input: indexInfo(edits) });
+    await git(cwd, ['update-index', '--replace', '-z', '--index-info'], { env, input: indexInfo(edits) });
     return await work(env);
   } finally {
     rmSync(folder, { recursive: true, force: true });
