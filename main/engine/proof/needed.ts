@@ -48,14 +48,14 @@ export async function wasCodeNeeded(
   const byExitCode = (tail: string): Failure =>
     passing.results ? unbuilt : { names: [], asserted: !looksLikeCrash(tail), confirmations: 1 };
   let seen: Failure | null = null;
-  if (earlier && (await isSameExperiment(git, before, sides, earlier))) {
-    if (earlier.results) seen = failureIn(earlier.results);
-    else if (!passing.results && earlier.command === submission.commands.test) seen = byExitCode(earlier.tail);
-  }
+  const same = earlier && (await isSameExperiment(git, before, sides, earlier)) ? earlier : null;
+  if (same?.results) seen = failureIn(same.results);
+  else if (same && !passing.results && same.command === submission.commands.test) seen = byExitCode(same.tail);
   if (seen?.confirmations === 0) return needFrom(seen);
 
   runner.note('Running the new tests on the old source.');
-  const tree = await withoutKnownFailures(git, await git.editTree(before, sides.newTestsOnOldSource), passing);
+  const oldSource = same?.tree ?? (await git.editTree(before, sides.newTestsOnOldSource));
+  const tree = await withoutKnownFailures(git, oldSource, passing);
   for (const { script, hasPassed } of await commandsForTests(git, submission, sides.tests, passing.quick)) {
     const tryOnce = async (): Promise<Failure | null> => {
       const { result: run } = await runner.onTree(tree, () => runner.run(script, timeoutMs));
@@ -120,7 +120,8 @@ async function isSameExperiment(
   sides: Sides,
   { tree }: EarlierRun,
 ): Promise<boolean> {
-  const key = (edits: TreeEdit[]): string => edits.map(({ rawPath, hash }) => `${hash} ${rawPath}`).join('\0');
+  const key = (edits: TreeEdit[]): string =>
+    edits.map(({ mode, hash, rawPath }) => `${mode} ${hash} ${rawPath}`).join('\0');
   const then = (await git.diff(before, tree)).map(({ after, rawPath }) => ({ ...after, rawPath }));
   return key(then) === key(sides.newTestsOnOldSource);
 }
