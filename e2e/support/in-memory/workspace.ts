@@ -116,6 +116,10 @@ export class MemoryGit implements WorkspaceGit {
     return hash === absent.hash ? '' : this.object(hash).text;
   }
 
+  readAll(hashes: string[]) {
+    return Promise.all(hashes.map((hash) => this.read(hash)));
+  }
+
   async files(tree: string) {
     const files = this.filesOf(tree);
     return { paths: Object.keys(files), read: async (path: string) => files[path] ?? '' };

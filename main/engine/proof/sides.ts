@@ -20,6 +20,8 @@ export interface Sides {
   oldTestsOnNewSource: TreeEdit[];
 }
 
+const filesReadAtOnce = 100;
+
 const toolSettings = new RegExp(
   `^(${[
     String.raw`(vitest|jest|ava|playwright|karma|cypress|eslint|prettier|xo|stylelint)\.(config|conf|workspace|setup)\..+`,
@@ -44,7 +46,7 @@ export async function splitChange(git: WorkspaceGit, submission: Submission): Pr
   const isTest = pathMatcher(settings.test_files);
   const scripts = await scriptsOf(git, before, commands);
   const sides: Sides = { tests: [], source: [], setup: [], newTestsOnOldSource: [], oldTestsOnNewSource: [] };
-  for (const change of changes) {
+  for await (const [change, old, now] of withTexts(git, changes)) {
     const { path, status } = change;
     const isSetup = toolSettings.test(posix.basename(path)) || (scripts.includes(path) && !isTest(path));
     if (isSetup || isTest(path)) {
@@ -58,13 +60,29 @@ export async function splitChange(git: WorkspaceGit, submission: Submission): Pr
     ) {
       // Neither side, but the tests of a new project cannot run without it.
       sides.newTestsOnOldSource.push(sideOf(change, change.after));
-    } else if (mayBeMixed(path) && [change.before, change.after].every(({ mode }) => /^(100|000)/.test(mode))) {
-      await splitFile(git, change, commands, sides);
+    } else if (maySplit(change)) {
+      await splitFile(git, change, [old, now], commands, sides);
     } else {
       sides.source.push(change);
     }
   }
   return sides;
+}
+
+const maySplit = ({ path, before, after }: Change): boolean =>
+  mayBeMixed(path) && [before, after].every(({ mode }) => /^(100|000)/.test(mode));
+
+/** Each change, with both texts of a file that may be split. A git process for each would take minutes on a wide change. */
+async function* withTexts(git: WorkspaceGit, changes: Change[]): AsyncGenerator<[Change, string, string]> {
+  for (let at = 0; at < changes.length; at += filesReadAtOnce) {
+    const batch = changes.slice(at, at + filesReadAtOnce);
+    const hashes = batch.filter(maySplit).flatMap(({ before, after }) => [before.hash, after.hash]);
+    const texts = await git.readAll(hashes);
+    for (const change of batch) {
+      const [old = '', now = ''] = maySplit(change) ? texts.splice(0, 2) : [];
+      yield [change, old, now];
+    }
+  }
 }
 
 const isProjectFile = (path: string): boolean =>
@@ -76,12 +94,14 @@ async function scriptsOf(git: WorkspaceGit, tree: string, commands: string): Pro
   return calledScripts(commands, manifest).map((path) => fromTop(git.folder, path));
 }
 
-async function splitFile(git: WorkspaceGit, change: Change, commands: string, sides: Sides): Promise<void> {
+async function splitFile(
+  git: WorkspaceGit,
+  change: Change,
+  [old, now]: [string, string],
+  commands: string,
+  sides: Sides,
+): Promise<void> {
   const { path, status, before, after } = change;
-  const [old, now] = await Promise.all([
-    status === 'A' ? '' : git.read(before.hash),
-    status === 'D' ? '' : git.read(after.hash),
-  ]);
   const newTests = await withTestsOf(path, old, now, commands);
   if (newTests !== now || newTests === old) sides.source.push(change);
   // The example in a new function's documentation is a test too, though it has no place in the old source.

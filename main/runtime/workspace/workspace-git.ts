@@ -8,6 +8,7 @@ import {
   diffTrees,
   editTree,
   filesAt,
+  readBlobs,
   readText,
   writeBlob,
   writeCommit,
@@ -43,6 +44,8 @@ export interface WorkspaceGit {
   write(text: string): Promise<string>;
   /** `object` is a hash or `<tree>:<path>`. One that does not exist is empty. */
   read(object: string): Promise<string>;
+  /** As `read`, for several hashes in one call to git. */
+  readAll(hashes: string[]): Promise<string[]>;
   files(tree: string): Promise<ProjectFiles>;
   editTree(tree: string, edits: readonly TreeEdit[]): Promise<string>;
   /** Makes in `ours` the changes from the commit `since` to `theirs`. Those two may be trees. */
@@ -75,6 +78,7 @@ export function workspaceGit({ gitDir, repo, lfs }: WorkspaceFolders, folder?: s
     holds: (tree, secret) => treeHolds(gitDir, tree, secret),
     write: (text) => writeBlob(gitDir, text),
     read: (object) => readText(gitDir, object),
+    readAll: async (hashes) => (await readBlobs(gitDir, hashes)).map(String),
     files: (tree) => filesAt(gitDir, tree),
     editTree: (tree, edits) => editTree(gitDir, tree, edits),
     merge: (since, ours, theirs) => mergeTreeSince(gitDir, since, ours, theirs),
