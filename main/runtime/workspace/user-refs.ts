@@ -26,7 +26,7 @@ export async function mirrorUserRefs({ repo, gitDir }: WorkspaceFolders, isParti
   const unknown = [...new Set(theirs.values())].filter((hash) => !known.has(hash));
   if (isPartial) await copyObjects(repo, gitDir);
   else if (unknown.length > 0) {
-    const flags = ['--verbose', '--no-tags', '--no-write-fetch-head', '--update-shallow', '--stdin'];
+    const flags = ['--no-tags', '--no-write-fetch-head', '--update-shallow', '--stdin'];
     await git(gitDir, ['fetch', ...flags, '--', repo], { input: `${unknown.join('\n')}\n` });
   }
 

@@ -36,5 +36,5 @@ export async function editPlan(index: IndexLock, { path, before, after }: PlanEd
   if (now.staged !== before.staged || now.staged === after.staged) return;
   const hash = after.staged === null ? null : await writeBlob(checkout, Buffer.from(after.staged, 'latin1'));
   const change = hash ? ['--add', '--cacheinfo', `100644,${hash},${path}`] : ['--force-remove', '--', path];
-  await index.git(['update-index', '--verbose', ...change]);
+  await index.git(['update-index', ...change]);
 }

@@ -42,7 +42,7 @@ export async function createDemo(mode: keyof typeof demos): Promise<Demo> {
   copyFolder(installed('assets', 'demo', sample), repo);
   await git(repo, ['init', '--initial-branch=main']);
   await git(repo, ['config', 'commit.gpgSign', 'false']);
-  await git(repo, ['add', '--all', '--force', '--verbose']);
+  await git(repo, ['add', '--all', '--force']);
   await git(repo, ['commit', `--message=${commit}`], { env: await commitIdentity(repo) });
   return { repo, track, plan };
 }

@@ -45,7 +45,7 @@ export class Transport {
   async fetch(branch: string, ref: string): Promise<string | null> {
     const tip = await this.tipOf(branch);
     if (!tip || tip === (await resolveRef(this.#repo, ref))) return tip;
-    const flags = ['--verbose', '--no-tags', '--no-prune', '--no-write-fetch-head'];
+    const flags = ['--no-tags', '--no-prune', '--no-write-fetch-head'];
     const result = await this.#run(['fetch', ...flags, remote, `+refs/heads/${branch}:${ref}`]);
     const fetched = await resolveRef(this.#repo, ref);
     // Of two fetches at once, the second fails to move the ref.

@@ -47,6 +47,6 @@ export async function isAncestor(cwd: string, ancestor: string, descendant: stri
 
 /** `source` is the path of a repository or a bundle. */
 export async function fetchRefs(cwd: string, source: string, refspecs: string[]): Promise<void> {
-  const flags = ['--verbose', '--no-tags', '--no-write-fetch-head', '--update-shallow'];
+  const flags = ['--no-tags', '--no-write-fetch-head', '--update-shallow'];
   await git(cwd, ['fetch', ...flags, '--', source, ...refspecs]);
 }

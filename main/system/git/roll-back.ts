@@ -27,7 +27,7 @@ export async function rollBack(index: IndexLock, changes: Change[]): Promise<voi
     mode === '000000' ? !paths.has(rawPath) : staged.has(`${mode} ${hash} 0\t${rawPath}`);
   const ours = new Set(after.filter(isStaged).map(({ rawPath }) => rawPath));
   const input = indexInfo(before.filter(({ rawPath }) => ours.has(rawPath)));
-  if (ours.size > 0) await index.git(['update-index', '--verbose', '--replace', '-z', '--index-info'], { input });
+  if (ours.size > 0) await index.git(['update-index', '--replace', '-z', '--index-info'], { input });
 }
 
 /** The entries whose file is on disk in full, or as far as git had got with it. */
