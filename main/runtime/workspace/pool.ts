@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { isFile, makePrivateFolder } from '#main/system/files/folders.ts';
+import { isFile, makePrivateFolder, namesIn } from '#main/system/files/folders.ts';
 import { takeLease, tryLease, type Lease } from '#main/system/files/lease.ts';
 import { findCampaign, readSummary } from '#main/system/store/campaigns.ts';
 import { BelayError } from '#shared/errors.ts';
@@ -12,6 +12,11 @@ export type HeldWorkspace = WorkspaceFolders & Lease;
 
 export function claimant(workspace: WorkspaceFolders): string | null {
   return isFile(workspace.claim) ? readFileSync(workspace.claim, 'utf8') : null;
+}
+
+/** Whether the work tree is this campaign's, and has more in it than its `.git`. */
+export function holdsFilesOf(workspace: WorkspaceFolders, campaignId: string): boolean {
+  return claimant(workspace) === campaignId && namesIn(workspace.tree).length > 1;
 }
 
 /** Marks whose files the work tree holds. Null when they are nobody's. */

@@ -2,9 +2,8 @@ import { campaignRef, laneRef } from '#main/engine/director/commits.ts';
 import { ensureClone, isCloned } from '#main/runtime/workspace/clone.ts';
 import { findGitFeatures, keptLargeFiles, shareLargeFiles } from '#main/runtime/workspace/external-files.ts';
 import { workspaceAt, type WorkspaceFolders } from '#main/runtime/workspace/layout.ts';
-import { claimant } from '#main/runtime/workspace/pool.ts';
+import { holdsFilesOf } from '#main/runtime/workspace/pool.ts';
 import { WorkTree } from '#main/runtime/workspace/work-tree.ts';
-import { namesIn } from '#main/system/files/folders.ts';
 import { takeLease } from '#main/system/files/lease.ts';
 import { git } from '#main/system/git/git.ts';
 import { listPaths, writeCommit } from '#main/system/git/objects.ts';
@@ -45,8 +44,7 @@ export async function keepUncommitted(state: CampaignState, files: CampaignFiles
 async function shelveFiles(state: LaneState, workspace: WorkspaceFolders): Promise<string[] | null> {
   const { lane } = state;
   const { id, repo } = state.start;
-  const holdsFiles = (): boolean =>
-    isCloned(workspace) && claimant(workspace) === id && namesIn(workspace.tree).length > 1;
+  const holdsFiles = (): boolean => isCloned(workspace) && holdsFilesOf(workspace, id);
   if (!holdsFiles()) return null;
   using lease = await takeLease(workspace.lease, 3000);
   if (!holdsFiles()) return null;

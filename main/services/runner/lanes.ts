@@ -1,9 +1,8 @@
 import { join } from 'node:path';
 import type { FurtherLane, LaneSource, LaneTools } from '#main/engine/director/open-lane.ts';
 import { openWorkspace, type WorkspaceRequest } from '#main/runtime/workspace/open.ts';
-import { claim, claimant } from '#main/runtime/workspace/pool.ts';
+import { claim, holdsFilesOf } from '#main/runtime/workspace/pool.ts';
 import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
-import { namesIn } from '#main/system/files/folders.ts';
 import { fetchRefs } from '#main/system/git/refs.ts';
 import { transcriptOfLane } from '#main/system/store/campaign-files.ts';
 import { belayHome } from '#main/system/store/home.ts';
@@ -51,7 +50,7 @@ export class FurtherLanes implements LaneSource, AsyncDisposable {
     this.#transcripts.push(transcript);
     return {
       ...equip(workspace, transcript),
-      intact: folders.tree === lane.workspace && claimant(folders) === id && namesIn(folders.tree).length > 1,
+      intact: folders.tree === lane.workspace && holdsFilesOf(folders, id),
       claim: () => claim(folders, id),
     };
   }

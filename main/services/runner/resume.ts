@@ -2,10 +2,9 @@ import { existsSync, rmSync } from 'node:fs';
 import { campaignRef } from '#main/engine/director/commits.ts';
 import { adoptFiles, reopen, restoreFiles } from '#main/engine/director/resume.ts';
 import { workspaceAt } from '#main/runtime/workspace/layout.ts';
-import { claim, claimant } from '#main/runtime/workspace/pool.ts';
+import { claim, holdsFilesOf } from '#main/runtime/workspace/pool.ts';
 import type { SandboxedWorkspace } from '#main/runtime/workspace/sandboxed-workspace.ts';
 import { requireRoom } from '#main/system/files/disk-space.ts';
-import { namesIn } from '#main/system/files/folders.ts';
 import { fetchRefs, resolveRef } from '#main/system/git/refs.ts';
 import type { Ledger } from '#main/system/store/ledger.ts';
 import { advise } from '#shared/advice.ts';
@@ -35,7 +34,7 @@ export async function resume(
 
   await tryHandCommits(ledger);
   await fetchHandCommits(state, folders.gitDir);
-  const intact = claimant(folders) === id && namesIn(folders.tree).length > 1;
+  const intact = holdsFilesOf(folders, id);
   // With a Slurm job at work in the files, the director sees to them once that has ended.
   const isLent = !!workspace.takeBack;
   const found = isLent
