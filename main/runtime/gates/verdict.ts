@@ -1,6 +1,7 @@
 import type { Entry } from '#shared/ledger/rows.ts';
 import type { CampaignState, LaneState } from '#shared/ledger/state.ts';
 import type { Receipt } from '#shared/schemas/receipt.ts';
+import type { Settings } from '#shared/schemas/settings.ts';
 import type { CommandRun, CommandRunner } from './command-runner.ts';
 import type { SuiteResults } from './suite-results.ts';
 
@@ -19,13 +20,18 @@ export type Check = (state: LaneState, runner: CommandRunner) => Promise<Verdict
 
 const minute = 60_000;
 
+/** For a command that has not been timed yet. */
+export function firstRunLimitMs({ limits }: Settings): number {
+  return (limits.command_minutes ?? 60) * minute;
+}
+
 /** The user's limit, or else one that follows from how long the command usually takes, which is null until it has run. */
 export function commandLimitMs(
   { settings, reference, baselineMs }: CampaignState,
   usualMs = reference && baselineMs,
 ): number {
-  if (settings.limits.command_minutes) return settings.limits.command_minutes * minute;
-  return usualMs === null ? 60 * minute : Math.max(5 * minute, 5 * usualMs);
+  if (settings.limits.command_minutes || usualMs === null) return firstRunLimitMs(settings);
+  return Math.max(5 * minute, 5 * usualMs);
 }
 
 export function howItFailed({ command, timedOut, overrun, unready, exitCode }: CommandRun): string {

@@ -6,6 +6,7 @@ import { loadRole } from '#main/runtime/agents/role.ts';
 import { selectAgent, selectFallbacks } from '#main/runtime/agents/select.ts';
 import { runBaseline } from '#main/runtime/gates/baseline.ts';
 import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import { firstRunLimitMs } from '#main/runtime/gates/verdict.ts';
 import { holdsNoTests } from '#main/runtime/gates/commands.ts';
 import { MissingWallError, requiredWalls, wallWords, type Walls } from '#main/runtime/workspace/canary.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
@@ -120,7 +121,7 @@ export async function rehearse({
       const runner = new CommandRunner(running);
       const commands = await commandsAt(repo, project, base);
       const tried = describeCommands(commands, await settingSources(repo, project, base));
-      const timeoutMs = (project.settings.limits.command_minutes ?? 60) * 60_000;
+      const timeoutMs = firstRunLimitMs(project.settings);
       const mayBeEmpty = (): Promise<boolean> => holdsNoTests(project, runner, tree);
       const { verdict, reason, run, advised } = await runner.despiteLosses(() =>
         runBaseline(runner, project, { tree, commands, timeoutMs, mayBeEmpty }),

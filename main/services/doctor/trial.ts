@@ -7,6 +7,7 @@ import { outlookOf } from '#main/engine/modes/autoresearch/outlook.ts';
 import { signed } from '#main/engine/modes/autoresearch/schedule.ts';
 import { noiseSamples } from '#main/engine/modes/autoresearch/statistics.ts';
 import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import { firstRunLimitMs } from '#main/runtime/gates/verdict.ts';
 import { pathMatcher } from '#main/runtime/gates/path-matcher.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
@@ -43,7 +44,7 @@ export async function tryMeasurement({
 }: TrialRequest): Promise<Trial> {
   const spec = withDefaults(written);
   const project = projectSettings(repo, folder);
-  const { hours, command_minutes = 60 } = project.settings.limits;
+  const { hours } = project.settings.limits;
   const base = await resolveBase(repo, branch);
   await using workspace = await openWorkspace({
     repo,
@@ -65,7 +66,7 @@ export async function tryMeasurement({
     signal,
     onNews: (news) => onProgress(slurmWords(news)),
   });
-  const request = { spec, tree, setup, timeoutMs: command_minutes * 60_000, trusted: true };
+  const request = { spec, tree, setup, timeoutMs: firstRunLimitMs(project.settings), trusted: true };
   const runs: { value: number; unit: string; ms: number }[] = [];
   const wanted = spec.repeats === 1 ? 1 : noiseSamples;
   const measureOnce = async (

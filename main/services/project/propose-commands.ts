@@ -10,6 +10,7 @@ import { loadRole } from '#main/runtime/agents/role.ts';
 import { selectAgent } from '#main/runtime/agents/select.ts';
 import { AgentWorker } from '#main/runtime/agents/worker.ts';
 import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
+import { firstRunLimitMs } from '#main/runtime/gates/verdict.ts';
 import type { Allowance } from '#main/runtime/gateway/meter.ts';
 import { LocalExecutor } from '#main/runtime/jobs/local.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
@@ -147,6 +148,6 @@ async function check(job: Job, proposed: CommandProposal['commands']): Promise<F
   const tree = await workspace.startFrom(base, null);
   const runner = new CommandRunner({ workspace, executor: new LocalExecutor(workspace), outputFolder, signal });
   const commands = await commandsAt(repo, project, base);
-  const timeoutMs = (own.limits.command_minutes ?? 60) * 60_000;
+  const timeoutMs = firstRunLimitMs(own);
   return await checkCommands(runner, project.settings, { tree, commands, timeoutMs });
 }

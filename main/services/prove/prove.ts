@@ -12,7 +12,7 @@ import { CommandRunner } from '#main/runtime/gates/command-runner.ts';
 import { holdsNoTests } from '#main/runtime/gates/commands.ts';
 import type { SuiteResults } from '#main/runtime/gates/suite-results.ts';
 import { runWithFlakeRetry } from '#main/runtime/gates/suite.ts';
-import type { Verdict } from '#main/runtime/gates/verdict.ts';
+import { firstRunLimitMs, type Verdict } from '#main/runtime/gates/verdict.ts';
 import { detectCommands } from '#main/runtime/toolchains/detect.ts';
 import { openWorkspace } from '#main/runtime/workspace/open.ts';
 import { claim } from '#main/runtime/workspace/pool.ts';
@@ -100,7 +100,7 @@ export async function prove(
 
   onProgress({ tone: 'plain', text: `Running setup and the tests at ${shortHash(from)}, where the range starts.` });
   const commands = await detectCommands(settings.commands, filesIn(await runner.git.files(tree), folder));
-  const timeoutMs = (settings.limits.command_minutes ?? 60) * 60_000;
+  const timeoutMs = firstRunLimitMs(settings);
   const mayBeEmpty = (): Promise<boolean> => holdsNoTests(project, runner, tree);
   const baseline = await runner.despiteLosses(() =>
     runBaseline(runner, project, { tree, commands, timeoutMs, mayBeEmpty }),
